@@ -1,0 +1,1 @@
+"""Sealane: a release gate for systems that may decline and may never be wrong."""

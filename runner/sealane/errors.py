@@ -1,0 +1,31 @@
+"""The errors that Sealane reports to its user, and the exit code of each."""
+
+from collections.abc import Sequence
+
+PASSED, FAILED, BAD_INPUT, UNSOUND = 0, 1, 2, 3
+
+
+class SealaneError(Exception):
+    """A failure with a message for the user. The command line prints it without a traceback."""
+
+    exit_code = FAILED
+
+
+class InputError(SealaneError):
+    """Bad usage or input. The message names the file, the line, the cause and the fix."""
+
+    exit_code = BAD_INPUT
+
+
+class UnsoundError(SealaneError):
+    """A guard failed, so nothing that the lane would score can be trusted."""
+
+    exit_code = UNSOUND
+
+
+def listing(problems: Sequence[str], most: int = 20) -> str:
+    """One problem a line, cut short so that a badly broken file does not flood the terminal."""
+    lines = list(problems[:most])
+    if len(problems) > most:
+        lines.append(f"... and {len(problems) - most:,} more")
+    return "\n".join(lines)
