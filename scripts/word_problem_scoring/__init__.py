@@ -1,0 +1,1 @@
+"""The parts of `scripts/score_word_problems.py`."""
