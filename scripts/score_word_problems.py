@@ -4,6 +4,7 @@ Exits 1 on a wrong answer, an answer that no label can check, or an exception, a
 """
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -72,4 +73,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # problems hold characters that ASCII locales lack
     sys.exit(main())
