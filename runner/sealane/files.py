@@ -53,7 +53,9 @@ def shown(path: Path) -> str:
     return str(path)
 
 
-def write_atomic(path: Path, data: bytes | Iterable[bytes], *, mode: int = 0o666, replace: bool = True) -> None:
+def write_atomic(
+    path: Path, data: bytes | Iterable[bytes], *, mode: int = 0o666, replace: bool = True
+) -> None:
     """Readers see the old file or the whole new one. With `replace=False`, an existing file is an error."""
     write_together({path: data}, mode=mode, replace=replace)
 

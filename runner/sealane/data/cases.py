@@ -1,0 +1,142 @@
+"""Cases, and the JSON Lines files that hold them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import UNSET
+
+from sealane import canonical
+from sealane.errors import InputError, listing
+from sealane.files import clean_text, read_bytes, shown
+from sealane.text import brief
+
+MAX_SPLIT_BYTES = 2**30
+MAX_LINE_BYTES = 16 * 2**20
+_CHUNK_BYTES = 2**20
+
+
+class Case(msgspec.Struct, gc=False):
+    """`gold` is UNSET when the case has none. `decline` is a reason, True for any reason, or None."""
+
+    id: str
+    input: Any
+    gold: Any = UNSET
+    decline: str | bool | None = None
+    tags: list[str] | None = None
+    expect: dict[str, Any] | None = None
+    quarantine: str | None = None
+    extra: dict[str, Any] | None = None
+    line: int = 0
+
+    @property
+    def is_labelled(self) -> bool:
+        return self.gold is not UNSET or self.decline is not None
+
+    def as_dict(self) -> dict[str, Any]:
+        """The row as a split holds it, and as a lane's own functions see it."""
+        row = {"id": self.id, "input": self.input}
+        if self.gold is not UNSET:
+            row["gold"] = self.gold
+        for key in ("decline", "tags", "expect", "quarantine"):
+            if (value := getattr(self, key)) is not None:
+                row[key] = value
+        return row | self.extra if self.extra else row
+
+
+def make_case(row: Any, line: int = 0) -> Case:
+    """Takes the row apart. Raises ValueError with the cause and the fix."""
+    if type(row) is not dict:
+        raise ValueError(
+            f'a case is an object such as {{"id": "a1", "input": "2 + 2"}}, not {brief(row, 40)}'
+        )
+    identifier = row.pop("id", None)
+    if type(identifier) is int:
+        identifier = str(identifier)
+    if type(identifier) is not str or not identifier.strip():
+        raise ValueError('"id" must be a string that is not empty. `sealane split import` can derive ids')
+    if "input" not in row:
+        raise ValueError(f'case {brief(identifier, 60)} has no "input"')
+    case = Case(identifier, row.pop("input"), row.pop("gold", UNSET), None, None, None, None, None, line)
+    if row:
+        _take_options(case, row)
+    return case
+
+
+def _take_options(case: Case, row: dict[str, Any]) -> None:
+    decline, tags = row.pop("decline", None), row.pop("tags", None)
+    case.decline = None if decline is False else decline
+    case.tags, case.expect, case.quarantine = tags, row.pop("expect", None), row.pop("quarantine", None)
+    case.extra = row or None
+    if case.decline is not None:
+        if not (decline is True or (isinstance(decline, str) and decline.strip())):
+            raise ValueError('"decline" must be a reason, or true')
+        if case.gold is not UNSET:
+            raise ValueError('a case has "gold" or "decline", not both')
+    if tags is not None and not (type(tags) is list and all(type(tag) is str for tag in tags)):
+        raise ValueError('"tags" must be a list of strings')
+    if case.expect is not None and not isinstance(case.expect, dict):
+        raise ValueError('"expect" must be an object, such as {"status": "answered"}')
+    if case.quarantine is not None and not (isinstance(case.quarantine, str) and case.quarantine.strip()):
+        raise ValueError('"quarantine" must give the reason, as a string')
+
+
+def parse_cases(data: bytes, where: str) -> tuple[list[Case], list[str]]:
+    """The good cases in file order, and a message with file and line for each bad row."""
+    cases, problems = [], []
+    for line, row in json_lines(clean_text(data, where)):
+        try:
+            if isinstance(row, ValueError):
+                raise row
+            cases.append(make_case(row, line))
+        except ValueError as error:
+            problems.append(f"{where}:{line}: {error}.")
+    return cases, problems
+
+
+def read_cases(path: Path) -> list[Case]:
+    cases, problems = parse_cases(read_bytes(path, MAX_SPLIT_BYTES), shown(path))
+    if problems:
+        raise InputError(listing(problems))
+    return cases
+
+
+def json_lines(text: bytes) -> Iterator[tuple[int, Any]]:
+    """The number and value of each line that is not blank. A bad line's value is a ValueError that says why."""
+    start, first = 0, 1
+    while start < len(text):
+        end = text.find(b"\n", start + _CHUNK_BYTES)
+        end = len(text) - text.endswith(b"\n") if end < 0 else end
+        chunk = text[start:end]
+        lines = chunk.split(b"\n")
+        rows = _decode_plain(chunk, lines)
+        if rows is not None:
+            yield from enumerate(rows, first)
+        else:
+            yield from ((number, _decode(line)) for number, line in enumerate(lines, first) if line.strip())
+        start, first = end + 1, first + len(lines)
+
+
+def _decode_plain(chunk: bytes, lines: list[bytes]) -> list[Any] | None:
+    """Every line at once, or None when one of them needs a closer look."""
+    longest = max(map(len, lines))
+    if longest > MAX_LINE_BYTES or (
+        longest > 2 * canonical.MAX_DEPTH and any(map(canonical.too_deep, lines))
+    ):
+        return None
+    try:
+        rows = list(map(msgspec.json.Decoder().decode, lines))
+    except ValueError:
+        return None
+    return None if canonical.may_repeat_keys(chunk, rows) else rows
+
+
+def _decode(line: bytes) -> Any:
+    if len(line) > MAX_LINE_BYTES:
+        return ValueError(f"the line is longer than the limit of {MAX_LINE_BYTES // 2**20} MiB")
+    try:
+        # Joining files that Windows saved leaves a byte order mark in the middle.
+        return canonical.loads(line.removeprefix(b"\xef\xbb\xbf"))
+    except ValueError as error:
+        return ValueError(f"the line is not one valid JSON value: {error}")

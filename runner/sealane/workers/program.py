@@ -1,0 +1,195 @@
+"""The program that a worker runs: load one function, call it on each item, reply line by line.
+
+It imports the standard library alone, so that nothing of ours is in the process beside the user's code.
+A reply line is the JSON of the returned value. A line that starts with "!" is a message of the worker's own.
+"""
+
+# ruff: noqa: PTH - importing pathlib would slow every start
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from importlib.machinery import SourceFileLoader
+from types import CodeType, FrameType
+
+MAX_DEPTH = 100
+STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+Function = Callable[..., object]
+
+encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+
+
+class Channel:
+    def __init__(self, descriptor: int) -> None:
+        self.descriptor = descriptor
+        self.forked = False
+
+    def mark_forked(self) -> None:
+        self.forked = True
+
+    def send(self, line: bytes) -> None:
+        # A forked copy that went on replying would shift every later reply onto the wrong case.
+        if self.forked and not line.startswith(b'!["loaded"'):
+            os._exit(0)
+        sent = os.write(self.descriptor, line)
+        while sent < len(line):
+            sent += os.write(self.descriptor, line[sent:])
+
+    def tell(self, kind: str, content: object) -> None:
+        self.send(b"!" + json.dumps([kind, content]).encode() + b"\n")
+
+
+def watch_loading(channel: Channel, root: str) -> None:
+    """Report each file of code as it is loaded, with the file that asked for it.
+
+    An audit hook sees what `sys.modules` does not: `runpy`, loaders called by hand, and `exec` of a file's text.
+    """
+    seen: set[str] = {__file__}
+
+    def is_users(path: str) -> bool:
+        return not path.startswith("<") and (not path.startswith(STANDARD_LIBRARY) or "-packages" in path)
+
+    def hook(event: str, arguments: tuple[object, ...]) -> None:
+        if event == "exec":
+            path = getattr(arguments[0], "co_filename", None)
+        elif event == "import":
+            path = arguments[1]
+        elif event == "open" and arguments[1] in ("r", "rb") and str(arguments[0]).endswith(".py"):
+            path = os.path.join(root, str(arguments[0]))
+        else:
+            return
+        if not isinstance(path, str) or path in seen:
+            return
+        seen.add(path)
+        if is_users(path):
+            frame: FrameType | None = sys._getframe(1)
+            while frame and (frame.f_code.co_filename == __file__ or not is_users(frame.f_code.co_filename)):
+                frame = frame.f_back
+            channel.tell("loaded", [path, frame.f_code.co_filename if frame else None])
+
+    sys.addaudithook(hook)
+
+
+def ignore_cached_bytecode() -> None:
+    """Python trusts bytecode whose source has the same size and second, so a quick edit could go untested."""
+    cached = SourceFileLoader.get_code
+
+    def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+        if (
+            loader.path.startswith(STANDARD_LIBRARY)
+            or "-packages" in loader.path
+            or name.startswith("sealane.")
+        ):
+            return cached(loader, name)
+        return compile(loader.get_data(loader.path), loader.path, "exec", dont_inherit=True)
+
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
+
+
+def load(target: str) -> Function:
+    module, _, attributes = target.partition(":")
+    found: object = import_module(module)
+    for attribute in attributes.split("."):
+        found = getattr(found, attribute)
+    if not callable(found):
+        raise TypeError(f"{attributes} is a {type(found).__name__}, which cannot be called")
+    return found
+
+
+def describe(error: BaseException) -> str:
+    place, step = "", error.__traceback__
+    while step:
+        filename = step.tb_frame.f_code.co_filename
+        if filename != __file__ and not filename.startswith("<"):
+            place = f" (at {filename.removeprefix(os.getcwd() + os.sep)}:{step.tb_lineno})"
+        step = step.tb_next
+    try:
+        text = str(error)[:2000]
+    except Exception:
+        text = ""
+    return f"{type(error).__name__}: {text}{place}".encode(errors="backslashreplace").decode()
+
+
+def depth(value: object) -> int:
+    if isinstance(value, dict):
+        value = list(value.values())
+    return 1 + max(map(depth, value), default=0) if isinstance(value, list | tuple) else 0
+
+
+def reply_line(value: object) -> bytes:
+    if type(value) is int:
+        return b"%d\n" % value
+    text = encode(value)
+    if (
+        len(text) > 2 * MAX_DEPTH
+        and text.count("[") + text.count("{") > MAX_DEPTH
+        and depth(value) > MAX_DEPTH
+    ):
+        raise ValueError(f"it is nested more than {MAX_DEPTH} levels deep")
+    return text.encode() + b"\n"
+
+
+def adapt(function: Function, mode: str) -> Function:
+    """See `Mode` in launch.py."""
+
+    def spread(item: list[object]) -> object:
+        arguments, keywords = item
+        assert isinstance(arguments, list) and isinstance(keywords, dict)
+        result = function(*arguments, **keywords)
+        return list(result) if isinstance(result, Iterator) else result
+
+    def discard(item: object) -> None:
+        function(item)
+
+    return {"input": function, "arguments": spread, "discard": discard}[mode]
+
+
+def serve(function: Function, batches: Iterator[bytes], channel: Channel) -> None:
+    loop = None
+    for batch in batches:
+        keywords, items = json.loads(batch)
+        for item in items:
+            try:
+                value = function(item, **keywords)
+                if hasattr(value, "__await__"):
+                    import asyncio
+
+                    # One loop serves every case, since clients keep connections that belong to it.
+                    loop = loop or asyncio.new_event_loop()
+                    value = loop.run_until_complete(value)
+            except BaseException as error:
+                channel.tell("failed", describe(error))
+                continue
+            try:
+                line = reply_line(value)
+            except Exception as error:
+                channel.tell("failed", f"the reply is not JSON: {describe(error).partition(' (at ')[0]}")
+            else:
+                channel.send(line)
+
+
+def main() -> None:
+    requests, replies = int(sys.argv[1]), int(sys.argv[2])
+    del sys.argv[1:]
+    os.set_inheritable(requests, False)
+    os.set_inheritable(replies, False)
+    channel = Channel(replies)
+    os.register_at_fork(after_in_child=channel.mark_forked)
+    batches = os.fdopen(requests, "rb")
+    start = json.loads(batches.readline())
+    sys.path[:0] = start["path"]
+    ignore_cached_bytecode()
+    watch_loading(channel, os.getcwd())
+    try:
+        function = adapt(load(start["target"]), start["mode"])
+    except BaseException as error:
+        channel.tell("unloadable", describe(error))
+        return
+    channel.tell("ready", None)
+    serve(function, batches, channel)
+
+
+if __name__ == "__main__":
+    main()
