@@ -79,7 +79,7 @@ def _json_rows(text: str, file: str) -> Iterator[tuple[int, Row]]:
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
-        row = parse_json(line, file, number)
+        row = None if line.lstrip().startswith("[") else parse_json(line, file, number)
         if not isinstance(row, dict):
             raise InputError(
                 f'{file}:{number}: expected one object a line, such as {{"label": true, "a": false}}'

@@ -192,7 +192,7 @@ def test_verdicts_read_the_same_in_every_form(text, options):
         ('{"label": true, "a": true}\n{"label": false, "a": true, "b": true}', 'other:2: "b" has no verdict'),
         ('{"label": true, "a": true, "verdicts": {"a": false}}', "both inside and outside"),
         ('{"label": true, "a": true}\n{"label"', "other:2: this is not valid JSON"),
-        ('{"label": true, "a": true}\n[]', "other:2: expected one object"),
+        ('{"label": true, "a": true}\n[\n]', "other:2: expected one object"),
     ],
 )
 def test_bad_verdicts_are_refused_with_their_line(text, why):
