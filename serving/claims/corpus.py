@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -106,8 +107,11 @@ served_corpus = load_once(lambda: read_corpus(Path(__file__).with_name("corpus.j
 
 
 def _check_names(document: _Document, predicates: set[str]) -> None:
-    # "Lab" and "lab " are one source misspelt, and must not pass for two independent roots.
-    _refuse_repeats("source", (source.id.strip().casefold() for source in document.sources))
+    # "Lab" and "lab " are one name misspelt. As sources they would pass for two independent roots, and as
+    # subjects they would hide a denial from its claim.
+    _refuse_lookalikes("source", {source.id for source in document.sources})
+    _refuse_lookalikes("subject", {record.subject for record in document.records})
+    _refuse_repeats("source", (source.id for source in document.sources))
     _refuse_repeats("record", (record.id for record in document.records))
     _refuse_repeats("rule", (rule.id for rule in document.rules))
     sources = {source.id for source in document.sources}
@@ -127,6 +131,14 @@ def _refuse_repeats(kind: str, ids: Iterable[str]) -> None:
     for repeated, count in Counter(ids).items():
         if count > 1:
             raise ValueError(f"{count} {kind}s have the id {repeated!r}. Give each its own.")
+
+
+def _refuse_lookalikes(kind: str, names: set[str]) -> None:
+    spellings: dict[str, str] = {}
+    for name in sorted(names):
+        first = spellings.setdefault(" ".join(unicodedata.normalize("NFC", name).casefold().split()), name)
+        if first != name:
+            raise ValueError(f"the {kind}s {first!a} and {name!a} look alike. Use one, or rename the other.")
 
 
 def _require_listed(user: str, names: set[str], listed: set[str], section: str) -> None:
