@@ -25,10 +25,16 @@ def cases(rng: random.Random) -> Iterator[dict[str, Any]]:
         if decide_curriculum_question(question).result is Decline.UNTAUGHT_VOCABULARY:
             yield {"input": question, "tags": ["anti_recall"]}
     subjects = [subject for subject in served_curricula().subjects if subject.rows]
+    shared = sorted(term for term, teachers in served_curricula().teaching.items() if len(teachers) > 1)
     while subjects:
         rows = rng.choice(subjects).rows
         stranger = rng.choice(rng.choice(subjects).rows)
-        kind, question = rng.choice(_questions(rng, rng.choice(rows), rng.choice(rows), stranger))
+        questions = _questions(rng, rng.choice(rows), rng.choice(rows), stranger)
+        if shared:
+            questions.append(
+                ("shared_terms", f"Does {rng.choice(shared)} {stranger.connective} {rng.choice(shared)}?")
+            )
+        kind, question = rng.choice(questions)
         yield {"input": question.upper() if rng.random() < 0.1 else question, "tags": [kind]}
 
 
