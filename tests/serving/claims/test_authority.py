@@ -95,6 +95,12 @@ def test_undetermined_asks_for_the_fact_that_would_complete_the_inference():
     assert reply["served"].endswith("a record that contains_nickel does not hold of it?")
 
 
+def test_it_does_not_ask_for_a_fact_that_the_corpus_denies():
+    reply = decide_claim(propose("hinge_9 needs_oiling", "", "oiling"))
+    assert reply["answer"] == "undetermined"
+    assert "can_rust" not in reply["served"]
+
+
 def test_every_unknown_key_is_listed():
     proposal = propose("ingot_7 is_magnetic", "f01 f02")
     for place in (proposal, proposal["claim"], proposal["evidence"][1], proposal["inference"]):
