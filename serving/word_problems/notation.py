@@ -50,7 +50,8 @@ def constraint_text(constraint: Constraint) -> str:
 def to_json(setup: Setup) -> dict[str, Any]:
     return {
         "unknowns": {
-            unknown.name: {"unit": unknown.unit, "domain": unknown.domain, "label": unknown.label}
+            unknown.name: {"unit": unknown.unit, "domain": unknown.domain}
+            | ({} if unknown.label == unknown.name else {"label": unknown.label})
             for unknown in setup.unknowns
         },
         "constraints": [constraint_text(constraint) for constraint in setup.constraints],
