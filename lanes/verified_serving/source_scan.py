@@ -55,9 +55,9 @@ def _finding(node: ast.AST, parents: dict[ast.AST, ast.AST]) -> str | None:
         case ast.Constant(value=str(name)) if name in (*_ENUMS, _LABEL):
             return f"{name} is looked up by name"
         case ast.Call(func=ast.Call(func=ast.Name(id="type")) | ast.Attribute(attr="__class__")) if any(
-            isinstance(argument, ast.Constant) and argument.value == _LABEL.lower() for argument in node.args
+            word in ast.unparse(node) for word in (*_ENUMS, repr(_LABEL.lower()))
         ):
-            return f"{_LABEL} is built from another member's type"
+            return "a member is built from another member's type"
         case ast.Call(func=function) if _last_name(function) == "Disclosure":
             return "a Disclosure is built by hand"
     return None

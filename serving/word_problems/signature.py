@@ -40,10 +40,12 @@ def signature(setup: Setup) -> str:
     )
     texts = []
     for system in _fully_substituted(start):
+        rows = [difference(constraint) for constraint in system.constraints]
         for order in _namings(system, domains):
-            texts.append(_text(system, order, domains))
-            if len(texts) > MAX_CANDIDATES:
-                raise TooComplexError("too many interchangeable unknowns")
+            for sizes in _sizings(rows, system.asked, order):
+                texts.append(_text(rows, system.asked, sizes, domains))
+                if len(texts) > MAX_CANDIDATES:
+                    raise TooComplexError("too many interchangeable unknowns")
     return min(texts)
 
 
@@ -119,33 +121,18 @@ def _namings(system: _System, domains: Mapping[str, str]) -> Iterator[list[str]]
         yield list(chain.from_iterable(choice))
 
 
-def _text(system: _System, order: list[str], domains: Mapping[str, str]) -> str:
-    rows = [difference(constraint) for constraint in system.constraints]
-    sizes = _sizes(rows, system.asked, order)
-
-    def renamed(linear: Linear) -> Linear:
-        terms = {f"x{i}": linear.terms[n] / sizes[n] for i, n in enumerate(order) if n in linear.terms}
-        return Linear(terms, linear.constant)
-
-    equations = set()
-    for row in map(renamed, rows):
-        if lead := next(iter(row.terms.values()), row.constant):
-            equations.add(f"{linear_text(scale(row, 1 / lead))} = 0")
-    declared = ", ".join(f"x{i}:{domains[name]}" for i, name in enumerate(order))
-    asked = ", ".join(linear_text(renamed(value)) for value in system.asked)
-    return f"{declared} | {'; '.join(sorted(equations))} | {asked}"
-
-
-def _sizes(rows: Sequence[Linear], asked: Sequence[Linear], order: Sequence[str]) -> dict[str, Fraction]:
-    """A canonical unit for each unknown.
+def _sizings(
+    rows: Sequence[Linear], asked: Sequence[Linear], order: Sequence[str]
+) -> Iterator[dict[str, Fraction]]:
+    """A canonical unit for each unknown, in the given order. Where no question fixes its sign, both signs.
 
     `A = 2*B` leaves B and `A/2 = B` leaves A. They are one constraint at two scales, so what remains of them
     must not depend on the size of the unknown that is left.
     """
     sizes: dict[str, Fraction] = {}
     for value in asked:
-        for name, coefficient in value.terms.items():
-            sizes.setdefault(name, abs(coefficient))
+        sizes = dict(value.terms) | sizes
+    signs = [(1,) if name in sizes else (1, -1) for name in order]
     while unsized := [name for name in order if name not in sizes]:
         found = []
         for row in rows:
@@ -154,4 +141,20 @@ def _sizes(rows: Sequence[Linear], asked: Sequence[Linear], order: Sequence[str]
                 found += [(i, abs(row.terms[n] / anchor)) for i, n in enumerate(unsized) if n in row.terms]
         position, size = min(found, default=(0, Fraction(1)))
         sizes[unsized[position]] = size
-    return sizes
+    for choice in product(*signs):
+        yield {name: sign * sizes[name] for name, sign in zip(order, choice, strict=True)}
+
+
+def _text(
+    rows: Sequence[Linear], asked: Sequence[Linear], sizes: Mapping[str, Fraction], domains: Mapping[str, str]
+) -> str:
+    def renamed(linear: Linear) -> Linear:
+        terms = {f"x{i}": linear.terms[n] / sizes[n] for i, n in enumerate(sizes) if n in linear.terms}
+        return Linear(terms, linear.constant)
+
+    equations = set()
+    for row in map(renamed, rows):
+        if lead := next(iter(row.terms.values()), row.constant):
+            equations.add(f"{linear_text(scale(row, 1 / lead))} = 0")
+    declared = ", ".join(f"x{i}:{domains[name]}" for i, name in enumerate(sizes))
+    return f"{declared} | {'; '.join(sorted(equations))} | {', '.join(map(linear_text, map(renamed, asked)))}"
