@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from oracles.curriculum import derive, shortest_path
-
 from serving.curriculum.reading import Reading, question_body, read_question
 from serving.curriculum.subjects import served_curricula
 from serving.data_files import DataError
@@ -72,7 +71,7 @@ def anti_recall(split: str, cases: list[Case]) -> Iterator[str]:
             probes.add(tuple(body))
     if len(probes) < PROBES_NEEDED:
         yield (
-            f"split {split} has {len(probes)} different anti-recall probes and needs {PROBES_NEEDED}. Add "
+            f"it has {len(probes)} different anti-recall probes and needs {PROBES_NEEDED}. Add "
             'questions that are true in the world and untaught, each with "tags": ["anti_recall"], such as '
             '{"id": "probe-1", "input": "Does the moon cause tides?", "decline": "untaught_vocabulary", '
             '"tags": ["anti_recall"]}. A probe whose terms and relation are taught has "gold": "unknown".'

@@ -1,6 +1,7 @@
 """Print what a proposer can cite, one JSON object a line: `python -m serving.claims.catalogue`."""
 
 import json
+import signal
 import sys
 
 import msgspec
@@ -23,4 +24,5 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly when piped into `head`
     sys.exit(main())

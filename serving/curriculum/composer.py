@@ -1,8 +1,8 @@
 """The composer: which turns of a conversation the curriculum takes, and what it says in them."""
 
 from serving.curriculum.decide import Decision, decide_curriculum_question
-from serving.curriculum.reading import Decline
-from serving.curriculum.subjects import Curricula
+from serving.curriculum.reading import Decline, read_question
+from serving.curriculum.subjects import Curricula, served_curricula
 from serving.robdd import Entailment
 
 _PASSED_THROUGH = (Decline.OUT_OF_BAND, Decline.UNTAUGHT_VOCABULARY)
@@ -10,7 +10,7 @@ _PASSED_THROUGH = (Decline.OUT_OF_BAND, Decline.UNTAUGHT_VOCABULARY)
 
 def is_curriculum_question(text: object, curricula: Curricula | None = None) -> bool:
     """The text parses, and a served subject teaches its terms."""
-    return decide_curriculum_question(text, curricula).result not in _PASSED_THROUGH
+    return read_question(text, curricula or served_curricula()) not in _PASSED_THROUGH
 
 
 def curriculum_grounded_surface(

@@ -1,5 +1,6 @@
 """The spelling of terms, and the agreement of verbs."""
 
+import functools
 import re
 import unicodedata
 
@@ -18,7 +19,8 @@ def phrase_of(text: str) -> str:
     return " ".join(words_of(text))
 
 
-def agreeing_phrases(phrase: str) -> set[str]:
+@functools.lru_cache(maxsize=4096)
+def agreeing_phrases(phrase: str) -> frozenset[str]:
     """The phrase, and every phrase that differs from it only in the agreement of its verb.
 
     With no lexicon the base of "causes" or "focuses" cannot be told from its spelling, so phrases are
@@ -32,7 +34,7 @@ def agreeing_phrases(phrase: str) -> set[str]:
         # "supply" and "rely" end like adverbs, so such a word is tried as the verb and also passed over.
         if not (word.endswith("ly") or word in _ADVERBS):
             break
-    return phrases
+    return frozenset(phrases)
 
 
 def _third_person_forms(base: str) -> set[str]:
