@@ -42,7 +42,7 @@ def request_for(problem: object, attempt: Attempt) -> Request | None:
     outcome = solve(attempt.setup)
     if not isinstance(outcome, Unsolved) or len(outcome.free) != 1:
         return None
-    for question in candidate_questions(attempt.setup):
+    for question in candidate_questions(problem, attempt.setup):
         request = Request(problem, attempt.setup, question)
         if _complete(request, _PROBE).reason in _SETTLED:
             return request

@@ -61,22 +61,18 @@ def to_json(setup: Setup) -> dict[str, Any]:
 
 def from_json(data: object, family: Family = "number_relations") -> Setup:
     """The JSON form holds no family, so a caller that needs one passes it."""
-    if not isinstance(data, Mapping) or set(data) != {"unknowns", "constraints", "asked"}:
-        raise NotationError("a setup is an object with exactly the keys unknowns, constraints and asked")
-    if not isinstance(data["unknowns"], Mapping):
-        raise NotationError("unknowns must be an object, with an entry for each name")
-    unknowns = tuple(_unknown(name, entry) for name, entry in data["unknowns"].items())
-    names = frozenset(unknown.name for unknown in unknowns)
-    constraints = tuple(_constraint(text, names) for text in _texts(data, "constraints"))
-    asked = tuple(Asked(_expression(text, names), text, "") for text in _texts(data, "asked"))
-    return Setup(unknowns, constraints, asked, family)
-
-
-def _texts(data: Mapping[str, object], key: str) -> list[str]:
-    texts = data[key]
-    if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
-        raise NotationError(f"{key} must be a list of strings")
-    return texts
+    match data:
+        case {"unknowns": {**entries}, "constraints": [*facts], "asked": [*wanted], **rest} if not rest:
+            if {type(text) for text in facts + wanted} - {str}:
+                raise NotationError("each constraint and each asked expression must be a string")
+            names = frozenset(entries)
+            return Setup(
+                tuple(_unknown(name, entry) for name, entry in entries.items()),
+                tuple(_constraint(text, names) for text in facts),
+                tuple(Asked(_expression(text, names), text, "") for text in wanted),
+                family,
+            )
+    raise NotationError('a setup is {"unknowns": {...}, "constraints": [...], "asked": [...]} and no more')
 
 
 def _unknown(name: object, entry: Any) -> Unknown:
