@@ -1,0 +1,89 @@
+"""Cue patterns: regular expressions whose letters are tokens.
+
+`word` matches a word, `~stem` any form of it, `@tag` a class and `_` any token. `<name: ...>` captures,
+`&(...)` and `!(...)` look ahead, and `( | ) ? * + {m,n} ^ $` are as usual.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
+
+from serving.word_problems.aligner.tokens import Token
+
+_PIECE = re.compile(r"<\w+:|[!&]\(|\{\d*,\d*\}|[()|?*+>^$]|[^\s()|?*+<>{}^$]+")
+_OPERATORS = {"(": "(?:", "!(": "(?!", "&(": "(?=", ">": ")", "^": r"(?<=\A )", "_": r"(?:\S++ )"}
+
+
+def _translate(piece: str) -> str:
+    if piece in _OPERATORS:
+        return _OPERATORS[piece]
+    if piece[0] in ")|?*+${":
+        return piece
+    if piece[0] == "<":
+        return f"(?P<{piece[1:-1]}>"
+    if piece[0] in "@~":
+        return rf"(?:(?>\S*?/{piece.removeprefix('@')}/)\S*+ )"
+    return rf"(?:{re.escape(piece)}/\S*+ )"
+
+
+@cache
+def _compile(pattern: str) -> re.Pattern[str]:
+    return re.compile(" (?:" + "".join(map(_translate, _PIECE.findall(pattern))) + ")")
+
+
+class Span(tuple[Token, ...]):
+    """A run of tokens in which cues can be found."""
+
+    @cached_property
+    def _codes(self) -> str:
+        return " " + "".join(token.code for token in self)
+
+    def find(self, pattern: str) -> "Hit | None":
+        match = _compile(pattern).search(self._codes)
+        return Hit(self, match) if match else None
+
+    def find_all(self, pattern: str) -> Iterator["Hit"]:
+        position = 0
+        while match := _compile(pattern).search(self._codes, position):
+            yield Hit(self, match)
+            position = max(match.end() - 1, match.start() + 1)
+
+    def tagged(self, *tags: str) -> list[Token]:
+        return [token for token in self if token.among(*tags)]
+
+    def before(self, token: Token) -> "Span":
+        return Span(self[: self.index(token)])
+
+    def after(self, token: Token) -> "Span":
+        return Span(self[self.index(token) + 1 :])
+
+    def rewrite(self, pattern: str, build: Callable[["Hit"], Iterable[Token]]) -> "Span":
+        """This span with each hit of the pattern replaced by what is built from it."""
+        tokens: list[Token] = []
+        position = 0
+        for hit in self.find_all(pattern):
+            tokens += [*self[position : hit.start], *build(hit)]
+            position = hit.end
+        return Span([*tokens, *self[position:]]) if position else self
+
+    def without(self, pattern: str) -> "Span":
+        return self.rewrite(pattern, lambda _: ())
+
+
+class Hit:
+    def __init__(self, span: Span, match: re.Match[str]) -> None:
+        self._match = match
+        self.span = span
+        self.start = self._index(match.start() + 1)
+        self.end = self._index(match.end())
+        self.tokens = Span(span[self.start : self.end])
+
+    def _index(self, offset: int) -> int:
+        return self._match.string.count(" ", 0, offset) - 1
+
+    def __getitem__(self, name: str) -> Span:
+        """The tokens captured under this name: none, if the pattern has no such capture or skipped it."""
+        if name not in self._match.re.groupindex or self._match.start(name) < 0:
+            return Span()
+        start, end = self._match.span(name)
+        return Span(self.span[self._index(start) : self._index(end)])

@@ -1,0 +1,102 @@
+"""The word lists and common facts in `data/`, loaded once."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+_DATA = Path(__file__).parent / "data"
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str
+    dimension: str
+    size: Fraction
+
+
+def data_lines(name: str) -> list[str]:
+    lines = (_DATA / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [line.strip() for line in lines if line.strip() and not line.startswith("#")]
+
+
+def _under_headings(name: str) -> Iterator[tuple[list[str], str]]:
+    heading: list[str] = []
+    for line in data_lines(name):
+        if line.startswith("["):
+            heading = line.strip("[]").split()
+        else:
+            yield from ((heading, word) for word in line.split())
+
+
+def _gather(name: str) -> dict[str, frozenset[str]]:
+    gathered: dict[str, set[str]] = defaultdict(set)
+    for heading, word in _under_headings(name):
+        gathered[word].update(heading)
+    return {word: frozenset(tags) for word, tags in gathered.items()}
+
+
+def _equations(name: str) -> dict[str, str]:
+    return {old: new for old, _, new in (line.partition(" = ") for line in data_lines(name))}
+
+
+def _inflections(verb: str) -> list[str]:
+    if verb.endswith("y") and verb[-2] not in "aeiou":
+        return [verb, verb[:-1] + "ies", verb[:-1] + "ied", verb + "ing"]
+    bare = verb.removesuffix("e")
+    return [
+        verb,
+        verb + ("es" if verb.endswith(("s", "x", "ch", "sh", "o")) else "s"),
+        bare + "ed",
+        bare + "ing",
+    ]
+
+
+def _verbs() -> dict[str, tuple[str, frozenset[str]]]:
+    verbs = {}
+    for heading, entry in _under_headings("verbs"):
+        lemma, *irregular = entry.split("/")
+        regular = [form for form in _inflections(lemma) if form not in CLASSES or "noun" not in CLASSES[form]]
+        for form in (lemma, *regular, *irregular):
+            verbs[form] = (lemma, frozenset(heading))
+    return verbs
+
+
+def _units() -> dict[str, Unit]:
+    units = {}
+    for line in data_lines("units"):
+        dimension, size, name, *spellings = line.split()
+        unit = Unit(name.partition("-")[0], dimension, Fraction(size))
+        units.update(dict.fromkeys((name, *spellings), unit))
+    return units
+
+
+def _facts() -> dict[str, tuple[str, Fraction]]:
+    rows = (line.split() for line in data_lines("facts"))
+    return {thing: (measure, Fraction(value)) for measure, value, *things in rows for thing in things}
+
+
+CLASSES = _gather("words")
+COVERS = _gather("covers")
+VERBS = _verbs()
+UNITS = _units()
+FACTS = _facts()
+SPELLINGS = {tuple(old.split()): new.split() for old, new in _equations("spellings").items()}
+_STEMS = _equations("plurals")
+
+
+def singular(word: str) -> str:
+    if word in _STEMS:
+        return _STEMS[word]
+    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("ches", "shes", "xes", "sses")) else word[:-1]
+
+
+def covering_nouns(stem: str) -> set[str]:
+    """The nouns that can count this thing together with others, such as "coin" for "dime"."""
+    tags = [*CLASSES.get(stem, ()), *FACTS.get(stem, ())[:1]]
+    return {noun for key in (stem, *(f"@{tag}" for tag in tags)) for noun in COVERS.get(key, ())}

@@ -1,0 +1,51 @@
+"""The aligner's entry: tries each frame whose cue the text holds, and accepts only a balanced ledger."""
+
+from collections.abc import Callable, Sequence
+
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.statements import ages, numbers, parts, rectangle
+from serving.word_problems.aligner.stories import current, fees, interest, mixture, purchases, shares, tally
+from serving.word_problems.aligner.tagging import sentences_of
+from serving.word_problems.aligner.tokens import Decline, require
+from serving.word_problems.setup import Family, Setup, Unread
+
+LINEAGE = "quantity-aligner/1"
+_LONGEST_TEXT = 1200
+
+_Frame = Callable[[Sequence[Span], Span, Ledger], Family]
+_FRAMES: tuple[tuple[str, _Frame], ...] = (
+    (ages.CUE, ages.read),
+    (rectangle.CUE, rectangle.read),
+    (parts.CUE, parts.read),
+    (numbers.CUE, numbers.read),
+    (current.CUE, current.read),
+    (interest.CUE, interest.read),
+    (mixture.CUE, mixture.read),
+    (fees.CUE, fees.read),
+    (purchases.CUE, purchases.read),
+    (tally.CUE, tally.read),
+    (shares.CUE, shares.read),
+)
+
+
+def read(text: str) -> Setup | Unread:
+    try:
+        require(isinstance(text, str), "the input is not text")
+        require(len(text) <= _LONGEST_TEXT, f"the text has more than {_LONGEST_TEXT} characters")
+        sentences = sentences_of(text)
+    except Decline as refusal:
+        return Unread(str(refusal))
+    whole = Span(token for sentence in sentences for token in sentence)
+    furthest, detail = -1, "the quantities fit no known kind of problem"
+    for cue, frame in _FRAMES:
+        if not whole.find(cue):
+            continue
+        ledger = Ledger(text)
+        try:
+            return ledger.setup(frame(sentences, whole, ledger))
+        except Decline as refusal:
+            # The frame that accounted for most of the text has the most useful complaint.
+            if len(ledger.claimed) > furthest:
+                furthest, detail = len(ledger.claimed), str(refusal)
+    return Unread(detail)

@@ -1,0 +1,83 @@
+"""Problems about bare numbers: one number, several, or consecutive ones."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from serving.word_problems.aligner.cues import Hit, Span
+from serving.word_problems.aligner.forms import Form, fixed
+from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.statements.measures import common_unit
+from serving.word_problems.aligner.statements.roles import Roles
+from serving.word_problems.aligner.tokens import Token, merged, require
+from serving.word_problems.setup import Family
+
+CUE = "(number|numbers) !(of !(@bare|@det))|~integer"
+_ADJECTIVES = (
+    "positive|negative|consecutive|even|odd|whole|certain|unknown|missing|natural|real|mystery|secret"
+)
+_INTRODUCTION = (
+    "^ (there @be|(i|@label) @be? (think|thinks|thinking|thought) of) (@x|@group) &($|such|,|and|whose)"
+    "|^ @pronoun says that"
+)
+
+
+def _check_adjectives(whole: Span, unknowns: Sequence[Form], ledger: Ledger) -> None:
+    """Sign and parity are no linear constraints, so a solution that breaks them leaves no reading."""
+    solution = ledger.solution()
+    words = {token.word for token in whole}
+    for value in (unknown.replace(solution).constant for unknown in unknowns) if solution else ():
+        holds = {
+            "positive": value > 0,
+            "natural": value > 0,
+            "negative": value < 0,
+            "whole": value >= 0,
+            "even": value % 2 != 1,
+            "odd": value % 2 != 0,
+        }
+        for word in sorted(words & holds.keys()):
+            require(holds[word], f"the solution is not {word}")
+
+
+def _with_it_resolved(sentence: Span, number: Form) -> Span:
+    """ "It" is the number until something has been done to the number. After that it is the result."""
+
+    def resolve(hit: Hit) -> list[Token]:
+        earlier = Span(hit.span[: max(hit.start - 1, 0)])
+        changed = earlier.find("@be|~add|subtract|~multiply|~divide|plus|minus|times|@multiple|than")
+        following = Span(hit.span[hit.end : hit.end + 1])
+        is_subject = following.find("@be|equals") and not Span(hit.span[: hit.start]).find("^ (if|when)? $")
+        return list(hit.tokens) if changed or is_subject else [merged(hit.tokens, {"x"}, number)]
+
+    return sentence.rewrite("it", resolve)
+
+
+def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    common_unit(whole, "bare", ledger)
+    roles = Roles(ledger, sentences, "number|numbers|~integer", _ADJECTIVES)
+    statements = []
+    for sentence in sentences:
+        marked = roles.mark(sentence).without(_INTRODUCTION).without("the (value|values) of &(@x|@group)")
+        if roles.size == 1:
+            marked = _with_it_resolved(marked, roles.members[0])
+        statements += roles.statements(marked)
+        ledger.claim(sentence)
+    consecutive = bool(whole.find("consecutive"))
+    integral = whole.find("~integer|consecutive|even|odd|whole|natural")
+    noun = "integer" if whole.find("~integer") else "number"
+    unknowns = roles.settle(statements, noun, "", "integer" if integral else "real", ascending=consecutive)
+    if consecutive:
+        require(
+            whole.find("@bare (positive|negative|even|odd)* consecutive"), "the text does not say how many"
+        )
+        require(not whole.find("&(@role) (one|other|another)"), "'one' and 'the other' have no order")
+        step = 2 if whole.find("even|odd") else 1
+        for lower, upper in pairwise(unknowns):
+            ledger.state(
+                upper, lower + fixed(step), [token for token in whole if token.word == "consecutive"][:1]
+            )
+    _check_adjectives(whole, unknowns, ledger)
+    if consecutive:
+        return "consecutive_integers"
+    return (
+        "sum_and_difference" if roles.size == 2 and not whole.find("times|@multiple") else "number_relations"
+    )

@@ -1,0 +1,71 @@
+"""A whole and its unnamed parts: a rope cut in pieces, related angles, the sides of a triangle."""
+
+from collections.abc import Sequence
+
+from serving.word_problems.aligner.cues import Hit, Span
+from serving.word_problems.aligner.forms import Form, fixed, total
+from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.statements.facts import Statement
+from serving.word_problems.aligner.statements.folding import copula
+from serving.word_problems.aligner.statements.measures import common_unit, without_unit_requests
+from serving.word_problems.aligner.statements.roles import Roles
+from serving.word_problems.aligner.tokens import Token, merged, require
+from serving.word_problems.setup import Family
+
+CUE = "(~cut|~saw|sawed|~divide|split) _{0,12} into @bare? (pieces|parts)|~angle|triangle|triangular"
+_ANGLE_SUMS = {"supplementary": 180, "complementary": 90, "triangle": 180}
+_CUTTING = "(~cut|~saw|sawed|~divide|split)"
+_AROUND_THE_CUT = (
+    "(@det|@label|@be|@pronoun|of|to|that|which|and|long|length|in|@have|~measure|~need|~want|must)*"
+)
+_TRIANGLE = "(a|the|this) (triangle|triangular @label)"
+
+
+def _cut(sentence: Span, members: Sequence[Form], statements: list[Statement]) -> Span:
+    """Reads "a 12 m rope is cut into two pieces" as their sum, and returns the rest of the sentence."""
+    filler = _AROUND_THE_CUT
+    hit = sentence.find(
+        f"^ {filler} (<a: @given> {filler} {_CUTTING} {filler}|{_CUTTING} {filler} <b: @given> {filler}) into @group"
+    )
+    if hit is None:
+        return sentence
+    statements.append(Statement(hit.tokens, total(members), (hit["a"] or hit["b"])[0].form))
+    return Span(sentence[hit.end :])
+
+
+def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    noun = "angle" if whole.find("~angle") else "side" if whole.find("triangle|triangular") else "piece"
+    unit = common_unit(whole, "angle" if noun == "angle" else "length", ledger)
+    sentences = [s.without("(of|in) " + _TRIANGLE) for s in without_unit_requests(sentences)]
+    adjectives = "supplementary|complementary" if noun == "angle" else "resulting"
+    roles = Roles(ledger, sentences, "~piece|part|parts" if noun == "piece" else f"~{noun}", adjectives)
+    relations = [word for word in _ANGLE_SUMS if whole.find(word)] if noun == "angle" else []
+    size = 3 if whole.find("triangle|triangular") else 2 if relations else roles.size
+    require(roles.size == size > 1 and len(relations) < 2, f"it is unclear how many {noun}s there are")
+    statements: list[Statement] = []
+    for word in relations:
+        degrees = ledger.cite(f"degrees in {word} angles", _ANGLE_SUMS[word])
+        statements.append(
+            Statement(Span(t for t in whole if t.word == word), total(roles.members), fixed(degrees))
+        )
+
+    def perimeter(hit: Hit) -> list[Token]:
+        verb = [copula(hit.tokens)] if hit["has"] else []
+        return [merged(hit.tokens, {"x"}, total(roles.members)), *verb]
+
+    for sentence in sentences:
+        piece_of = sentence.find("^ (a|the) @length? piece of") if noun == "piece" else None
+        marked = roles.mark(
+            Span(t for t in sentence if not (piece_of and t in piece_of.tokens and t.word == "piece"))
+        )
+        marked = marked.without("^ @group @be (supplementary|complementary)|^ @group $|of which")
+        marked = _cut(marked, roles.members, statements) if noun == "piece" else marked
+        marked = marked.without("the (~length|lengths|~measure|size|sizes) of &(@x|@group)|in length")
+        marked = marked.rewrite("<kept: @given> long", lambda hit: hit["kept"])
+        marked = marked.rewrite("<kept: @be> to be", lambda hit: hit["kept"])
+        if noun == "side":
+            marked = marked.rewrite(f"(the|its) perimeter|<has: {_TRIANGLE} has a perimeter of>", perimeter)
+        statements += roles.statements(marked)
+        ledger.claim(sentence)
+    roles.settle(statements, noun, unit or ("degree" if noun == "angle" else ""), "amount")
+    return "perimeter" if noun == "side" else "sum_and_difference"

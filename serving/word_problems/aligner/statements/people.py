@@ -1,0 +1,88 @@
+"""The people of an age problem, and the mentions that refer to each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from serving.word_problems.aligner.cues import Hit, Span
+from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.tokens import Token, require
+
+_OWNER = "<owner: @label 's> &((@role|little|big)? @kin)"
+_MENTION = (
+    f"({_OWNER}|@det)? (<rank: older|younger|elder|eldest|oldest|youngest|little|big> &(@kin))? "
+    "<name: @label{1,3}>"
+)
+PRONOUNS = "he|she|him|i|me|you|(his|her|my|your) &(own|present|current|age|$|@be)"
+_SPEAKERS = {"i": "I", "me": "I", "my": "I", "you": "you", "your": "you"}
+_MOST_PEOPLE = 3
+
+
+@dataclass(eq=False)
+class Person:
+    label: str
+    names: set[str] = field(default_factory=set)
+    tags: set[str] = field(default_factory=set)
+    owner: str = ""
+
+
+class People:
+    def __init__(self, sentences: Sequence[Span], ledger: Ledger) -> None:
+        self._ledger = ledger
+        self.everyone: list[Person] = []
+        self._referents: dict[Token, Person] = {}
+        self.sentences = [s.rewrite(f"<pronoun: {PRONOUNS}>|{_MENTION}", self._mention) for s in sentences]
+        require(0 < len(self.everyone) <= _MOST_PEOPLE, "it is unclear whose ages are meant")
+        for sentence in self.sentences:
+            for token in sentence.tagged("who"):
+                if token not in self._referents:
+                    self._referents[token] = self._antecedent(token, sentence)
+
+    def __getitem__(self, mention: Token) -> Person:
+        return self._referents[mention]
+
+    def _mention(self, hit: Hit) -> list[Token]:
+        token = Token("#", hit.tokens[0].start, hit.tokens[-1].end, frozenset({"who"}))
+        if hit["name"]:
+            self._referents[token] = self._named(hit)
+        elif speaker := _SPEAKERS.get(hit.tokens[0].word):
+            self._referents[token] = self._known({speaker}, speaker)
+        return [token]
+
+    def _named(self, hit: Hit) -> Person:
+        words = hit["name"]
+        nouns = words.tagged("person")
+        # Lower-case words side by side are a name only when a noun such as "sister" says so.
+        if len([word for word in words if not word.among("capital", "person")]) > (
+            len(words) == 1 or len(nouns)
+        ):
+            raise self._ledger.refusal(words)
+        proper = [word.stem for word in words if "person" not in word][:1]
+        rank = "".join(token.word for token in hit["rank"])
+        person = self._known({*proper, *(rank + noun.stem for noun in nouns)}, self._ledger.quote(hit.tokens))
+        person.tags.update(tag for noun in nouns for tag in noun.tags)
+        owner = hit["owner"][0].stem if hit["owner"] else person.owner
+        require(person.owner in ("", owner), f"there is more than one {words[0].word}")
+        person.owner = owner
+        return person
+
+    def _known(self, names: set[str], label: str) -> Person:
+        matches = [person for person in self.everyone if person.names & names]
+        if not matches:
+            self.everyone.append(Person(label, names))
+            return self.everyone[-1]
+        # "Her brother Tom" and "her brother Sam" share a noun and are still two people.
+        known = matches[0]
+        require(len(matches) == 1 and (names <= known.names or known.names <= names), f"'{label}' is unclear")
+        known.names |= names
+        return known
+
+    def _antecedent(self, pronoun: Token, sentence: Span) -> Person:
+        """The only person, or, for a pronoun that leads its sentence, the one whom the sentence does not name."""
+        mentions = sentence.tagged("who")
+        named = [self._referents[token] for token in mentions if token in self._referents]
+        others = [person for person in self.everyone if person not in named]
+        if len(self.everyone) == 1:
+            return self.everyone[0]
+        if mentions[0] is not pronoun or len(others) != 1 or len(mentions) != 2:
+            raise self._ledger.refusal([pronoun], "it is unclear who is meant by")
+        return others[0]

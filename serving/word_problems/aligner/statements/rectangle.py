@@ -1,0 +1,91 @@
+"""The length, width and perimeter of one rectangle."""
+
+from collections.abc import Sequence
+
+from serving.word_problems.aligner.cues import Hit, Span
+from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.statements.facts import statements_in
+from serving.word_problems.aligner.statements.folding import copula, fold_groups, operand
+from serving.word_problems.aligner.statements.measures import common_unit, without_unit_requests
+from serving.word_problems.aligner.tokens import Token, merged, require
+from serving.word_problems.setup import Family
+
+CUE = "rectangle|rectangular|width|breadth"
+_SIDES = {"length": "length", "long": "length", "longer": "length", "width": "width", "breadth": "width"}
+_SIDES |= {"wide": "width"}
+_OTHER_SHAPES = "~triangle|triangular|~circle|circular|oval|~trapezoid|~pentagon|~hexagon"
+_MEASURE = "(length|width|breadth|perimeter)"
+
+
+def _with_shape_marked(sentences: Sequence[Span], ledger: Ledger) -> list[Span]:
+    """Marks each mention of the rectangle, all of which must use the words that introduced it."""
+    known: set[str] = set()
+
+    def mark(hit: Hit) -> list[Token]:
+        stems = {token.stem for token in hit["name"]} - {"rectangular"}
+        if known and (not stems <= known | {"rectangle"} or hit.tokens[0].word in ("a", "an")):
+            raise ledger.refusal(hit.tokens, "a second shape appears in")
+        known.update(stems)
+        return [merged(hit.tokens, {"shape"})]
+
+    name = "!(width|breadth|~dimension) @label"
+    pattern = f"(@det|@label 's) certain? <name: ({name}){{1,3}}>"
+    return [
+        s.rewrite(pattern, mark).rewrite("it", lambda hit: [merged(hit.tokens, {"shape"})]) for s in sentences
+    ]
+
+
+def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    require(not whole.find(_OTHER_SHAPES), "the shape is no rectangle")
+    unit = common_unit(whole, "length", ledger)
+    order = dict.fromkeys(
+        [*(_SIDES[token.word] for token in whole if token.word in _SIDES), "length", "width"]
+    )
+    forms = {side: ledger.unknown(side, unit, "amount") for side in order}
+    sides = tuple(forms.values())
+    forms["perimeter"] = (sides[0] + sides[1]) * 2
+
+    def measure(word: Token, parts: Sequence[Token]) -> Token:
+        return merged(parts, {"x"}, forms[_SIDES.get(word.word, word.word)])
+
+    def having(hit: Hit) -> list[Token]:
+        return [measure(hit["measure"][0], hit.tokens), copula(hit.tokens)]
+
+    def proportioned(hit: Hit) -> list[Token]:
+        first, second = hit["first"][0], hit["second"][0]
+        return [
+            measure(first, hit.tokens[:1]),
+            copula(hit.tokens[:1]),
+            *hit["how"],
+            measure(second, [second]),
+        ]
+
+    def sized(hit: Hit) -> list[Token]:
+        return [measure(hit["measure"][0], hit.tokens[:1]), copula(hit.tokens[:1]), *hit["size"]]
+
+    for sentence in _with_shape_marked(without_unit_requests(sentences), ledger):
+        marked = Span(map(operand, sentence))
+        marked = marked.rewrite(
+            "@shape is <how: (@x|@scale|times)+ as? <first: long|longer|wide> (as|than)> (@shape is)? <second: wide|long>",
+            proportioned,
+        )
+        marked = marked.rewrite("@shape is <size: @given> <measure: long|wide>", sized)
+        marked = marked.rewrite(
+            f"(@shape? (has|with)|and) a <measure: {_MEASURE}> (of|that is|which is|&(@x|@scale))", having
+        )
+        marked = marked.rewrite(
+            f"(the|its|whose|@shape 's)? <measure: {_MEASURE}> (of @shape)?",
+            lambda hit: [measure(hit["measure"][0], hit.tokens)],
+        )
+        marked = marked.rewrite(
+            "(the|its|@shape 's) dimensions (of @shape)?", lambda hit: [merged(hit.tokens, {"group"}, *sides)]
+        )
+        for statement in statements_in(fold_groups(marked, sides, None), sides, ledger):
+            if not statement.targets:
+                ledger.state(statement.left, statement.right, statement.tokens)
+            for target in statement.targets:
+                labels = list(order) if "group" in target else [ledger.quote([target])]
+                for form, label in zip(target.forms, labels, strict=True):
+                    ledger.ask(form, label, unit)
+    ledger.claim(whole)
+    return "perimeter"

@@ -1,0 +1,186 @@
+"""Balances a story's ledger: every word is claimed or harmless, and the facts speak of one situation."""
+
+from collections.abc import Iterable, Sequence
+
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.stories.kinds import Kinds
+from serving.word_problems.aligner.stories.story import WORD, Story, stems
+from serving.word_problems.aligner.tokens import Token, require
+
+_NOTHING = Token("", 0, 0)
+_OCCASION = "(last|this|that same?|the|a|one) @adjective* (@in_time|@date)|@date+|<one: @time> !(@wh)"
+_SUBJECT = (
+    "(^|@aux|@joint|@prep) @det? @adjective* <who: @label+> ('s|!(@be) (@verb|@aux)|@be @sell|@be @buy)"
+)
+_CONFLICTS = ({"buy", "sell"}, {"have", "sell"}, {"have", "buy"})
+
+
+def _is_in_place(sentence: Span, at: int) -> bool:
+    """Whether an unknown word stands where only a name or a noun can, so that it is safe as a label."""
+    token = sentence[at]
+    following = sentence[at + 1] if at + 1 < len(sentence) else _NOTHING
+    start = at
+    while start and sentence[start - 1].among("label", "adjective"):
+        start -= 1
+    opener = sentence[start - 1] if start else _NOTHING
+    previous = sentence[at - 1] if at else _NOTHING
+    if "noun" in token or ("capital" in token and at and "capital" not in following):
+        return True
+    if token.word.endswith("ly") and len(token.word) > 5 or token.word.endswith(("ed", "ing")):
+        return "label" in following and (start == at or "q" in opener) and not opener.among("aux", "pronoun")
+    if (
+        opener.word == "to"
+        and not token.among("plural", "capital")
+        and start == at
+        and "label" not in following
+    ):
+        return False
+    if opener.among("pronoun") or opener.word in ("who", "which"):
+        return False
+    passive = (
+        "verb" in opener and start > 1 and "be" in sentence[start - 2] and not opener.word.endswith("ing")
+    )
+    if "be" in opener or passive:
+        return token.among("plural", "capital") or "label" in following
+    takes_object = following.among("det", "q", "pronoun") and following.word != "that"
+    if takes_object and "capital" not in token:
+        return opener.word == "per" or (previous.among("det", "prep", "q") and not opener.among("aux"))
+    return True
+
+
+def audit(story: Story, words: str, verbs: Sequence[str]) -> None:
+    """`words` is a pattern of what this frame makes harmless. Verbs of other groups may only set the scene."""
+    story.claim(words)
+    story.claim("(^|,) <it: then> &(@wh)")
+    ledger = story.ledger
+    first_fact = next((story.chunk_of(token)[0].start for token in story.whole if "q" in token), 0)
+    for sentence in story.sentences:
+        for at, token in enumerate(sentence):
+            if token in ledger.claimed or "harmless" in token:
+                continue
+            if "label" in token:
+                fits = _is_in_place(sentence, at)
+            else:
+                fits = "verb" in token and (token.among("stative", *verbs) or token.start < first_fact)
+            if not fits:
+                raise ledger.refusal([token])
+        if not sentence.tagged("verb", "aux", "wh") and sentence not in story.asks:
+            raise ledger.refusal(sentence, "no known verb is in")
+
+
+def require_one_occasion(story: Story) -> None:
+    """Claims words such as "on Monday", as long as they all speak of one time."""
+    occasions: dict[str, Token] = {}
+    for hit in story.whole.find_all(_OCCASION):
+        last = hit.tokens[-1]
+        if hit["one"] and (
+            last.value != 1 or last.per or story.chunk_of(last).before(last).find("!(on|in) _")
+        ):
+            continue
+        if story.ledger.unclaimed(hit.tokens) != list(hit.tokens) or not (last.stem or last.unit):
+            continue
+        story.ledger.claim(hit.tokens)
+        if hit.tokens[0].word not in ("that", "the"):
+            name = last.unit.name if last.unit else last.stem
+            occasions.setdefault(name + " before" * (hit.tokens[0].word == "last"), last)
+    if len(occasions) > 1 or any(token not in story.told for token in occasions.values()):
+        raise story.ledger.refusal(list(occasions.values())[-1:], "the text speaks of another time:")
+
+
+def require_one_owner(story: Story, things: set[str]) -> None:
+    """At most one person and one place may own, buy or sell. The things themselves do not count."""
+    owners: dict[bool, set[str]] = {}
+    for sentence in story.sentences:
+        for hit in sentence.find_all(_SUBJECT):
+            who = hit["who"]
+            names = stems(who)
+            if names & things or ("prep" in hit.tokens[0] and not hit.tokens.find("'s")):
+                continue
+            if not (
+                who.tagged("place", "person", "capital")
+                and "plural" not in who[-1]
+                or hit.tokens.find("@have")
+            ):
+                continue
+            known = owners.setdefault("place" in who[-1], names)
+            if not known & names:
+                raise story.ledger.refusal(who, "the text speaks of another owner:")
+    speakers = {token.word for token in story.whole} & {"he", "she", "i", "you"}
+    speakers |= {
+        "he" if token.word == "his" else "she" for token in story.whole if token.word in ("his", "her")
+    }
+    apart = len(speakers) > 1 or (speakers & {"i", "you"} and False in owners)
+    require(not apart, "the text speaks of more than one person")
+    if kin := [
+        token for token in story.whole.tagged("kin") if token.stem not in things | owners.get(False, set())
+    ]:
+        raise story.ledger.refusal(kin[:1], "the text speaks of another person:")
+
+
+def require_one_place(story: Story, clauses: Iterable[Span]) -> None:
+    places = [
+        {hit["place"][-1].stem for hit in c.find_all(f"(in|on|at) @det <place: {WORD}* @place>")}
+        for c in clauses
+    ]
+    named = [place for place in places if place]
+    require(not named or set.intersection(*named), "the facts are about different places")
+
+
+def verb_groups(clause: Span) -> set[str]:
+    groups = {group for group in ("buy", "sell") if clause.tagged(group)}
+    return groups | ({"have"} if clause.find("@have !(to|@verb|@be)|~own") else set())
+
+
+def require_one_event(story: Story, facts: Sequence[Span]) -> None:
+    """What is had, what is bought and what is sold are different things, and nothing may happen after the facts."""
+    groups = set().union(*map(verb_groups, (*facts, *story.asks)))
+    require(
+        not any(conflict <= groups for conflict in _CONFLICTS), "the text mixes having, buying and selling"
+    )
+    start = min((fact[0].start for fact in facts), default=0)
+    for clause in story.clauses:
+        happens = [token for token in clause.tagged("verb") if not token.among("stative", "use", "attend")]
+        if happens and clause[0].start > start and not clause.tagged("q") and clause not in facts:
+            raise story.ledger.refusal(clause, "something else happens:")
+
+
+def require_about_all(kinds: Kinds, clause: Span, known: Iterable[str] = ()) -> None:
+    """A total must be about every kind, and may name nothing else but its owner and its place."""
+    ledger = kinds.story.ledger
+    if 0 < len(kinds.mentioned(clause)) < len(kinds.all):
+        raise ledger.refusal(clause, "a total is given for only some of the kinds in")
+    require_no_strangers(kinds, clause, known)
+
+
+def require_no_strangers(kinds: Kinds, clause: Span, known: Iterable[str] = ()) -> None:
+    agent = clause.find(
+        f"^ (@prep @det? {WORD}+)? @det? <who: {WORD}+> ('s|@aux* (@have|@gain|@sell|@buy|@act|@use))"
+    )
+    places = [token for hit in clause.find_all(f"{WORD}* @place !(@label)") for token in hit.tokens]
+    if clause.find("^ @det? @label* @place @be? @price"):
+        places = []
+    counters = clause.find("^ @det? <who: @label> (~count|~see|~notice|~contain|~hold|~own)")
+    excused = [*(agent["who"] if agent else ()), *(counters["who"] if counters else ()), *places]
+    for token in kinds.foreign(clause):
+        if token not in excused and token.stem not in known and token not in kinds.story.ledger.claimed:
+            raise kinds.story.ledger.refusal([token], "a fact speaks of something else:")
+
+
+def require_no_third_kind(kinds: Kinds, measure: str = "") -> None:
+    """Refuses a thing that is listed with the kinds, or named like them, or is simply said to be there too."""
+    story = kinds.story
+    priced = [token for kind in kinds.all if kind.rate for token in story.chunk_of(kind.rate)]
+    for clause in story.clauses:
+        strangers = [
+            token for token in kinds.foreign(clause) if token.stem != measure and token not in priced
+        ]
+        lists = [hit.tokens for hit in clause.find_all(f"{WORD}+ ((,|and|or)+ @det? {WORD}+)+")]
+        suspects = [token for names in lists if kinds.mentioned(names) for token in names]
+        if not clause.tagged("q"):
+            compounds = clause.find_all("!(@place|@capital) @label 's? &(<head: @label>)")
+            suspects += [hit.tokens[0] for hit in compounds if hit["head"][0].stem in kinds.shared]
+            suspects += clause.tagged("plural")
+        if third := [token for token in suspects if token in strangers]:
+            raise story.ledger.refusal(third[:1], "a further kind of thing appears:")
+        if not clause.tagged("q", "partition") and len(kinds.mentioned(story.sentence_of(clause[0]))) == 1:
+            raise story.ledger.refusal(clause, "something more is said of one kind in")

@@ -1,0 +1,160 @@
+"""The kinds of thing in a story, and the alignment of later mentions with them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.forms import Form
+from serving.word_problems.aligner.lexicon import covering_nouns
+from serving.word_problems.aligner.stories.story import Story, phrases, stems
+from serving.word_problems.aligner.tokens import Token, require
+from serving.word_problems.setup import Domain
+
+_ANY_THINGS = frozenset({"item", "thing", "unit", "piece"})
+
+
+@dataclass(eq=False)
+class Kind:
+    """`words` tell this kind from the others. So does its rate, as in "the $5 tickets"."""
+
+    label: str
+    words: set[str]
+    rate: Token | None = None
+    form: Form = field(default_factory=Form)
+
+
+class Kinds:
+    """`shared` holds the words that apply to every kind, such as "ticket"."""
+
+    def __init__(self, story: Story, kinds: Sequence[Kind], shared: Iterable[str]) -> None:
+        self.story = story
+        self.shared = set(shared)
+        self.all = list(kinds)
+        require(len(kinds) > 1, "the text does not tell two kinds of thing apart")
+        self.all = self.mentioned(story.whole)
+        require(len(self.all) == len(kinds), "two kinds of thing cannot be told apart")
+        covers = [{noun for word in kind.words for noun in covering_nouns(word)} for kind in kinds]
+        self.covers = set.intersection(*covers) | _ANY_THINGS | self.shared
+        if "ticket" in self.shared or "seat" in self.shared:
+            self.covers |= covering_nouns("adult")
+
+    def kind_of(self, token: Token) -> Kind | None:
+        for kind in self.all:
+            rate = kind.rate
+            if token.stem in kind.words and token.among("label", "role"):
+                return kind
+            if rate and "q" in token and (token.value, token.unit) == (rate.value, rate.unit):
+                return None if token in self.story.spent else kind
+        return None
+
+    def mentioned(self, tokens: Iterable[Token]) -> list[Kind]:
+        return list(dict.fromkeys(kind for token in tokens if (kind := self.kind_of(token))))
+
+    def declare(self, unit: str, domain: Domain) -> None:
+        for kind in self.all:
+            kind.form = self.story.ledger.unknown(kind.label, unit, domain)
+
+    def foreign(self, tokens: Iterable[Token]) -> list[Token]:
+        """The labels that are neither a kind nor a word for all of them."""
+        labels = (token for token in tokens if token.among("label", "role"))
+        return [token for token in labels if not self.kind_of(token) and token.stem not in self.covers]
+
+    def claim_mentions(self) -> None:
+        """Claims the mentions, and the words that share a whole out among them."""
+        story = self.story
+        for chunk in (*story.chunks, *story.asks):
+            if mentions := [token for token in chunk if self.kind_of(token)]:
+                story.ledger.claim(
+                    [*(token for token in mentions if "label" not in token), *chunk.tagged("partition")]
+                )
+        count = f"@n{len(self.all)}"
+        story.claim(f"<it: {count}> @adjective* @label? (@kindword|@mixture|@capital_sum)")
+        story.claim(f"(the|these) <it: {count}>")
+        story.claim("@kindword")
+
+
+def _prominence(phrase: Span, chunk: Span, rate: Token, shared: set[str]) -> int:
+    """How likely it is that this phrase, of several beside a rate, names the thing that has the rate."""
+    before, after = chunk.before(phrase[0]), chunk.after(phrase[-1])
+    is_agent = not before.tagged("verb", "aux", "prep") and after.find(
+        "^ @be? (@offer|@sell|@have|@buy) !(for|at)"
+    )
+    return (
+        3 * bool(phrase.tagged("person", "role"))
+        + 2 * bool(stems(phrase) & shared)
+        + 2 * bool(rate in before and before.after(rate).find("^ each? (for|per) (@det|each)? $"))
+        - 2 * bool(phrase[-1].among("place"))
+        - 1 * bool(before.find("(in|at|on|to) @det? $"))
+        - 5 * bool(is_agent and (len(phrases(chunk)) > 1 or after.find("^ (@offer|@sell|@have)")))
+    )
+
+
+def _own_phrase(chunk: Span, rate: Token, shared: set[str]) -> Span:
+    scored = [(_prominence(p, chunk, rate, shared), p) for p in phrases(chunk) if stems(p) - shared]
+    best = max((score for score, _ in scored), default=0)
+    return Span(token for score, phrase in scored if score == best > -2 for token in phrase)
+
+
+def _listed_respectively(story: Story, rates: Sequence[Token]) -> list[Span]:
+    """The names in "adult and child tickets cost $5 and $3", if the rates are listed in that way."""
+    between = story.after(rates[0]).find("^ (each|per @label)? and <next: @q>")
+    if len(rates) != 2 or not between or between["next"][0] is not rates[1] or story.noun_after(rates[0]):
+        return []
+    names = story.before(rates[0]).find(
+        "<a: @label+ 's? @label*> and @det? <b: @label+ 's? @label*> (@verb|@aux)"
+    )
+    if names is None:
+        require(
+            len(phrases(story.clause_of(rates[0]))) == len(phrases(story.chunk_of(rates[0]))),
+            "a list is unclear",
+        )
+        return []
+    require(
+        not story.after(rates[1]).find("^ (for|per) @label"), "a list of names and a list of prices disagree"
+    )
+    story.claim("respectively")
+    return [names["a"], names["b"]]
+
+
+def kinds_by_rate(story: Story, rates: Sequence[Token], also_shared: Iterable[str] = ()) -> Kinds:
+    """One kind for each rate, named by the words beside that rate and beside no other."""
+    require(len(rates) > 1, "the text does not give two rates")
+    listed = _listed_respectively(story, rates)
+    chunks = listed or [story.chunk_of(rate) for rate in rates]
+    for rate in rates:
+        own = story.chunk_of(rate)
+        require(sum(other in own for other in rates) == 1, f"two rates crowd '{story.ledger.quote(own)}'")
+    words = [stems(chunk) for chunk in chunks]
+    shared = set.intersection(*words) | set(also_shared)
+    names = listed or [_own_phrase(chunk, rate, shared) for chunk, rate in zip(chunks, rates, strict=True)]
+    if listed and len(listed[0].tagged("label")) < len(listed[1].tagged("label")):
+        shared.add(listed[1][-1].stem)
+    own_words = [stems(name) - shared for name in names]
+    if all(own_words) and sum(map(len, own_words)) == len(set().union(*own_words)):
+        # In "adult tickets cost $5 and children pay $2", the head of the longer name speaks of both.
+        heads = {
+            name[-1].stem
+            for name in names
+            if len(stems(name)) > 1 and name[-1].stem in covering_nouns("adult")
+        }
+        kinds = [
+            Kind(story.ledger.quote(name), own - heads, rate)
+            for name, own, rate in zip(names, own_words, rates, strict=True)
+        ]
+        return Kinds(story, kinds, shared | heads)
+    named = [name for name, own in zip(names, own_words, strict=True) if own]
+    require(len(named) < 2, "the names of the kinds overlap")
+    # Only a name that comes before both rates, or after both, can be a word for both kinds.
+    for name in named:
+        inner = rates[0].start < name[0].start < rates[-1].start and not story.chunk_of(rates[0]).find(
+            "@percent"
+        )
+        require(
+            not inner or name[0] in story.chunk_of(rates[0]),
+            f"only one kind is named: '{story.ledger.quote(name)}'",
+        )
+    noun = next(
+        (story.ledger.quote(name) for name in (*map(story.noun_after, rates), *named) if name), "part"
+    )
+    kinds = [Kind(f"{noun} at {story.ledger.quote([rate])}", set(), rate) for rate in rates]
+    return Kinds(story, kinds, shared.union(*own_words))

@@ -1,0 +1,131 @@
+"""Aligns each question with the kinds that it asks about."""
+
+from dataclasses import dataclass
+
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.forms import Form, total
+from serving.word_problems.aligner.stories.kinds import Kinds
+from serving.word_problems.aligner.stories.story import WORD, Story, stems
+from serving.word_problems.aligner.tokens import Token
+
+FIND = "(what (@be|will|would)|find|determine|calculate|compute) (the|their|his|her)? @whole?"
+_EACH = "(each|both) (of @det? @n2?)? one?"
+_MEASURES = (
+    "of_money",
+    "of_length",
+    "of_weight",
+    "of_speed",
+    "of_age",
+    "of_count",
+    "unit",
+    "measureword",
+    "degree",
+)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """What the unknowns measure: the pattern that opens a question about it, and the words that may recur in one."""
+
+    opening: str
+    words: str
+    unit: str
+
+
+def counting(noun: str) -> Measure:
+    opening = f"how many|how much &(of each (@kindword|@label))|{FIND} (number|numbers) of"
+    return Measure(opening, "number|numbers|each @price !(of)|that @price &(@money)", noun)
+
+
+def measuring(unit: str) -> Measure:
+    long = "|how long" if unit in ("hour", "minute", "day") else ""
+    opening = (
+        f"how many ~{unit}|how much{long}|{FIND} (number of ~{unit}|@measureword)|what (amount|quantity)"
+    )
+    return Measure(opening, f"~{unit}|@measureword|number of ~{unit}|each @price", unit)
+
+
+def require_familiar(story: Story, ask: Span, known: set[str]) -> None:
+    """A question may not bring in a thing or a person of its own."""
+    seen = known | stems(story.told)
+    new_places = [token for token in ask.tagged("place") if token.stem not in seen]
+    vague = all(token.stem in ("audience", "group") for token in new_places)
+    for token in ask.tagged("label"):
+        if token.stem not in seen and not ("place" in token and (vague or not story.told.tagged("place"))):
+            raise story.ledger.refusal([token], "the question speaks of something new:")
+
+
+def _check_wording(kinds: Kinds, ask: Span, measure: Measure, *, follows: bool) -> None:
+    story = kinds.story
+    opening = ask.find(f"^ @wh? ({measure.opening})")
+    if opening is None and not (follows and ask.find("^ (and|@prep|how (many|much) @prep)")):
+        raise story.ledger.refusal(ask, "the quantities do not answer")
+    head = (
+        Span(ask[opening.end :]).find(f"^ (more|fewer|less)? of? @det? <noun: {WORD}+>") if opening else None
+    )
+    if head and (strangers := kinds.foreign(head["noun"])):
+        raise story.ledger.refusal(strangers, "the question is about something else:")
+    story.ledger.claim(opening.tokens if opening else ask.tagged("wh", "degree"))
+    story.claim(f"{measure.words}|respectively", ask)
+    require_familiar(story, ask, kinds.covers.union(*(kind.words for kind in kinds.all)))
+    if stray := story.ledger.unclaimed(ask.tagged(*_MEASURES)):
+        raise story.ledger.refusal(stray[:1], "the question measures something else:")
+
+
+def _asks_for_each(kinds: Kinds, ask: Span) -> bool:
+    hit = ask.find(f"{_EACH} <noun: {WORD}*>")
+    if hit is None:
+        return False
+    if [token for token in kinds.foreign(hit["noun"]) if not token.among("mixture", "capital_sum", "person")]:
+        raise kinds.story.ledger.refusal(hit.tokens)
+    if hit["noun"].tagged("person") and kinds.foreign(hit["noun"]) and "person" not in kinds.covers:
+        raise kinds.story.ledger.refusal(hit.tokens)
+    kinds.story.claim("each|both|one|@n2", hit.tokens)
+    return True
+
+
+def _difference(kinds: Kinds, ask: Span) -> Form | None:
+    hit = ask.find("^ how (many|much) @unit? <way: more|fewer|less> _+ <pivot: than>")
+    if hit is None:
+        return None
+    left, right = kinds.mentioned(hit.tokens), kinds.mentioned(ask[hit.end :])
+    if len(left) != 1 or len(right) != 1 or left == right:
+        raise kinds.story.ledger.refusal(ask, "it is unclear what is compared in")
+    kinds.story.ledger.claim([*hit["way"], *hit["pivot"]])
+    gap = (left[0].form - right[0].form) * (1 if "more" in hit["way"][0] else -1)
+    kinds.story.ledger.require_positive(gap, "the question expects more of what there is less of")
+    return gap
+
+
+def _require_list(kinds: Kinds, ask: Span) -> None:
+    previous: Token | None = None
+    for token in (token for token in ask if kinds.kind_of(token)):
+        changes = previous is not None and kinds.kind_of(previous) is not kinds.kind_of(token)
+        if changes and previous and not ask.after(previous).before(token).find("and|,"):
+            raise kinds.story.ledger.refusal(ask, "it is unclear which kind is asked about in")
+        previous = token
+
+
+def read_questions(kinds: Kinds, measure: Measure, scale: int = 1) -> None:
+    """Call this after every fact has been stated. The scale converts from the unknowns' unit to the one asked."""
+    story, ledger = kinds.story, kinds.story.ledger
+    for position, ask in enumerate(story.asks):
+        _check_wording(kinds, ask, measure, follows=position > 0)
+        if gap := _difference(kinds, ask):
+            ledger.ask(gap * scale, ledger.quote(ask), measure.unit)
+            continue
+        _require_list(kinds, ask)
+        named, each = kinds.mentioned(ask), _asks_for_each(kinds, ask)
+        if ask.tagged("whole") or ask.find("together") and not ask.tagged("blend"):
+            if each or measure.unit in ("dollar", "cent") and len(named) == 1:
+                raise ledger.refusal(ask, "it is unclear what is totalled in")
+            ledger.ask(
+                total(kind.form for kind in named or kinds.all) * scale, ledger.quote(ask), measure.unit
+            )
+            continue
+        if not (
+            named or each or ask.find("(the|their) (amounts|prices|costs|numbers|weights|lengths|speeds)")
+        ):
+            raise ledger.refusal(ask, "it is unclear which kind is asked about in")
+        for kind in named or kinds.all:
+            ledger.ask(kind.form * scale, kind.label, measure.unit)

@@ -1,0 +1,116 @@
+"""A story cut into the stretches to which quantities attach: sentences, clauses, chunks and questions."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.forms import Form, fixed
+from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.tokens import Token, require
+
+WORD = "(@label|@role|@adjective|'s)"
+GOAL = "(~make|~get|~obtain|~produce|~create|~form|~yield|~prepare|give)"
+_QUESTION_ENDS = (
+    f"if|given|assuming|when|so|&(to ({GOAL}|~earn|~dilute|increase|~raise|reduce|~have|breakeven))"
+    "|@blend together? (with|to|into) !(each)"
+)
+
+
+def stems(tokens: Iterable[Token]) -> set[str]:
+    return {token.stem for token in tokens if token.among("label", "role")}
+
+
+def phrases(span: Span) -> list[Span]:
+    """The runs of words that name things."""
+    return [hit.tokens for hit in span.find_all(f"{WORD}+") if hit.tokens.tagged("label", "role")]
+
+
+def _cut(span: Span, at: Iterable[Token]) -> list[Span]:
+    """The stretches between the given tokens."""
+    cuts = [-1, *(span.index(token) for token in at), len(span)]
+    return [
+        Span(span[start + 1 : end]) for start, end in zip(cuts, cuts[1:], strict=False) if end > start + 1
+    ]
+
+
+def _is_one_list(left: Span, right: Span, joint: str) -> bool:
+    """Whether "and" or a comma joins two names, rather than two clauses."""
+    if joint not in ("and", ",", "or", ", and") or not left[-1].among("label", "role"):
+        return False
+    if not left.tagged("q", "verb", "aux"):
+        return joint != "," or not left.tagged("prep")
+    return not right.tagged("q") and bool(right.find(f"^ (@label|@det? {WORD}+ $)"))
+
+
+class Story:
+    def __init__(self, sentences: Sequence[Span], ledger: Ledger) -> None:
+        self.ledger = ledger
+        self.sentences = sentences
+        self.whole = Span(token for sentence in sentences for token in sentence)
+        self.asks: list[Span] = []
+        self.spent: set[Token] = set()  # quantities that state a fact, and so are no mention of a kind
+        self._told: list[Span] = []
+        for sentence in sentences:
+            self._separate(sentence)
+        require(self.asks, "the text asks no question that can be read")
+        self.told = Span(token for stretch in self._told for token in stretch)
+        self.chunks = [chunk for stretch in self._told for chunk in _cut(stretch, stretch.tagged("joint"))]
+
+    def _separate(self, sentence: Span) -> None:
+        rest = sentence
+        if self.asks and rest.find("^ (and|@prep)") and not rest.tagged("verb", "aux", "wh"):
+            self.asks.append(rest)
+            return
+        while opening := rest.find("@wh (@wh many|@wh much)?"):
+            self._told.append(Span(rest[: opening.start]))
+            body = Span(rest[opening.end :])
+            closing = body.find(f"{_QUESTION_ENDS}|(,|and)* @wh")
+            length = len(body) if closing is None else closing.start
+            self.asks.append(Span([*opening.tokens, *body[:length]]))
+            rest = Span(body[length:])
+        self._told.append(rest)
+
+    @cached_property
+    def clauses(self) -> list[Span]:
+        """The chunks, with lists of names put together again."""
+        clauses: list[Span] = []
+        for stretch in self._told:
+            previous = None
+            for chunk in _cut(stretch, stretch.tagged("joint")):
+                joint = stretch[stretch.index(previous[-1]) + 1 : stretch.index(chunk[0])] if previous else ()
+                if previous and _is_one_list(previous, chunk, " ".join(token.word for token in joint)):
+                    clauses[-1] = Span([*clauses[-1], *joint, *chunk])
+                else:
+                    clauses.append(chunk)
+                previous = chunk
+        return clauses
+
+    def sentence_of(self, token: Token) -> Span:
+        return next(sentence for sentence in self.sentences if token in sentence)
+
+    def clause_of(self, token: Token) -> Span:
+        return next(clause for clause in (*self.clauses, *self.asks) if token in clause)
+
+    def chunk_of(self, token: Token) -> Span:
+        chunk = next(chunk for chunk in (*self.chunks, *self.asks) if token in chunk)
+        return next(part for part in _cut(chunk, chunk.tagged("joint")) if token in part)
+
+    def after(self, token: Token) -> Span:
+        return self.sentence_of(token).after(token)
+
+    def before(self, token: Token) -> Span:
+        return self.sentence_of(token).before(token)
+
+    def claim(self, pattern: str, span: Span | None = None) -> None:
+        for hit in (self.whole if span is None else span).find_all(pattern):
+            self.ledger.claim(hit["it"] or hit.tokens)
+
+    def spend(self, quantity: Token) -> Form:
+        self.spent.add(quantity)
+        self.ledger.claim([quantity])
+        return fixed(quantity.value)
+
+    def noun_after(self, quantity: Token) -> Span:
+        """The words that a number counts, such as "adult tickets" in "a total of 40 adult tickets"."""
+        hit = self.after(quantity).find(f"^ @whole* <noun: {WORD}+>")
+        return hit["noun"] if hit else Span()

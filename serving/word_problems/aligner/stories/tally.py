@@ -1,0 +1,200 @@
+"""Count and value: kinds with a known value each, and totals of how many there are and what they come to."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.forms import total
+from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.lexicon import FACTS, Unit
+from serving.word_problems.aligner.stories import audit
+from serving.word_problems.aligner.stories.comparisons import Comparison, comparisons_in
+from serving.word_problems.aligner.stories.kinds import Kind, Kinds, kinds_by_rate
+from serving.word_problems.aligner.stories.questions import counting, measuring, read_questions
+from serving.word_problems.aligner.stories.story import WORD, Story, stems
+from serving.word_problems.aligner.tokens import Token, require
+from serving.word_problems.setup import Family
+
+CUE = "@q"
+_HARMLESS = (
+    "@price|@takings|@of_count|amount|sum|<it: all> (of? (@det|which)|@label)|only &(@label (and|,))|either"
+    "|(~add|adds) up? to|~equal|~leg|feet"
+)
+_VERBS = ("sell", "buy", "gain", "offer", "attend", "use", "act", "move")
+_PER_THING = "^ @label? (each|apiece|per @label|(a|an) @label !(of)|for (each|every|a|an|one) @label)"
+_SUMMED = "@whole|@takings|~collect|~raise|~spend|altogether"
+_MAYBE_SUMMED = (
+    f"{_SUMMED}|@gain|@have|@buy|@price|for|~add|~amount|~come|~contain|~equal|sum|there|~count|~hold"
+)
+
+
+class _Tally:
+    def __init__(self, story: Story) -> None:
+        self.story, self.ledger = story, story.ledger
+        self.comparisons = comparisons_in(story)
+        audit.require_one_occasion(story)
+        story.claim("<it: @n2|@n3> @adjective* @kindword")
+        self.measure = self._value_measure()
+        self.per: Unit | None = None
+        self.facts: list[Span] = []
+        self.worth: dict[Kind, Fraction] = {}
+
+    def _measure_of(self, quantity: Token) -> str:
+        """What a quantity is a number of. A bare one takes the noun of the one before, as in "and cows have 4"."""
+        if quantity.unit:
+            return "leg" if quantity.unit.name == "foot" and not quantity.per else quantity.unit.name
+        if noun := self.story.noun_after(quantity):
+            return noun[0].stem
+        chunk = self.story.chunk_of(quantity)
+        if named := chunk.before(quantity).find("number of <noun: @label>"):
+            return named["noun"][0].stem
+        earlier = self.story.before(quantity).tagged("bare")
+        return self._measure_of(earlier[-1]) if earlier and chunk.find("@have @q each? $") else ""
+
+    def _open(self) -> list[Token]:
+        return self.ledger.unclaimed(self.story.whole.tagged("q"))
+
+    def _value_measure(self) -> str:
+        measures = [self._measure_of(quantity) for quantity in self._open()]
+        money = [q.unit.name for q in self._open() if q.unit and "money" in q]
+        common = [FACTS[token.stem][0] for token in self.story.whole if token.stem in FACTS]
+        likely = [*money, *(m for m in measures if m in common or (m and measures.count(m) > 2))]
+        likely += [measure for measure in common if measure == "dollar"]
+        require(likely, "nothing gives the kinds of thing a value")
+        return likely[0]
+
+    def _is_per_thing(self, value: Token) -> bool:
+        after, chunk = self.story.after(value), self.story.chunk_of(value)
+        skip = "@label" if "bare" in value else ""
+        attributive = after.find(f"^ {skip} ((and|or) @q {skip})? (@label|@kindword)") and not chunk.find(
+            "@q @label* @place"
+        )
+        return bool(value.per or attributive or after.find(_PER_THING) or chunk.find("^ (each|every)"))
+
+    def _rates_and_total(self) -> tuple[list[Token], Token | None]:
+        values = [quantity for quantity in self._open() if self._measure_of(quantity) == self.measure]
+        loose = [value for value in values if not self._is_per_thing(value) and value in self.story.told]
+        summed = max(loose, key=lambda value: value.value, default=None)
+        if summed and (summed.value < max(v.value for v in values) or not self._is_summed(summed)):
+            summed = None
+        rates: dict[Fraction, Token] = {}
+        for value in values:
+            if value is not summed:
+                if value in loose and self.story.chunk_of(value).find(_SUMMED):
+                    raise self.ledger.refusal(self.story.chunk_of(value), "a second total is given in")
+                rates.setdefault(value.value, value)
+        return list(rates.values()), summed
+
+    def _is_summed(self, value: Token) -> bool:
+        return "money" not in value or bool(self.story.clause_of(value).find(_MAYBE_SUMMED))
+
+    def _known_kinds(self) -> Kinds:
+        """Kinds whose value is common knowledge: coins, animals and vehicles."""
+        found: dict[str, Kind] = {}
+        for token in self.story.whole.tagged("label"):
+            if FACTS.get(token.stem, ("",))[0] == self.measure and token.stem not in found:
+                found[token.stem] = Kind(self.ledger.quote([token]), {token.stem})
+                fact = self.ledger.cite(f"{self.measure}s per {token.stem}", FACTS[token.stem][1])
+                self.worth[found[token.stem]] = fact
+        kinds = Kinds(self.story, list(found.values()), ())
+        for hit in self.story.whole.find_all("(a|an|the|his|her|'s|one) <noun: !(@plural) @label> !(@label)"):
+            if kinds.kind_of(hit["noun"][0]) and hit["noun"][0].stem not in ("sheep", "deer", "cattle"):
+                raise self.ledger.refusal(hit.tokens, "a single one is mentioned:")
+        return kinds
+
+    def _priced_kinds(self, rates: list[Token]) -> Kinds:
+        pers = {rate.per for rate in rates} - {None}
+        require(len(pers) < 2, "the rates are in different units")
+        self.per = pers.pop() if pers else None
+        kinds = kinds_by_rate(self.story, rates, [self.measure])
+        kinds.covers.discard(self.measure)
+        chunks = [self.story.chunk_of(rate) for rate in rates]
+        require(
+            not {"buy", "sell"} <= set().union(*map(audit.verb_groups, chunks)), "one is bought and one sold"
+        )
+        for kind in kinds.all:
+            self.worth[kind] = kind.rate.value if kind.rate else Fraction(0)
+        for rate, chunk in zip(rates, chunks, strict=True):
+            self.story.claim(
+                "each|every|apiece|per|or", self.story.sentence_of(rate) if chunk.find("either") else chunk
+            )
+            self.story.claim("<it: one> @label", chunk)
+        for token in self.story.told.tagged("q"):
+            if kinds.kind_of(token) and token not in rates:
+                audit.require_no_strangers(kinds, self.story.chunk_of(token), [self.measure])
+                if not self._is_per_thing(token):
+                    raise self.ledger.refusal([token])
+        return kinds
+
+    def _state_count(self, kinds: Kinds, count: Token) -> None:
+        clause, noun = self.story.clause_of(count), self.story.noun_after(count)
+        named = clause.before(count).find(f"(number of|attendance) <noun: {WORD}*>")
+        noun = noun or (named["noun"] if named else noun)
+        if (
+            count.unit != self.per
+            or count.per
+            or count.among("multiple")
+            or not (noun or named or count.unit)
+        ):
+            raise self.ledger.refusal([count])
+        things = [token for token in noun if "place" not in token or token is noun[0]]
+        unnamed = not any(kind.words for kind in kinds.all) and kinds.shared <= {self.measure}
+        if unnamed and self.story.told.tagged("partition"):
+            kinds.covers |= stems(things)
+        if strangers := kinds.foreign(things[-1:]):
+            raise self.ledger.refusal([count, *strangers], "the kinds are not counted by")
+        audit.require_about_all(kinds, clause)
+        self.ledger.state(total(kind.form for kind in kinds.all), self.story.spend(count), clause)
+        self.facts.append(clause)
+
+    def _state_value(self, kinds: Kinds, value: Token) -> None:
+        clause = self.story.clause_of(value)
+        self.story.spend(value)
+        context = stems(token for kind in kinds.all if kind.rate for token in self.story.chunk_of(kind.rate))
+        audit.require_about_all(kinds, clause, {self.measure, "admission", "bill", *context})
+        if "bare" in value and len(self.story.noun_after(value)) > 1:
+            raise self.ledger.refusal(self.story.noun_after(value))
+        worth = total(kind.form * self.worth[kind] for kind in kinds.all)
+        self.ledger.state(worth, self.story.spend(value), clause)
+        self.facts.append(clause)
+
+    def _state_comparison(self, kinds: Kinds, comparison: Comparison) -> None:
+        clause, offset = comparison.clause, comparison.offset
+        other_measure = clause.find("@of_money|~spend|~pay|~earn|@of_age|@of_weight|@of_speed")
+        wrong_degree = self.per is None and clause.find("much|@of_length")
+        if other_measure or wrong_degree or (offset and offset.unit != self.per):
+            raise self.ledger.refusal(clause, "something other than the number of things is compared in")
+        audit.require_no_strangers(kinds, clause)
+        left, right = comparison.kinds(kinds)
+        self.ledger.state(*comparison.sides(left.form, right.form), clause)
+        self.facts.append(clause)
+
+    def read(self) -> None:
+        rates, value = self._rates_and_total()
+        if value:
+            self.story.spent.add(value)
+        kinds = self._priced_kinds(rates) if rates else self._known_kinds()
+        kinds.claim_mentions()
+        counts = [count for count in self._open() if count is not value]
+        if len(counts) > 1:
+            raise self.ledger.refusal(counts[-1:])
+        noun = self._measure_of(counts[0]) if counts else ""
+        noun = self.per.name if self.per else noun if noun in kinds.covers - {"head"} else "item"
+        kinds.declare(noun, "amount" if self.per else "count")
+        if counts:
+            self._state_count(kinds, counts[0])
+        if value:
+            self._state_value(kinds, value)
+        for comparison in self.comparisons:
+            self._state_comparison(kinds, comparison)
+        audit.require_no_third_kind(kinds, self.measure)
+        read_questions(kinds, measuring(self.per.name) if self.per else counting(noun))
+        audit.require_one_owner(self.story, kinds.covers.union(*(kind.words for kind in kinds.all)))
+        audit.require_one_place(self.story, [*self.facts, *self.story.asks])
+        audit.require_one_event(self.story, self.facts)
+        audit.audit(self.story, _HARMLESS + (f"|~{self.per.name}" if self.per else ""), _VERBS)
+
+
+def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    _Tally(Story(sentences, ledger)).read()
+    return "count_and_value"

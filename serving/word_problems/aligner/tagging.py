@@ -1,0 +1,131 @@
+"""Gives each word its classes, and cuts the text into sentences."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.lexicon import CLASSES, FACTS, UNITS, VERBS, data_lines, singular
+from serving.word_problems.aligner.scanner import measured, scan
+from serving.word_problems.aligner.tokens import Token
+
+_BOILERPLATE = "|".join(data_lines("boilerplate"))
+_NOTHING = Token("", 0, 0)
+_SIZES = ("large", "long", "tall", "heavy", "high")
+_BEFORE_NOUNS = ("many", "of", "per", "each", "'s", "for", "more", "fewer")
+
+
+@lru_cache(maxsize=4096)
+def _classes(word: str) -> tuple[frozenset[str], str]:
+    stem = singular(word)
+    tags = set(CLASSES.get(word, ()))
+    if not tags and "noun" in CLASSES.get(stem, ()):
+        tags = set(CLASSES[stem])
+    if stem in FACTS:
+        tags.add("noun")
+    if word in UNITS:
+        return frozenset({"unit", f"in_{UNITS[word].dimension}"}), UNITS[word].name
+    if word in VERBS:
+        stem = VERBS[word][0]
+        tags |= VERBS[word][1]
+    elif word.isalpha() and (not tags or "noun" in tags):
+        tags |= {"label", "plural"} if stem != word and word != "kid" else {"label"}
+    if "time" in tags:
+        tags = tags - {"time", "label", "hazard"} | {"date"}
+    return frozenset(tags), stem
+
+
+def _as_label(token: Token) -> Token:
+    stem = singular(token.word)
+    kept = CLASSES.get(stem, frozenset()) & {"place", "person"} | token.tags & {"capital"}
+    return replace(
+        token, tags=kept | {"label", "noun"} | ({"plural"} if stem != token.word else set()), stem=stem
+    )
+
+
+def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
+    """Whether a word that is usually something else is a label here, as in "a play" or "Plan A"."""
+    if token.word == "a":
+        lettered = previous.among("label", "kindword") or previous.word == "plan"
+        return "capital" in token and (lettered or following.word in ("and", "is", "'s"))
+    if token.word in ("rose", "will", "may") and "capital" in token:
+        return following.word in ("is", "has", "and", "'s", "was", "will") or previous.word in ("as", "than")
+    if token.word in _SIZES or token.word == "used":
+        qualifies = "label" in following or "role" in previous or previous.among("det", "bare")
+        return (
+            qualifies and previous.word not in ("as", "how") and not previous.among("aux", "pronoun", "time")
+        )
+    if token.word in ("pair", "pairs"):
+        return following.word == "of"
+    if "verb" not in token or token.among("price", "whole", "of_count", "measureword", "of_weight", "hazard"):
+        return False
+    if (
+        token.word.endswith("ed")
+        or token.word != VERBS[token.word][0]
+        and not token.word.endswith(("s", "ing"))
+    ):
+        return previous.among("bare") and "label" in following
+    if previous.word in ("that", "each"):
+        return not following.among("q", "det", "prep")
+    if previous.word == "for" and token.word.endswith("ing"):
+        return False
+    modified = previous.among("det", "adjective", "percent") or (
+        "bare" in previous and previous.word != "one"
+    )
+    if modified or previous.word in _BEFORE_NOUNS:
+        return True
+    if "label" in previous or "role" in previous:
+        return token.stem in ("seat", "plan") or ("noun" in token and not following.among("q", "det"))
+    return token.word in ("plan", "seats") and "capital" in token
+
+
+def _tag(raw: list[Token]) -> list[Token]:
+    tokens = []
+    for token in raw:
+        if "q" not in token:
+            tags, stem = _classes(token.word)
+            token = replace(token, tags=token.tags | tags, stem=stem, unit=UNITS.get(token.word))
+        tokens.append(token)
+    for at, token in enumerate(tokens):
+        previous = tokens[at - 1] if at else _NOTHING
+        following = tokens[at + 1] if at + 1 < len(tokens) else _NOTHING
+        if _names_a_thing(previous, token, following):
+            tokens[at] = _as_label(token)
+        elif token.word == "one" and _is_one_of_two(previous, following, tokens[at:]):
+            tokens[at] = replace(token, tags=frozenset({"role"}), stem="first")
+    return tokens
+
+
+def _is_one_of_two(previous: Token, following: Token, rest: list[Token]) -> bool:
+    if (
+        following.among("more", "less", "date")
+        or following.word == "times"
+        or previous.word in ("by", "plus")
+    ):
+        return False
+    if "be" in previous and following.among("joint"):
+        return False
+    return following.word != "." and any(token.stem == "second" for token in rest)
+
+
+def _with_implied_dollars(sentence: Span) -> Span:
+    """In "the chairs cost 750", the verb gives the number its unit."""
+    cue = "(@price|@takings|~spend|~pay|~invest|interest) (@be|of|only|a total of|@whole)* <sum: @bare>"
+    implied = {hit["sum"][0] for hit in sentence.find_all(f"{cue} ($|@joint|each|per|@whole|@prep|a @unit)")}
+    if not implied:
+        return sentence
+    return Span(
+        measured(replace(token, unit=UNITS["dollar"])) if token in implied else token for token in sentence
+    )
+
+
+def sentences_of(text: str) -> list[Span]:
+    tokens = _tag(scan(text))
+    has_cents = any("cents" in token for token in tokens)
+    sentences = []
+    start = 0
+    for end, token in enumerate([*tokens, Token(".", 0, 0)]):
+        if token.word in (".", "?", "!"):
+            if sentence := Span(tokens[start:end]).without(_BOILERPLATE):
+                sentences.append(sentence if has_cents else _with_implied_dollars(sentence))
+            start = end + 1
+    return sentences

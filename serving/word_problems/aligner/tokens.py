@@ -1,0 +1,54 @@
+"""The token, and the refusal that any rule may raise."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from serving.word_problems.aligner.forms import Form
+from serving.word_problems.aligner.lexicon import Unit
+
+
+class Decline(Exception):
+    """A rule met something that it cannot account for."""
+
+
+@dataclass(eq=False, slots=True)
+class Token:
+    """A word, a whole quantity such as "$4 per pound", or a phrase that has been folded into forms."""
+
+    word: str
+    start: int
+    end: int
+    tags: frozenset[str] = frozenset()
+    stem: str = ""
+    value: Fraction = Fraction(0)
+    unit: Unit | None = None
+    per: Unit | None = None
+    forms: tuple[Form, ...] = ()
+    _code: str = field(default="", init=False, repr=False)
+
+    def __contains__(self, tag: str) -> bool:
+        return tag in self.tags
+
+    def among(self, *tags: str) -> bool:
+        return not self.tags.isdisjoint(tags)
+
+    @property
+    def form(self) -> Form:
+        return self.forms[0]
+
+    @property
+    def code(self) -> str:
+        """What cue patterns are matched against."""
+        if not self._code:
+            self._code = f"{self.word}/~{self.stem}/{'/'.join(sorted(self.tags))}/ "
+        return self._code
+
+
+def merged(parts: Sequence[Token], tags: Iterable[str], *forms: Form) -> Token:
+    return Token("#", parts[0].start, parts[-1].end, frozenset(tags), forms=forms)
+
+
+def require(condition: object, detail: str) -> None:
+    if not condition:
+        raise Decline(detail)
