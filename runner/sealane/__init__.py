@@ -1,1 +1,17 @@
 """Sealane: a release gate for systems that may decline and may never be wrong."""
+
+# Serving code imports `sealane.verified`, which runs this file, so nothing else is loaded until it is used.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sealane.api import LaneResult, SealaneError, run_lane, verify_lane
+
+__version__ = "0.1.0"
+__all__ = ["LaneResult", "SealaneError", "run_lane", "verify_lane"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'sealane' has no attribute {name!r}")
+    from sealane import api
+
+    return getattr(api, name)

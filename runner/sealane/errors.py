@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-PASSED, FAILED, BAD_INPUT, UNSOUND = 0, 1, 2, 3
+PASSED, FAILED, BAD_INPUT, UNSOUND, INTERRUPTED = 0, 1, 2, 3, 130
 
 
 class SealaneError(Exception):

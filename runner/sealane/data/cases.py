@@ -29,6 +29,7 @@ class Case(msgspec.Struct, gc=False):
     quarantine: str | None = None
     extra: dict[str, Any] | None = None
     line: int = 0
+    disputed: Any = UNSET  # for a quarantined case, the answer that the oracle derives in place of the gold
 
     @property
     def is_labelled(self) -> bool:

@@ -16,13 +16,21 @@ DECIDER_KINDS = ("python", "command", "http", "openai", "recorded")
 ORACLE_KINDS = ("python", "command", "labels")
 
 
-class DeciderTable(Closed, frozen=True):
+class ProgramTable(Closed, frozen=True):
     python: str | None = None
     command: Command | None = None
+    timeout: Seconds = 30
+
+    @property
+    def target(self) -> str | tuple[str, ...] | None:
+        """What a worker runs, or None when the table names no code."""
+        return tuple(self.command) if self.command else self.python
+
+
+class DeciderTable(ProgramTable, frozen=True):
     http: HttpTable | None = None
     openai: OpenAITable | None = None
     recorded: Text | RecordedTable | None = None
-    timeout: Seconds = 30
     config: dict[str, Any] = {}
     extract: Text | None = None
     no_match: Literal["error", "decline"] | None = None
@@ -39,11 +47,8 @@ class DeciderTable(Closed, frozen=True):
         return self.kind in ("http", "openai")
 
 
-class OracleTable(Closed, frozen=True):
-    python: str | None = None
-    command: Command | None = None
+class OracleTable(ProgramTable, frozen=True):
     labels: Text | None = None
-    timeout: Seconds = 30
     fields: list[str] = []
     shared: list[Text] = []
 

@@ -1,5 +1,6 @@
 """Where things are in a workspace."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +24,7 @@ class Workspace:
     root: Path
 
     @classmethod
-    def find(cls, start: Path | str | None = None) -> "Workspace":
+    def find(cls, start: str | os.PathLike[str] | None = None) -> "Workspace":
         """The nearest folder, from `start` up, that holds `lanes/`."""
         folder = Path(start or ".").resolve()
         if not folder.is_dir():

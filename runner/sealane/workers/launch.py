@@ -29,7 +29,7 @@ class Launch:
     mode: Mode = "input"
     timeout: float = 30
     hash_seed: int = 1
-    sandbox: Sandbox = Sandbox()  # noqa: RUF009 - it is frozen
+    sandbox: Sandbox = Sandbox()
 
     @property
     def is_command(self) -> bool:

@@ -4,8 +4,6 @@ It imports the standard library alone, so that nothing of ours is in the process
 A reply line is the JSON of the returned value. A line that starts with "!" is a message of the worker's own.
 """
 
-# ruff: noqa: PTH - importing pathlib would slow every start
-
 import json
 import os
 import sys

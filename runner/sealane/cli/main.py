@@ -1,0 +1,121 @@
+"""The `sealane` command. Each subcommand is imported only when it is used, so that start-up stays quick."""
+
+import io
+import signal
+import sys
+from importlib import import_module
+
+import click
+
+from sealane import __version__
+from sealane.errors import BAD_INPUT, FAILED, INTERRUPTED, SealaneError
+
+# By task: each command's module, what it does, and an example.
+_TASKS = {
+    "Start": {
+        "init": ("start", "Make a workspace with a starter lane", "init demo"),
+        "new": ("start", "Add a lane", "new refunds --decider shop.rules:decide --labels 'support team'"),
+        "list": ("start", "List the lanes, their splits and their pins", "list"),
+    },
+    "Gate a release": {
+        "run": ("run", "Run guards and cases, and enforce wrong = 0", "run refunds"),
+        "pin": ("pins", "Record a passing report's SHA-256", "pin refunds --reason 'first release'"),
+        "verify": ("pins", "Run again and compare with the pins, as CI does", "verify"),
+        "diff": ("pins", "Show how the latest run differs from the pin", "diff refunds"),
+        "report": ("report", "Render HTML, Markdown, JUnit, CSV or Parquet", "report --format md"),
+    },
+    "Work on cases": {
+        "split": (
+            "split",
+            "Import, add, check and generate cases",
+            "split import a.xlsx --lane refunds --split dev",
+        ),
+        "holdout": (
+            "holdout",
+            "Seal cases so that nobody tunes to them",
+            "holdout keygen --out ~/sealane.key",
+        ),
+        "calibrate": ("calibrate", "Find the confidence threshold for wrong = 0", "calibrate refunds"),
+    },
+    "Serve": {
+        "ask": ("ask", "Put an input to a lane's decider", "ask starter XIV"),
+        "mcp": ("mcp", "Serve the pinned lanes as MCP tools", "mcp refunds"),
+    },
+    "Check the checkers": {
+        "verify-reliability": (
+            "reliability",
+            "Audit a verifier",
+            "verify-reliability --verifier math --probes p.jsonl",
+        ),
+        "panel": ("panel", "Weigh a panel of verifiers", "panel check panel.json"),
+    },
+}
+_MODULES = {name: module for commands in _TASKS.values() for name, (module, _, _) in commands.items()}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            from sealane.text import nearest
+
+            raise click.UsageError(f"No such command {cmd_name!r}. {nearest(cmd_name, _MODULES)}", ctx)
+        found = vars(import_module(f"sealane.cli.{_MODULES[cmd_name]}")).values()
+        return next(item for item in found if isinstance(item, click.Command) and item.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for task, commands in _TASKS.items():
+            with formatter.section(task):
+                for name, (_, purpose, example) in commands.items():
+                    formatter.write(f"  {name:<20}{purpose}\n{'':<22}$ sealane {example}\n")
+
+
+@click.group(
+    "sealane",
+    cls=_LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit codes: 0 passed, 1 failed, 2 bad usage or input, 3 a guard failed.",
+)
+@click.version_option(__version__, prog_name="sealane")
+def cli() -> None:
+    """A release gate for systems that may decline and may never be wrong."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(_exit_code(sys.argv[1:] if arguments is None else arguments))
+
+
+def _exit_code(arguments: list[str]) -> int:
+    try:
+        code = cli.main(arguments, prog_name="sealane", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        return BAD_INPUT
+    except (click.Abort, KeyboardInterrupt):
+        return _fail("interrupted.", INTERRUPTED, arguments)
+    except SealaneError as error:
+        return _fail(str(error), error.exit_code, arguments)
+    except OSError as error:
+        return _fail(
+            f"{error.filename or 'the system refused'}: {error.strerror or error}", BAD_INPUT, arguments
+        )
+    except MemoryError:
+        return _fail("out of memory.", FAILED, arguments)
+    return code if isinstance(code, int) else 0
+
+
+def _fail(message: str, code: int, arguments: list[str]) -> int:
+    import json
+
+    from sealane.text import printable
+
+    click.echo(f"{click.style('error:', fg='red', bold=True)} {printable(message)}", err=True)
+    if "--json" in arguments and arguments[0] in ("run", "verify"):
+        click.echo(json.dumps({"passed": False, "lanes": [], "error": message}))
+    return code

@@ -1,0 +1,93 @@
+"""`sealane init`, `new` and `list`."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from sealane.cli import options
+from sealane.cli.terminal import say, say_json, say_table
+from sealane.data.lane import load_lane
+from sealane.data.registry import read_pins
+from sealane.data.workspace import Workspace
+from sealane.files import shown
+from sealane.scaffold.create import init_workspace, new_lane
+from sealane.text import plural
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", default=".", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--reference", is_flag=True, help="Copy the reference lanes and their pins, in place of the starter."
+)
+def init(folder: Path, reference: bool) -> None:
+    """Make a workspace. Files that already exist are left as they are.
+
+    \b
+    Example:
+      sealane init demo && cd demo && sealane run
+    """
+    created, kept = init_workspace(folder, reference=reference)
+    for path in kept:
+        say(f"Kept your {path}")
+    say(f"Created {plural(len(created), 'file')} in {folder.resolve()}")
+    enter = "" if folder.resolve() == Path.cwd() else f"cd {shlex.quote(str(folder))} && "
+    say(f"Next: {enter}sealane {'verify' if reference else 'run'}")
+
+
+@click.command()
+@click.argument("name", metavar="LANE")
+@click.option("--decider", metavar="MODULE:FUNCTION", help="The function that really serves.")
+@click.option("--oracle", metavar="MODULE:FUNCTION", help="A function, written apart, that derives the gold.")
+@click.option("--labels", metavar="WHO", help="Who labels the gold, where no code can derive it.")
+@click.option("--compare", metavar="HOW", help="exact (the default), text, number, set or MODULE:FUNCTION.")
+def new(name: str, decider: str | None, oracle: str | None, labels: str | None, compare: str | None) -> None:
+    """Add a lane: for your own function with --decider, or else as a working example to edit.
+
+    \b
+    Examples:
+      sealane new refunds --decider shop.rules:decide --labels "support team"
+      sealane new numerals
+    """
+    for path in new_lane(Workspace.find(), name, decider, oracle, labels, compare):
+        say(f"Created {shown(path)}")
+    say(
+        f"Next: sealane split import FILE --lane {name} --split dev"
+        if decider
+        else f"Next: sealane run {name}"
+    )
+
+
+@click.command("list")
+@options.as_json
+def list_lanes(as_json: bool) -> None:
+    """List the lanes, with their splits and pins. Nothing is run.
+
+    \b
+    Example:
+      sealane list
+    """
+    workspace = Workspace.find()
+    pins = {name: pin.sha256 for name, pin in read_pins(workspace).items()}
+    lanes = [load_lane(workspace, name) for name in workspace.lane_names()]
+    if as_json:
+        entries = [
+            {"lane": lane.name, "summary": lane.spec.summary, "pin": pins.get(lane.name)}
+            | {"splits": lane.open_splits, "sealed": lane.sealed_splits}
+            for lane in lanes
+        ]
+        say_json({"lanes": entries})
+    elif not lanes:
+        say("There is no lane yet. Add one with `sealane new NAME`.")
+    else:
+        rows = [
+            (
+                lane.name,
+                pins.get(lane.name, "none")[:12],
+                ", ".join([*lane.open_splits, *(f"{split} (sealed)" for split in lane.sealed_splits)])
+                or "none",
+                " ".join(lane.spec.summary.split()),
+            )
+            for lane in lanes
+        ]
+        say_table(("lane", "pin", "splits", "summary"), rows)

@@ -1,0 +1,86 @@
+"""The code behind each part of a lane, and its digests."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from sealane.data.data_files import file_digest
+from sealane.data.lane import Lane
+from sealane.source.modules import Finder
+from sealane.source.reach import Reach, command_files
+
+
+class LaneCode:
+    """`decider` and `oracle` are None where there is no code to see."""
+
+    def __init__(self, lane: Lane) -> None:
+        self.lane = lane
+        self._finder = Finder([lane.workspace.root])
+
+    def reach(self, target: str | tuple[str, ...]) -> Reach:
+        return Reach(self._finder, self.lane.workspace.root, target)
+
+    @cached_property
+    def decider(self) -> Reach | None:
+        target = self.lane.spec.decider.target
+        return self.reach(target) if target else None
+
+    @cached_property
+    def oracle(self) -> Reach | None:
+        root, target = self.lane.workspace.root, self.lane.spec.oracle.target
+        return Reach(Finder([root, self.lane.folder]), root, target) if target else None
+
+    @cached_property
+    def functions(self) -> list[Reach]:
+        """The lane's own guards, check and comparator."""
+        spec, root = self.lane.spec, self.lane.workspace.root
+        finder = Finder([self.lane.folder, root])
+        targets = [spec.contract.check, spec.contract.compare, *(guard.python for guard in spec.guards)]
+        modules = sorted({target.partition(":")[0] for target in targets if target and ":" in target})
+        return [Reach(finder, root, module) for module in modules]
+
+
+def source_digests(reach: Reach | None) -> dict[str, str]:
+    """A digest of each file of the user's code that may run, by a name that is the same on every machine.
+
+    Call it before `add_loaded`. Where imports cannot be read from the source, it errs toward too many files.
+    """
+    if reach is None:
+        return {}
+    files = {module.path: module.name for module in reach.own_modules}
+    wider: list[Path] = []
+    if any(module.may_import_dynamically for module in reach.own_modules):
+        wider += _source_files(reach.root, ".py")
+    if not isinstance(reach.target, str):
+        for named in command_files(reach.root, reach.target):
+            if named.suffix and named.resolve().is_relative_to(reach.root):
+                wider += _source_files(named.parent, named.suffix)
+    files |= {path.resolve(): path.name for path in wider}
+    return {
+        path.relative_to(reach.root).as_posix() if _is_inside(path, reach.root) else name: file_digest(path)
+        for path, name in sorted(files.items())
+    }
+
+
+def installed_packages(reach: Reach | None) -> set[str]:
+    """The top-level names of the installed packages that the user's code imports."""
+    return {module.package for module in reach.via if module.package} if reach else set()
+
+
+def _is_inside(path: Path, root: Path) -> bool:
+    return path.is_relative_to(root) and "site-packages" not in path.parts
+
+
+def _source_files(top: Path, suffix: str) -> Iterator[Path]:
+    for folder, folders, names in os.walk(top):
+        if "pyvenv.cfg" in names:
+            folders.clear()
+            continue
+        skipped = (
+            ("node_modules", "__pycache__", "reports", "holdout") if suffix != ".py" else ("node_modules",)
+        )
+        folders[:] = [name for name in folders if not name.startswith(".") and name not in skipped]
+        yield from (
+            path for name in names if name.endswith(suffix) and (path := Path(folder, name)).is_file()
+        )

@@ -1,0 +1,159 @@
+"""Finding and parsing Python modules without importing them."""
+
+import ast
+import importlib.util
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
+
+_SEALANE = Path(__file__).resolve().parents[1]
+_DYNAMIC = (b"importlib", b"__import__", b"runpy", b"pkgutil", b"exec(", b"sys.path")
+
+
+@dataclass(frozen=True)
+class Module:
+    name: str
+    path: Path
+
+    @cached_property
+    def package(self) -> str | None:
+        """The top-level name of the installed package that it belongs to, or None for the user's own code."""
+        if self.path.is_relative_to(_SEALANE):
+            return "sealane"
+        for index, part in enumerate(self.path.parts[:-1]):
+            if part in ("site-packages", "dist-packages"):
+                return self.path.parts[index + 1].partition(".")[0]
+        return None
+
+    @cached_property
+    def source(self) -> bytes:
+        try:
+            return self.path.read_bytes() if self.path.suffix == ".py" else b""
+        except OSError:
+            return b""
+
+    @cached_property
+    def tree(self) -> ast.Module | None:
+        """None for compiled code, and for a syntax error, which the worker reports when it loads the module."""
+        if self.path.suffix != ".py":
+            return None
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                return ast.parse(self.source)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return None
+
+    @property
+    def is_empty_init(self) -> bool:
+        return (
+            self.path.name == "__init__.py"
+            and self.tree is not None
+            and not without_docstring(self.tree.body)
+        )
+
+    @property
+    def may_import_dynamically(self) -> bool:
+        return any(sign in self.source for sign in _DYNAMIC)
+
+    def imported_names(self) -> Iterator[str]:
+        """Every name that it may import, inside functions too. `from a import b` gives both a and a.b."""
+        package = self.name.split(".") if self.path.name == "__init__.py" else self.name.split(".")[:-1]
+        for node in statements(self.tree.body if self.tree else []):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                parents = package[: len(package) - node.level + 1] if node.level else []
+                base = ".".join([*parents, *filter(None, [node.module])])
+                yield from (f"{base}.{alias.name}" for alias in node.names if base)
+
+
+def statements(body: Sequence[ast.AST]) -> Iterator[ast.AST]:
+    """Each statement at any depth. This skips expressions, so it is many times quicker than `ast.walk`."""
+    for node in body:
+        yield node
+        for field in ("body", "handlers", "cases", "orelse", "finalbody"):
+            if inner := getattr(node, field, None):
+                yield from statements(inner)
+
+
+def without_docstring(body: list[ast.stmt]) -> list[ast.stmt]:
+    return [
+        node for node in body if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+    ]
+
+
+class Finder:
+    """Resolves names as a worker does: its folders first, then what is installed."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self._folders = [folder.resolve() for folder in folders]
+        self._specs: dict[str, tuple[str | None, list[str]] | None] = {}
+        self._modules: dict[Path, Module] = {}
+        PathFinder.invalidate_caches()
+
+    def resolve(self, name: str) -> list[Module]:
+        """The module and the packages above it, since importing it runs them all. Not the standard library."""
+        parts, found = name.split("."), []
+        for depth in range(1, len(parts) + 1):
+            prefix = ".".join(parts[:depth])
+            located = self._locate(prefix)
+            if located is None:
+                break
+            if located[0]:
+                found.append(self.at(Path(located[0]), prefix))
+        return found
+
+    def exists(self, name: str) -> bool:
+        return self._locate(name) is not None or name.partition(".")[0] in sys.stdlib_module_names
+
+    def at(self, path: Path, name: str | None = None) -> Module:
+        path = path.resolve()
+        if path not in self._modules:
+            self._modules[path] = Module(name or self._name_of(path), path)
+        return self._modules[path]
+
+    def _name_of(self, path: Path) -> str:
+        bases = [*self._folders, *(Path(entry) for entry in sys.path if entry)]
+        base = max(
+            (base for base in bases if path.is_relative_to(base)), key=lambda b: len(b.parts), default=None
+        )
+        if base is None:
+            return str(path)
+        relative = path.relative_to(base)
+        return ".".join([*relative.parent.parts, relative.name.partition(".")[0]]).removesuffix(".__init__")
+
+    def _locate(self, name: str) -> tuple[str | None, list[str]] | None:
+        """The module's file, and the folders of its submodules."""
+        if name not in self._specs:
+            parent, _, last = name.rpartition(".")
+            above = self._locate(parent) if parent else None
+            if parent:
+                spec = PathFinder.find_spec(last, above[1]) if above else None
+            else:
+                spec = self._top_level(name)
+            self._specs[name] = (
+                (spec.origin if spec.has_location else None, _folders_of(spec)) if spec else None
+            )
+        return self._specs[name]
+
+    def _top_level(self, name: str) -> ModuleSpec | None:
+        folders = list(map(str, self._folders))
+        if name in sys.stdlib_module_names:
+            own = PathFinder.find_spec(name, folders)
+            return own if own and own.has_location else None
+        # The first entry of sys.path is the folder of whatever started the runner, which workers do not search.
+        spec = PathFinder.find_spec(name, [*folders, *sys.path[0 if sys.flags.safe_path else 1 :]])
+        if spec is None and name not in sys.modules:
+            spec = importlib.util.find_spec(name)  # Editable installs have finders of their own.
+        return spec
+
+
+def _folders_of(spec: ModuleSpec) -> list[str]:
+    # A namespace package's list recomputes itself from sys.path when read, so take what it was made with.
+    locations = spec.submodule_search_locations
+    return list(getattr(locations, "_path", locations) or ())
