@@ -1,0 +1,116 @@
+"""A setup under construction, with the little algebra that checking a reading needs."""
+
+import keyword
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from serving.word_problems.grammar.forms import require
+from serving.word_problems.setup import Asked, Constraint, Domain, Fact, Family, Linear, Setup, Unknown
+
+ZERO = Fraction(0)
+
+
+@dataclass(frozen=True)
+class Sum:
+    terms: dict[str, Fraction] = field(default_factory=dict)
+    constant: Fraction = ZERO
+
+    def __add__(self, other: "Sum") -> "Sum":
+        terms = dict(self.terms)
+        for name, weight in other.terms.items():
+            terms[name] = terms[name] + weight if name in terms else weight
+        return Sum({name: weight for name, weight in terms.items() if weight}, self.constant + other.constant)
+
+    def __sub__(self, other: "Sum") -> "Sum":
+        return self + other * -1
+
+    def __mul__(self, factor: "Sum | Fraction | int") -> "Sum":
+        if isinstance(factor, Sum):
+            require(not (self.terms and factor.terms), "it multiplies two unknowns")
+            return factor * self.constant if factor.terms else self * factor.constant
+        terms = {name: weight * factor for name, weight in self.terms.items() if factor}
+        return Sum(terms, self.constant * factor)
+
+    def linear(self) -> Linear:
+        return Linear(self.terms, self.constant)
+
+
+def known(value: Fraction | int) -> Sum:
+    return Sum({}, Fraction(value))
+
+
+def total(parts: Iterable[Sum]) -> Sum:
+    return sum(parts, Sum())
+
+
+class Draft:
+    def __init__(self) -> None:
+        self._unknowns: list[Unknown] = []
+        self._equations: list[tuple[Sum, Sum, str]] = []
+        self._asked: list[Asked] = []
+        self._facts: dict[str, Fraction] = {}
+
+    def unknown(self, label: str, unit: str, domain: Domain) -> Sum:
+        name = re.sub("[^a-z0-9]+", "_", label.lower()).strip("_")
+        if not name.isidentifier() or keyword.iskeyword(name):
+            name = f"x_{name}"
+        while any(name == other.name for other in self._unknowns):
+            name += "_"
+        self._unknowns.append(Unknown(name, label, unit, domain))
+        return Sum({name: Fraction(1)})
+
+    def equate(self, left: Sum, right: Sum, source: str) -> None:
+        require((left - right).terms, f"no unknown is left in: {source}")
+        if not any((left, right) == equation[:2] for equation in self._equations):
+            self._equations.append((left, right, source))
+
+    def ask(self, value: Sum, label: str, unit: str) -> None:
+        require(value.terms, f"it asks for {label}, which is not an unknown")
+        require(all(value.linear() != asked.value for asked in self._asked), f"it asks twice for {label}")
+        self._asked.append(Asked(value.linear(), label, unit))
+
+    def cite(self, name: str, value: Fraction) -> Fraction:
+        self._facts[name] = value
+        return value
+
+    def _reduced(self) -> dict[str, Sum] | None:
+        """Each pivot unknown in terms of the free ones, or None where the constraints conflict."""
+        solved: dict[str, Sum] = {}
+        for left, right, _ in self._equations:
+            row = _substitute(left - right, solved)
+            if row.terms:
+                name, weight = next(iter(row.terms.items()))
+                value = {name: Sum({name: Fraction(1)}) - row * (1 / weight)}
+                solved = {other: _substitute(rest, value) for other, rest in solved.items()} | value
+            elif row.constant:
+                return None
+        return solved
+
+    def is_consistent(self) -> bool:
+        return self._reduced() is not None
+
+    def values(self, quantities: list[Sum]) -> list[Fraction]:
+        """The values of the quantities, or nothing unless the constraints fix them all."""
+        solved = self._reduced() if quantities else None
+        found = [_substitute(quantity, solved) for quantity in quantities] if solved else []
+        return [] if any(value.terms for value in found) else [value.constant for value in found]
+
+    def finish(self, family: Family) -> Setup:
+        require(self._asked, "it asks no question")
+        require(self._equations, "it states no fact about the unknowns")
+        return Setup(
+            tuple(self._unknowns),
+            tuple(
+                Constraint(left.linear(), right.linear(), source) for left, right, source in self._equations
+            ),
+            tuple(self._asked),
+            family,
+            tuple(Fact(name, value) for name, value in self._facts.items()),
+        )
+
+
+def _substitute(value: Sum, solved: dict[str, Sum]) -> Sum:
+    free = Sum({name: weight for name, weight in value.terms.items() if name not in solved}, value.constant)
+    return sum((solved[name] * weight for name, weight in value.terms.items() if name in solved), free)

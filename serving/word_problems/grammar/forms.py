@@ -1,0 +1,83 @@
+"""Logical forms: what a parse keeps of a sentence."""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias, TypeVar
+
+T = TypeVar("T")
+Feature: TypeAlias = "tuple[str, str | Form]"
+
+# A clause hands these down to the facts inside it, unless they have their own.
+INHERITED = ("who", "verb", "at", "when", "span", "sum", "said", "about", "tense", "in")
+
+
+class Misfit(Exception):
+    """The words parse, but this reading of them makes no sense or is not safe."""
+
+
+def require(condition: object, detail: str) -> None:
+    if not condition:
+        raise Misfit(detail)
+
+
+def only(values: Iterable[T], detail: str) -> T:
+    """The single distinct value."""
+    distinct = list(dict.fromkeys(values))
+    require(len(distinct) == 1, detail)
+    return distinct[0]
+
+
+class Form(tuple[Feature, ...]):
+    """Named features in the order of the text. A feature holds a word or another form."""
+
+    __slots__ = ()
+
+    @property
+    def tag(self) -> str:
+        return self.word("is")
+
+    def word(self, key: str) -> str:
+        for name, value in self:
+            if name == key and isinstance(value, str):
+                return value
+        return ""
+
+    def words(self, key: str) -> list[str]:
+        return [value for name, value in self if name == key and isinstance(value, str)]
+
+    def form(self, key: str) -> "Form":
+        found = self.forms(key)
+        require(len(found) < 2, f"cannot place every part of: {self.word('said') or key}")
+        return found[0] if found else Form()
+
+    def forms(self, key: str) -> list["Form"]:
+        return [value for name, value in self if name == key and isinstance(value, Form)]
+
+    def walk(self) -> Iterator["Form"]:
+        yield self
+        for _, value in self:
+            if isinstance(value, Form):
+                yield from value.walk()
+
+
+def deep_words(forms: Iterable[Form], key: str) -> list[str]:
+    return [word for form in forms for part in form.walk() for word in part.words(key)]
+
+
+def deep_forms(forms: Iterable[Form], key: str) -> list[Form]:
+    return [found for form in forms for part in form.walk() for found in part.forms(key)]
+
+
+def tagged(facts: Iterable[Form], *tags: str) -> list[Form]:
+    return [fact for fact in facts if fact.tag in tags]
+
+
+def flatten(form: Form, context: tuple[Feature, ...]) -> Iterator[Form]:
+    """Each tagged fact under the key `f`, with the context of the clauses around it."""
+    own = tuple(feature for feature in form if feature[0] != "f")
+    overridden = {name for name, _ in own} - {"at", "when", "span"}
+    whole = own + tuple(feature for feature in context if feature[0] not in overridden)
+    if form.tag:
+        yield Form(whole)
+    handed_down = tuple(feature for feature in whole if feature[0] in INHERITED)
+    for inner in form.forms("f"):
+        yield from flatten(inner, handed_down)

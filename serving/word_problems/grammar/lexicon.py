@@ -1,0 +1,111 @@
+"""Word classes, read from data/*.words, and common facts, read from data/facts.toml."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+DATA = Path(__file__).parent / "data"
+VOWELS = "aeiou"
+
+
+@cache
+def _facts() -> dict[str, Any]:
+    return tomllib.loads((DATA / "facts.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def numbers(table: str) -> Mapping[str, Fraction]:
+    """A table of facts.toml whose keys are values and whose entries list the words that have them."""
+    return {word: Fraction(value) for value, words in _facts()[table].items() for word in words.split()}
+
+
+@cache
+def groups(table: str) -> Mapping[str, tuple[str, ...]]:
+    return {name: tuple(words.split()) for name, words in _facts()[table].items()}
+
+
+@cache
+def units() -> Mapping[str, tuple[str, Fraction]]:
+    """Each unit's scale and its size on that scale. Only units of one scale convert."""
+    scales = _facts()["units"]
+    return {unit: (scale, Fraction(size)) for scale in scales for unit, size in scales[scale].items()}
+
+
+def _with_s(word: str) -> str:
+    if word.endswith(("s", "x", "ch", "sh")):
+        return word + "es"
+    return word[:-1] + "ies" if word[-1] == "y" and word[-2] not in VOWELS else word + "s"
+
+
+def _inflect(verb: str) -> tuple[str, ...]:
+    root = verb.removesuffix("e")
+    past = verb[:-1] + "ied" if verb[-1] == "y" and verb[-2] not in VOWELS else root + "ed"
+    return (verb, _with_s(verb), past, root + "ing", *groups("verb_forms").get(verb, ()))
+
+
+def _entries(line: str) -> Iterator[tuple[str, str]]:
+    """Each word of a line and its meaning. `sell~` has a verb's forms, and `coin+` a plural."""
+    meaning, _, words = line.rpartition(": ")
+    for entry in words.split():
+        base = entry.rstrip("~+")
+        spellings = {"~": _inflect, "+": lambda noun: (noun, _with_s(noun))}.get(entry[-1])
+        for word in spellings(base) if spellings else (base,):
+            yield word, meaning or base
+
+
+@cache
+def _vocabulary() -> tuple[dict[str, dict[str, str]], frozenset[str]]:
+    """Each word's classes with its meaning in them, and the words that cannot label a thing."""
+    classes: dict[str, dict[str, str]] = {}
+    closed = set()
+    for path in sorted(DATA.glob("*.words")):
+        name = ""
+        for line in path.read_text(encoding="utf-8").splitlines():
+            if line.startswith("["):
+                name = line.strip("[]")
+            elif not line.startswith("#"):
+                for word, meaning in _entries(line):
+                    classes.setdefault(word, {})[name] = meaning
+                    if path.stem != "nouns":
+                        closed.add(word)
+    return classes, frozenset(word for word in closed if "NOUN" not in classes[word])
+
+
+def listed(word: str) -> Mapping[str, str]:
+    return _vocabulary()[0].get(word, {})
+
+
+def is_a(word: str, word_class: str) -> bool:
+    return word_class in listed(word)
+
+
+@lru_cache(maxsize=8192)
+def stem(word: str) -> str:
+    """The same key for a noun's singular and plural, and for plain synonyms."""
+    word = listed(word).get("SAME", word)
+    if is_plural(word):
+        word = word[:-1]
+    # Endings are worn down so that "cookies", "cookie", "candies" and "candy" need no dictionary.
+    if word.endswith(("ie", "oe", "xe", "che", "she", "sse", "use")) and len(word) > 3:
+        word = word[:-1]
+    return word[:-1] + "i" if word.endswith("y") else word
+
+
+def is_plural(word: str) -> bool:
+    regular = word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 2
+    return regular or is_a(word, "PLURAL")
+
+
+def can_label(word: str) -> bool:
+    """Whether a word may name a thing. Unlisted words shaped like adverbs or verbs may not."""
+    if word in _vocabulary()[1]:
+        return False
+    if listed(word):
+        return True
+    parts = word.split("-")
+    if not all(part.isalpha() for part in parts) or any(is_a(part, "RISKY") for part in parts):
+        return False
+    return len(word) < 5 or not word.endswith(("ly", "ed", "ing", "less"))

@@ -1,0 +1,98 @@
+"""The grammar reader: parse every sentence whole, compose each reading, and answer only if all agree."""
+
+from collections.abc import Callable
+from itertools import product
+from math import prod
+
+from serving.word_problems.grammar.chart import Chart, TooAmbiguous
+from serving.word_problems.grammar.forms import Form, Misfit, flatten
+from serving.word_problems.grammar.notation import grammar
+from serving.word_problems.grammar.tokens import Sentence, sentences
+from serving.word_problems.grammar.topics import (
+    ages,
+    counts,
+    interest,
+    measures,
+    mixtures,
+    numbers,
+    plans,
+    rectangles,
+    streams,
+)
+from serving.word_problems.setup import Linear, Setup, Unread
+
+LINEAGE = "compositional-grammar/1"
+LONGEST_TEXT = 1200
+MOST_READINGS = 96
+
+# Each topic has a rule file of its name, and a function from logical forms to a setup.
+TOPICS: dict[str, Callable[[list[Form]], Setup]] = {
+    "numbers": numbers.interpret,
+    "ages": ages.interpret,
+    "rectangles": rectangles.interpret,
+    "streams": streams.interpret,
+    "interest": interest.interpret,
+    "mixtures": mixtures.interpret,
+    "plans": plans.interpret,
+    "counts": counts.interpret,
+    "measures": measures.interpret,
+}
+
+
+def read(text: str) -> Setup | Unread:
+    if not isinstance(text, str):
+        return Unread("the input is not text")
+    if len(text) > LONGEST_TEXT:
+        return Unread(f"the text has more than {LONGEST_TEXT} characters")
+    try:
+        return _read(sentences(text))
+    except Misfit as misfit:
+        return Unread(str(misfit))
+    except TooAmbiguous:
+        return Unread("the text can be parsed in too many ways")
+
+
+def _read(text: list[Sentence]) -> Setup | Unread:
+    if not text:
+        return Unread("the text is empty")
+    setups = []
+    failures = []  # each with how far it got, so that the most telling one is reported
+    for topic, interpret in TOPICS.items():
+        meanings = []
+        for index, sentence in enumerate(text):
+            chart = Chart(grammar(topic), sentence)
+            meanings.append([list(flatten(form, (("said", sentence.text),))) for form in chart.parses()])
+            if not meanings[-1]:
+                failures.append(((index, chart.reached), _stuck(sentence, chart.reached)))
+                break
+        if prod(map(len, meanings)) > MOST_READINGS:
+            raise TooAmbiguous
+        for reading in product(*meanings):
+            try:
+                setups.append(interpret([fact for facts in reading for fact in facts]))
+            except Misfit as misfit:
+                failures.append(((len(text), 0), str(misfit)))
+    if not setups:
+        return Unread(max(failures, key=lambda failure: failure[0])[1])
+    if any(_meaning(setup) != _meaning(setups[0]) for setup in setups[1:]):
+        return Unread("the text can be read in ways that disagree")
+    return setups[0]
+
+
+def _stuck(sentence: Sentence, reached: int) -> str:
+    if reached == len(sentence.tokens):
+        return f"cannot make a whole sentence of: {sentence.text}"
+    return f"cannot account for '{sentence.tokens[reached].text}' in: {sentence.text}"
+
+
+def _meaning(setup: Setup) -> object:
+    """A setup without its wording."""
+
+    def row(value: Linear) -> tuple[object, ...]:
+        return (*(value.terms.get(unknown.name, 0) for unknown in setup.unknowns), value.constant)
+
+    return (
+        [unknown.domain for unknown in setup.unknowns],
+        {(row(constraint.left), row(constraint.right)) for constraint in setup.constraints},
+        [row(asked.value) for asked in setup.asked],
+    )

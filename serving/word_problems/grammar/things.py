@@ -1,0 +1,109 @@
+"""Named kinds of thing, and which of them a noun phrase means."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cache
+
+from serving.word_problems.grammar.forms import Form, require
+from serving.word_problems.grammar.lexicon import groups, is_a, is_plural, numbers, stem
+
+ANYTHING = frozenset(map(stem, ("item", "thing", "object", "piece", "product", "unit")))
+
+
+@cache
+def _covered() -> dict[str, frozenset[str]]:
+    def members(word: str) -> list[str]:
+        return list(numbers(word)) if word in ("leg", "wheel", "dollar") else [word]
+
+    return {
+        stem(noun): frozenset(stem(member) for word in words for member in members(word))
+        for noun, words in groups("covers").items()
+    }
+
+
+@dataclass(eq=False)
+class Kind:
+    spelled: list[str]
+    label: str
+    pack: str = ""  # "box" in "boxes of pens", which are not pens
+    rates: dict[str, Fraction] = field(default_factory=dict)
+
+    @property
+    def words(self) -> set[str]:
+        return set(map(stem, self.spelled))
+
+    @property
+    def head(self) -> str:
+        return stem(self.spelled[-1]) if self.spelled else ""
+
+    @property
+    def is_person(self) -> bool:
+        return any(is_a(word, "PERSON") for word in self.spelled)
+
+    def falls_under(self, noun: str) -> bool:
+        members = _covered().get(noun, frozenset())
+        if noun in self.words or noun == self.pack or self.head in members:
+            return True
+        return "PERSON" in members if self.is_person else noun in ANYTHING
+
+
+def phrase(form: Form) -> str:
+    words = " ".join(form.words("w"))
+    return f"{form.word('pack')} of {words}" if form.word("pack") else words
+
+
+class Kinds:
+    def __init__(self) -> None:
+        self.all: list[Kind] = []
+        self.general: set[str] = set()  # nouns that the text itself applies to every kind
+
+    def add(self, form: Form, label: str = "") -> Kind:
+        self.all.append(Kind(form.words("w"), label or phrase(form), form.word("pack")))
+        return self.all[-1]
+
+    def matching(self, form: Form) -> list[Kind]:
+        return [kind for kind in self.all if self._fits(form, kind)]
+
+    def find(self, form: Form) -> Kind:
+        found = self.matching(form)
+        require(len(found) == 1, f"cannot tell what '{phrase(form)}' refers to")
+        return found[0]
+
+    def declare(self, form: Form) -> Kind:
+        return self.find(form) if self.matching(form) else self.add(form)
+
+    def _fits(self, form: Form, kind: Kind) -> bool:
+        spelled = form.words("w")
+        words = set(map(stem, spelled))
+        if form.word("pack") != kind.pack or not words & kind.words:
+            return False
+        shared = {other.head for other in self.all if other is not kind}
+        general = self.general | (shared if not is_plural(kind.spelled[-1]) and len(words) > 1 else set())
+        extra = words - kind.words
+        if not all(word in general or kind.falls_under(word) for word in extra):
+            return False
+        if kind.head in words:
+            return True
+        # "Adults" can stand for adult tickets and "premium" for premium fuel, but not "apples" for apple pies.
+        if form.word("name"):
+            return spelled == kind.spelled[:1] and not is_a(kind.spelled[-1], "KIN")
+        return any(is_a(word, "PERSON") for word in spelled) or (
+            not is_plural(spelled[-1]) and kind.head in shared and form.word("det") not in ("a", "an")
+        )
+
+    def are_all(self, form: Form) -> bool:
+        """Whether a phrase such as "the animals" or "concert tickets" takes in every kind."""
+        spelled = form.words("w")
+        nouns = [word for word in spelled[:-1] if not is_a(word, "PLACE") and not is_a(word, "EVENT")]
+        nouns = [stem(word) for word in nouns + spelled[-1:]]
+        packed = all(kind.pack in (form.word("pack"), *nouns) or not kind.spelled for kind in self.all)
+        unpacked = not form.word("pack") and not any(kind.pack for kind in self.all)
+        return (packed or unpacked or set(nouns) <= ANYTHING) and all(
+            noun in self.general or all(kind.falls_under(noun) for kind in self.all) for noun in nouns
+        )
+
+    def telling_words(self) -> set[str]:
+        """The words that tell one kind from another."""
+        return {
+            word for kind in self.all for word in kind.words if any(word not in k.words for k in self.all)
+        }

@@ -1,0 +1,177 @@
+"""Text to sentences of tokens. A number, in digits or in words, becomes one token."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from serving.word_problems.grammar.forms import require
+from serving.word_problems.grammar.lexicon import can_label, is_a, is_plural, listed, numbers
+
+LONGEST_SENTENCE = 90
+LONGEST_NUMBER = 18
+SPELLINGS = {
+    "’": "'", "−": "-", "-LRB-": "(", "-RRB-": ")", "¢": " cents ", "°": " degrees ", "per cent ": "percent ",
+    "½": " 1/2", "¼": " 1/4", "¾": " 3/4", "⅓": " 1/3", "⅔": " 2/3", "—": " , ",
+}  # fmt: skip
+DIGITS = re.compile(
+    r"-?(?:[0-9]+/[0-9]+|[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]*\.[0-9]+|[0-9]+)"
+)
+PIECE = re.compile(
+    rf"(?:(?<![^\s(])|(?!-))(?:(?<![^\W\d])|(?!\.)){DIGITS.pattern}|'[sS]\b|[^\W\d_]+(?:-[^\W\d_]+)*|\S"
+)
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    meanings: Mapping[str, str]  # by each symbol that the token can stand for
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    tokens: tuple[Token, ...]
+
+
+def sentences(text: str) -> list[Sentence]:
+    for written, plain in SPELLINGS.items():
+        text = text.replace(written, plain)
+    found = []
+    for pieces in _split(list(PIECE.finditer(text))):
+        require(len(pieces) <= LONGEST_SENTENCE, "a sentence is too long to read")
+        words = [part for piece in pieces for part in _unhyphenate(piece.group())]
+        found.append(Sentence(text[pieces[0].start() : pieces[-1].end()], tuple(_tokens(words))))
+    return found
+
+
+def _split(pieces: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
+    current: list[re.Match[str]] = []
+    for index, piece in enumerate(pieces):
+        if piece.group() not in ".?!":
+            current.append(piece)
+        elif current:
+            before = current[-1].group().lower()
+            after = pieces[index + 1].group() if index + 1 < len(pieces) else ""
+            shortened = is_a(before, "SHORTENED") and (after.islower() or after == ",")
+            if piece.group() != "." or not (is_a(before, "TITLE") or shortened):
+                yield current
+                current = []
+    if current:
+        yield current
+
+
+def _unhyphenate(piece: str) -> list[str]:
+    parts = piece.split("-")
+    if len(parts) == 1 or not parts[0]:
+        return [piece]
+    if parts[0].lower() == "non":
+        return ["".join(parts)]
+    first = parts[0].lower()
+    if first in numbers("cardinals") or is_a(first, "UNIT"):
+        return re.split("(-)", piece)
+    return [piece]
+
+
+def _tokens(pieces: list[str]) -> Iterator[Token]:
+    words = [piece.lower() for piece in pieces]
+    index = 0
+    after_quantity = False
+    while index < len(words):
+        value, end = _number(words, index)
+        if value is not None:
+            symbols = ["NEGATIVE"] if value < 0 else ["NUM", "WHOLE" if value.denominator == 1 else "PART"]
+            text = " ".join(words[index:end])
+            yield Token(text, dict.fromkeys([*symbols, text], str(value)))
+        elif words[index] != "-" or not after_quantity or not "".join(words[end : end + 1]).isalpha():
+            yield _word(pieces[index])
+        after_quantity = value is not None or words[index] == "%" or is_a(words[index], "UNIT")
+        index = end
+
+
+def _word(piece: str) -> Token:
+    word = piece.lower()
+    # A bare apostrophe ends a plural possessive.
+    meanings = {"'s" if word == "'" else word: word, **listed(word)}
+    if piece == "A" or (len(word) == 1 and word.isalpha() and word not in "ai"):
+        meanings["LETTER"] = word
+    elif can_label(word):
+        meanings["LABEL"] = word
+        if not is_a(word, "FEATURE") and (not is_plural(word) or is_a(word, "PERSON")):
+            meanings["MOD"] = word
+    if piece[0].isupper() and ("LABEL" in meanings or (not listed(word) and word.isalpha() and word[1:])):
+        meanings["NAME"] = word
+    return Token(piece, meanings)
+
+
+def _number(words: list[str], start: int) -> tuple[Fraction | None, int]:
+    """The number that starts here, if any, and where the next token starts."""
+    value, end = _cardinal(words, start)
+    if value is None:
+        if words[start] == "half":
+            return Fraction(1, 2), start + 1
+        if words[start] == "a" and words[start + 2 : start + 3] in (["of"], ["as"], ["the"]):
+            return _over(Fraction(1), words, start + 1) or (None, start + 1)
+        return None, start + 1
+    if value.denominator != 1 or value < 0:
+        return value, end
+    if words[end : end + 2] in (["and", "a"], ["and", "one"]):
+        part = _over(Fraction(1), words, end + 2)
+        if part and part[0] == Fraction(1, 2):
+            return value + part[0], part[1]
+    if end < len(words) and words[start].isdigit() and re.fullmatch("[1-9]/[2-9]", words[end]):
+        return value + Fraction(words[end]), end + 1
+    return _over(value, words, end) or (value, end)
+
+
+def _over(top: Fraction, words: list[str], index: int) -> tuple[Fraction, int] | None:
+    joined = words[index : index + 1] == ["-"]
+    name, after = [*words[index + joined : index + joined + 2], "", ""][:2]
+    bottom = numbers("denominators").get(name.removesuffix("s"))
+    if (
+        bottom is None
+        or top >= bottom
+        or (name.startswith("quarter") and not joined and after not in ("of", "as"))
+    ):
+        return None
+    if top > 1 and not joined and not name.endswith("s"):  # "two third graders"
+        return None
+    return top / bottom, index + joined + 1
+
+
+def _cardinal(words: list[str], start: int) -> tuple[Fraction | None, int]:
+    scales = numbers("scales")
+    if DIGITS.fullmatch(words[start]):
+        require(len(words[start]) <= LONGEST_NUMBER, f"the number {words[start]} is too long")
+        require(not re.search("/0+$", words[start]), f"{words[start]} divides by zero")
+        value, end = Fraction(words[start].replace(",", "")), start + 1
+        return (value * scales[words[end]], end + 1) if words[end:] and words[end] in scales else (value, end)
+    value, end = _below_hundred(words, start)
+    if words[start] == "a" and words[start + 1 :] and words[start + 1] in scales:
+        value, end = Fraction(1), start + 1
+    if end == start:
+        return None, start
+    total = Fraction(0)
+    while end < len(words) and words[end] in scales:
+        scale = scales[words[end]]
+        require(value and (scale > 100 or value < 100), f"cannot read the number before '{words[end]}'")
+        total, value = (total, value * scale) if scale == 100 else (total + value * scale, Fraction(0))
+        end += 1
+        rest, after = _below_hundred(words, end + (words[end : end + 1] == ["and"]))
+        if rest:
+            value, end = value + rest, after
+    return total + value, end
+
+
+def _below_hundred(words: list[str], start: int) -> tuple[Fraction, int]:
+    cardinals = numbers("cardinals")
+    first, second, third = [*words[start : start + 3], "", "", ""][:3]
+    if first not in cardinals:
+        return Fraction(0), start
+    value = cardinals[first]
+    if value >= 20 and second == "-" and 0 < cardinals.get(third, 0) < 10:
+        return value + cardinals[third], start + 3
+    # In "twenty five-dollar bills" the five belongs to the bills.
+    if value >= 20 and 0 < cardinals.get(second, 0) < 10 and third != "-":
+        return value + cardinals[second], start + 2
+    return value, start + 1

@@ -1,0 +1,198 @@
+"""Ages now, earlier and later."""
+
+from dataclasses import dataclass
+
+from serving.word_problems.grammar.arithmetic import Arithmetic
+from serving.word_problems.grammar.context import GENDERS, gender
+from serving.word_problems.grammar.draft import Draft, Sum, known, total
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
+from serving.word_problems.grammar.lexicon import stem
+from serving.word_problems.grammar.quantities import number
+from serving.word_problems.setup import Setup
+
+SPEAKERS = {"i": "me", "me": "me", "my": "me", "you": "you", "your": "you"}
+
+
+@dataclass(eq=False)
+class _Person:
+    name: tuple[str, ...]
+    kin: tuple[str, ...]
+    owner: tuple[str, ...]
+    age: Sum
+    label: str
+
+
+def interpret(facts: list[Form]) -> Setup:
+    asks_age = any(fact.word("tense") for fact in tagged(facts, "ask"))
+    require(deep_words(facts, "aged") or asks_age, "it does not speak of ages")
+    return _Ages(facts).setup()
+
+
+class _Ages:
+    def __init__(self, facts: list[Form]) -> None:
+        self.facts = facts
+        self.draft = Draft()
+        self.people: list[_Person] = []
+        self.met: dict[str, int] = {}  # how many people had been named by the end of each sentence
+        self.lived: list[Sum] = []  # every age that the text speaks of
+        self.shifted = False
+        for fact in facts:
+            for form in deep_forms([fact], "person"):
+                if form.word("pronoun") not in GENDERS:
+                    self._named(form, may_add=fact.tag != "ask")
+            self.met[fact.word("said")] = len(self.people)
+        relatives = [person for person in self.people if person.kin and not person.owner]
+        owners = len(self.people) - len(relatives)
+        repeated = [form.word("kin") for form in deep_forms(facts, "person") if form.word("kin")]
+        require(
+            owners < 2 or len(repeated) == len(set(repeated)) or not relatives, "cannot tell whose relative"
+        )
+
+    def _named(self, form: Form, may_add: bool = False) -> _Person:
+        spoken = SPEAKERS.get(form.word("pronoun"))
+        words = form.words("w")
+        ranks = [word for word in words[:1] if form.word("kin") and not form.word("name")]
+        name = (spoken,) if spoken else tuple(words[len(ranks) :])
+        kin = (*ranks, stem(form.word("kin"))) if form.word("kin") else ()
+        owner = tuple(form.form("owner").words("w") + form.form("owner").words("kin"))
+        found = [
+            person
+            for person in self.people
+            if (name and name in (person.name, person.name[:1]))
+            or (kin and kin in (person.kin, person.kin[-1:]) and not (name and person.name))
+        ]
+        if found or not may_add:
+            person = only(found, f"cannot tell who '{' '.join(name + kin)}' is")
+            require(not owner or person.owner in ((), owner), "it speaks of different people's relatives")
+            person.name, person.kin, person.owner = (
+                person.name or name,
+                person.kin or kin,
+                person.owner or owner,
+            )
+            return person
+        label = " ".join(name or (*ranks, form.word("kin")))
+        self.people.append(
+            _Person(name, kin, owner, self.draft.unknown(f"age of {label}", "year", "amount"), label)
+        )
+        return self.people[-1]
+
+    def _person(self, form: Form, fact: Form, own_time: bool = False) -> _Person:
+        pronoun = form.word("pronoun")
+        if pronoun not in GENDERS:
+            return self._named(form)
+        fitting = [
+            person
+            for person in self.people[: self.met[fact.word("said")]]
+            if gender(person.name + person.kin[-1:]) in ("", GENDERS[pronoun])
+        ]
+        subject = fact.form("l").forms("person")
+        if own_time and subject and subject[0] is not form and self._person(subject[0], fact) in fitting:
+            return self._person(subject[0], fact)  # "twice as old as he was 6 years ago"
+        mentioned = deep_forms([fact], "person")
+        named = [self._named(other) for other in mentioned if other.word("pronoun") not in GENDERS]
+        return only((person for person in fitting if person not in named), f"cannot tell who '{pronoun}' is")
+
+    def _group(self, form: Form, fact: Form) -> list[_Person]:
+        if form.forms("person"):
+            return [self._person(person, fact) for person in form.forms("person")]
+        everyone = len(self.people) == 2 or self.met[fact.word("said")] == len(self.people) > 2
+        counted = form.word("count") in ("", str(len(self.people)))
+        require(everyone and counted, f"cannot tell who is meant in: {fact.word('said')}")
+        return self.people
+
+    def _shift(self, form: Form) -> Sum | None:
+        """The years from now that a phrase names, if it names a time."""
+        if not form.forms("when"):
+            return None
+        when = only(form.forms("when"), "it names two times at once")
+        require(not (when.word("chained") and self.shifted), "cannot tell from when the years are counted")
+        tense = form.word("tense")
+        require(
+            tense in ("", when.word("way") or "now") or (tense == "now" and form.word("fronted")),
+            "the tense does not fit the time",
+        )
+        return known(number(when) * (1 if when.word("way") == "ahead" else -1)) if when else Sum()
+
+    def _arithmetic(self, fact: Form, shift: Sum, tense: str) -> Arithmetic:
+        def atom(form: Form) -> Sum:
+            own = self._shift(form)
+            require(own is not None or form.word("tense") in ("", tense), "cannot tell which time is meant")
+            if form.tag == "age":
+                people = [self._person(form.form("person"), fact, own is not None)]
+            else:
+                people = self._group(form, fact)
+            ages = [person.age + (shift if own is None else own) for person in people]
+            self.lived += ages
+            return self._gap(people) if form.tag == "gap" else total(ages)
+
+        return Arithmetic(self.draft, atom)
+
+    def _gap(self, people: list[_Person]) -> Sum:
+        require(len(people) == 2, "a difference needs exactly two people")
+        kin = [person.kin[-1] if person.kin else "" for person in people]
+        rank = [
+            (name in ("father", "mother", "grandfather", "grandmother")) - (name in ("son", "daughter"))
+            for name in kin
+        ]
+        require(rank[0] != rank[1], "cannot tell who is older")
+        return (people[0].age - people[1].age) * (1 if rank[0] > rank[1] else -1)
+
+    def setup(self) -> Setup:
+        timed = ""
+        for fact in tagged(self.facts, "eq", "ratio"):
+            shift = self._shift(fact)
+            self._check_time(fact, shift, timed)
+            self._state(fact, shift or Sum())
+            if shift and shift.constant:
+                timed, self.shifted = fact.word("said"), True
+        for fact in tagged(self.facts, "ask", "until"):
+            if fact.tag == "ask":
+                self._ask(fact, timed)
+            else:
+                self._ask_when(fact)
+        present = self.draft.values([person.age for person in self.people])
+        lived = self.draft.values(self.lived) if min(present, default=0) >= 0 else []
+        require(min(lived, default=0) >= 0, "it speaks of a time before someone was born")
+        return self.draft.finish("ages")
+
+    def _check_time(self, fact: Form, shift: Sum | None, timed: str) -> None:
+        unclear = fact.word("tense") not in ("", "now") or (timed == fact.word("said") and fact.tag != "ask")
+        require(shift is not None or not unclear, f"cannot tell which time is meant in: {fact.word('said')}")
+
+    def _state(self, fact: Form, shift: Sum) -> None:
+        if fact.tag == "ratio":
+            people = self._group(fact, fact)
+            require(len(people) == 2, "a ratio needs exactly two people")
+            first, second = (person.age + shift for person in people)
+            self.draft.equate(
+                first * number(fact, "second"), second * number(fact, "first"), fact.word("said")
+            )
+            return
+        require(fact.word("p") or fact.form("r").tag != "age" or fact.forms("by"), "it equates two people")
+        self._arithmetic(fact, shift, fact.word("tense")).state(fact)
+
+    def _ask(self, fact: Form, timed: str) -> None:
+        shift = self._shift(fact)
+        self._check_time(fact, shift, timed)
+        people = (
+            self.people if len(self.people) == 1 and not fact.forms("person") else self._group(fact, fact)
+        )
+        if not fact.forms("person") and not fact.word("sum"):
+            # "Tom's father is ..." mentions Tom first but speaks of the father first.
+            require(
+                not any(people[0].owner == other.name for other in people[1:] if other.name),
+                "cannot tell in which order to give the ages",
+            )
+        ages = [person.age + (shift or Sum()) for person in people]
+        self.lived += ages
+        if fact.word("sum"):
+            self.draft.ask(total(ages), "the sum of the ages", "year")
+            return
+        for person, age in zip(people, ages, strict=True):
+            self.draft.ask(age, f"age of {person.label}", "year")
+
+    def _ask_when(self, fact: Form) -> None:
+        ahead = fact.word("way") == "ahead"
+        years = self.draft.unknown("years from now" if ahead else "years ago", "year", "amount")
+        self._arithmetic(fact, years * (1 if ahead else -1), fact.word("way")).state(fact)
+        self.draft.ask(years, "years from now" if ahead else "years ago", "year")

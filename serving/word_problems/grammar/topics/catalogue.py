@@ -1,0 +1,158 @@
+"""The kinds in a counting problem, and what one of each is worth."""
+
+from fractions import Fraction
+
+from serving.word_problems.grammar.draft import Draft
+from serving.word_problems.grammar.forms import Form, require, tagged
+from serving.word_problems.grammar.lexicon import is_a, is_plural, numbers, stem, units
+from serving.word_problems.grammar.quantities import number, scale_of, written
+from serving.word_problems.grammar.things import Kind, Kinds, phrase
+
+COMMON_RATES = {"money": "dollar", "leg": "leg", "wheel": "wheel"}  # by dimension, the table of facts
+
+
+def dimension(quantity: Form) -> str:
+    """What a quantity measures: a scale of units, or a counted noun. A bare number is money."""
+    if noun := quantity.word("noun"):
+        return "person" if is_a(noun, "PERSON") else stem(noun)
+    return scale_of(quantity.word("unit") or "dollar")
+
+
+def size(quantity: Form) -> Fraction:
+    unit = quantity.word("unit")
+    return number(quantity) * (units()[unit][1] if unit in units() else 1)
+
+
+def items(fact: Form) -> list[Form]:
+    """A fact's things. In "red and blue pens" or "$1 and $2 coins" the last noun serves them all."""
+    listed = fact.forms("item")
+    last = listed[-1].words("w") if listed else []
+    if not last or not is_plural(last[-1]) or not (len(last) > 1 or listed[-1].form("tag")):
+        return listed
+    return [
+        item if any(map(is_plural, item.words("w"))) or item.word("det") else Form((*item, ("w", last[-1])))
+        for item in listed
+    ]
+
+
+class Catalogue(Kinds):
+    def __init__(self, facts: list[Form]) -> None:
+        super().__init__()
+        self.pers: set[str] = set()  # the units that prices are given per
+        statements = [fact for fact in facts if fact.tag != "ask"]
+        for fact in statements:
+            self._take_in(fact)
+        if not self.all:
+            for item in (item for fact in tagged(facts, "ask") for item in items(fact)):
+                self._declare(item)
+        require(2 <= len(self.all) <= 4, "it does not name two to four kinds of thing")
+        self.priced = {name for kind in self.all for name in kind.rates}
+        self._note_general_nouns(statements)
+
+    def _take_in(self, fact: Form) -> None:
+        listed = items(fact)
+        if fact.tag == "rate":
+            about = fact.form("about").words("w")
+            for item, price in zip(listed, fact.forms("q"), strict=True):
+                self._set_rate(self._priced_kind(item, price, about), price)
+        elif fact.tag == "part":
+            for item in listed:
+                if not item.word("pick"):
+                    self._declare(item)
+        elif len(listed) > 1 or (listed and listed[0].form("tag")):
+            require(len({self._declare(item) for item in listed}) == len(listed), "it lists a kind twice")
+        for part in fact.walk():
+            for item in part.forms("a") + part.forms("b") + (items(part) if part.tag == "number" else []):
+                self._declare(item)
+
+    def _priced_kind(self, item: Form, price: Form, about: list[str]) -> Kind:
+        if item.word("pick"):
+            self.general.update(map(stem, about + item.words("w")))
+            return self.add(Form(), f"{' '.join(about) or 'those'} at {written(price)}")
+        lot = item.word("det") not in ("", "a", "an") and is_plural(item.word("w") and item.words("w")[-1])
+        require(
+            not lot or price.word("each"), f"cannot tell whether the price of the {phrase(item)} is for each"
+        )
+        kind = self._declare(item)
+        if about and not is_a(about[-1], "EVENT") and not is_a(about[-1], "PLACE"):
+            self.general.update(map(stem, about))
+        return kind
+
+    def _declare(self, item: Form) -> Kind:
+        tag = item.form("tag")
+        if not tag:
+            require(item.words("w"), "cannot tell which kind is meant")
+            return self.declare(item)
+        found = self._tagged(tag)
+        if found:
+            return found[0]
+        # Kinds that only a price tells apart share their noun.
+        others = [kind for kind in self.all if kind.words == set(map(stem, item.words("w")))]
+        named = self.matching(item) if not any(kind.rates for kind in others) else []
+        kind = named[0] if len(named) == 1 else self.add(item, f"{written(tag)} {phrase(item)}".strip())
+        self._set_rate(kind, tag)
+        return kind
+
+    def _set_rate(self, kind: Kind, price: Form) -> None:
+        require(
+            kind.rates.setdefault(dimension(price), size(price)) == size(price), f"{kind.label} has two rates"
+        )
+        self.pers.add(price.word("per"))
+        if by := price.word("by"):
+            require(not kind.spelled or kind.falls_under(stem(by)), f"{kind.label} is priced by the {by}")
+            if not kind.spelled:
+                self.general.add(stem(by))
+
+    def _tagged(self, tag: Form) -> list[Kind]:
+        return [kind for kind in self.all if kind.rates.get(dimension(tag)) == size(tag)]
+
+    def _note_general_nouns(self, statements: list[Form]) -> None:
+        """ "20 animals; some are ..." says that the kinds are animals, whatever the word lists know."""
+        counted = [
+            fact.form("item").words("w")
+            for fact in tagged(statements, "count")
+            if len(fact.forms("item")) == 1 and not self.counted_dimension(fact)
+        ]
+        divided = any(fact.tag == "part" or fact.word("whole") for fact in statements)
+        if counted[:1] and (divided or not any(kind.spelled for kind in self.all)):
+            nouns = set(map(stem, counted[0]))
+            related = not self.general or nouns & self.general or self.general & {"ticket", "seat"}
+            if related and not nouns & self.telling_words():
+                self.general |= nouns
+
+    def counted_dimension(self, fact: Form) -> str:
+        """The dimension, if a count such as "58 legs" is a total of what the kinds have."""
+        listed = fact.forms("item")
+        if len(listed) != 1 or len(listed[0].words("w")) != 1 or fact.word("unit") or listed[0].form("tag"):
+            return ""
+        name = dimension(Form((("noun", listed[0].word("w")),)))
+        return name if name in self.priced or name in COMMON_RATES else ""
+
+    def meant(self, fact: Form) -> list[Kind]:
+        """The kinds that a fact's things stand for: all of them if it names none."""
+        listed = [item for item in items(fact) if not item.word("pick")]
+        if not listed or (len(listed) == 1 and not listed[0].form("tag") and self.are_all(listed[0])):
+            return self.all
+        return [self.one(item) for item in listed]
+
+    def one(self, item: Form) -> Kind:
+        if not item.form("tag"):
+            return self.find(item)
+        found = self._tagged(item.form("tag"))
+        require(len(found) == 1, f"cannot tell which kind is at {written(item.form('tag'))}")
+        fits = all(stem(word) in self.general or found[0].falls_under(stem(word)) for word in item.words("w"))
+        require(fits, f"cannot tell what '{phrase(item)}' refers to")
+        return found[0]
+
+    def rate(self, draft: Draft, kind: Kind, name: str) -> Fraction:
+        table = COMMON_RATES.get(name, "")
+        plain = not kind.pack and len(kind.words - {"coin"}) == 1
+        common = (
+            [(w, v) for w, v in numbers(table).items() if stem(w) in kind.words] if table and plain else []
+        )
+        if name in kind.rates:
+            agrees = name != "money" or all(value == kind.rates[name] for _, value in common)
+            require(agrees, f"{kind.label} are given a value that is not theirs")
+            return kind.rates[name]
+        require(common, f"it does not say what each of the {kind.label} adds to the total")
+        return draft.cite(f"{table}s per {common[0][0]}", common[0][1])

@@ -1,0 +1,196 @@
+"""How many there are of each kind, from a total count, a total value or a comparison."""
+
+from serving.word_problems.grammar.arithmetic import Arithmetic
+from serving.word_problems.grammar.context import check_context, setting_words
+from serving.word_problems.grammar.draft import Draft, Sum, known, total
+from serving.word_problems.grammar.forms import Form, deep_forms, only, require, tagged
+from serving.word_problems.grammar.lexicon import is_a, is_plural, stem
+from serving.word_problems.grammar.quantities import conversion, is_money, number
+from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension, items, size
+from serving.word_problems.setup import Setup
+
+STATES = ("", "be", "worth")
+
+
+def interpret(facts: list[Form]) -> Setup:
+    return _Counts(facts).setup()
+
+
+class _Counts:
+    def __init__(self, facts: list[Form]) -> None:
+        self.kinds = Catalogue(facts)
+        self.facts = [self._checked(fact) for fact in facts]
+        self.draft = Draft()
+        self.arithmetic = Arithmetic(self.draft, lambda form: self._count(form))
+        counts = tagged(facts, "count")
+        self.unit = only(
+            [*self.kinds.pers, *(fact.word("unit") for fact in counts)] or [""], "it mixes units"
+        )
+        self.unknowns = {
+            kind: self.draft.unknown(
+                kind.label, self.unit or _singular(kind.spelled), "amount" if self.unit else "count"
+            )
+            for kind in self.kinds.all
+        }
+        self.totals: list[tuple[str, int]] = []  # each total's dimension, and how many kinds it takes in
+        self.valued: list[tuple[str, Form]] = []
+
+    def _checked(self, fact: Form) -> Form:
+        """In "the animals have 58 legs" the subject is no owner. No setting may single out a kind."""
+        who = fact.form("who")
+        if who.words("w") and self.kinds.are_all(who):
+            fact = Form(feature for feature in fact if feature[0] != "who")
+        require(not setting_words(fact) & self.kinds.telling_words(), f"cannot place: {fact.word('said')}")
+        return fact
+
+    def _count(self, fact: Form) -> Sum:
+        return total(self.unknowns[kind] for kind in self.kinds.meant(fact))
+
+    def setup(self) -> Setup:
+        quantities = deep_forms(self.facts, "q") + deep_forms(self.facts, "tag")
+        written = {quantity.word("unit") for quantity in quantities if not quantity.word("noun")}
+        coins = "money" not in self.kinds.priced
+        require("" not in written or not ("cent" in written or coins), "a number has no unit")
+        for quantity in quantities:
+            require(not quantity.words("w") or len(self.kinds.priced) == 1, "it measures several things")
+        require(len({tuple(q.words("w")) for q in quantities} - {()}) < 2, "it measures several things")
+        for fact in self.facts:
+            self._state(fact)
+        require(len(set(self.totals)) == len(self.totals), "it gives two totals of one sort")
+        stated = tagged(self.facts, "count", "value", "compare", "eq")
+        questions = tagged(self.facts, "ask")
+        scenes = tagged(self.facts, "scene", "kinds")
+        check_context(stated, scenes, tagged(self.facts, "rate", "part"), questions)
+        self._check_verbs(stated, questions)
+        for fact in questions:
+            self._ask(fact)
+        return self.draft.finish(
+            "count_and_value" if self.valued or self.kinds.priced else "sum_and_difference"
+        )
+
+    def _state(self, fact: Form) -> None:
+        said = fact.word("said")
+        if fact.tag == "count" and (name := self.kinds.counted_dimension(fact)):
+            self._value(fact, name, known(number(fact)), Form())
+        elif fact.tag == "value":
+            self._value(fact, dimension(fact.form("q")), known(size(fact.form("q"))), fact)
+        elif fact.tag == "count":
+            require(number(fact) != 1 or self.unit, f"cannot place: {said}")
+            self.totals.append(("", len(self.kinds.meant(fact))))
+            self.draft.equate(self._count(fact), known(number(fact)), said)
+        elif fact.tag == "compare":
+            first, second = (self.unknowns[self.kinds.one(fact.form(key))] for key in "ab")
+            require(first != second and not self.unit, f"cannot compare the things in: {said}")
+            self.draft.equate(first, self.arithmetic.compared(fact, second), said)
+        elif fact.tag == "eq":
+            self.arithmetic.state(fact)
+        elif fact.tag == "scene":
+            self._check_scene(fact)
+
+    def _value(self, fact: Form, name: str, amount: Sum, things: Form) -> None:
+        kinds = self.kinds.meant(things)
+        require(len(kinds) > 1, f"cannot tell whether this is for one or for all: {fact.word('said')}")
+        worth = total(self.unknowns[kind] * self.kinds.rate(self.draft, kind, name) for kind in kinds)
+        self.draft.equate(worth, amount, fact.word("said"))
+        self.totals.append((name, len(kinds)))
+        self.valued.append((name, fact))
+
+    def _check_scene(self, fact: Form) -> None:
+        """A sentence with no numbers may set the stage, but not bring in another kind or a later event."""
+        said = fact.word("said")
+        first = next(other for other in self.facts if other.tag != "scene")
+        require(
+            self.facts.index(fact) < self.facts.index(first) or first.word("said") == said,
+            f"cannot place: {said}",
+        )
+        require(fact.word("count") in ("", str(len(self.kinds.all))), "it counts the kinds in two ways")
+        if fact.forms("item"):
+            self.kinds.meant(fact)
+
+    def _check_verbs(self, stated: list[Form], questions: list[Form]) -> None:
+        """Counts must be of one deed: what was sold says nothing of what is owned."""
+        trade = any(is_money(name) or name.startswith("money") for name in self.kinds.priced)
+        values = [fact for _, fact in self.valued]
+        counts = [fact for fact in stated if fact not in values]
+        deeds = {_deed(fact, trade) for fact in counts} - {""}
+        owned = {_deed(fact, trade) for fact in counts + questions if fact.form("who")}
+        exchange = {"sell", "come", "buy"} if trade and not {"sell", "buy"} <= owned else set()
+        require(len(deeds) < 2 or deeds <= exchange, "it counts things at different events")
+        for name, fact in self.valued:
+            require(
+                _bears_on(fact, name.startswith("money"), deeds, self.kinds.priced),
+                f"cannot place: {fact.word('said')}",
+            )
+        told = deeds | {
+            _deed(fact, trade) for fact in tagged(self.facts, "kinds", "scene") + values if not deeds
+        }
+        for fact in questions:
+            deed = _deed(fact, trade)
+            fits = deed in told or (deed in exchange and told - {"pay", "take", ""} <= exchange)
+            still = deed == "" or (deed == "have" and "sell" not in told) or fact.words("verb")[-1:] == ["be"]
+            require(fits or still, f"it asks about something else in: {fact.word('said')}")
+
+    def _ask(self, fact: Form) -> None:
+        kinds = self.kinds.meant(fact)
+        unit = fact.word("per") or self.unit
+        scale = conversion(self.draft, self.unit, unit)
+        require(
+            fact.word("per") or fact.word("each") or not self.unit, "it asks for a count of what is measured"
+        )
+        counted = ("", len(self.kinds.all)) in self.totals
+        if fact.word("gap"):
+            gap = self.unknowns[kinds[0]] - self.unknowns[kinds[1]]
+            require(
+                all(value > 0 for value in self.draft.values([gap])), "there turn out to be no more of them"
+            )
+            self.draft.ask(gap * scale, f"more {kinds[0].label} than {kinds[1].label}", unit)
+        elif (
+            len(kinds) == 1
+            or fact.word("each")
+            or (counted and len(items(fact)) > 1 and not fact.word("sum"))
+        ):
+            for kind in kinds:
+                self.draft.ask(self.unknowns[kind] * scale, kind.label, unit or _singular(kind.spelled))
+        else:
+            summed = fact.word("sum") or len(items(fact)) == 1
+            require(summed and not counted, "cannot tell whether it asks for each kind or for their total")
+            self.draft.ask(self._count(fact) * scale, " and ".join(kind.label for kind in kinds), unit)
+
+
+def _singular(spelled: list[str]) -> str:
+    noun = spelled[-1] if spelled else "item"
+    guesses = (
+        (noun[:-3] + "y", noun[:-2], noun[:-1])
+        if noun.endswith(("nnies", "xes", "ches", "sses"))
+        else (noun[:-1],)
+    )
+    return next((guess for guess in guesses if is_plural(noun) and stem(guess) == stem(noun)), noun)
+
+
+def _deed(fact: Form, trade: bool) -> str:
+    verb = fact.words("verb")[-1] if fact.words("verb") else ""
+    if verb in STATES:
+        return "have" if verb == "be" and not trade else ""
+    names = ("SELL", "BUY", "HAVE", "COME", "PAY")
+    return next((name.lower() for name in names if is_a(verb, name)), "come" if verb == "admitted" else verb)
+
+
+def _bears_on(fact: Form, money: bool, deeds: set[str], priced: set[str]) -> bool:
+    """Whether a total is of the things counted, and not, say, money spent by someone who sold them."""
+    verb = fact.words("verb")[-1] if fact.words("verb") else ""
+    deed = _deed(fact, trade=False)
+    if verb in ("", "worth") or (deed in deeds and (deed != "have" or not money)):
+        return True
+    if not money:
+        return (
+            deed == "have"
+            or (bool(priced) and verb in ("score", "use", "earn", "need", "carry"))
+            or not deeds
+        )
+    if deed == "have" and not (priced and is_a(verb, "TAKE")):
+        return deeds <= {"have"} and (not priced or deeds == {"have"} or verb == "be")
+    if not priced:
+        return not deeds
+    if is_a(verb, "PAY"):
+        return "sell" not in deeds and "have" not in deeds
+    return (is_a(verb, "TAKE") or deed == "sell") and "buy" not in deeds

@@ -1,0 +1,156 @@
+"""How much of each stuff goes into a mixture of a given strength or price."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from serving.word_problems.grammar.context import check_context
+from serving.word_problems.grammar.draft import Draft, Sum, known, total
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
+from serving.word_problems.grammar.lexicon import is_a, stem
+from serving.word_problems.grammar.quantities import (
+    common_unit,
+    conversion,
+    is_money,
+    measured,
+    money_unit,
+    number,
+    scale_of,
+    written,
+)
+from serving.word_problems.setup import Setup
+
+
+@dataclass(eq=False)
+class _Stuff:
+    level: Fraction  # the share of the substance, or the price of a unit
+    label: str
+    words: set[str] = field(default_factory=set)
+    amounts: list[Fraction] = field(default_factory=list)
+
+
+def interpret(facts: list[Form]) -> Setup:
+    return _Mixture(facts).setup()
+
+
+def _words(form: Form) -> set[str]:
+    return set(map(stem, form.words("w")))
+
+
+class _Mixture:
+    def __init__(self, facts: list[Form]) -> None:
+        self.facts = facts
+        self.draft = Draft()
+        prices = deep_forms(facts, "price")
+        require(bool(prices) != bool(deep_forms(facts, "strength")), "it needs either strengths or prices")
+        self.money = money_unit(prices) if prices else ""
+        pers = deep_words(prices, "per")
+        require(pers or not prices, "the prices are not by weight or volume")
+        written_units = pers or [q.word("unit") for q in deep_forms(facts, "q")] or deep_words(facts, "in")
+        self.unit = common_unit(written_units)
+        require(
+            scale_of(self.unit).startswith(("weight", "volume")), "it does not measure by weight or volume"
+        )
+        self.substance = set() if prices else self._substance()
+        self.sources: list[_Stuff] = []
+
+    def _substance(self) -> set[str]:
+        """What the percentages are of. They must all be of the same thing."""
+        named = []
+        for fact in self.facts:
+            if fact.form("strength"):
+                spelled = (fact.form("of") or fact).words("w")
+                named.append({stem(word) for word in spelled if not is_a(word, "BLEND")})
+        fullest = max(named, key=len)
+        carriers = {word for fact in self.facts if fact.form("of") for word in _words(fact)}
+        core = [words - carriers or words for words in named if words and not words <= carriers - fullest]
+        stated = [_words(fact.form("of")) for fact in self.facts if fact.form("of")]
+        agree = all(words <= fullest | carriers for words in core) and all(
+            a <= b or b <= a or (a & b) - _blends(a) for a in stated for b in stated
+        )
+        require(agree, "the percentages are of different things")
+        return set().union(*core)
+
+    def _level(self, fact: Form) -> Fraction | None:
+        if fact.form("price"):
+            return measured(self.draft, fact.form("price"), self.money)
+        if fact.form("strength"):
+            require(number(fact.form("strength")) <= 100, "a strength is over 100%")
+            return number(fact.form("strength")) / 100
+        words = _words(fact)
+        if self.money or not words:
+            return None
+        if words == {"water"} and "water" not in self.substance:
+            return self.draft.cite("share of anything else in water", Fraction(0))
+        if words <= self.substance and (fact.word("pure") or words == {"water"}):
+            return self.draft.cite("share of a substance in its pure form", Fraction(1))
+        require(not fact.word("pure"), f"cannot tell the strength of pure {' '.join(fact.words('w'))}")
+        return None
+
+    def _source(self, fact: Form) -> _Stuff:
+        level = self._level(fact)
+        if level is None:
+            named = [stuff for stuff in self.sources if _words(fact) and _words(fact) <= stuff.words]
+            return only(named, f"cannot tell what '{' '.join(fact.words('w'))}' refers to")
+        return only(
+            (stuff for stuff in self.sources if stuff.level == level), "it names a stuff that is not mixed"
+        )
+
+    def _gather(self) -> None:
+        target = self._target_level()
+        for fact in tagged(self.facts, "source", "ask"):
+            level = self._level(fact)
+            if level is None:
+                continue
+            require(level != target, "cannot tell the mixture from what goes into it")
+            if all(stuff.level != level for stuff in self.sources):
+                mark = fact.form("price") or fact.form("strength")
+                name = " ".join(fact.words("w")) or "mixture"
+                self.sources.append(_Stuff(level, f"{written(mark)} {name}" if mark else name))
+            elif self.money:
+                earlier = self._source(fact).words
+                require(
+                    not earlier or not _words(fact) or earlier & _words(fact), "two stuffs have one price"
+                )
+            self._source(fact).words |= _words(fact)
+        require(len(self.sources) == 2, "it does not mix exactly two stuffs")
+        require(set(deep_words(self.facts, "count")) <= {"2"}, "it does not mix exactly two stuffs")
+        for fact in tagged(self.facts, "source"):
+            stuff = self._source(fact)
+            stuff.amounts += [measured(self.draft, q, self.unit) for q in fact.forms("q")]
+
+    def _target_level(self) -> Fraction:
+        levels = [self._level(fact) for fact in tagged(self.facts, "target")]
+        return only((level for level in levels if level is not None), "it does not describe one mixture")
+
+    def setup(self) -> Setup:
+        self._gather()
+        questions = tagged(self.facts, "ask")
+        owned = [fact for fact in self.facts if fact.form("who")]
+        check_context(owned, [], [], [])
+        amounts: dict[_Stuff, Sum] = {}
+        for stuff in self.sources:
+            if stuff.amounts:
+                amounts[stuff] = known(only(stuff.amounts, f"it gives two amounts of {stuff.label}"))
+            else:
+                amounts[stuff] = self.draft.unknown(stuff.label, self.unit, "amount")
+        targets = tagged(self.facts, "target")
+        made = total(amounts.values())
+        if sizes := [measured(self.draft, q, self.unit) for fact in targets for q in fact.forms("q")]:
+            require(
+                not any(stuff.amounts for stuff in self.sources), "cannot tell whether all of a stuff is used"
+            )
+            size = known(only(sizes, "it gives two amounts of the mixture"))
+            self.draft.equate(made, size, next(fact for fact in targets if fact.forms("q")).word("said"))
+            made = size
+        content = total(amounts[stuff] * stuff.level for stuff in self.sources)
+        self.draft.equate(content, made * self._target_level(), targets[0].word("said"))
+        for fact in questions:
+            unit = fact.word("in") or self.unit
+            require(not is_money(unit), "it asks for money")
+            for stuff in self.sources if fact.word("each") else [self._source(fact)]:
+                self.draft.ask(amounts[stuff] * conversion(self.draft, self.unit, unit), stuff.label, unit)
+        return self.draft.finish("mixture")
+
+
+def _blends(words: set[str]) -> set[str]:
+    return {word for word in words if is_a(word, "BLEND")}

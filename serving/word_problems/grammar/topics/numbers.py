@@ -1,0 +1,78 @@
+"""Bare numbers: relations between them, and consecutive integers."""
+
+from fractions import Fraction
+from itertools import pairwise
+
+from serving.word_problems.grammar.arithmetic import Arithmetic
+from serving.word_problems.grammar.draft import known
+from serving.word_problems.grammar.forms import Form, deep_words, require, tagged
+from serving.word_problems.grammar.unnamed import Unnamed, how_many, settle
+from serving.word_problems.setup import Family, Setup
+
+WHOLE_KINDS = {"integer", "whole", "natural", "even", "odd", "consecutive"}
+
+
+def interpret(facts: list[Form]) -> Setup:
+    kinds = set(deep_words(facts, "kind"))
+    _check_kinds_cover_all(facts)
+    require(deep_words(facts, "noun") or kinds, "it does not say what is unknown")
+    in_a_row = "consecutive" in kinds
+    require(not in_a_row or deep_words(facts, "count"), "it does not say how many consecutive numbers")
+
+    def state(numbers: Unnamed) -> None:
+        numbers.declare(
+            "integer" if "integer" in kinds else "number", "", "integer" if kinds & WHOLE_KINDS else "real"
+        )
+        if in_a_row:
+            for low, high in pairwise(numbers.members):
+                numbers.draft.equate(high, low + known(2 if kinds & {"even", "odd"} else 1), "consecutive")
+        for fact in tagged(facts, "eq"):
+            numbers.next_fact()
+            Arithmetic(numbers.draft, numbers.value).state(fact)
+
+    numbers = settle(facts, state, in_a_row)
+    for value in numbers.draft.values(numbers.members):
+        _check_kind(value, kinds)
+    for fact in tagged(facts, "ask"):
+        _ask(numbers, fact)
+    return numbers.draft.finish(_family(facts, in_a_row))
+
+
+def _ask(numbers: Unnamed, fact: Form) -> None:
+    numbers.next_fact()
+    if not fact.form("x"):
+        for place in numbers.each():
+            numbers.draft.ask(numbers.members[place], numbers.labels[place], "")
+        return
+    value = Arithmetic(numbers.draft, numbers.value).value(fact.form("x"))
+    label = numbers.labels[numbers.members.index(value)] if value in numbers.members else fact.word("said")
+    numbers.draft.ask(value, label, "")
+
+
+def _check_kinds_cover_all(facts: list[Form]) -> None:
+    """A word such as "even" is applied to every unknown, so the text must have said it of them all."""
+    parts = [part for fact in facts if fact.tag != "ask" for part in fact.walk()]
+    single = how_many(facts) == 1
+    of_all = {kind for part in parts if single or part.word("count") for kind in part.words("kind")}
+    stray = set(deep_words(facts, "kind")) - of_all - {"integer"}
+    require(not stray, f"cannot tell which numbers are {' and '.join(sorted(stray))}")
+
+
+def _check_kind(value: Fraction, kinds: set[str]) -> None:
+    holds = {
+        "even": value.denominator > 1 or value % 2 == 0,
+        "odd": value.denominator > 1 or value % 2 == 1,
+        "positive": value > 0,
+        "natural": value > 0,
+        "whole": value >= 0,
+        "negative": value < 0,
+    }
+    for kind in sorted(kinds):
+        require(holds.get(kind, True), f"the solution has {value}, which is not {kind}")
+
+
+def _family(facts: list[Form], in_a_row: bool) -> Family:
+    if in_a_row:
+        return "consecutive_integers"
+    plain = "all" in deep_words(facts, "pick") and "times" not in deep_words(facts, "is")
+    return "sum_and_difference" if plain else "number_relations"

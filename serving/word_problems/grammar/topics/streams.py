@@ -1,0 +1,127 @@
+"""A craft's own speed, and the speed of the wind or the current."""
+
+from fractions import Fraction
+
+from serving.word_problems.grammar.draft import Draft, Sum, known
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
+from serving.word_problems.grammar.lexicon import listed, stem
+from serving.word_problems.grammar.quantities import conversion, measured, number, scale_of
+from serving.word_problems.setup import Setup
+
+
+def interpret(facts: list[Form]) -> Setup:
+    return _Stream(facts).setup()
+
+
+class _Stream:
+    def __init__(self, facts: list[Form]) -> None:
+        self.facts = facts
+        self.draft = Draft()
+        flows = [listed(word).get("FLOW", word) for word in deep_words(facts, "flow")]
+        flow = only(flows, "it does not speak of one wind or one current")
+        crafts = list(dict.fromkeys(map(stem, deep_words(facts, "craft"))))
+        vessels = [name for name in crafts if "CRAFT" in listed(name)]
+        one_craft = all(vessels[0].endswith(name) for name in vessels) and len(crafts) - len(vessels) < 2
+        require(one_craft, "it speaks of more than one craft")
+        self.length, self.time = self._units()
+        self.unit = f"{self.length} per {self.time}"
+        self.labels = {
+            "craft": f"speed of {crafts[0] if crafts else 'the craft'}",
+            "flow": f"speed of the {flow}",
+        }
+        self.speeds = {
+            what: self.draft.unknown(label, self.unit, "amount") for what, label in self.labels.items()
+        }
+
+    def _units(self) -> tuple[str, str]:
+        rates = deep_forms(self.facts, "speed") + deep_forms(self.facts, "flowing") or deep_forms(
+            self.facts, "in"
+        )
+        if rates:
+            length, time = only(
+                ((rate.word("unit"), rate.word("per")) for rate in rates), "it mixes units of speed"
+            )
+        else:
+            length = only(
+                (form.word("unit") for form in deep_forms(self.facts, "distance")), "it mixes units"
+            )
+            times = {form.word("unit") for form in deep_forms(self.facts, "time")}
+            time = "hour" if "hour" in times else only(sorted(times), "it mixes units of time")
+            require(
+                time == "hour" or length not in ("mile", "kilometer"),
+                "it does not say in which unit to answer",
+            )
+        require(
+            scale_of(length).startswith("length") and scale_of(time) == "time", "its units are not of speed"
+        )
+        return length, time
+
+    def _net(self, way: str) -> Sum:
+        return self.speeds["craft"] + self.speeds["flow"] * (1 if way == "with" else -1)
+
+    def _duration(self, trip: Form) -> Fraction:
+        time = trip.form("time")
+        return sum(
+            (measured(self.draft, part, self.time) for part in (time, *time.forms("extra"))), Fraction(0)
+        )
+
+    def _distance(self, trip: Form) -> Fraction:
+        return measured(self.draft, trip.form("distance"), self.length)
+
+    def setup(self) -> Setup:
+        for fact in self.facts:
+            said = fact.word("said")
+            for speed in deep_forms([fact], "flowing"):
+                self.draft.equate(self.speeds["flow"], known(number(speed)), said)
+            if fact.tag == "known":
+                self.draft.equate(self.speeds[fact.word("what")], known(number(fact.form("speed"))), said)
+            elif fact.tag == "race":
+                self._race(fact)
+        self._trips(tagged(self.facts, "trip"))
+        for fact in tagged(self.facts, "ask"):
+            unit = fact.form("in") or Form((("unit", self.length), ("per", self.time)))
+            scale = conversion(self.draft, self.length, unit.word("unit")) / conversion(
+                self.draft, self.time, unit.word("per")
+            )
+            what = fact.word("what")
+            self.draft.ask(
+                self.speeds[what] * scale, self.labels[what], f"{unit.word('unit')} per {unit.word('per')}"
+            )
+        return self.draft.finish("wind_and_current")
+
+    def _race(self, fact: Form) -> None:
+        legs = [fact.form("first"), fact.form("second")]
+        ways = [only(leg.words("way"), "a trip has no one direction") for leg in legs]
+        plain = all(leg.form("distance") and not leg.form("time") and not leg.form("speed") for leg in legs)
+        require(plain and ways[0] != ways[1] and not fact.word("way"), f"cannot place: {fact.word('said')}")
+        sides = [self._net(way) * self._distance(leg) for leg, way in zip(legs, reversed(ways), strict=True)]
+        self.draft.equate(sides[0], sides[1], fact.word("said"))
+
+    def _trips(self, trips: list[Form]) -> None:
+        require(len(trips) < 3, "it speaks of more than two trips")
+        ways = [only(trip.words("way") or [""], "a trip has two directions") for trip in trips]
+        if len(trips) == 2 and not ways[1] and trips[1].word("same"):
+            ways[1] = "against" if ways[0] == "with" else "with"
+        require(all(ways) and len(set(ways)) == len(ways), "cannot tell which way each trip goes")
+        if (
+            len(trips) == 2
+            and trips[1].word("same")
+            and not any(t.form("distance") or t.form("speed") for t in trips)
+        ):
+            require(all(trip.form("time") for trip in trips), "a trip has no time")
+            first, second = (
+                self._net(way) * self._duration(trip) for trip, way in zip(trips, ways, strict=True)
+            )
+            self.draft.equate(first, second, trips[1].word("said"))
+            return
+        for trip, way in zip(trips, ways, strict=True):
+            said = trip.word("said")
+            if trip.form("speed"):
+                require(not trip.form("time") and not trip.form("distance"), f"cannot place: {said}")
+                self.draft.equate(self._net(way), known(number(trip.form("speed"))), said)
+                continue
+            route = trips[0] if trip.word("same") and not trip.form("distance") else trip
+            require(
+                route.form("distance") and trip.form("time"), f"a trip lacks its distance or time: {said}"
+            )
+            self.draft.equate(self._net(way) * self._duration(trip), known(self._distance(route)), said)
