@@ -42,7 +42,7 @@ class Arithmetic:
         """Applies the steps in the order in which they are written."""
         result = Sum()
         for step, operand in form:
-            if isinstance(operand, Form):
+            if isinstance(operand, Form) and step in ("add", "take", "scale", "divide"):
                 value = self.value(operand)
                 if step in ("add", "take"):
                     result = result + value if step == "add" else result - value

@@ -22,8 +22,8 @@ class Referent:
 
 def gender(words: list[str] | tuple[str, ...]) -> str:
     for word in reversed(words):
-        if found := listed(word).get("KIN") or listed(word).get("GIVEN_NAME"):
-            return "" if found == "either" else found
+        if found := listed(word).get("GENDER"):
+            return found
     return (
         {"mr": "male", "mrs": "female", "ms": "female", "miss": "female"}.get(words[0], "") if words else ""
     )
@@ -49,13 +49,15 @@ def check_context(
     for role in ("person", "place", "event"):
         staged = [referent for scene in scenes for referent in _referents(scene, role)]
         around = [referent for fact in background for referent in _referents(fact, role)]
+        # An unlisted noun is a person as a subject ("a tin holds") and a place in "in the tin".
+        others = [one for fact in scenes + facts[:1] for one in _referents(fact, "person") if role == "place"]
         anchors: list[Referent] = []
         for fact in facts + questions:
             found = _referents(fact, role)
             expected = anchors or (staged + around if staged or fact in questions else [])
             free = not expected and (fact not in questions or role == "event")
             for referent in found:
-                known = free or any(referent.recalls(earlier) for earlier in expected)
+                known = free or any(referent.recalls(earlier) for earlier in expected + others)
                 require(known, f"'{' '.join(referent.words)}' may be another {role} in: {fact.word('said')}")
             anchors = anchors or found + [e for e in staged if any(referent.recalls(e) for referent in found)]
     _check_pronouns(facts + questions)
@@ -81,3 +83,15 @@ def check_times(facts: list[Form], background: list[Form], questions: list[Form]
 
 def setting_words(fact: Form) -> set[str]:
     return {stem(word) for form in fact.forms("at") + fact.forms("who") for word in form.words("w")}
+
+
+def split_opening(facts: list[Form]) -> tuple[list[Form], list[Form]]:
+    """Sets apart the sentences without numbers that only set the stage. Later on, one could be an event."""
+    rest = [fact for fact in facts if fact.tag != "opening"]
+    count = len(facts) - len(rest)
+    require(rest and facts[count:] == rest, "a sentence without numbers may tell of a later event")
+    return facts[:count], rest
+
+
+def opening_words(opening: list[Form]) -> list[str]:
+    return [word for fact in opening for part in fact.walk() for word in part.words("w")]

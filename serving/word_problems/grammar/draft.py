@@ -88,6 +88,10 @@ class Draft:
                 return None
         return solved
 
+    def binds_all(self) -> bool:
+        bound = {name for left, right, _ in self._equations for name in (left - right).terms}
+        return len(bound) == len(self._unknowns)
+
     def is_consistent(self) -> bool:
         return self._reduced() is not None
 

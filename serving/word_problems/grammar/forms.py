@@ -71,6 +71,17 @@ def tagged(facts: Iterable[Form], *tags: str) -> list[Form]:
     return [fact for fact in facts if fact.tag in tags]
 
 
+def resolve_this(facts: list[Form]) -> list[Form]:
+    """In "The length is 24. This is twice the width", the second fact is about the length."""
+    resolved: list[Form] = []
+    for fact in facts:
+        if fact.form("l").tag == "this":
+            require(resolved and resolved[-1].form("r").tag == "const", "cannot tell what 'this' refers to")
+            fact = Form((name, resolved[-1].form("l") if name == "l" else value) for name, value in fact)
+        resolved.append(fact)
+    return resolved
+
+
 def flatten(form: Form, context: tuple[Feature, ...]) -> Iterator[Form]:
     """Each tagged fact under the key `f`, with the context of the clauses around it."""
     own = tuple(feature for feature in form if feature[0] != "f")

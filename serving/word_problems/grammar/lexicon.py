@@ -91,6 +91,8 @@ def stem(word: str) -> str:
     # Endings are worn down so that "cookies", "cookie", "candies" and "candy" need no dictionary.
     if word.endswith(("ie", "oe", "xe", "che", "she", "sse", "use")) and len(word) > 3:
         word = word[:-1]
+    elif word.endswith("se") and len(word) > 4:
+        word = word[:-2]
     return word[:-1] + "i" if word.endswith("y") else word
 
 

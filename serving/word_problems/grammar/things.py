@@ -30,7 +30,7 @@ class Kind:
 
     @property
     def words(self) -> set[str]:
-        return set(map(stem, self.spelled))
+        return keys(self.spelled)
 
     @property
     def head(self) -> str:
@@ -47,13 +47,20 @@ class Kind:
         return "PERSON" in members if self.is_person else noun in ANYTHING
 
 
+def keys(spelled: list[str]) -> set[str]:
+    return {
+        stem(part) for word in spelled for part in (word.split("-") if word.endswith("-class") else [word])
+    }
+
+
 def phrase(form: Form) -> str:
     words = " ".join(form.words("w"))
     return f"{form.word('pack')} of {words}" if form.word("pack") else words
 
 
 class Kinds:
-    def __init__(self) -> None:
+    def __init__(self, people: bool = False) -> None:
+        self._people = people  # then a first name can stand for a full one
         self.all: list[Kind] = []
         self.general: set[str] = set()  # nouns that the text itself applies to every kind
 
@@ -74,18 +81,18 @@ class Kinds:
 
     def _fits(self, form: Form, kind: Kind) -> bool:
         spelled = form.words("w")
-        words = set(map(stem, spelled))
+        words = keys(spelled)
         if form.word("pack") != kind.pack or not words & kind.words:
             return False
         shared = {other.head for other in self.all if other is not kind}
-        general = self.general | (shared if not is_plural(kind.spelled[-1]) and len(words) > 1 else set())
+        general = self.general | (shared & {stem(spelled[-1])} if not is_plural(kind.spelled[-1]) else set())
         extra = words - kind.words
         if not all(word in general or kind.falls_under(word) for word in extra):
             return False
         if kind.head in words:
             return True
         # "Adults" can stand for adult tickets and "premium" for premium fuel, but not "apples" for apple pies.
-        if form.word("name"):
+        if self._people and not form.word("det"):
             return spelled == kind.spelled[:1] and not is_a(kind.spelled[-1], "KIN")
         return any(is_a(word, "PERSON") for word in spelled) or (
             not is_plural(spelled[-1]) and kind.head in shared and form.word("det") not in ("a", "an")
@@ -101,6 +108,13 @@ class Kinds:
         return (packed or unpacked or set(nouns) <= ANYTHING) and all(
             noun in self.general or all(kind.falls_under(noun) for kind in self.all) for noun in nouns
         )
+
+    def check_distinct(self) -> None:
+        """No kind may be a name for all of them, as "coins" is beside dimes and nickels."""
+        for kind in self.all:
+            collective = len(kind.words) == 1 and all(other.falls_under(kind.head) for other in self.all)
+            alike = all(other.words == kind.words for other in self.all)
+            require(alike or not collective, f"'{kind.label}' may take in the other things")
 
     def telling_words(self) -> set[str]:
         """The words that tell one kind from another."""

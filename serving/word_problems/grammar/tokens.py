@@ -84,12 +84,21 @@ def _tokens(pieces: list[str]) -> Iterator[Token]:
             text = " ".join(words[index:end])
             yield Token(text, dict.fromkeys([*symbols, text], str(value)))
         elif words[index] != "-" or not after_quantity or not "".join(words[end : end + 1]).isalpha():
-            yield _word(pieces[index])
+            yield _word("than" if _is_slip(words, index) else pieces[index], opens=index == 0)
         after_quantity = value is not None or words[index] == "%" or is_a(words[index], "UNIT")
         index = end
 
 
-def _word(piece: str) -> Token:
+def _is_slip(words: list[str], index: int) -> bool:
+    """ "3 more then" can only mean "than"."""
+    return (
+        index > 1
+        and words[index] == "then"
+        and words[index - 1] in ("more", "less", "greater", "older", "younger")
+    )
+
+
+def _word(piece: str, opens: bool) -> Token:
     word = piece.lower()
     # A bare apostrophe ends a plural possessive.
     meanings = {"'s" if word == "'" else word: word, **listed(word)}
@@ -99,7 +108,11 @@ def _word(piece: str) -> Token:
         meanings["LABEL"] = word
         if not is_a(word, "FEATURE") and (not is_plural(word) or is_a(word, "PERSON")):
             meanings["MOD"] = word
-    if piece[0].isupper() and ("LABEL" in meanings or (not listed(word) and word.isalpha() and word[1:])):
+        if is_plural(word):
+            meanings["LABELS"] = word
+    if piece[0].isupper() and (
+        "LABEL" in meanings or (not opens and not listed(word) and word.isalpha() and word[1:])
+    ):
         meanings["NAME"] = word
     return Token(piece, meanings)
 

@@ -6,7 +6,7 @@ from serving.word_problems.grammar.arithmetic import Arithmetic
 from serving.word_problems.grammar.context import GENDERS, gender
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
-from serving.word_problems.grammar.lexicon import stem
+from serving.word_problems.grammar.lexicon import is_a, stem
 from serving.word_problems.grammar.quantities import number
 from serving.word_problems.setup import Setup
 
@@ -39,7 +39,7 @@ class _Ages:
         for fact in facts:
             for form in deep_forms([fact], "person"):
                 if form.word("pronoun") not in GENDERS:
-                    self._named(form, may_add=fact.tag != "ask")
+                    self._named(form, may_add=fact.tag not in ("ask", "apart"))
             self.met[fact.word("said")] = len(self.people)
         relatives = [person for person in self.people if person.kin and not person.owner]
         owners = len(self.people) - len(relatives)
@@ -51,6 +51,8 @@ class _Ages:
     def _named(self, form: Form, may_add: bool = False) -> _Person:
         spoken = SPEAKERS.get(form.word("pronoun"))
         words = form.words("w")
+        if len(words) == 1 and is_a(words[0], "KIN") and not form.word("kin"):
+            return self._named(Form((("kin", words[0]),)), may_add)
         ranks = [word for word in words[:1] if form.word("kin") and not form.word("name")]
         name = (spoken,) if spoken else tuple(words[len(ranks) :])
         kin = (*ranks, stem(form.word("kin"))) if form.word("kin") else ()
@@ -85,10 +87,8 @@ class _Ages:
             for person in self.people[: self.met[fact.word("said")]]
             if gender(person.name + person.kin[-1:]) in ("", GENDERS[pronoun])
         ]
-        subject = fact.form("l").forms("person")
-        if own_time and subject and subject[0] is not form and self._person(subject[0], fact) in fitting:
-            return self._person(subject[0], fact)  # "twice as old as he was 6 years ago"
-        mentioned = deep_forms([fact], "person")
+        # Nobody is compared with their own age at the same time.
+        mentioned = [] if own_time else deep_forms([fact], "person")
         named = [self._named(other) for other in mentioned if other.word("pronoun") not in GENDERS]
         return only((person for person in fitting if person not in named), f"cannot tell who '{pronoun}' is")
 
@@ -145,9 +145,14 @@ class _Ages:
             self._state(fact, shift or Sum())
             if shift and shift.constant:
                 timed, self.shifted = fact.word("said"), True
-        for fact in tagged(self.facts, "ask", "until"):
+        for fact in tagged(self.facts, "ask", "until", "apart"):
             if fact.tag == "ask":
                 self._ask(fact, timed)
+            elif fact.tag == "apart":
+                first, second = self._group(fact, fact)
+                gap = (first.age - second.age) * (-1 if fact.word("way") else 1)
+                require(all(value > 0 for value in self.draft.values([gap])), "the other one turns out older")
+                self.draft.ask(gap, fact.word("said"), "year")
             else:
                 self._ask_when(fact)
         present = self.draft.values([person.age for person in self.people])

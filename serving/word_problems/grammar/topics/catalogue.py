@@ -6,7 +6,7 @@ from serving.word_problems.grammar.draft import Draft
 from serving.word_problems.grammar.forms import Form, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, is_plural, numbers, stem, units
 from serving.word_problems.grammar.quantities import number, scale_of, written
-from serving.word_problems.grammar.things import Kind, Kinds, phrase
+from serving.word_problems.grammar.things import Kind, Kinds, keys, phrase
 
 COMMON_RATES = {"money": "dollar", "leg": "leg", "wheel": "wheel"}  # by dimension, the table of facts
 
@@ -20,7 +20,9 @@ def dimension(quantity: Form) -> str:
 
 def size(quantity: Form) -> Fraction:
     unit = quantity.word("unit")
-    return number(quantity) * (units()[unit][1] if unit in units() else 1)
+    return (
+        number(quantity) * (-1 if quantity.word("sign") else 1) * (units()[unit][1] if unit in units() else 1)
+    )
 
 
 def items(fact: Form) -> list[Form]:
@@ -46,6 +48,11 @@ class Catalogue(Kinds):
             for item in (item for fact in tagged(facts, "ask") for item in items(fact)):
                 self._declare(item)
         require(2 <= len(self.all) <= 4, "it does not name two to four kinds of thing")
+        self.check_distinct()
+        require(
+            not any(is_a(kind.head, "FEATURE") or kind.head == "head" for kind in self.all),
+            "it counts parts as kinds",
+        )
         self.priced = {name for kind in self.all for name in kind.rates}
         self._note_general_nouns(statements)
 
@@ -84,7 +91,7 @@ class Catalogue(Kinds):
             require(item.words("w"), "cannot tell which kind is meant")
             return self.declare(item)
         found = self._tagged(tag)
-        if found:
+        if found and (not found[0].spelled or keys(item.words("w")) & found[0].words):
             return found[0]
         # Kinds that only a price tells apart share their noun.
         others = [kind for kind in self.all if kind.words == set(map(stem, item.words("w")))]
@@ -123,7 +130,13 @@ class Catalogue(Kinds):
     def counted_dimension(self, fact: Form) -> str:
         """The dimension, if a count such as "58 legs" is a total of what the kinds have."""
         listed = fact.forms("item")
-        if len(listed) != 1 or len(listed[0].words("w")) != 1 or fact.word("unit") or listed[0].form("tag"):
+        if (
+            len(listed) != 1
+            or len(listed[0].words("w")) != 1
+            or fact.word("unit")
+            or listed[0].form("tag")
+            or listed[0].word("pack")
+        ):
             return ""
         name = dimension(Form((("noun", listed[0].word("w")),)))
         return name if name in self.priced or name in COMMON_RATES else ""

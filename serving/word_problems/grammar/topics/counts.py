@@ -1,11 +1,12 @@
 """How many there are of each kind, from a total count, a total value or a comparison."""
 
 from serving.word_problems.grammar.arithmetic import Arithmetic
-from serving.word_problems.grammar.context import check_context, setting_words
+from serving.word_problems.grammar.context import check_context, opening_words, setting_words, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, only, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, is_plural, stem
 from serving.word_problems.grammar.quantities import conversion, is_money, number
+from serving.word_problems.grammar.things import ANYTHING, Kind, keys, phrase
 from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension, items, size
 from serving.word_problems.setup import Setup
 
@@ -18,6 +19,7 @@ def interpret(facts: list[Form]) -> Setup:
 
 class _Counts:
     def __init__(self, facts: list[Form]) -> None:
+        self.opening, facts = split_opening(facts)
         self.kinds = Catalogue(facts)
         self.facts = [self._checked(fact) for fact in facts]
         self.draft = Draft()
@@ -57,13 +59,15 @@ class _Counts:
         for fact in self.facts:
             self._state(fact)
         require(len(set(self.totals)) == len(self.totals), "it gives two totals of one sort")
+        self._check_opening()
         stated = tagged(self.facts, "count", "value", "compare", "eq")
         questions = tagged(self.facts, "ask")
         scenes = tagged(self.facts, "scene", "kinds")
-        check_context(stated, scenes, tagged(self.facts, "rate", "part"), questions)
+        check_context(stated, scenes, self.opening + tagged(self.facts, "rate", "part"), questions)
         self._check_verbs(stated, questions)
         for fact in questions:
             self._ask(fact)
+        require(self.draft.binds_all(), "it names a kind and gives no fact about it")
         return self.draft.finish(
             "count_and_value" if self.valued or self.kinds.priced else "sum_and_difference"
         )
@@ -95,10 +99,33 @@ class _Counts:
         self.totals.append((name, len(kinds)))
         self.valued.append((name, fact))
 
+    def _check_opening(self) -> None:
+        """It may not name a kind, which would fix their order, nor a further thing that a total could count."""
+        counted = {
+            stem(word)
+            for fact in tagged(self.facts, "count")
+            for item in items(fact)
+            for word in item.words("w")[-1:]
+        }
+        require(
+            not keys(opening_words(self.opening)) & self.kinds.telling_words(), "cannot place the opening"
+        )
+        for fact in self.opening:
+            for prop in fact.forms("object") + fact.forms("aside"):
+                spelled = prop.words("w")
+                countable = any(
+                    Kind(spelled, "").falls_under(noun) for noun in (counted - ANYTHING) | {"animal", "coin"}
+                )
+                stock = prop in fact.forms("object") and (is_plural(spelled[-1]) or not prop.word("det"))
+                require(
+                    not (countable or stock) or self.kinds.are_all(prop),
+                    f"'{phrase(prop)}' may be a further kind",
+                )
+
     def _check_scene(self, fact: Form) -> None:
         """A sentence with no numbers may set the stage, but not bring in another kind or a later event."""
         said = fact.word("said")
-        first = next(other for other in self.facts if other.tag != "scene")
+        first = next((other for other in self.facts if other.tag != "scene"), fact)
         require(
             self.facts.index(fact) < self.facts.index(first) or first.word("said") == said,
             f"cannot place: {said}",
@@ -121,17 +148,19 @@ class _Counts:
                 _bears_on(fact, name.startswith("money"), deeds, self.kinds.priced),
                 f"cannot place: {fact.word('said')}",
             )
-        told = deeds | {
-            _deed(fact, trade) for fact in tagged(self.facts, "kinds", "scene") + values if not deeds
-        }
+        told = deeds or {_deed(fact, trade) for fact in tagged(self.facts, "kinds", "scene") + values}
         for fact in questions:
             deed = _deed(fact, trade)
-            fits = deed in told or (deed in exchange and told - {"pay", "take", ""} <= exchange)
+            fits = deed in told or (deed in exchange and deeds <= exchange)
             still = deed == "" or (deed == "have" and "sell" not in told) or fact.words("verb")[-1:] == ["be"]
             require(fits or still, f"it asks about something else in: {fact.word('said')}")
 
     def _ask(self, fact: Form) -> None:
         kinds = self.kinds.meant(fact)
+        require(
+            all(map(self.kinds.are_all, fact.forms("noun"))),
+            f"it asks about something else in: {fact.word('said')}",
+        )
         unit = fact.word("per") or self.unit
         scale = conversion(self.draft, self.unit, unit)
         require(
@@ -139,11 +168,11 @@ class _Counts:
         )
         counted = ("", len(self.kinds.all)) in self.totals
         if fact.word("gap"):
-            gap = self.unknowns[kinds[0]] - self.unknowns[kinds[1]]
+            gap = (self.unknowns[kinds[0]] - self.unknowns[kinds[1]]) * int(fact.word("gap"))
             require(
                 all(value > 0 for value in self.draft.values([gap])), "there turn out to be no more of them"
             )
-            self.draft.ask(gap * scale, f"more {kinds[0].label} than {kinds[1].label}", unit)
+            self.draft.ask(gap * scale, f"difference of {kinds[0].label} and {kinds[1].label}", unit)
         elif (
             len(kinds) == 1
             or fact.word("each")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from serving.word_problems.grammar.arithmetic import Arithmetic
-from serving.word_problems.grammar.context import check_context
+from serving.word_problems.grammar.context import check_context, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, stem
@@ -19,7 +19,7 @@ class _Account:
 
 
 def interpret(facts: list[Form]) -> Setup:
-    return _Interest(facts).setup()
+    return _Interest(split_opening(facts)[1]).setup()
 
 
 def _name(mention: Form) -> tuple[str, ...]:
@@ -112,6 +112,13 @@ class _Interest:
             require(len(set(pair)) == len(pair) == 2, f"cannot tell what is compared in: {said}")
             first, second = (self.amounts[one] if fact.tag == "more" else self._earned(one) for one in pair)
             self.draft.equate(first, arithmetic.compared(fact, second), said)
+        elif fact.word("more"):
+            gap = self.amounts[accounts[0]] - self.amounts[accounts[1]]
+            require(all(value > 0 for value in self.draft.values([gap])), "there turns out to be no more")
+            self.draft.ask(gap, said, self.unit)
         elif fact.tag == "ask":
             for account in accounts or self.accounts:
-                self.draft.ask(self.amounts[account], self._label(account), self.unit)
+                if fact.word("earned"):
+                    self.draft.ask(self._earned(account), f"interest at {written(account.rate)}", self.unit)
+                else:
+                    self.draft.ask(self.amounts[account], self._label(account), self.unit)

@@ -3,9 +3,17 @@
 from collections.abc import Callable
 
 from serving.word_problems.grammar.arithmetic import Arithmetic
-from serving.word_problems.grammar.context import check_context, setting_words
+from serving.word_problems.grammar.context import check_context, opening_words, setting_words, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
+from serving.word_problems.grammar.forms import (
+    Form,
+    deep_forms,
+    deep_words,
+    only,
+    require,
+    resolve_this,
+    tagged,
+)
 from serving.word_problems.grammar.lexicon import is_a, is_plural, listed, numbers, stem
 from serving.word_problems.grammar.quantities import common_unit, conversion, is_money, number, scale_of
 from serving.word_problems.grammar.things import Kind, Kinds, phrase
@@ -16,7 +24,12 @@ SCALES = {"price": "money", "weight": "weight", "length": "length", "height": "l
 
 
 def interpret(facts: list[Form]) -> Setup:
-    facts = _join_payments(facts)
+    opening, facts = split_opening(facts)
+    facts = resolve_this(_join_payments(facts))
+    named = {
+        stem(word) for fact in facts for part in fact.walk() if part.tag == "item" for word in part.words("w")
+    }
+    require(not named & set(map(stem, opening_words(opening))), "cannot place the opening")
     measure = _Measure(facts)
     _check_settings(facts)
     if any(part.tag == "item" for fact in facts for part in fact.walk()):
@@ -165,7 +178,7 @@ class _Named:
     def __init__(self, facts: list[Form], measure: _Measure) -> None:
         self.facts, self.measure = facts, measure
         self.draft = Draft()
-        self.kinds = Kinds()
+        self.kinds = Kinds(people=measure.aspect not in SCALES)
         self.pers: dict[Kind, str] = {}
         self.counted: set[Kind] = set()
         for part in (
@@ -177,6 +190,7 @@ class _Named:
             if part.word("n") and number(part) != 1:
                 require(measure.aspect in (*SCALES, "have", "provide"), f"cannot count {phrase(part)} here")
                 self.counted.add(kind)
+        require(facts[0].tag == "scene" or not tagged(facts, "scene"), "a sentence may tell of a later event")
         require(2 <= len(self.kinds.all) <= 5, "it does not name two to five things")
         self._check_words()
         self.unknowns = {
@@ -196,14 +210,7 @@ class _Named:
         pers = set(deep_words(self.facts, "per"))
         require(not pers or (len(pers) == 1 and self.measure.aspect == "price"), "it mixes units")
         require(not deep_words(self.facts, "triangle"), "cannot place the triangle")
-        if len(self.kinds.all) > 2:
-            # Among three, one may be a name for the others together: "boys", "girls" and "the class".
-            collective = [
-                k
-                for k in self.kinds.all
-                if all(o.falls_under(k.head) for o in self.kinds.all) and len(k.words) == 1
-            ]
-            require(not collective, "one thing may take in the others")
+        self.kinds.check_distinct()
 
     def _atom(self, form: Form) -> Sum:
         if form.tag != "item":
@@ -248,6 +255,7 @@ class _Named:
             self.measure.state(self.draft, fact, self._atom)
         for fact in tagged(self.facts, "ask"):
             self._ask(fact)
+        require(self.draft.binds_all(), "it names a thing and gives no fact about it")
         family: Family = "two_purchases" if self.counted else "sum_and_difference"
         return self.draft.finish(family)
 
@@ -259,7 +267,10 @@ class _Named:
             require(
                 all(map(self._are_all, nouns)) and not fact.word("sum"), f"cannot place: {fact.word('said')}"
             )
-            require(not any(map(is_plural, nouns)), "cannot tell whether it asks for each or for the total")
+            require(
+                not any(map(is_plural, nouns)) or fact.word("each"),
+                "cannot tell whether it asks for each or for the total",
+            )
             for kind, value in self.unknowns.items():
                 self.measure.ask(self.draft, fact, value, self.measure.label(kind.label))
             return

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from serving.word_problems.grammar.context import check_context
+from serving.word_problems.grammar.context import check_context, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, stem
@@ -29,7 +29,7 @@ class _Stuff:
 
 
 def interpret(facts: list[Form]) -> Setup:
-    return _Mixture(facts).setup()
+    return _Mixture(split_opening(facts)[1]).setup()
 
 
 def _words(form: Form) -> set[str]:
@@ -55,20 +55,16 @@ class _Mixture:
 
     def _substance(self) -> set[str]:
         """What the percentages are of. They must all be of the same thing."""
-        named = []
-        for fact in self.facts:
-            if fact.form("strength"):
-                spelled = (fact.form("of") or fact).words("w")
-                named.append({stem(word) for word in spelled if not is_a(word, "BLEND")})
-        fullest = max(named, key=len)
+        stated = [fact.form("of") for fact in self.facts if fact.form("of")]
+        # In "10% antifreeze solution" beside "antifreeze that is 10% glycol", the first word names the carrier.
         carriers = {word for fact in self.facts if fact.form("of") for word in _words(fact)}
-        core = [words - carriers or words for words in named if words and not words <= carriers - fullest]
-        stated = [_words(fact.form("of")) for fact in self.facts if fact.form("of")]
-        agree = all(words <= fullest | carriers for words in core) and all(
-            a <= b or b <= a or (a & b) - _blends(a) for a in stated for b in stated
-        )
-        require(agree, "the percentages are of different things")
-        return set().union(*core)
+        named = [_content(form) for form in stated]
+        named += [
+            _content(fact) - carriers for fact in self.facts if fact.form("strength") and not fact.form("of")
+        ]
+        fullest = max(named, key=len, default=set())
+        require(all(words <= fullest for words in named), "the percentages are of different things")
+        return fullest
 
     def _level(self, fact: Form) -> Fraction | None:
         if fact.form("price"):
@@ -81,7 +77,7 @@ class _Mixture:
             return None
         if words == {"water"} and "water" not in self.substance:
             return self.draft.cite("share of anything else in water", Fraction(0))
-        if words <= self.substance and (fact.word("pure") or words == {"water"}):
+        if words <= self.substance and (fact.word("pure") or words in ({"water"}, {"salt"}, {"sugar"})):
             return self.draft.cite("share of a substance in its pure form", Fraction(1))
         require(not fact.word("pure"), f"cannot tell the strength of pure {' '.join(fact.words('w'))}")
         return None
@@ -114,6 +110,8 @@ class _Mixture:
             self._source(fact).words |= _words(fact)
         require(len(self.sources) == 2, "it does not mix exactly two stuffs")
         require(set(deep_words(self.facts, "count")) <= {"2"}, "it does not mix exactly two stuffs")
+        mentions = [fact for fact in tagged(self.facts, "source", "ask") if not fact.word("each")]
+        self.sources = list(dict.fromkeys([self._source(fact) for fact in mentions]))
         for fact in tagged(self.facts, "source"):
             stuff = self._source(fact)
             stuff.amounts += [measured(self.draft, q, self.unit) for q in fact.forms("q")]
@@ -152,5 +150,5 @@ class _Mixture:
         return self.draft.finish("mixture")
 
 
-def _blends(words: set[str]) -> set[str]:
-    return {word for word in words if is_a(word, "BLEND")}
+def _content(form: Form) -> set[str]:
+    return {stem(word) for word in form.words("w") if not is_a(word, "BLEND")}

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from serving.word_problems.grammar.arithmetic import Arithmetic
 from serving.word_problems.grammar.draft import known
-from serving.word_problems.grammar.forms import Form, deep_words, require, tagged
+from serving.word_problems.grammar.forms import Form, deep_words, only, require, tagged
 from serving.word_problems.grammar.unnamed import Unnamed, how_many, settle
 from serving.word_problems.setup import Family, Setup
 
@@ -19,13 +19,20 @@ def interpret(facts: list[Form]) -> Setup:
     in_a_row = "consecutive" in kinds
     require(not in_a_row or deep_words(facts, "count"), "it does not say how many consecutive numbers")
 
+    steps = deep_words(facts, "step")
+    require(not steps or (in_a_row and not kinds & {"even", "odd"}), "cannot place the multiples")
+    step = (
+        int(only(steps, "it speaks of different multiples")) if steps else 2 if kinds & {"even", "odd"} else 1
+    )
+    require(step, "there are no consecutive multiples of zero")
+
     def state(numbers: Unnamed) -> None:
         numbers.declare(
             "integer" if "integer" in kinds else "number", "", "integer" if kinds & WHOLE_KINDS else "real"
         )
         if in_a_row:
             for low, high in pairwise(numbers.members):
-                numbers.draft.equate(high, low + known(2 if kinds & {"even", "odd"} else 1), "consecutive")
+                numbers.draft.equate(high, low + known(step), "consecutive")
         for fact in tagged(facts, "eq"):
             numbers.next_fact()
             Arithmetic(numbers.draft, numbers.value).state(fact)
@@ -33,7 +40,11 @@ def interpret(facts: list[Form]) -> Setup:
     numbers = settle(facts, state, in_a_row)
     for value in numbers.draft.values(numbers.members):
         _check_kind(value, kinds)
-    for fact in tagged(facts, "ask"):
+        require(not steps or value.denominator > 1 or value % step == 0, f"{value} is no multiple of {step}")
+    questions = tagged(facts, "ask")
+    # "Find two numbers whose ..." gives way to later questions that say which to give first.
+    named = [fact for fact in questions if not fact.word("sought")]
+    for fact in named or questions:
         _ask(numbers, fact)
     return numbers.draft.finish(_family(facts, in_a_row))
 
@@ -51,7 +62,7 @@ def _ask(numbers: Unnamed, fact: Form) -> None:
 
 def _check_kinds_cover_all(facts: list[Form]) -> None:
     """A word such as "even" is applied to every unknown, so the text must have said it of them all."""
-    parts = [part for fact in facts if fact.tag != "ask" for part in fact.walk()]
+    parts = [part for fact in facts if fact.tag != "ask" or fact.word("sought") for part in fact.walk()]
     single = how_many(facts) == 1
     of_all = {kind for part in parts if single or part.word("count") for kind in part.words("kind")}
     stray = set(deep_words(facts, "kind")) - of_all - {"integer"}

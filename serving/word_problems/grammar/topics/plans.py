@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from serving.word_problems.grammar.context import split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
 from serving.word_problems.grammar.lexicon import stem, units
@@ -12,6 +13,7 @@ PERIODS = ("day", "week", "month", "year")
 
 
 def interpret(facts: list[Form]) -> Setup:
+    facts = split_opening(facts)[1]
     draft = Draft()
     amounts = deep_forms(facts, "c") + deep_forms(facts, "q")
     money = money_unit(form for form in amounts if form.word("unit") not in ("", "percent"))

@@ -59,6 +59,9 @@ class _Stream:
     def _net(self, way: str) -> Sum:
         return self.speeds["craft"] + self.speeds["flow"] * (1 if way == "with" else -1)
 
+    def _speed(self, fact: Form) -> Sum:
+        return self._net(fact.word("way")) if fact.word("what") == "net" else self.speeds[fact.word("what")]
+
     def _duration(self, trip: Form) -> Fraction:
         time = trip.form("time")
         return sum(
@@ -74,7 +77,7 @@ class _Stream:
             for speed in deep_forms([fact], "flowing"):
                 self.draft.equate(self.speeds["flow"], known(number(speed)), said)
             if fact.tag == "known":
-                self.draft.equate(self.speeds[fact.word("what")], known(number(fact.form("speed"))), said)
+                self.draft.equate(self._speed(fact), known(number(fact.form("speed"))), said)
             elif fact.tag == "race":
                 self._race(fact)
         self._trips(tagged(self.facts, "trip"))
@@ -83,10 +86,8 @@ class _Stream:
             scale = conversion(self.draft, self.length, unit.word("unit")) / conversion(
                 self.draft, self.time, unit.word("per")
             )
-            what = fact.word("what")
-            self.draft.ask(
-                self.speeds[what] * scale, self.labels[what], f"{unit.word('unit')} per {unit.word('per')}"
-            )
+            label = self.labels.get(fact.word("what"), f"speed {fact.word('way')} the flow")
+            self.draft.ask(self._speed(fact) * scale, label, f"{unit.word('unit')} per {unit.word('per')}")
         return self.draft.finish("wind_and_current")
 
     def _race(self, fact: Form) -> None:
