@@ -65,7 +65,7 @@ def from_json(data: object, family: Family = "number_relations") -> Setup:
         case {"unknowns": {**entries}, "constraints": [*facts], "asked": [*wanted], **rest} if not rest:
             if {type(text) for text in facts + wanted} - {str}:
                 raise NotationError("each constraint and each asked expression must be a string")
-            names = frozenset(entries)
+            names = frozenset(map(str, entries))
             return Setup(
                 tuple(_unknown(name, entry) for name, entry in entries.items()),
                 tuple(_constraint(text, names) for text in facts),

@@ -1,6 +1,6 @@
 """Questions that could supply a missing fact, in the problem's own words, best first.
 
-These are only candidates. One is asked when both readers can read its statement, and that settles the problem.
+These are candidates. One is asked when both readers can read its statement and that settles the problem.
 """
 
 import re
