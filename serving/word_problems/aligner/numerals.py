@@ -56,7 +56,7 @@ class Numerals:
         part = self._word(end).removesuffix("s")
         # "three quarters" is coins unless it is hyphenated or goes on as a fraction does.
         coins = part == "quarter" and not self._hyphenated(end) and self._word(end + 1) not in ("of", "as")
-        if part in _PARTS and not coins and 0 < value < _PARTS[part]:
+        if part in _PARTS and not coins and 0 < value and (value < _PARTS[part] or self._hyphenated(end)):
             return value / _PARTS[part], end + 1
         if [self._word(end + step) for step in range(3)] in (["and", "a", "half"], ["and", "one", "half"]):
             return value + Fraction(1, 2), end + 3

@@ -5,15 +5,26 @@ from collections.abc import Callable, Sequence
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.statements import ages, numbers, parts, rectangle
-from serving.word_problems.aligner.stories import current, fees, interest, mixture, purchases, shares, tally
+from serving.word_problems.aligner.stories import (
+    current,
+    fees,
+    interest,
+    mixture,
+    motion,
+    purchases,
+    shares,
+    tally,
+    tariffs,
+)
 from serving.word_problems.aligner.tagging import sentences_of
-from serving.word_problems.aligner.tokens import Decline, require
+from serving.word_problems.aligner.tokens import Decline, Misfit, require
 from serving.word_problems.setup import Family, Setup, Unread
 
 LINEAGE = "quantity-aligner/1"
 _LONGEST_TEXT = 1200
 
 _Frame = Callable[[Sequence[Span], Span, Ledger], Family]
+# The frames with the most telling cues come first, so the first complaint is the most useful one.
 _FRAMES: tuple[tuple[str, _Frame], ...] = (
     (ages.CUE, ages.read),
     (rectangle.CUE, rectangle.read),
@@ -22,8 +33,10 @@ _FRAMES: tuple[tuple[str, _Frame], ...] = (
     (current.CUE, current.read),
     (interest.CUE, interest.read),
     (mixture.CUE, mixture.read),
-    (fees.CUE, fees.read),
+    (motion.CUE, motion.read),
+    (tariffs.CUE, tariffs.read),
     (purchases.CUE, purchases.read),
+    (fees.CUE, fees.read),
     (tally.CUE, tally.read),
     (shares.CUE, shares.read),
 )
@@ -37,15 +50,14 @@ def read(text: str) -> Setup | Unread:
     except Decline as refusal:
         return Unread(str(refusal))
     whole = Span(token for sentence in sentences for token in sentence)
-    furthest, detail = -1, "the quantities fit no known kind of problem"
+    complaints = []
     for cue, frame in _FRAMES:
-        if not whole.find(cue):
-            continue
-        ledger = Ledger(text)
-        try:
-            return ledger.setup(frame(sentences, whole, ledger))
-        except Decline as refusal:
-            # The frame that accounted for most of the text has the most useful complaint.
-            if len(ledger.claimed) > furthest:
-                furthest, detail = len(ledger.claimed), str(refusal)
-    return Unread(detail)
+        if whole.find(cue):
+            ledger = Ledger(text)
+            try:
+                return ledger.setup(frame(sentences, whole, ledger))
+            except Misfit:
+                continue
+            except Decline as refusal:
+                complaints.append(str(refusal))
+    return Unread(complaints[0] if complaints else "the quantities fit no known kind of problem")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from fractions import Fraction
 
 from serving.word_problems.aligner.lexicon import SPELLINGS, UNITS, Unit
 from serving.word_problems.aligner.numerals import FIGURES, Numerals
@@ -15,6 +16,7 @@ _WORD = re.compile(
 _TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "−": "-", "‑": "-"})
 _RESPELLED = {"-lrb-": "(", "-rrb-": ")", "/": "per"}
 _SIGNS = {"$": UNITS["dollar"], "€": UNITS["euro"]}
+_SMALLER = {"dollar": UNITS["cent"], "hour": UNITS["minute"]}
 _LONGEST_SPELLING = max(map(len, SPELLINGS))
 _OPENERS = {phrase[0] for phrase in SPELLINGS}
 
@@ -89,6 +91,16 @@ class _Quantities:
                 return unit, end
         return None, at
 
+    def _with_smaller_unit(self, value: Fraction, unit: Unit | None, at: int) -> tuple[Fraction, int]:
+        """Reads on through "2 dollars and 40 cents" or "1 hour 20 minutes"."""
+        smaller = _SMALLER.get(unit.name) if unit and value.denominator == 1 else None
+        number = self._numerals.read(at + (self._word(at) == "and")) if smaller else None
+        if unit and smaller and number:
+            found, end = self._unit(number[1])
+            if found == smaller and 0 < number[0] * smaller.size < unit.size and not self._per(end)[0]:
+                return value + number[0] * smaller.size / unit.size, end
+        return value, at
+
     def _quantity(self, at: int) -> tuple[Token, int] | None:
         sign, negative = _SIGNS.get(self._word(at)), self._word(at) == "negative"
         number = self._numerals.read(at + (sign is not None or negative))
@@ -104,6 +116,7 @@ class _Quantities:
                 unit, end = named, after
             elif self._word(end) == "$" and not sign and not self._numerals.read(end + 1):
                 unit, end = _SIGNS["$"], end + 1
+        value, end = self._with_smaller_unit(value, unit, end)
         per, end = self._per(end) if unit else (None, end)
         word = "one" if self._word(at) == "one" and end == at + 1 else "#"
         token = Token(word, self._words[at].start, self._words[end - 1].end, unit=unit, per=per)

@@ -11,7 +11,7 @@ from serving.word_problems.aligner.tokens import Token
 _BOILERPLATE = "|".join(data_lines("boilerplate"))
 _NOTHING = Token("", 0, 0)
 _SIZES = ("large", "long", "tall", "heavy", "high")
-_BEFORE_NOUNS = ("many", "of", "per", "each", "'s", "for", "more", "fewer")
+_BEFORE_NOUNS = ("many", "of", "per", "each", "'s", "for", "more", "fewer", "same")
 
 
 @lru_cache(maxsize=4096)
@@ -28,7 +28,11 @@ def _classes(word: str) -> tuple[frozenset[str], str]:
         stem = VERBS[word][0]
         tags |= VERBS[word][1]
     elif word.isalpha() and (not tags or "noun" in tags):
-        tags |= {"label", "plural"} if stem != word and word != "kid" else {"label"}
+        tags |= (
+            {"label", "plural"}
+            if stem != word and word not in ("kid", "airplane", "donut", "tire")
+            else {"label"}
+        )
     if "time" in tags:
         tags = tags - {"time", "label", "hazard"} | {"date"}
     return frozenset(tags), stem
@@ -36,9 +40,14 @@ def _classes(word: str) -> tuple[frozenset[str], str]:
 
 def _as_label(token: Token) -> Token:
     stem = singular(token.word)
-    kept = CLASSES.get(stem, frozenset()) & {"place", "person"} | token.tags & {"capital"}
+    kept = CLASSES.get(stem, frozenset()) & {"place", "person", "mixture", "capital_sum"} | token.tags & {
+        "capital"
+    }
     return replace(
-        token, tags=kept | {"label", "noun"} | ({"plural"} if stem != token.word else set()), stem=stem
+        token,
+        unit=None,
+        tags=kept | {"label", "noun"} | ({"plural"} if stem != token.word else set()),
+        stem=stem,
     )
 
 
@@ -49,11 +58,13 @@ def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
         return "capital" in token and (lettered or following.word in ("and", "is", "'s"))
     if token.word in ("rose", "will", "may") and "capital" in token:
         return following.word in ("is", "has", "and", "'s", "was", "will") or previous.word in ("as", "than")
-    if token.word in _SIZES or token.word == "used":
+    if token.word in _SIZES or token.word in ("used", "mixed"):
         qualifies = "label" in following or "role" in previous or previous.among("det", "bare")
         return (
             qualifies and previous.word not in ("as", "how") and not previous.among("aux", "pronoun", "time")
         )
+    if token.word == "meter":
+        return "det" in previous
     if token.word in ("pair", "pairs"):
         return following.word == "of"
     if "verb" not in token or token.among("price", "whole", "of_count", "measureword", "of_weight", "hazard"):
@@ -66,9 +77,11 @@ def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
         return previous.among("bare") and "label" in following
     if previous.word in ("that", "each"):
         return not following.among("q", "det", "prep")
-    if previous.word == "for" and token.word.endswith("ing"):
-        return False
-    modified = previous.among("det", "adjective", "percent") or (
+    if token.word.endswith("ing"):
+        return previous.among("det", "place") and "label" in following
+    if "money" in previous and token.word.endswith("s"):
+        return not following.among("q", "det", "prep")
+    modified = previous.among("det", "adjective", "percent", "weight", "volume") or (
         "bare" in previous and previous.word != "one"
     )
     if modified or previous.word in _BEFORE_NOUNS:
@@ -90,9 +103,25 @@ def _tag(raw: list[Token]) -> list[Token]:
         following = tokens[at + 1] if at + 1 < len(tokens) else _NOTHING
         if _names_a_thing(previous, token, following):
             tokens[at] = _as_label(token)
-        elif token.word == "one" and _is_one_of_two(previous, following, tokens[at:]):
+        elif token.word in ("give", "gives", "gave", "giving") and _is_staging(Span(tokens[at + 1 : at + 5])):
+            tokens[at] = replace(token, tags=frozenset({"verb", "offer"}), stem="give")
+        elif "bare" in token and token.word != "one" and following.word == "and" and tokens[at + 2 : at + 3]:
+            tokens[at] = _with_unit_of(tokens[at + 2], token, previous)
+        elif (token.word == "one" or ("n1" in token and not previous.word.strip("."))) and _is_one_of_two(previous, following, tokens[at:]):
             tokens[at] = replace(token, tags=frozenset({"role"}), stem="first")
     return tokens
+
+
+def _with_unit_of(partner: Token, number: Token, previous: Token) -> Token:
+    """In "at 4 and 5 percent" or "speeds of 45 and 60 mph", the second unit serves both numbers."""
+    if partner.among("percent", "speed") and previous.word in ("at", "of"):
+        return measured(replace(number, unit=partner.unit, per=partner.per))
+    return number
+
+
+def _is_staging(following: Span) -> bool:
+    """Nothing changes hands when someone gives a test, or when coins give a total."""
+    return bool(following.find("^ @pronoun? (a|an) @label? (test|quiz|exam|concert|party|total)"))
 
 
 def _is_one_of_two(previous: Token, following: Token, rest: list[Token]) -> bool:
@@ -110,7 +139,7 @@ def _is_one_of_two(previous: Token, following: Token, rest: list[Token]) -> bool
 def _with_implied_dollars(sentence: Span) -> Span:
     """In "the chairs cost 750", the verb gives the number its unit."""
     cue = "(@price|@takings|~spend|~pay|~invest|interest) (@be|of|only|a total of|@whole)* <sum: @bare>"
-    implied = {hit["sum"][0] for hit in sentence.find_all(f"{cue} ($|@joint|each|per|@whole|@prep|a @unit)")}
+    implied = {hit["sum"][0] for hit in sentence.find_all(f"{cue} ($|@joint|each|per|@whole !(@label)|@prep|a @unit)")}
     if not implied:
         return sentence
     return Span(

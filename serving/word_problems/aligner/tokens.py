@@ -12,6 +12,10 @@ class Decline(Exception):
     """A rule met something that it cannot account for."""
 
 
+class Misfit(Decline):
+    """The text is not of a frame's kind at all, so that frame's complaint would only mislead."""
+
+
 @dataclass(eq=False, slots=True)
 class Token:
     """A word, a whole quantity such as "$4 per pound", or a phrase that has been folded into forms."""
@@ -52,3 +56,8 @@ def merged(parts: Sequence[Token], tags: Iterable[str], *forms: Form) -> Token:
 def require(condition: object, detail: str) -> None:
     if not condition:
         raise Decline(detail)
+
+
+def expect(condition: object, detail: str) -> None:
+    if not condition:
+        raise Misfit(detail)

@@ -1,6 +1,7 @@
 """Ages. Each mention is a present age plus a shift, which the time phrase of its clause fills in."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total, variable
@@ -9,7 +10,7 @@ from serving.word_problems.aligner.statements.facts import Statement, statements
 from serving.word_problems.aligner.statements.folding import copula, fold_groups, operand
 from serving.word_problems.aligner.statements.measures import common_unit, without_unit_requests
 from serving.word_problems.aligner.statements.people import People
-from serving.word_problems.aligner.tokens import Token, merged, require
+from serving.word_problems.aligner.tokens import Token, expect, merged, require
 from serving.word_problems.setup import Family
 
 CUE = "age|ages|old|(older|younger) than"
@@ -19,12 +20,13 @@ _TIMES = (
     (f"{_YEARS} (ago|earlier|back)|last year", "past"),
     (f"(in|after)? {_YEARS} (from (now|today)|hence|later)|next year", "future"),
     (f"(in|after) {_YEARS} ('s? time)?|<soon: ^ when> &(will)", "future"),
+    ("<asked: how many years> (will it (take|be)|must pass) (until|before)", "future"),
     ("now|today|currently|presently|at present|right now|this year", "present"),
 )
 _AGE = "(present|current)? (age|ages)"
 _EVERYONE = (
     f"(each of)? their {_AGE}|(the {_AGE} of)? (each of them|each (one|@person)?|both (of them|@person)?|they|them"
-    f"|the @n2? &(@plural) @person) ('s {_AGE})?|the {_AGE} !(of)"
+    f"|the @n2? &(@plural) @person !(present|current|age)) ('s {_AGE})?|the {_AGE} !(of)"
 )
 
 
@@ -48,6 +50,7 @@ class _Ages:
         self._members = tuple(age + variable(_SHIFT) for age in self._ages.values())
 
     def _with_times(self, sentence: Span) -> Span:
+        sentence = sentence.without("at that time|corresponding|respective")
         for pattern, tense in _TIMES:
             for hit in reversed(list(sentence.find_all(pattern))):
                 token = merged(hit.tokens, {"when", tense}, self._shift(hit, tense))
@@ -101,13 +104,21 @@ class _Ages:
         marked = marked.rewrite(pattern, self._operand)
         marked = marked.rewrite("<kept: @given> (old|of age)", lambda hit: hit["kept"])
         marked = marked.rewrite(
-            "<cue: as|than|what> <mention: @aged> <verb: will be|would be|@be> (<when: @when>|then|at that time)?",
+            "<cue: as|than|what> <mention: @aged> <verb: will be|would be|@be> (<when: @when>|then)?",
             self._echo,
         )
         if _tense(marked) == "present" and not marked.find("^ @when|@wh"):
             marked = marked.rewrite("<mention: @aged> <when: @past|@future>", self._echo)
-        marked = marked.without("at that time|^ together ,?|what &(@x)")
-        marked = marked.rewrite("will <subject: @x|the sum of @group> be", _uninverted)
+        marked = marked.without("^ together ,?|what &(@x)")
+        marked = marked.rewrite("<when: @when> exactly? will <subject: @x|the sum of @group> be", _uninverted)
+        marked = marked.rewrite(
+            "<elder: @aged> was <gap: @k|@given> when <younger: @aged> was born",
+            lambda hit: [
+                *hit["elder"],
+                copula(hit["elder"]),
+                merged(hit.tokens, {"x"}, hit["younger"][0].form + hit["gap"][0].form),
+            ],
+        )
         marked = marked.rewrite("<when: @when> <verb: was|were> <subject: @x> &(@x|@scale)", _uninverted)
         return marked.rewrite("(their|the) combined (age|ages)|@group combined", self._combined).rewrite(
             "@have a combined age of", lambda hit: [Token(w, 0, 0, stem=w) for w in ("add", "to")]
@@ -170,11 +181,15 @@ class _Ages:
 
 
 def _uninverted(hit: Hit) -> list[Token]:
-    verb = hit["verb"] or [hit.tokens[0], copula(hit.tokens)]
+    verb = hit["verb"] or [
+        replace(copula(hit["subject"]), word="will", tags=frozenset()),
+        copula(hit["subject"]),
+    ]
     return [*hit["when"], *hit["subject"], *verb]
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    expect(not whole.find("@bare !(times|year|older|younger) @plural"), "things are counted")
     require(common_unit(whole, "time", ledger) in ("year", ""), "ages are read in years only")
     _Ages(without_unit_requests(sentences), ledger).read()
     ledger.claim(whole)

@@ -10,8 +10,8 @@ from serving.word_problems.aligner.statements.folding import A, B, fold
 from serving.word_problems.aligner.tokens import Token, merged, require
 
 _IS = (
-    "((will|would|shall)? @be (equal to|equals|the same as|equivalent to)?|will? (equals|equal to?)|~amount to"
-    "|results in|gives|yields|becomes|~measure|,? (you|i|we) (get|obtain)|to (get|give|obtain))"
+    "((will|would|shall)? @be (equal to|equals|the same as when?|equivalent to)?|will? (equals|equal to?)|~amount to"
+    "|results in|gives|yields|becomes|~measure|,? (you|i|we) (get|obtain|are left with)|to (get|give|obtain))"
 )
 _FORMS = {
     "exceeds": f"{A} (exceeds|@be @more than) {B} by <c: @x>",
@@ -19,17 +19,15 @@ _FORMS = {
     "differs": f"{A} and {B} differ by <c: @x>",
     "ratio": (
         "(the ratio (of|between) <of: @x (to|and) @x|@group> (will? @be)|<in: @x and @x|@group> that? (will? @be)? "
-        "in (the|a) ratio of?|their ratio is) <m: @k> (to|:) <n: @k>"
+        "in (the|a) ratio of?|their ratio is) <m: @k> (to|:) <n: @k> respectively?"
     ),
-    "adds": f"{A} and {B} (~add up? to|~total|together (~equal|~total|@be)|@have a (sum|total) of) <c: @x>",
+    "adds": f"{A} and {B} (~add to|~total|together (~equal|~total|@be)|@have a (sum|total) of) <c: @x>",
     "is": f"{A} ,? @when? {_IS} (@when|only|exactly|just)* {B}",
 }
 _TARGETS = "(@x|@group) ((,|and|, and) (@x|@group))*"
-_ASKING = "(find|determine|calculate|compute|give|what (@be|will|would)|how @degree (@be|will))"
+_ASKING = "(find|determine|calculate|compute|give|what (@be|(will|would) be?)|how @degree (@be|will))"
 _QUESTION = f"{_ASKING} <targets: {_TARGETS}> be? @when? respectively?|<last: @x> is what? $"
-_CONNECTIVES = (
-    ",|;|:|and|if|when|then|while|but|however|such that|so that|given that?|suppose that?|where|also"
-)
+_CONNECTIVES = ",|;|:|and|if|when|then|while|but|however|such that|so that|given that?|suppose that?|where|also|therefore"
 
 
 @dataclass

@@ -13,9 +13,9 @@ from serving.word_problems.aligner.tokens import Token, merged, require
 
 _MOST_FOLDS = 40
 A = "<a: @x>"
-B = "<b: @x> !(times|of|@x)"
+B = "<b: @x> !(times|of)"
 _LAST = f"{B} !((@more|@less) than)"
-_LIKE = "(as @degree as|as|that of)"
+_LIKE = "(as? @degree as|as older as|as|that of)"
 _SUM = "(the|a)? (sum|total)"
 _PLUS = "(and? plus|increased by|added (to|with))"
 _MINUS = "(minus|less !(than)|(decreased|diminished|reduced) by)"
@@ -52,10 +52,12 @@ _RULES: list[tuple[str, str, _Operation, str]] = [
     ("than", f"{A} @more than {B}", _ADD, "open"),
     ("than", f"{A} @less than {B}", _minus_reversed, "open"),
     ("sum total", f"{_SUM} of <a: @x (, @x)*> ,? and {_LAST}", _ADD, "open"),
+    ("opposite", f"the opposite of {B}", _SUBTRACT, "tight"),
     ("difference", f"the? difference (of|between) {A} and {_LAST}", _SUBTRACT, "open"),
     ("times multiplied", f"!(@open|@k) {A} when? (times|multiplied by) {B}", _product, "tight"),
     ("divided", f"!(@open) {A} when? divided by {B}", _quotient, "tight"),
     ("plus increased added minus less decreased diminished reduced", _ADDITIVE, _ADD, "open"),
+    ("sum", f"{_SUM} of <a: @open> &(@be|equals)", _ADD, "open"),
     ("subtracted", f"{A} subtracted from {B}", _minus_reversed, "open"),
     ("added increased", f"{A} is (added to|increased by) {B}", _ADD, "done"),
     ("subtracted taken", f"{A} is (subtracted|taken away?) from {B}", _minus_reversed, "done"),
@@ -65,6 +67,9 @@ _RULES: list[tuple[str, str, _Operation, str]] = [
     ("doubled", f"{A} is doubled", lambda a, _: a * 2, "done"),
     ("tripled", f"{A} is tripled", lambda a, _: a * 3, "done"),
     ("halved", f"{A} is halved", lambda a, _: _quotient(a, fixed(2)), "done"),
+    ("adding", f"adding {A} to {B}", _ADD, "done"),
+    ("subtracting", f"subtracting {A} from {B}", _minus_reversed, "done"),
+    ("multiplying", f"multiplying {A} by {B}", _product, "done"),
     ("add", f"(you|i|we)? add {A} to {B}", _ADD, "done"),
     ("subtract", f"(you|i|we)? subtract {A} from {B}", _minus_reversed, "done"),
     ("multiply", f"(you|i|we)? multiply {A} by {B}", _product, "done"),
@@ -143,9 +148,13 @@ def fold_groups(sentence: Span, members: tuple[Form, ...], gap: Form | None) -> 
         f"the? difference (of|between|in) @group|{implicit} difference {alone}", differed
     )
     having = "(@group (that|which)?|and) (@have|with)?"
-    adding = "(~add up? to|sum up? to|sums to|~total to?|together (@be|~equal|~make|~total))"
+    adding = "(~add to|sum to|sums to|~total to?|together (@be|~equal|~make|~total))"
     sentence = sentence.rewrite(
         f"{having} a (sum|total) of|(@group (that|which)?|and) {adding}", stated(summed)
     )
+    if gap:
+        sentence = sentence.rewrite(
+            "@group are <by: @x> apart", lambda hit: [*stated(differed)(hit), *hit["by"]]
+        )
     differing = f"{having} a difference of|(@group (that|which)?|and) (differ|differs) by"
     return sentence.rewrite(differing, stated(differed)) if gap else sentence

@@ -8,7 +8,7 @@ from serving.word_problems.aligner.forms import Form, fixed
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.statements.measures import common_unit
 from serving.word_problems.aligner.statements.roles import Roles
-from serving.word_problems.aligner.tokens import Token, merged, require
+from serving.word_problems.aligner.tokens import Token, expect, merged, require
 from serving.word_problems.setup import Family
 
 CUE = "(number|numbers) !(of !(@bare|@det))|~integer"
@@ -52,6 +52,7 @@ def _with_it_resolved(sentence: Span, number: Form) -> Span:
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    expect(not whole.find("@money|@bare !(integers) @plural"), "things are counted")
     common_unit(whole, "bare", ledger)
     roles = Roles(ledger, sentences, "number|numbers|~integer", _ADJECTIVES)
     statements = []

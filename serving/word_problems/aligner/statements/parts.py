@@ -60,6 +60,9 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         )
         marked = marked.without("^ @group @be (supplementary|complementary)|^ @group $|of which")
         marked = _cut(marked, roles.members, statements) if noun == "piece" else marked
+        marked = marked.rewrite(
+            "their (lengths|measures)", lambda hit: [merged(hit.tokens, {"group"}, *roles.members)]
+        )
         marked = marked.without("the (~length|lengths|~measure|size|sizes) of &(@x|@group)|in length")
         marked = marked.rewrite("<kept: @given> long", lambda hit: hit["kept"])
         marked = marked.rewrite("<kept: @be> to be", lambda hit: hit["kept"])

@@ -77,8 +77,12 @@ class People:
         return known
 
     def _antecedent(self, pronoun: Token, sentence: Span) -> Person:
-        """The only person, or, for a pronoun that leads its sentence, the one whom the sentence does not name."""
-        mentions = sentence.tagged("who")
+        """The only person, or, for a pronoun that leads its clause, the one whom the clause does not name."""
+        joints = [hit.start for hit in sentence.find_all("(and|but|if) !(@who (@be|will|$|@when))")]
+        at = sentence.index(pronoun)
+        start = max((joint for joint in joints if joint < at), default=0)
+        end = min((joint for joint in joints if joint > at), default=len(sentence))
+        mentions = Span(sentence[start:end]).tagged("who")
         named = [self._referents[token] for token in mentions if token in self._referents]
         others = [person for person in self.everyone if person not in named]
         if len(self.everyone) == 1:

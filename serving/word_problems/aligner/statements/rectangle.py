@@ -80,6 +80,10 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         marked = marked.rewrite(
             "(the|its|@shape 's) dimensions (of @shape)?", lambda hit: [merged(hit.tokens, {"group"}, *sides)]
         )
+        if ledger.equations:
+            marked = marked.rewrite(
+                "^ this &(is)", lambda hit: [merged(hit.tokens, {"x"}, ledger.equations[-1][0])]
+            )
         for statement in statements_in(fold_groups(marked, sides, None), sides, ledger):
             if not statement.targets:
                 ledger.state(statement.left, statement.right, statement.tokens)

@@ -46,6 +46,11 @@ class Roles:
             sentence = sentence.rewrite(
                 "find @group &(that|which|with|@have|in !(@unit))", _asked_and_described
             )
+            # "What are the number" can only be a slip for the plural.
+            sentence = sentence.rewrite(
+                "<cue: what are|sum of> (the|their) number &($|@be)",
+                lambda hit: [*hit["cue"], *self._group(hit)],
+            )
         role = f"(the|a|an)? <role: @role|middle|last> !(than) ({self._noun}|one)? (of @group)?"
         sentence = sentence.rewrite(role, self._by_role)
         sentence = sentence.rewrite(
@@ -100,7 +105,7 @@ class Roles:
         ascending: bool = False,
     ) -> list[Form]:
         """Enters the statements in the ledger, and returns the unknowns. `ascending` says that order is size."""
-        ranking = list(range(self.size)) if ascending else self._ranking(statements)
+        ranking = list(range(self.size)) if ascending else self._ranking(statements, domain)
         places = {f"at{place}": place for place in range(self.size)}
         places |= {f"rank{rank}": place for rank, place in enumerate(ranking)}
         unknowns = [
@@ -136,18 +141,20 @@ class Roles:
     def _listing(self, places: Mapping[str, int], ranking: list[int], question: Statement) -> list[int]:
         """The order of "the numbers": as the text first tells them apart, or else ascending."""
         told = [places[name] for name, _ in self._told_apart]
+        require(told or ranking == sorted(ranking), "the order of the answers is unclear")
         order = list(dict.fromkeys([*told, *ranking]))
         fully_told = len(set(told)) >= self.size - 1
         if not fully_told and order != ranking:
             raise self._ledger.refusal(question.tokens, "the order of the answers is unclear in")
         return order
 
-    def _ranking(self, statements: Sequence[Statement]) -> list[int]:
+    def _ranking(self, statements: Sequence[Statement], domain: Domain) -> list[int]:
         """For each rank, the place of the thing that has it."""
         facts = [statement.left - statement.right for statement in statements if not statement.targets]
         forms = [*facts, *(target.form for statement in statements for target in statement.targets)]
         by_size = any(name.startswith("rank") for form in forms for name in form.terms)
-        by_order = any(name.startswith("at") for name, _ in self._told_apart)
+        lopsided = any(fact.terms.get("at0") != fact.terms.get("at1") for fact in facts)
+        by_order = lopsided or any(name.startswith("at") for name, _ in self._told_apart)
         natural = list(range(self.size))
         if not by_size and by_order or self.size == 1:
             return natural
@@ -163,7 +170,11 @@ class Roles:
                 fitting.append((list(ranking), values))
         # "One is twice the other" makes it the larger, unless nothing but negative numbers fits.
         if len(fitting) > 1:
-            fitting = [(ranking, values) for ranking, values in fitting if values[-1] > 0]
+            fitting = [
+                (ranking, values)
+                for ranking, values in fitting
+                if values[0 if domain == "amount" else -1] > 0
+            ]
         require(fitting, "the larger does not come out larger")
         require(len(fitting) == 1, "the text does not settle which is the larger")
         return fitting[0][0]

@@ -8,7 +8,7 @@ from serving.word_problems.aligner.stories.story import WORD, Story, stems
 from serving.word_problems.aligner.tokens import Token, require
 
 _NOTHING = Token("", 0, 0)
-_OCCASION = "(last|this|that same?|the|a|one) @adjective* (@in_time|@date)|@date+|<one: @time> !(@wh)"
+_OCCASION = "(last|this|that same?|the|a|one) (@adjective|given|hot)* (@date 's?)? (@in_time|@date)|@date+|<one: @time> !(@wh)"
 _SUBJECT = (
     "(^|@aux|@joint|@prep) @det? @adjective* <who: @label+> ('s|!(@be) (@verb|@aux)|@be @sell|@be @buy)"
 )
@@ -26,7 +26,7 @@ def _is_in_place(sentence: Span, at: int) -> bool:
     previous = sentence[at - 1] if at else _NOTHING
     if "noun" in token or ("capital" in token and at and "capital" not in following):
         return True
-    if token.word.endswith("ly") and len(token.word) > 5 or token.word.endswith(("ed", "ing")):
+    if token.word.endswith("ly") and len(token.word) > 5 or (token.word.endswith(("ed", "ing")) and not token.word.endswith("eed")):
         return "label" in following and (start == at or "q" in opener) and not opener.among("aux", "pronoun")
     if (
         opener.word == "to"
@@ -51,7 +51,7 @@ def _is_in_place(sentence: Span, at: int) -> bool:
 def audit(story: Story, words: str, verbs: Sequence[str]) -> None:
     """`words` is a pattern of what this frame makes harmless. Verbs of other groups may only set the scene."""
     story.claim(words)
-    story.claim("(^|,) <it: then> &(@wh)")
+    story.claim("then &(@wh)")
     ledger = story.ledger
     first_fact = next((story.chunk_of(token)[0].start for token in story.whole if "q" in token), 0)
     for sentence in story.sentences:
@@ -61,7 +61,8 @@ def audit(story: Story, words: str, verbs: Sequence[str]) -> None:
             if "label" in token:
                 fits = _is_in_place(sentence, at)
             else:
-                fits = "verb" in token and (token.among("stative", *verbs) or token.start < first_fact)
+                allowed = token.among("stative", *verbs) or token.start < first_fact
+                fits = "verb" in token and allowed and "hazard" not in token
             if not fits:
                 raise ledger.refusal([token])
         if not sentence.tagged("verb", "aux", "wh") and sentence not in story.asks:
@@ -70,6 +71,7 @@ def audit(story: Story, words: str, verbs: Sequence[str]) -> None:
 
 def require_one_occasion(story: Story) -> None:
     """Claims words such as "on Monday", as long as they all speak of one time."""
+    story.claim("(by|at) the end of the (@in_time|@date|@place)")
     occasions: dict[str, Token] = {}
     for hit in story.whole.find_all(_OCCASION):
         last = hit.tokens[-1]
@@ -105,14 +107,17 @@ def require_one_owner(story: Story, things: set[str]) -> None:
             known = owners.setdefault("place" in who[-1], names)
             if not known & names:
                 raise story.ledger.refusal(who, "the text speaks of another owner:")
-    speakers = {token.word for token in story.whole} & {"he", "she", "i", "you"}
+    speakers = {hit.tokens[0].word for hit in story.whole.find_all("(he|she|i|you) !(a|an)")}
     speakers |= {
         "he" if token.word == "his" else "she" for token in story.whole if token.word in ("his", "her")
     }
     apart = len(speakers) > 1 or (speakers & {"i", "you"} and False in owners)
     require(not apart, "the text speaks of more than one person")
+    story.ledger.claim(token for hit in story.whole.find_all("from @possessive @kin") for token in hit.tokens)
     if kin := [
-        token for token in story.whole.tagged("kin") if token.stem not in things | owners.get(False, set())
+        token
+        for token in story.ledger.unclaimed(story.whole.tagged("kin"))
+        if token.stem not in things | owners.get(False, set())
     ]:
         raise story.ledger.refusal(kin[:1], "the text speaks of another person:")
 
@@ -128,7 +133,7 @@ def require_one_place(story: Story, clauses: Iterable[Span]) -> None:
 
 def verb_groups(clause: Span) -> set[str]:
     groups = {group for group in ("buy", "sell") if clause.tagged(group)}
-    return groups | ({"have"} if clause.find("@have !(to|@verb|@be)|~own") else set())
+    return groups | ({"have"} if clause.find("@have !(to|@verb|@be)|~own|~keep") else set())
 
 
 def require_one_event(story: Story, facts: Sequence[Span]) -> None:
@@ -144,23 +149,29 @@ def require_one_event(story: Story, facts: Sequence[Span]) -> None:
             raise story.ledger.refusal(clause, "something else happens:")
 
 
-def require_about_all(kinds: Kinds, clause: Span, known: Iterable[str] = ()) -> None:
+def require_about_all(kinds: Kinds, quantity: Token, known: Iterable[str] = ()) -> Span:
     """A total must be about every kind, and may name nothing else but its owner and its place."""
-    ledger = kinds.story.ledger
-    if 0 < len(kinds.mentioned(clause)) < len(kinds.all):
-        raise ledger.refusal(clause, "a total is given for only some of the kinds in")
+    story = kinds.story
+    clause = story.clause_of(quantity)
+    mentions = [token for token in clause if kinds.kind_of(token)]
+    # "29 coins made of 25-cent pieces and 10-cent pieces" runs on past the clause.
+    by_rates = all("q" in token for token in mentions) and story.after(quantity).find(
+        "^ (@label* (@prep|~consist|all|@be|which)+ @q @label*|@q @label?) (and|or) @q"
+    )
+    if 0 < len(kinds.mentioned(mentions)) < len(kinds.all) and not by_rates:
+        raise story.ledger.refusal(clause, "a total is given for only some of the kinds in")
     require_no_strangers(kinds, clause, known)
+    return clause
 
 
 def require_no_strangers(kinds: Kinds, clause: Span, known: Iterable[str] = ()) -> None:
-    agent = clause.find(
-        f"^ (@prep @det? {WORD}+)? @det? <who: {WORD}+> ('s|@aux* (@have|@gain|@sell|@buy|@act|@use))"
-    )
-    places = [token for hit in clause.find_all(f"{WORD}* @place !(@label)") for token in hit.tokens]
-    if clause.find("^ @det? @label* @place @be? @price"):
-        places = []
-    counters = clause.find("^ @det? <who: @label> (~count|~see|~notice|~contain|~hold|~own)")
-    excused = [*(agent["who"] if agent else ()), *(counters["who"] if counters else ()), *places]
+    acts = "@have|@gain|@sell|@buy|@act|@use|@offer|~count|~see|~notice|~contain|~hold|~own|~carry|~keep|~consist"
+    agent = clause.find(f"^ (@prep @det? {WORD}+)? @det? <who: {WORD}+> ('s|@aux* ({acts}))")
+    excused = [*(agent["who"] if agent else ())]
+    excused += [hit["who"][0] for hit in clause.find_all("@buy by @det? <who: @person|@capital>")]
+    excused += [token for hit in clause.find_all("(at|in) the? @capital+") for token in hit.tokens]
+    if not clause.find("^ @det? @label* @place @be? (~cost|~price)"):
+        excused += [token for hit in clause.find_all(f"{WORD}* @place !(@label)") for token in hit.tokens]
     for token in kinds.foreign(clause):
         if token not in excused and token.stem not in known and token not in kinds.story.ledger.claimed:
             raise kinds.story.ledger.refusal([token], "a fact speaks of something else:")
@@ -170,17 +181,39 @@ def require_no_third_kind(kinds: Kinds, measure: str = "") -> None:
     """Refuses a thing that is listed with the kinds, or named like them, or is simply said to be there too."""
     story = kinds.story
     priced = [token for kind in kinds.all if kind.rate for token in story.chunk_of(kind.rate)]
+    first_total = min((token.start for token in story.spent), default=0)
     for clause in story.clauses:
         strangers = [
-            token for token in kinds.foreign(clause) if token.stem != measure and token not in priced
+            token
+            for token in story.ledger.unclaimed(kinds.foreign(clause))
+            if token.stem != measure and token not in priced
         ]
         lists = [hit.tokens for hit in clause.find_all(f"{WORD}+ ((,|and|or)+ @det? {WORD}+)+")]
         suspects = [token for names in lists if kinds.mentioned(names) for token in names]
         if not clause.tagged("q"):
             compounds = clause.find_all("!(@place|@capital) @label 's? &(<head: @label>)")
             suspects += [hit.tokens[0] for hit in compounds if hit["head"][0].stem in kinds.shared]
-            suspects += clause.tagged("plural")
+            purposes = [
+                token
+                for hit in clause.find_all("for @det? @label+")
+                for token in hit.tokens
+                if "person" not in token
+            ]
+            suspects += [token for token in clause.tagged("plural") if token not in purposes]
+            is_aside = not clause.tagged("verb", "aux") and not clause.find("^ (in|on|at|during|for)")
+            suspects += strangers if is_aside or clause[0].start > first_total else ()
         if third := [token for token in suspects if token in strangers]:
             raise story.ledger.refusal(third[:1], "a further kind of thing appears:")
-        if not clause.tagged("q", "partition") and len(kinds.mentioned(story.sentence_of(clause[0]))) == 1:
+        if (
+            stems(clause)
+            and not clause.tagged("q", "partition")
+            and len(kinds.mentioned(story.sentence_of(clause[0]))) == 1
+        ):
             raise story.ledger.refusal(clause, "something more is said of one kind in")
+
+
+def require_no_later_event(story: Story, first: Token) -> None:
+    """Once the figures have begun, a sentence without any can only change what they mean."""
+    for sentence in story.sentences:
+        if sentence[0].start > first.start and not sentence.tagged("q", "wh"):
+            raise story.ledger.refusal(sentence, "something else happens:")

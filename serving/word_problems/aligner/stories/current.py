@@ -11,7 +11,7 @@ from serving.word_problems.aligner.lexicon import UNITS
 from serving.word_problems.aligner.stories import audit
 from serving.word_problems.aligner.stories.questions import require_familiar
 from serving.word_problems.aligner.stories.story import Story
-from serving.word_problems.aligner.tokens import Token, merged, require
+from serving.word_problems.aligner.tokens import Token, expect, merged, require
 from serving.word_problems.setup import Family
 
 CUE = "upstream|downstream|tailwind|headwind|wind|against"
@@ -27,8 +27,8 @@ _SPEED = "(speed|speeds|rate|rates|velocity)"
 _SAME_TIME = "(in|takes)? the same (amount of|length of)? time (as|that)?|as long"
 _HARMLESS = (
     f"{_BACK}|{_SPEED}|{_FLOW}|distance|only|but|when|then|same &(distance|trip|route|course|@label|@length)|can|could"
-    "|~maintain|constant|steady|average|averages|averaged|(its|his|her|their|the) starting (point|place)"
-    "|relative to the (ground|shore|riverbank)|~complete|~flow|flowing|~blow|blowing"
+    "|~maintain|constant|steady|~average|(its|his|her|their|the) starting (point|place)"
+    "|relative to the (ground|shore|riverbank)|~complete|following the same|between (the? @n2)?|~flow|flowing|~blow|blowing"
 )
 _VERBS = ("move", "gain", "attend", "use")
 
@@ -53,7 +53,7 @@ class _Journey:
         self.story, self.ledger = story, story.ledger
         self.legs = {1: _Leg(1), -1: _Leg(-1)}
         ways = story.told.tagged("way")
-        require(ways, "no leg of the journey is with or against the flow")
+        expect(ways, "no leg of the journey is with or against the flow")
         self.signs = {token: 1 if "along" in token else -1 for token in ways}
         if len(set(self.signs.values())) == 1:
             returns = [
@@ -63,6 +63,16 @@ class _Journey:
                 if token.start > ways[0].start
             ]
             self.signs |= dict.fromkeys(returns, -self.signs[ways[0]])
+        elif back := story.told.find(_BACK):
+            # A later "the return trip" is the leg that was described last.
+            later = [
+                hit.tokens[0]
+                for hit in story.told.find_all("return trip")
+                if hit.tokens[0].start > ways[-1].start
+            ]
+            self.signs |= dict.fromkeys(
+                later if back.tokens[0].start < ways[-1].start else (), self.signs[ways[-1]]
+            )
         self.known: dict[str, Token] = {}
         lengths = {token.unit for token in story.whole.tagged("length", "speed", "in_length")}
         require(len(lengths) == 1, "the distances are not in one unit")
@@ -146,7 +156,9 @@ class _Journey:
         unit = f"{self.length} per {self.clock.name}"
         self.story.claim("@wh|how fast|in @in_length per @in_time|respectively", ask)
         require_familiar(
-            self.story, ask, {"water", "wind", "river", "stream", "boat", "plane", "airplane", "jet"}
+            self.story,
+            ask,
+            {"water", "wind", "river", "stream", "boat", "plane", "jet", "tailwind", "headwind"},
         )
         if distance and ask.find("^ (how far|@wh @be? the distance)") and not ask.find(f"@whole|{_SPEED}"):
             require(ask.find("between|each way|one way|apart"), "one way or both may be meant")

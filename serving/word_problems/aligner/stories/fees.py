@@ -1,7 +1,6 @@
 """A fixed sum plus a rate times an unknown use: one bill, two plans that cost the same, or breaking even."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, fixed, total
@@ -9,7 +8,7 @@ from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.stories import audit
 from serving.word_problems.aligner.stories.questions import require_familiar
 from serving.word_problems.aligner.stories.story import Story, stems
-from serving.word_problems.aligner.tokens import Token, require
+from serving.word_problems.aligner.tokens import Misfit, Token, expect, require
 from serving.word_problems.setup import Family
 
 CUE = "@money _* @money"
@@ -25,7 +24,7 @@ _FEE = (
 _BILL = "@whole|bill|fare|paid|spent|was charged|came to|earned|~cost|budget|~earn|~save|@have|~make|to spend"
 _HARMLESS = (
     "@price|plus|additional|an extra|flat|initial|monthly|no (initial|monthly|membership|flat|base)? fee|but|amount"
-    "|@kindword|for &(how|what)|after &(how)|(per|each|every|a) (month|day|week)|one time|rate|also &(@be|~charge)"
+    "|@kindword|for &(how|what)|after &(how)|(per|each|every|a) (month|day|week)|@date|when @pronoun returned|one time|rate|also &(@be|~charge)"
 )
 _VERBS = ("buy", "offer", "move", "use", "gain", "act", "attend")
 _BREAK_EVEN_VERBS = ("buy", "sell", "invest", "offer", "gain", "act", "use")
@@ -37,7 +36,7 @@ _SERVICES = frozenset(
 class _Fees:
     def __init__(self, story: Story) -> None:
         self.story, self.ledger = story, story.ledger
-        require(len(story.asks) == 1, "more than one question is asked")
+        expect(len(story.asks) == 1, "more than one question is asked")
         self.ask = story.asks[0]
         self.money = story.whole.tagged("money")
         require(len({token.unit for token in self.money}) == 1, "the sums are not in one currency")
@@ -46,6 +45,8 @@ class _Fees:
         if self.noun == "sales":
             self.rates = {token: token.value / 100 for token in story.whole.tagged("percent")}
             story.claim("commission|sales|~sell|on all")
+        expect(self.rates, "no rate is per use")
+        expect(not any(token.value > 2 for token in story.whole.tagged("bare")), "things are counted")
         self.sums = [token for token in self.money if token not in self.rates]
         periods = {token.per for token in self.sums if token.per}
         require(
@@ -53,12 +54,11 @@ class _Fees:
             "the sums are for different things",
         )
         self._claim_single_period(periods.pop().name if periods else "")
-        self.ledger.claim([*self.money, *self.rates])
 
     def _unknown_use(self) -> tuple[str, Form]:
         hit = self.story.sentence_of(self.ask[0]).find(_USE)
         if hit is None:
-            raise self.ledger.refusal(self.ask, "no rate answers")
+            raise Misfit("the question is about no amount of use")
         self.story.claim(r"@wh|many|much|number|far|long|amount|@unit", hit.tokens)
         words = hit["noun"] or hit["noun2"]
         if hit["sales"]:
@@ -123,7 +123,7 @@ class _Fees:
         with_rate = [token for token in self.sums if token in tariff]
         if (
             with_rate == [bill]
-            or not clause.find(_BILL)
+            or not clause.find(f"{_BILL}|@wh _+ (for|with|on) @money")
             or (fee not in tariff and not self.story.chunk_of(fee).find("~fee"))
         ):
             raise self.ledger.refusal(clause, "it is unclear what the bill is in")
@@ -183,7 +183,7 @@ class _Fees:
                     [*(fixed(t.value) for t in fees), *(self._cost(t) * (-1 if falls else 1) for t in rates)]
                 )
             )
-        self.story.claim(f"{_EQUAL}|@role|@n2|one of @n2|both|or|each of (you|them)|<it: one> @label|between")
+        self.story.claim(f"{_EQUAL}|@role|@n2|@n1 of @n2|both|or|each of (you|them)|<it: one> @label|between")
         self.ledger.state(costs[0], costs[1], self.story.told)
 
     def _read_break_even(self) -> None:
@@ -207,6 +207,14 @@ class _Fees:
         costs = total([fixed(self.sums[0].value), *map(self._cost, outlays)])
         self.ledger.state(costs, self._cost(incomes[0]), self.story.told)
 
+    def _sole_customer(self) -> set[str]:
+        """The question may be the first to name the customer, if the text names no one else."""
+        return (
+            set()
+            if self.story.told.find("_ @capital|^ @capital (@buy|@have)")
+            else stems(self.ask.tagged("capital"))
+        )
+
     def read(self) -> None:
         breaks_even = self.story.whole.find("breakeven")
         if breaks_even:
@@ -215,11 +223,9 @@ class _Fees:
             self._read_plans()
         else:
             self._read_bill()
-        require_familiar(self.story, self.ask, {self.noun, *_SERVICES})
-        first = self.story.chunk_of(self.money[0])[0].start
-        for sentence in self.story.sentences:
-            if sentence[0].start > first and not sentence.tagged("q", "wh"):
-                raise self.ledger.refusal(sentence, "something else happens:")
+        self.ledger.claim([*self.money, *self.rates])
+        require_familiar(self.story, self.ask, {self.noun, *_SERVICES, *self._sole_customer()})
+        audit.require_no_later_event(self.story, self.money[0])
         self.ledger.ask(self.use, self.ledger.quote(self.ask), self.ledger.unknowns[0].unit)
         audit.audit(self.story, _HARMLESS, _BREAK_EVEN_VERBS if breaks_even else _VERBS)
 

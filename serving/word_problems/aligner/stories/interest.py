@@ -1,12 +1,14 @@
 """Simple interest: a sum shared between rates, and what it earns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
-from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import UNITS
+from serving.word_problems.aligner.scanner import measured
 from serving.word_problems.aligner.stories import audit
 from serving.word_problems.aligner.stories.comparisons import Comparison, comparisons_in
 from serving.word_problems.aligner.stories.kinds import Kind, Kinds, kinds_by_rate
@@ -20,11 +22,12 @@ _EARNINGS = "(interest|income|return|returns|earnings|~dividend|~earn|~yield)"
 _YEARLY = "annual|annually|yearly|(per|a|each|every) (year|annum)"
 _A_YEAR = "(after|at the end of|in|for|during|over)? (the|that|a) first? year|at year 's end"
 _HARMLESS = (
-    f"{_EARNINGS}|{_YEARLY}|{_A_YEAR}|^ last year|last year $|simple|returned|money|@measureword|both|respectively"
+    f"{_EARNINGS}|{_YEARLY}|{_A_YEAR}|last year|simple|returned|money|@measureword|both|respectively"
     "|after &(@time)|at the end of &(@time)|between|split|per annum|but|<it: an extra> @money|won"
 )
 _VERBS = ("invest", "gain", "buy", "use", "offer")
 _ANY_HOLDING = frozenset({"account", "investment", "loan", "fund"})
+_LEAST_BARE_SUM = 100
 _IMPLIED = (
     "(<offset: @money> <way: more|less> (than <scale: @multiple|@bare times>? (that|this) (amount|much)?)?"
     "|<times: @multiple|@bare times> (as much|(that|this) (amount|much))) (@prep|@det|@capital_sum|@verb|another)+ @percent"
@@ -140,6 +143,11 @@ class _Interest:
         currency = currencies.pop()
         self.kinds.declare(currency, "amount")
         self._read_term()
+        self.story.claim(_A_YEAR)
+        require(
+            not (self.story.whole.find("last year") and self.story.whole.find("this year")),
+            "two years are meant",
+        )
         self._state_implied_comparison()
         if not self.ledger.equations:
             for comparison in comparisons_in(self.story):
@@ -169,5 +177,20 @@ class _Interest:
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
-    _Interest(Story(sentences, ledger)).read()
+    currency = next((token.unit for token in whole.tagged("money")), UNITS["dollar"])
+
+    def as_money(hit: Hit) -> list[Token]:
+        """Beside rates of interest, a large number that counts nothing is a sum of money."""
+        return [measured(replace(t, unit=currency)) if t.value >= _LEAST_BARE_SUM else t for t in hit.tokens]
+
+    pattern = "@bare !(@label|times|@unit)"
+    _Interest(
+        Story(
+            [
+                s.rewrite(f"<year: (in|of|during) @bare>|{pattern}", lambda h: h["year"] or as_money(h))
+                for s in sentences
+            ],
+            ledger,
+        )
+    ).read()
     return "simple_interest"

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form
 from serving.word_problems.aligner.lexicon import covering_nouns
-from serving.word_problems.aligner.stories.story import Story, phrases, stems
-from serving.word_problems.aligner.tokens import Token, require
+from serving.word_problems.aligner.stories.story import WORD, Story, phrases, stems
+from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Domain
 
+_RANKS = {"cheaper": 0, "weaker": 0, "lower": 0, "dearer": 1, "stronger": 1, "higher": 1}
 _ANY_THINGS = frozenset({"item", "thing", "unit", "piece"})
 
 
@@ -30,13 +31,28 @@ class Kinds:
         self.story = story
         self.shared = set(shared)
         self.all = list(kinds)
-        require(len(kinds) > 1, "the text does not tell two kinds of thing apart")
+        expect(len(kinds) > 1, "the text does not tell two kinds of thing apart")
         self.all = self.mentioned(story.whole)
         require(len(self.all) == len(kinds), "two kinds of thing cannot be told apart")
+        told = self.mentioned(story.told)
+        require(len(told) in (0, 1, len(kinds)), "the question brings in a kind of its own")
         covers = [{noun for word in kind.words for noun in covering_nouns(word)} for kind in kinds]
         self.covers = set.intersection(*covers) | _ANY_THINGS | self.shared
         if "ticket" in self.shared or "seat" in self.shared:
             self.covers |= covering_nouns("adult")
+
+        self.covers |= self._said_to_cover()
+
+    def _said_to_cover(self) -> set[str]:
+        """The noun in "20 books, all novels or atlases" or "20 books. Some are novels and some are atlases"."""
+        link = "(,|:|that|which|they|@be|of|in)* (all|either|~consist|some) (of|which|them|@be|either)*"
+        pattern = f"@bare @whole? {WORD}*? <noun: @label> (@prep @det? @label+)? {link} <rest: _{{1,12}}>"
+        hits = self.story.told.find_all(pattern)
+        return {
+            hit["noun"][0].stem
+            for hit in hits
+            if self.mentioned(hit["rest"][:2]) and len(self.mentioned(hit["rest"])) == len(self.all)
+        }
 
     def kind_of(self, token: Token) -> Kind | None:
         for kind in self.all:
@@ -67,32 +83,65 @@ class Kinds:
                 story.ledger.claim(
                     [*(token for token in mentions if "label" not in token), *chunk.tagged("partition")]
                 )
+        for hit in story.whole.find_all("<left: _{1,2}> <or: or> &(@det? <right: _>)"):
+            if self.mentioned(hit["left"]) and self.mentioned(hit["right"]):
+                story.ledger.claim(hit["or"])
         count = f"@n{len(self.all)}"
+        for hit in story.whole.find_all(f"<count: {count}> @adjective* <noun: @label{{1,2}}>"):
+            if (
+                hit["noun"][-1].stem in self.shared
+                and not self.mentioned(hit.tokens)
+                and self._has_larger_count()
+            ):
+                story.ledger.claim(hit["count"])
         story.claim(f"<it: {count}> @adjective* @label? (@kindword|@mixture|@capital_sum)")
         story.claim(f"(the|these) <it: {count}>")
         story.claim("@kindword")
 
+    def _has_larger_count(self) -> bool:
+        """Whether "two tanks" cannot be the total, because the text gives another one."""
+        amounts = self.story.ledger.unclaimed(
+            self.story.told.tagged("bare", "weight", "volume", "length", "money")
+        )
+        priced = any(kind.rate for kind in self.all)
+        return any(token.value > len(self.all) and not (priced and "money" in token) for token in amounts)
+
+
+def _is_agent(phrase: Span, chunk: Span, rate: Token, *, alone: bool) -> bool:
+    """Whether the phrase names who sells or has the things, and so is none of them."""
+    before, after = chunk.before(phrase[0]), chunk.after(phrase[-1])
+    if before.find("@verb|@aux|@prep|each|every") or phrase.tagged("role"):
+        return False
+    if alone:
+        return bool(
+            after.find("^ (~charge|~offer|@sell) !(for|at)") or ("money" in rate and after.find("^ @have"))
+        )
+    return bool(after.find("^ @aux* (@offer|@sell|@have|@buy|@blend|@use|@invest) !(for|at)"))
+
 
 def _prominence(phrase: Span, chunk: Span, rate: Token, shared: set[str]) -> int:
     """How likely it is that this phrase, of several beside a rate, names the thing that has the rate."""
-    before, after = chunk.before(phrase[0]), chunk.after(phrase[-1])
-    is_agent = not before.tagged("verb", "aux", "prep") and after.find(
-        "^ @be? (@offer|@sell|@have|@buy) !(for|at)"
-    )
+    before = chunk.before(phrase[0])
     return (
         3 * bool(phrase.tagged("person", "role"))
         + 2 * bool(stems(phrase) & shared)
         + 2 * bool(rate in before and before.after(rate).find("^ each? (for|per) (@det|each)? $"))
-        - 2 * bool(phrase[-1].among("place"))
+        - 2 * ("place" in phrase[-1])
         - 1 * bool(before.find("(in|at|on|to) @det? $"))
-        - 5 * bool(is_agent and (len(phrases(chunk)) > 1 or after.find("^ (@offer|@sell|@have)")))
     )
 
 
 def _own_phrase(chunk: Span, rate: Token, shared: set[str]) -> Span:
-    scored = [(_prominence(p, chunk, rate, shared), p) for p in phrases(chunk) if stems(p) - shared]
-    best = max((score for score, _ in scored), default=0)
-    return Span(token for score, phrase in scored if score == best > -2 for token in phrase)
+    names = [phrase for phrase in phrases(chunk) if stems(phrase) - shared]
+    things = [
+        name
+        for name in names
+        if not _is_agent(name, chunk, rate, alone=len(names) == 1 and "percent" not in rate)
+    ]
+    scores = [_prominence(name, chunk, rate, shared) for name in things]
+    return Span(
+        token for name, score in zip(things, scores, strict=True) if score == max(scores) for token in name
+    )
 
 
 def _listed_respectively(story: Story, rates: Sequence[Token]) -> list[Span]:
@@ -116,16 +165,34 @@ def _listed_respectively(story: Story, rates: Sequence[Token]) -> list[Span]:
     return [names["a"], names["b"]]
 
 
+def _with_ranks(story: Story, kinds: list[Kind]) -> list[Kind]:
+    """Lets a question name a kind by its rate's rank, as in "the cheaper tea" or "the higher rate"."""
+    ranked = sorted(kinds, key=lambda kind: kind.rate.value if kind.rate else 0)
+    for token in (token for ask in story.asks for token in ask):
+        if token.word in _RANKS and len(kinds) == 2 and token.stem not in stems(story.told):
+            ranked[_RANKS[token.word]].words.add(token.stem)
+            story.ledger.claim([token])
+    return kinds
+
+
 def kinds_by_rate(story: Story, rates: Sequence[Token], also_shared: Iterable[str] = ()) -> Kinds:
     """One kind for each rate, named by the words beside that rate and beside no other."""
-    require(len(rates) > 1, "the text does not give two rates")
+    expect(len(rates) > 1, "the text does not give two rates")
     listed = _listed_respectively(story, rates)
-    chunks = listed or [story.chunk_of(rate) for rate in rates]
+    chunks = listed or [story.stretch_of(rate) for rate in rates]
     for rate in rates:
-        own = story.chunk_of(rate)
+        own = story.stretch_of(rate)
         require(sum(other in own for other in rates) == 1, f"two rates crowd '{story.ledger.quote(own)}'")
     words = [stems(chunk) for chunk in chunks]
     shared = set.intersection(*words) | set(also_shared)
+    nouns = [stems(story.noun_after(rate)) - shared for rate in rates]
+    if not listed and story.after(rates[0]).find("^ @label* (and|or) @q") and nouns[0] <= nouns[-1]:
+        # "$5 and $10 bills" have no names but their rates.
+        shared |= set().union(*(stems(chunk.before(rate)) for chunk, rate in zip(chunks, rates, strict=True)))
+        shared |= set() if any(story.after(rate).find("^ for") for rate in rates) else nouns[-1]
+    if not listed and all(story.after(rate).find("^ each? (for|per) @det? @label") for rate in rates):
+        # In "tickets cost $8 for adults and $5 for children", the subject belongs to both.
+        shared |= stems(chunks[0].before(rates[0])) if chunks[-1][0] is rates[-1] else set()
     names = listed or [_own_phrase(chunk, rate, shared) for chunk, rate in zip(chunks, rates, strict=True)]
     if listed and len(listed[0].tagged("label")) < len(listed[1].tagged("label")):
         shared.add(listed[1][-1].stem)
@@ -141,7 +208,7 @@ def kinds_by_rate(story: Story, rates: Sequence[Token], also_shared: Iterable[st
             Kind(story.ledger.quote(name), own - heads, rate)
             for name, own, rate in zip(names, own_words, rates, strict=True)
         ]
-        return Kinds(story, kinds, shared | heads)
+        return Kinds(story, _with_ranks(story, kinds), shared | heads)
     named = [name for name, own in zip(names, own_words, strict=True) if own]
     require(len(named) < 2, "the names of the kinds overlap")
     # Only a name that comes before both rates, or after both, can be a word for both kinds.
@@ -157,4 +224,4 @@ def kinds_by_rate(story: Story, rates: Sequence[Token], also_shared: Iterable[st
         (story.ledger.quote(name) for name in (*map(story.noun_after, rates), *named) if name), "part"
     )
     kinds = [Kind(f"{noun} at {story.ledger.quote([rate])}", set(), rate) for rate in rates]
-    return Kinds(story, kinds, shared.union(*own_words))
+    return Kinds(story, _with_ranks(story, kinds), shared.union(*own_words))

@@ -10,21 +10,21 @@ from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import UNITS
 from serving.word_problems.aligner.stories import audit
 from serving.word_problems.aligner.stories.comparisons import comparisons_in
-from serving.word_problems.aligner.stories.kinds import Kind, Kinds, kinds_by_rate
+from serving.word_problems.aligner.stories.kinds import Kind, kinds_by_rate
 from serving.word_problems.aligner.stories.questions import measuring, read_questions
 from serving.word_problems.aligner.stories.story import GOAL, Story, stems
-from serving.word_problems.aligner.tokens import Token, require
+from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
 
 CUE = "@blend|@mixture|@percent"
-_MADE = f"{GOAL}|~result|final|desired|(~dilute|increase|~raise|reduce|~bring) (!(@q|with) _)* to|so that"
+_MADE = f"{GOAL}|~result|final|desired|eachother|(~dilute|increase|~raise|reduce|~bring) (!(@q|with) _)* to|so that"
 _WANTED = "~need|~want|~require|~wish|~order|mixture|&(@label) (mix|blend)|into|@whole"
 _SOURCE = "&(@verb) (~mix|~add|~combine|~blend|~melt|~use|~pour)|@have|with|from|by|replaced"
 _HARMLESS = (
     "@price|final|resulting|desired|so that|pure|@measureword|each|some|both|when|but|by volume|by weight"
-    "|<it: increase|reduce> the|available"
+    "|only &(@label)|desired|<it: increase|reduce> the|available"
 )
-_VERBS = ("blend", "use", "gain", "offer", "sell")
+_VERBS = ("blend", "use", "gain", "offer", "sell", "buy")
 _REPLACED = "(drained|removed|drawn|taken) (off|out)? and replaced|replaced"
 
 
@@ -49,7 +49,7 @@ class _Mixture:
         self.comparisons = comparisons_in(story)
         self.mentions = self.ledger.unclaimed(story.whole.tagged("percent", "money"))
         levels = {token.value: token for token in reversed(self.mentions)}
-        require(len(levels) == 3, "the text does not give two ingredients and their mix")
+        expect(len(levels) == 3, "the text does not give two ingredients and their mix")
         require(len({token.unit for token in self.mentions}) == 1, "strengths and prices are mixed up")
         self.target = self._target(sorted(levels))
         self.mix = [token for token in self.mentions if token.value == self.target]
@@ -65,6 +65,8 @@ class _Mixture:
         cues = list(self.story.before(token).find_all(f"<made: {_MADE}>|<wanted: {_WANTED}>|{_SOURCE}"))
         while len(cues) > 1 and cues[-1]["wanted"] and cues[-2]["made"]:
             cues.pop()
+        if self.story.before(token).find("(resulting|final) @mixture (@be|to|will|~contain|has)* $"):
+            return "made"
         if not cues:
             return "wanted" if self.story.after(token).find("^ _{0,6} (is|are) (made|needed|wanted)") else ""
         return "made" if cues[-1]["made"] else "wanted" if cues[-1]["wanted"] else "source"
@@ -189,8 +191,12 @@ class _Mixture:
         last_level = max(token.start for token in self.mentions)
         for clause in self.story.clauses:
             if not clause.tagged("q") and clause.tagged("blend") and self.kinds.foreign(clause[1:]):
-                audit.require_no_strangers(self.kinds, Span(clause.after(clause.tagged("blend")[0])))
-            if not clause.tagged("q") and clause.tagged("sell", "gain") and clause[0].start > last_level:
+                added = clause.after(clause.tagged("blend")[0])
+                purpose = added.find("to|for")
+                audit.require_no_strangers(
+                    self.kinds, Span(added[: purpose.start]) if purpose else added, ["desired"]
+                )
+            if not clause.tagged("q") and clause.tagged("sell") and clause[0].start > last_level:
                 raise self.ledger.refusal(clause, "something else happens:")
         for names in self.story.whole.find_all("@label+ ((,|and)+ @label+)+"):
             if (

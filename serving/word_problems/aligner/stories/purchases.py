@@ -1,4 +1,4 @@
-"""Purchases: bundles with known counts and known totals, and a price for each thing that is unknown."""
+"""Purchases: bundles with known counts and known totals, and an unknown price (or weight) for each thing."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -6,42 +6,28 @@ from fractions import Fraction
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, total
 from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.lexicon import Unit
 from serving.word_problems.aligner.stories import audit
 from serving.word_problems.aligner.stories.comparisons import comparisons_in
 from serving.word_problems.aligner.stories.kinds import Kind, Kinds
-from serving.word_problems.aligner.stories.questions import FIND, Measure, read_questions
+from serving.word_problems.aligner.stories.questions import FIND, Measure, pricing, read_questions
 from serving.word_problems.aligner.stories.story import Story, stems
-from serving.word_problems.aligner.tokens import Token, require
-from serving.word_problems.setup import Family
+from serving.word_problems.aligner.tokens import Token, expect, require
+from serving.word_problems.setup import Domain, Family
 
 _COUNT = "(@plain|@weight|@volume|@length|a|an)"
 _NAME = "of? @adjective* (@label 's?)+ (of @label+)?"
 _ITEM = f"{_COUNT} {_NAME}"
 _BUNDLE = f"{_ITEM} ((,|and|, and|plus) {_ITEM})+"
 CUE = _BUNDLE
-_PAID = "@price|@buy|@whole|@takings|for|~come|~collect|~earn|~make|~bill|~take"
+_HOLDS = "(~contain|~provide|~carry|~hold|~seat|~weigh|@have)"
+_PAID = f"@price|@buy|@whole|@takings|for|~come|~collect|~earn|~make|~bill|~take|&(@verb) {_HOLDS}"
 _HARMLESS = (
-    "@price|@takings|amount|plus|@date|(the|on the|that) (next|following|same) (@in_time|@date)|(last|this|next) @in_time"
-    "|(at|from) the same (@price|@place)|(another|a second|the first|the second|one) (@person|@place|@in_time|@date)"
-    "|^ later|but|later"
+    "@price|@takings|amount|plus|@date|(the|that) (next|following|same) (@in_time|@date)|(last|this|next) @in_time"
+    "|the same (@price|@place|@kindword)|(another|a second|the first|the second|one) (@person|@place|@in_time|@date)"
+    "|later|but|@kindword"
 )
 _VERBS = ("buy", "sell", "gain", "offer", "attend")
-
-
-def price_measure(story: Story) -> tuple[Measure, int]:
-    """Questions about the price of one thing, and the scale from dollars to the unit asked."""
-    asks = Span(token for ask in story.asks for token in ask)
-    currency = next((token.unit.name for token in story.whole.tagged("money") if token.unit), "dollar")
-    in_cents = [bool(ask.find("~cent")) for ask in story.asks]
-    require(len(set(in_cents)) == 1, "the questions mix dollars and cents")
-    require(
-        not asks.find("~spend|~pay|~earn|~make|~collect") or asks.find("each|per|one"), "a total is asked for"
-    )
-    unit = "cent" if in_cents[0] else currency
-    opening = f"how much|how many ~{unit}|{FIND} unit? @price|what (does|do|did) &(_+ ~cost)"
-    return Measure(opening, f"@price|~{unit}|<it: one|@n1> &(@label|@adjective)", unit), 100 if in_cents[
-        0
-    ] else 1
 
 
 class _Purchases:
@@ -49,20 +35,31 @@ class _Purchases:
         self.story, self.ledger = story, story.ledger
         self.comparisons = comparisons_in(story)
         compared = {token for comparison in self.comparisons for token in comparison.clause}
-        self.sums = [token for token in story.told.tagged("money") if token not in compared]
+        self.sums = [token for token in self._totals() if token not in compared]
+        expect(self.sums, "no purchase has a total")
+        require(len({token.unit for token in self.sums}) == 1, "the totals are in different units")
+        self.noun = stems(word for paid in self.sums if "bare" in paid for word in story.noun_after(paid))
+        require(len(self.noun) == ("bare" in self.sums[0]), "the totals count different things")
         told = [Span(t for t in s if t in story.told and t not in compared) for s in story.sentences]
-        self.bundles = [
-            list(hit.tokens.find_all(f"<count: {_COUNT}> <name: {_NAME}>"))
-            for sentence in told
-            for hit in sentence.find_all(f"{_BUNDLE}|!(a|an|one) {_ITEM}|(a|an|one) {_NAME} &(~cost @money)")
-            if not hit.tokens[-1].among("place", "person")
-            or len(hit.tokens.tagged("q")) > (hit.tokens[0].word == "one")
-        ]
-        self.units: dict[Kind, tuple[object, set[str]]] = {}
+        self.bundles = [bundle for sentence in told for bundle in self._bundles(sentence)]
+        self.packaging: dict[Kind, tuple[Unit | None, set[str]]] = {}
         self.kinds = self._kinds(max(self.bundles, key=len, default=[]))
 
+    def _totals(self) -> list[Token]:
+        held = self.story.told.find_all(f"{_ITEM} together? can? {_HOLDS} (a total of)? <sum: @weight|@bare>")
+        return self.story.told.tagged("money") or [hit["sum"][0] for hit in held]
+
+    def _bundles(self, span: Span) -> list[list[Hit]]:
+        """Each list of things with their counts. One thing alone needs a number, or a price of its own."""
+        hits = span.find_all(f"{_BUNDLE}|!(a|an|one) {_ITEM}|(a|an|one) {_NAME} &(~cost @money)")
+        return [
+            list(hit.tokens.find_all(f"<count: {_COUNT}> <name: {_NAME}>"))
+            for hit in hits
+            if hit.tokens[0] not in self.sums and (hit.tokens.tagged("q") or "person" not in hit.tokens[-1])
+        ]
+
     def _kinds(self, items: Sequence[Hit]) -> Kinds:
-        require(len(items) > 1, "no purchase has two things")
+        expect(len(items) > 1, "no purchase has two things")
         names = [stems(item["name"]) for item in items]
         shared = {word for word in set().union(*names) if sum(word in name for name in names) > 1}
         kinds = []
@@ -70,8 +67,10 @@ class _Purchases:
             words = Span(item["name"][item["name"][0].word == "of" :])
             kinds.append(Kind(self.ledger.quote(words), name - shared))
             holder = words.find("<holder: @label> of")
-            self.units[kinds[-1]] = (item["count"][0].unit, stems(holder["holder"]) if holder else set())
-        return Kinds(self.story, kinds, shared)
+            self.packaging[kinds[-1]] = (item["count"][0].unit, stems(holder["holder"]) if holder else set())
+        if all("person" in item["name"][0] for item in items):
+            shared |= {"ticket", "admission"}
+        return Kinds(self.story, kinds, shared | self.noun)
 
     def _cost(self, bundle: Sequence[Hit]) -> Form:
         costs = []
@@ -79,8 +78,9 @@ class _Purchases:
             count, named = item["count"][0], self.kinds.mentioned(item["name"])
             if len(named) != 1 or self.kinds.foreign(item["name"]):
                 raise self.ledger.refusal(item.tokens, "a further kind of thing is bought:")
-            unit, holder = self.units[named[0]]
-            if count.unit != unit or count.per or not holder <= stems(item["name"]):
+            unit, holder = self.packaging[named[0]]
+            holders = stems(item["name"].find("@label of") and item["name"][:1] or ())
+            if count.unit != unit or count.per or not holder <= stems(item["name"]) or holders and not holder:
                 raise self.ledger.refusal(item.tokens, "the units do not agree at")
             self.story.spend(count)
             costs.append(named[0].form * (count.value if "q" in count else Fraction(1)))
@@ -88,27 +88,23 @@ class _Purchases:
         return total(costs)
 
     def _state_purchases(self) -> None:
-        require(len(self.sums) == len(self.bundles), "the purchases and the sums paid do not pair up")
+        require(len(self.sums) == len(self.bundles), "the purchases and their totals do not pair up")
         marks = []
         for bundle, paid in zip(self.bundles, self.sums, strict=True):
             first, clause = bundle[0].tokens[0], self.story.clause_of(paid)
             together = paid in self.story.sentence_of(first)
-            if (
-                paid.per
-                or not (together or paid.start > first.start)
-                or not clause.find(_PAID + "|@be" * together)
-            ):
+            is_total = clause.find(_PAID) or (together and clause.tagged("be"))
+            if paid.per or not (together or paid.start > first.start) or not is_total:
                 raise self.ledger.refusal(clause, "it is unclear what was paid in")
-            if not together or first.start < clause[0].start > bundle[-1].tokens[0].start:
+            if clause[0].start > bundle[-1].tokens[-1].start:
                 self._require_same_buyer(first, clause)
-            audit.require_no_strangers(
-                self.kinds, Span(t for t in clause if t.start >= first.start), ["bill", "order"]
-            )
+            rest = Span(token for token in clause if token.start >= first.start)
+            audit.require_no_strangers(self.kinds, rest, ["bill", "order", "purchase"])
             self.ledger.state(
                 self._cost(bundle), self.story.spend(paid), [first, bundle[-1].tokens[-1], paid]
             )
             marks += sorted((first.start, paid.start))
-        require(marks == sorted(marks), "the purchases and the sums paid do not pair up")
+        require(marks == sorted(marks), "the purchases and their totals do not pair up")
 
     def _require_same_buyer(self, first: Token, payment: Span) -> None:
         payers = stems(payment.tagged("person", "capital")) - self.kinds.covers
@@ -118,61 +114,85 @@ class _Purchases:
     def _state_comparisons(self) -> None:
         for comparison in self.comparisons:
             clause, offset = comparison.clause, comparison.offset
-            priced = "money" in offset if offset else clause.find("@price|expensive")
-            if not priced or clause.find("@of_count|@buy|@whole|@takings|@gain|@of_weight"):
-                raise self.ledger.refusal(clause, "something other than a price is compared in")
-            require(not clause.find("the @label* @plural"), "the prices compared may be totals")
+            measures = "@price|expensive" if "money" in self.sums[0] else _HOLDS
+            alike = offset.unit == self.sums[0].unit if offset else clause.find(measures)
+            if (
+                not alike
+                or clause.find("number|@buy|@whole|@takings|@gain")
+                or not (offset or self.sums[0].unit)
+            ):
+                raise self.ledger.refusal(clause, "something other than one thing's value is compared in")
+            require(not clause.find("the @label* @plural"), "the values compared may be totals")
             audit.require_no_strangers(self.kinds, clause)
             self.story.claim("each|per|<it: one> @label", clause)
             left, right = comparison.kinds(self.kinds)
-            self._claim_unit_words(clause)
-            require(not offset or offset.per in (None, self.units[left][0]), "the units do not agree")
+            self._claim_packaging(clause)
+            require(not offset or offset.per in (None, self.packaging[left][0]), "the units do not agree")
             self.ledger.state(*comparison.sides(left.form, right.form), clause)
 
-    def _claim_unit_words(self, span: Span) -> None:
-        for kind in self.kinds.mentioned(span) or self.kinds.all:
-            unit, holder = self.units[kind]
+    def _claim_packaging(self, span: Span) -> None:
+        """A price that was given by the pound or by the box must be spoken of in the same way."""
+        named = self.kinds.mentioned(span)
+        for kind in named or self.kinds.all:
+            unit, holder = self.packaging[kind]
             self.ledger.claim(token for token in span.tagged("unit") if token.unit == unit)
-            if self.kinds.mentioned(span) and not holder <= stems(span) and "pair" not in holder:
+            self.ledger.claim(token for token in span.tagged("q") if (token.unit, token.value) == (unit, 1))
+            if named and not holder <= stems(span):
                 raise self.ledger.refusal(span, f"the price is not for one {min(holder)} in")
-        self.story.claim("<it: per|each|one> (@unit|@label)", span.without("each (@label|@unit) of each"))
+        self.story.claim("<it: per|one> (@unit|@label)|each @unit", span)
 
-    def read(self) -> None:
-        measure, scale = price_measure(self.story)
-        self.kinds.declare(measure.unit if scale == 1 else "dollar", "amount")
-        self._state_purchases()
-        self._state_comparisons()
+    def _measure(self) -> tuple[Measure, Domain]:
+        unit = self.sums[0].unit
+        if "money" in self.sums[0]:
+            return pricing(self.story), "amount"
+        if unit:
+            opening = f"how (much|heavy|many ~{unit.name})|{FIND} @of_weight"
+            return Measure(opening, f"@of_weight|~{unit.name}", unit.name), "amount"
+        (noun,) = self.noun
+        opening = f"(how many|{FIND} number of) ~{noun}"
+        return Measure(opening, "number", noun), "amount" if noun == "calorie" else "count"
+
+    def _ask(self, measure: Measure) -> None:
+        ask = self.story.asks[0]
+        wanted = self._bundles(ask)
+        if len(wanted) == len(self.story.asks) == 1 and any(item["count"][0].value > 1 for item in wanted[0]):
+            require(ask.find(f"^ ({measure.opening})"), "the question is not about a price")
+            self.story.claim(f"^ ({measure.opening})|{measure.words}", ask)
+            self.ledger.ask(self._cost(wanted[0]) * measure.scale, self.ledger.quote(ask), measure.unit)
+            audit.require_no_strangers(self.kinds, ask)
+            return
         for ask in self.story.asks:
-            self._claim_unit_words(ask)
-            several = len(self.kinds.mentioned(ask)) > 1 and len(ask.tagged("price")) < 2
-            if (
-                several
-                and ask.find("(a|an|one) @label+ and")
-                or ask.find("the @label* @plural !(per)")
-                and not ask.find("each|per")
+            self._claim_packaging(ask)
+            paired = len(self.kinds.mentioned(ask)) > 1 and len(ask.tagged("price")) < 2
+            summed = ask.find("the @label* @plural|~spend|~pay|~earn|~make|~collect")
+            if (paired and ask.find("(a|an|one) @label+ and")) or (
+                summed and not ask.find("each|per|one|a|an")
             ):
                 raise self.ledger.refusal(ask, "one price or a total may be meant in")
-        read_questions(self.kinds, measure, scale)
-        self.story.claim("@kindword")
+        read_questions(self.kinds, measure)
+
+    def read(self) -> None:
+        measure, domain = self._measure()
+        self.kinds.declare("dollar" if measure.scale > 1 else measure.unit, domain)
+        self._state_purchases()
+        self._state_comparisons()
+        self._ask(measure)
         audit.require_one_place(self.story, self.story.sentences)
-        groups = set().union(*map(audit.verb_groups, self.story.sentences[1:]))
+        groups = set().union(
+            *(audit.verb_groups(self.story.sentence_of(b[0].tokens[0])) for b in self.bundles)
+        )
         require(not {"buy", "sell"} <= groups, "the text mixes buying and selling")
         for clause in self.story.clauses:
-            if (
-                self.kinds.mentioned(clause)
-                and not clause.tagged("q")
-                and clause[0].start > self.sums[0].start
-            ):
-                require(
-                    any(clause is c.clause for c in self.comparisons) or clause.find(_ITEM),
-                    "something else happens",
-                )
-        audit.audit(self.story, _HARMLESS, _VERBS)
+            is_fact = clause.find(f"@q|{_ITEM}") or any(clause is other.clause for other in self.comparisons)
+            if not is_fact and clause[0].start > self.sums[0].start and clause.tagged("verb", "aux"):
+                raise self.ledger.refusal(clause, "something else happens:")
+        audit.audit(self.story, f"{_HARMLESS}|{measure.words}", _VERBS)
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
-    require(
-        len({token.unit for token in whole.tagged("money")}) == 1, "no purchase has a price in one currency"
+    expect(
+        any(token.value > 1 for token in whole.tagged("bare", "weight", "volume", "length")),
+        "nothing is counted",
     )
     _Purchases(Story(sentences, ledger)).read()
     return "two_purchases"

@@ -6,7 +6,7 @@ from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, total
 from serving.word_problems.aligner.stories.kinds import Kinds
 from serving.word_problems.aligner.stories.story import WORD, Story, stems
-from serving.word_problems.aligner.tokens import Token
+from serving.word_problems.aligner.tokens import Token, require
 
 FIND = "(what (@be|will|would)|find|determine|calculate|compute) (the|their|his|her)? @whole?"
 _EACH = "(each|both) (of @det? @n2?)? one?"
@@ -30,6 +30,7 @@ class Measure:
     opening: str
     words: str
     unit: str
+    scale: int = 1  # from the unknowns' unit to the one asked
 
 
 def counting(noun: str) -> Measure:
@@ -45,11 +46,22 @@ def measuring(unit: str) -> Measure:
     return Measure(opening, f"~{unit}|@measureword|number of ~{unit}|each @price", unit)
 
 
+def pricing(story: Story) -> Measure:
+    currency = next((token.unit.name for token in story.whole.tagged("money") if token.unit), "dollar")
+    in_cents = {bool(ask.find("~cent")) for ask in story.asks}
+    require(len(in_cents) == 1, "the questions mix dollars and cents")
+    unit = "cent" if True in in_cents else currency
+    opening = f"how much|how many ~{unit}|{FIND} unit? @price|what (does|do|did|would|will) &(_+ ~cost)"
+    return Measure(
+        opening, f"@price|~{unit}|<it: @n1> &(@label|@adjective)", unit, 100 if unit == "cent" else 1
+    )
+
+
 def require_familiar(story: Story, ask: Span, known: set[str]) -> None:
     """A question may not bring in a thing or a person of its own."""
     seen = known | stems(story.told)
     new_places = [token for token in ask.tagged("place") if token.stem not in seen]
-    vague = all(token.stem in ("audience", "group") for token in new_places)
+    vague = all(token.stem in ("audience", "group", "team") for token in new_places)
     for token in ask.tagged("label"):
         if token.stem not in seen and not ("place" in token and (vague or not story.told.tagged("place"))):
             raise story.ledger.refusal([token], "the question speaks of something new:")
@@ -67,6 +79,7 @@ def _check_wording(kinds: Kinds, ask: Span, measure: Measure, *, follows: bool) 
         raise story.ledger.refusal(strangers, "the question is about something else:")
     story.ledger.claim(opening.tokens if opening else ask.tagged("wh", "degree"))
     story.claim(f"{measure.words}|respectively", ask)
+    story.claim("^ how many <it: fewer> _+ than", ask)
     require_familiar(story, ask, kinds.covers.union(*(kind.words for kind in kinds.all)))
     if stray := story.ledger.unclaimed(ask.tagged(*_MEASURES)):
         raise story.ledger.refusal(stray[:1], "the question measures something else:")
@@ -99,23 +112,28 @@ def _difference(kinds: Kinds, ask: Span) -> Form | None:
 
 def _require_list(kinds: Kinds, ask: Span) -> None:
     previous: Token | None = None
-    for token in (token for token in ask if kinds.kind_of(token)):
+    mentions = [token for token in ask if kinds.kind_of(token)]
+    for token in mentions:
         changes = previous is not None and kinds.kind_of(previous) is not kinds.kind_of(token)
-        if changes and previous and not ask.after(previous).before(token).find("and|,"):
+        between = ask.after(previous).before(token) if previous else Span()
+        after_verb = ask.after(mentions[0]).before(token).tagged("aux") if previous else ()
+        if changes and (after_verb or not between.find("and|,")):
             raise kinds.story.ledger.refusal(ask, "it is unclear which kind is asked about in")
         previous = token
 
 
-def read_questions(kinds: Kinds, measure: Measure, scale: int = 1) -> None:
-    """Call this after every fact has been stated. The scale converts from the unknowns' unit to the one asked."""
-    story, ledger = kinds.story, kinds.story.ledger
+def read_questions(kinds: Kinds, measure: Measure) -> None:
+    """Call this after every fact has been stated."""
+    story, ledger, scale = kinds.story, kinds.story.ledger, measure.scale
     for position, ask in enumerate(story.asks):
         _check_wording(kinds, ask, measure, follows=position > 0)
         if gap := _difference(kinds, ask):
             ledger.ask(gap * scale, ledger.quote(ask), measure.unit)
             continue
-        _require_list(kinds, ask)
-        named, each = kinds.mentioned(ask), _asks_for_each(kinds, ask)
+        # "How many hens are in a yard of hens and goats" asks about the hens alone.
+        subject = ask.without("(in|on) @det @place (of|with) @label+ and @label+")
+        _require_list(kinds, subject)
+        named, each = kinds.mentioned(subject), _asks_for_each(kinds, ask)
         if ask.tagged("whole") or ask.find("together") and not ask.tagged("blend"):
             if each or measure.unit in ("dollar", "cent") and len(named) == 1:
                 raise ledger.refusal(ask, "it is unclear what is totalled in")
@@ -124,7 +142,9 @@ def read_questions(kinds: Kinds, measure: Measure, scale: int = 1) -> None:
             )
             continue
         if not (
-            named or each or ask.find("(the|their) (amounts|prices|costs|numbers|weights|lengths|speeds)")
+            named
+            or each
+            or ask.find("(the|their) (amounts|prices|costs|numbers|weights|lengths|speeds|rates)")
         ):
             raise ledger.refusal(ask, "it is unclear which kind is asked about in")
         for kind in named or kinds.all:

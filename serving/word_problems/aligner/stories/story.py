@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, fixed
@@ -28,9 +29,7 @@ def phrases(span: Span) -> list[Span]:
 def _cut(span: Span, at: Iterable[Token]) -> list[Span]:
     """The stretches between the given tokens."""
     cuts = [-1, *(span.index(token) for token in at), len(span)]
-    return [
-        Span(span[start + 1 : end]) for start, end in zip(cuts, cuts[1:], strict=False) if end > start + 1
-    ]
+    return [Span(span[start + 1 : end]) for start, end in pairwise(cuts) if end > start + 1]
 
 
 def _is_one_list(left: Span, right: Span, joint: str) -> bool:
@@ -39,7 +38,11 @@ def _is_one_list(left: Span, right: Span, joint: str) -> bool:
         return False
     if not left.tagged("q", "verb", "aux"):
         return joint != "," or not left.tagged("prep")
-    return not right.tagged("q") and bool(right.find(f"^ (@label|@det? {WORD}+ $)"))
+    if right.tagged("q"):
+        return joint != "," and bool(
+            right.find("^ @label+ (@prep|worth|that|which|totaling|costing|weighing)")
+        )
+    return bool(right.find(f"^ (@label|@det? {WORD}+ $)"))
 
 
 class Story:
@@ -78,7 +81,7 @@ class Story:
             previous = None
             for chunk in _cut(stretch, stretch.tagged("joint")):
                 joint = stretch[stretch.index(previous[-1]) + 1 : stretch.index(chunk[0])] if previous else ()
-                if previous and _is_one_list(previous, chunk, " ".join(token.word for token in joint)):
+                if previous and _is_one_list(clauses[-1], chunk, " ".join(token.word for token in joint)):
                     clauses[-1] = Span([*clauses[-1], *joint, *chunk])
                 else:
                     clauses.append(chunk)
@@ -94,6 +97,18 @@ class Story:
     def chunk_of(self, token: Token) -> Span:
         chunk = next(chunk for chunk in (*self.chunks, *self.asks) if token in chunk)
         return next(part for part in _cut(chunk, chunk.tagged("joint")) if token in part)
+
+    def stretch_of(self, quantity: Token) -> Span:
+        """The quantity's chunk, cut short at the preposition that parts it from another of its unit."""
+        chunk = self.chunk_of(quantity)
+        alike = [
+            token for token in chunk.tagged("q") if token.unit == quantity.unit and token not in self.spent
+        ]
+        parting = []
+        for left, right in pairwise(alike):
+            words = chunk.after(left).before(right).find_all("with|to|by|into|than|as")
+            parting += [hit.tokens[0] for hit in words][:1]
+        return next(part for part in _cut(chunk, parting) if quantity in part)
 
     def after(self, token: Token) -> Span:
         return self.sentence_of(token).after(token)

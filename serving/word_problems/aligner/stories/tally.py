@@ -12,15 +12,16 @@ from serving.word_problems.aligner.stories.comparisons import Comparison, compar
 from serving.word_problems.aligner.stories.kinds import Kind, Kinds, kinds_by_rate
 from serving.word_problems.aligner.stories.questions import counting, measuring, read_questions
 from serving.word_problems.aligner.stories.story import WORD, Story, stems
-from serving.word_problems.aligner.tokens import Token, require
+from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
 
 CUE = "@q"
 _HARMLESS = (
     "@price|@takings|@of_count|amount|sum|<it: all> (of? (@det|which)|@label)|only &(@label (and|,))|either"
-    "|(~add|adds) up? to|~equal|~leg|feet"
+    "|~add to|average|averages|daily &(@price)|any combination|annual &(@place)|when &(@pronoun)|~equal|~leg|feet"
 )
 _VERBS = ("sell", "buy", "gain", "offer", "attend", "use", "act", "move")
+_BOOKKEEPING = ("admission", "bill", "combination", "consumption", "gas", "gasoline", "fuel", "work")
 _PER_THING = "^ @label? (each|apiece|per @label|(a|an) @label !(of)|for (each|every|a|an|one) @label)"
 _SUMMED = "@whole|@takings|~collect|~raise|~spend|altogether"
 _MAYBE_SUMMED = (
@@ -60,7 +61,7 @@ class _Tally:
         common = [FACTS[token.stem][0] for token in self.story.whole if token.stem in FACTS]
         likely = [*money, *(m for m in measures if m in common or (m and measures.count(m) > 2))]
         likely += [measure for measure in common if measure == "dollar"]
-        require(likely, "nothing gives the kinds of thing a value")
+        expect(likely, "nothing gives the kinds of thing a value")
         return likely[0]
 
     def _is_per_thing(self, value: Token) -> bool:
@@ -106,6 +107,11 @@ class _Tally:
         pers = {rate.per for rate in rates} - {None}
         require(len(pers) < 2, "the rates are in different units")
         self.per = pers.pop() if pers else None
+        if self.per and self.per.dimension == "time" and self.story.told.find("@bare @person"):
+            # Wages by the day, for so many people, add up to that day's payroll.
+            paid = self.story.told.find("payroll|@whole _{0,6} &(@rate) @money")
+            require(paid and not self.story.whole.tagged("time"), "the period of the wages is unclear")
+            self.per = None
         kinds = kinds_by_rate(self.story, rates, [self.measure])
         kinds.covers.discard(self.measure)
         chunks = [self.story.chunk_of(rate) for rate in rates]
@@ -126,32 +132,40 @@ class _Tally:
                     raise self.ledger.refusal([token])
         return kinds
 
+    def _context(self, kinds: Kinds) -> set[str]:
+        """The words that stood beside the rates, and so are no news in a total."""
+        beside = (token for kind in kinds.all if kind.rate for token in self.story.chunk_of(kind.rate))
+        return {self.measure, *_BOOKKEEPING, *stems(beside)}
+
     def _state_count(self, kinds: Kinds, count: Token) -> None:
         clause, noun = self.story.clause_of(count), self.story.noun_after(count)
         named = clause.before(count).find(f"(number of|attendance) <noun: {WORD}*>")
+        by_rate = kinds.mentioned(self.story.after(count)[:1])
         noun = noun or (named["noun"] if named else noun)
         if (
             count.unit != self.per
             or count.per
             or count.among("multiple")
-            or not (noun or named or count.unit)
+            or not (noun or named or count.unit or by_rate)
         ):
             raise self.ledger.refusal([count])
         things = [token for token in noun if "place" not in token or token is noun[0]]
         unnamed = not any(kind.words for kind in kinds.all) and kinds.shared <= {self.measure}
         if unnamed and self.story.told.tagged("partition"):
             kinds.covers |= stems(things)
+        if substance := self.story.after(count).find(f"^ {WORD}* of <what: @label+>"):
+            # In "250 sets of dishes", the dishes only say what the sets are of.
+            self.ledger.claim(substance["what"] if not any(kind.words for kind in kinds.all) else ())
         if strangers := kinds.foreign(things[-1:]):
             raise self.ledger.refusal([count, *strangers], "the kinds are not counted by")
-        audit.require_about_all(kinds, clause)
+        audit.require_about_all(kinds, count, self._context(kinds))
         self.ledger.state(total(kind.form for kind in kinds.all), self.story.spend(count), clause)
         self.facts.append(clause)
 
     def _state_value(self, kinds: Kinds, value: Token) -> None:
         clause = self.story.clause_of(value)
         self.story.spend(value)
-        context = stems(token for kind in kinds.all if kind.rate for token in self.story.chunk_of(kind.rate))
-        audit.require_about_all(kinds, clause, {self.measure, "admission", "bill", *context})
+        audit.require_about_all(kinds, value, self._context(kinds))
         if "bare" in value and len(self.story.noun_after(value)) > 1:
             raise self.ledger.refusal(self.story.noun_after(value))
         worth = total(kind.form * self.worth[kind] for kind in kinds.all)
