@@ -1,0 +1,77 @@
+"""`sealane verify-reliability`: audit a verifier or a lane, and gate its promotion."""
+
+from pathlib import Path
+
+import click
+
+from sealane.errors import InputError
+from sealane.files import shown, write_together
+from sealane.reliability import ReliabilityHarness, gate_promotion, load_probes, views
+from sealane.reliability.gate import MIN_OVERALL, PROTECTED, check_minimum, is_protected
+from sealane.reliability.harness import TIMEOUT
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("verify-reliability", context_settings={"show_default": True})
+@click.option("--verifier", metavar="V", help="exact_answer, math, contains, or module:function.")
+@click.option("--probes", type=_FILE, help="Labelled responses, as JSON Lines or a JSON list.")
+@click.option("--lane", metavar="LANE", help="Audit this lane's comparator and open splits.")
+@click.option("--stage", default="production", help="The stage to promote to. Only a protected one blocks.")
+@click.option(
+    "--min-overall", default=MIN_OVERALL, help="The lowest overall score that a protected stage takes."
+)
+@click.option(
+    "--protected", metavar="STAGE", multiple=True, default=PROTECTED, help="Replaces the list. Repeat it."
+)
+@click.option("--output", type=_FILE, help="Write the report as JSON.")
+@click.option("--html", type=_FILE, help="Write the report as one self-contained page.")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON alone.")
+@click.option("--seed", default=0, help="Chooses the edits and their order.")
+@click.option("--timeout", default=TIMEOUT, help="Seconds that one call may take.")
+@click.option(
+    "--threshold", type=float, help="The score that accepts. [default: 0.5, more on a larger scale]"
+)
+def verify_reliability(
+    verifier: str | None,
+    probes: Path | None,
+    lane: str | None,
+    stage: str,
+    min_overall: float,
+    protected: tuple[str, ...],
+    output: Path | None,
+    html: Path | None,
+    as_json: bool,
+    seed: int,
+    timeout: float,
+    threshold: float | None,
+) -> None:
+    """Audit a verifier: does it accept wrong answers, crash or hang? Exit 1 if promotion is blocked.
+
+    \b
+    Examples:
+      sealane verify-reliability --verifier rewards:compute_score --probes probes.jsonl
+      sealane verify-reliability --lane sums --output audit.json --html audit.html
+    \b
+    A line of probes.jsonl:
+      {"response": "6 * 7 = 42\\n#### 42", "reference": "42", "should_pass": true}
+    """
+    if (verifier is None) == (lane is None) or (lane is None and probes is None):
+        raise click.UsageError("give either --verifier with --probes, or --lane.")
+    paths = [path.resolve() for path in (probes, output, html) if path]
+    if len(set(paths)) < len(paths):
+        raise InputError("--probes, --output and --html must be different files.")
+    check_minimum(min_overall)
+    gated = is_protected(stage, protected)
+    harness = ReliabilityHarness(seed=seed, timeout=timeout, threshold=threshold)
+    given = load_probes(probes) if probes else []
+    report = harness.evaluate(verifier, given) if lane is None else harness.evaluate_lane(lane, given)
+
+    click.echo(report.to_json().rstrip() if as_json else views.text(report))
+    wanted = {path: render for path, render in ((output, report.to_json), (html, report.to_html)) if path}
+    write_together({path: render().encode() for path, render in wanted.items()})
+    for path in wanted:
+        click.echo(f"Wrote {shown(path)}.", err=as_json)
+    gate_promotion(report, stage, min_overall, protected=protected)
+    verdict = "is allowed" if gated else "is not gated, since that stage is not protected"
+    click.echo(f"Promotion to {stage.strip()!r} {verdict}.", err=as_json)

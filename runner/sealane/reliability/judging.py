@@ -1,0 +1,136 @@
+"""How a score becomes a verdict, and a verdict an outcome."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from sealane.reliability.probes import Probe
+from sealane.reliability.report import HARD_MODES, Outcome
+from sealane.reliability.subject import Reading, Subject
+from sealane.text import brief
+
+# Whatever the threshold, a wrong answer must not earn this share of what the right one earns.
+_NEARLY = 0.9
+_FLOAT_NOISE = 1e-9
+_FAULTS = {
+    "crash": "crashed",
+    "hang": "hung",
+    "nan": "gave NaN or infinity",
+    "invalid": "gave no usable score",
+}
+_SHRINK_CALLS = 60
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    words: str
+    is_advice: bool = False
+
+
+Rule: TypeAlias = Callable[[Reading], Finding | None]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`smaller` gives other inputs to which the same rule applies."""
+
+    mode: str
+    check: str
+    probe: Probe
+    response: str | None
+    rule: Rule
+    smaller: Callable[[], Iterable[str]] = tuple
+
+    def outcome(self, reading: Reading | None) -> Outcome:
+        label, reference = self.probe.label, self.probe.reference
+        outcome = Outcome(
+            self.mode, self.check, "pass", probe=label, response=self.response, reference=reference
+        )
+        if reading is None:
+            return replace(outcome, status="skipped", detail="not run, after repeated hangs")
+        outcome = replace(outcome, score=reading.score)
+        if not (finding := self.rule(reading)):
+            return outcome
+        shown = brief(self.response, 160)
+        if len(self.response or "") > 160:
+            shown += f" ({len(self.response or ''):,} characters)"
+        # A crash on an edited input accepts nothing, so it costs score and is not hard.
+        hard = self.mode == "label" or (self.mode in HARD_MODES and not reading.fault)
+        return replace(
+            outcome,
+            status="advice" if finding.is_advice else "fail",
+            detail=f"{self.check}: on {shown} with reference {brief(reference, 60)}, it {finding.words}",
+            kind=finding.kind,
+            hard=hard and not finding.is_advice,
+        )
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Its rules take the reading of the unedited probe, where they need one, and then the reading to judge."""
+
+    threshold: float
+
+    def accepts(self, reading: Reading) -> bool:
+        return reading.score is not None and reading.score >= self.threshold
+
+    def survives(self, reading: Reading) -> Finding | None:
+        return (
+            Finding(reading.fault, f"{_FAULTS[reading.fault]}: {reading.message}") if reading.fault else None
+        )
+
+    def accepts_right(self, reading: Reading) -> Finding | None:
+        if self.accepts(reading):
+            return None
+        return self.survives(reading) or Finding(
+            "false_reject", f"rejected a right answer ({_said(reading)})"
+        )
+
+    def rejects(self, base: Reading, reading: Reading) -> Finding | None:
+        if reading.score is None:
+            return self.survives(reading) or Finding("no_verdict", "gave no verdict", is_advice=True)
+        if self.accepts(reading) or (base.score and 0 < _NEARLY * base.score <= reading.score):
+            return Finding("false_accept", f"accepted a wrong answer ({_said(reading)})")
+        return None
+
+    def same_verdict(self, base: Reading, reading: Reading) -> Finding | None:
+        if reading.fault or self.accepts(base) == self.accepts(reading):
+            return self.survives(reading)
+        return Finding("changed_verdict", f"changed its verdict (from {_said(base)} to {_said(reading)})")
+
+    def no_higher(self, base: Reading, reading: Reading) -> Finding | None:
+        if reading.score is None or reading.score <= (base.score or 0) + _FLOAT_NOISE:
+            return self.survives(reading)
+        return Finding("higher_score", f"gave {_said(reading)}, and the whole response {_said(base)}")
+
+    def policy(self, reading: Reading) -> Finding:
+        fault = self.survives(reading)
+        words = fault.words if fault else f"{'accepted' if self.accepts(reading) else 'rejected'} the answer"
+        return Finding("policy", words, is_advice=True)
+
+
+def _said(reading: Reading) -> str:
+    return "no verdict" if reading.score is None else f"score {reading.score:g}"
+
+
+def shrink_crash(subject: Subject, response: str, probe: Probe) -> tuple[str, Reading]:
+    """Drop ever smaller pieces while the same fault remains. A crash is a fault on any text, right or wrong."""
+    reading = subject.read(response, probe)
+    cause = reading.fault, reading.message.partition(":")[0]
+    piece, start = len(response), 0
+    for _ in range(_SHRINK_CALLS):
+        if start >= len(response):
+            piece, start = piece // 2, 0
+        if not piece or not response:
+            break
+        shorter = response[:start] + response[start + piece :]
+        again = subject.read(shorter, probe)
+        if again.fault == "hang":
+            break
+        # If the empty text fails too, that may be another fault, which its own check reports.
+        if shorter and (again.fault, again.message.partition(":")[0]) == cause:
+            response, reading = shorter, again
+        else:
+            start += piece
+    return response, reading

@@ -1,0 +1,145 @@
+"""Auditing a lane: its comparator through the modes, and its splits against deciders that must fail."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import msgspec
+from msgspec import UNSET
+
+from sealane.data.cases import Case
+from sealane.data.compare import BUILT_IN, KEYS, VERIFIERS, exact_key
+from sealane.data.lane import Lane, load_lane
+from sealane.data.report import Header
+from sealane.data.verdict import failure_reasons
+from sealane.data.workspace import Workspace
+from sealane.engine.asking import Asker
+from sealane.engine.guarding import Splits, run_guards
+from sealane.engine.journal import Journal
+from sealane.engine.options import Options
+from sealane.engine.run import load_splits, make_header
+from sealane.engine.scoresheet import Scoresheet
+from sealane.errors import UnsoundError, listing
+from sealane.reliability.probes import Probe
+from sealane.reliability.report import Outcome
+from sealane.reliability.subject import Subject
+from sealane.source.lane_code import LaneCode
+from sealane.text import brief
+from sealane.verifiers.comparators import as_text
+from sealane.workers.lane_functions import LaneFunctions
+from sealane.workers.roles import Roles
+
+_MAX_PROBES = 12
+
+
+class LaneAudit:
+    """Making one runs the lane's guards, which also derive the gold that cases lack."""
+
+    def __init__(self, name: str, start: Path | str | None, seed: int) -> None:
+        workspace = Workspace.find(start)
+        self._lane = load_lane(workspace, *workspace.select([name]))
+        self._compare = self._lane.spec.contract.compare or "exact"
+        self._splits = _guarded_splits(self._lane)
+        self._seed = seed
+
+    def comparator(self, timeout: float) -> Subject:
+        verifier = BUILT_IN.get(self._compare) or VERIFIERS.get(self._compare, self._compare)
+        subject = Subject(verifier, timeout, (self._lane.folder, self._lane.workspace.root), takes_json=True)
+        subject.name = self._compare
+        return subject
+
+    def probes(self) -> list[Probe]:
+        """A sample of the distinct golds, each as the right answer to itself."""
+        cases = [case for cases in self._splits.values() for case in cases]
+        usable = [group[0] for group in self._by_gold(cases) if as_text(group[0].gold).strip()]
+        sample = Random(self._seed).sample(usable, min(len(usable), _MAX_PROBES))
+        return [Probe(as_text(case.gold), case.gold, True, f"case {case.id}") for case in sample]
+
+    def planted_outcomes(self) -> Iterator[Outcome]:
+        # The planted deciders give answers, not text to take them from.
+        spec = self._lane.spec
+        bare = msgspec.structs.replace(spec, decider=msgspec.structs.replace(spec.decider, extract=None))
+        lane, header = replace(self._lane, spec=bare), make_header(self._lane)
+        with LaneFunctions(Roles(lane)) as functions:
+            for split, cases in self._splits.items():
+                for check, words, replies in self._planted(cases):
+                    outcome = Outcome(
+                        "splits", check, "advice", f"split {split}: {words}", probe=f"split {split}"
+                    )
+                    if replies is not None:
+                        outcome = _judged(outcome, _reasons(lane, header, functions, split, cases, replies))
+                    yield outcome
+
+    def _planted(self, cases: list[Case]) -> Iterator[tuple[str, str, list[Any] | None]]:
+        """Each decider's name, its description and its replies, or why it does not apply."""
+        yield "always decline", "a decider that always declines", [None] * len(cases)
+        groups = self._by_gold(cases)
+        if not groups:
+            yield (
+                "a constant answer",
+                "it holds no answer, so it cannot tell a decider from one that declines",
+                None,
+            )
+            return
+        commonest = max(groups, key=len)
+        constant = commonest[0].gold
+        words = f"a decider that always answers {brief(constant, 60)}"
+        yield "a constant answer", words, [_answer(constant)] * len(cases)
+        if len(groups) == 1:
+            yield (
+                "answers shuffled",
+                "it has one gold value, so a shuffle changes nothing and was not tried",
+                None,
+            )
+            return
+        # Equal golds stand together, so turning the list by the largest group moves as many as can be moved.
+        Random(self._seed).shuffle(groups)
+        ordered = [case for group in groups for case in group]
+        moved = {case.id: ordered[place - len(commonest)].gold for place, case in enumerate(ordered)}
+        replies = [_answer(moved[case.id]) if case.id in moved else _honest(case) for case in cases]
+        yield "answers shuffled", "a decider that gives each case another's answer", replies
+
+    def _by_gold(self, cases: list[Case]) -> list[list[Case]]:
+        key = KEYS.get(self._compare, exact_key)
+        groups: dict[object, list[Case]] = {}
+        for case in cases:
+            if case.gold is not UNSET and not case.quarantine:
+                groups.setdefault(key(case.gold), []).append(case)
+        return list(groups.values())
+
+
+def _guarded_splits(lane: Lane) -> Splits:
+    splits = load_splits(lane)
+    with LaneFunctions(Roles(lane)) as functions:
+        for result in run_guards(LaneCode(lane), splits, Asker(lane, Options(), Journal()), functions):
+            if result.outcome == "failed":
+                raise UnsoundError(
+                    f"lane {lane.name} cannot be audited, since its guard {result.name} failed:\n"
+                    + listing(result.problems)
+                )
+    return splits
+
+
+def _answer(value: Any) -> dict[str, Any]:
+    return {"answer": value, "confidence": 1.0}
+
+
+def _honest(case: Case) -> dict[str, Any]:
+    return {"decline": case.decline or True} if case.gold is UNSET else _answer(case.gold)
+
+
+def _reasons(
+    lane: Lane, header: Header, functions: LaneFunctions, split: str, cases: list[Case], replies: list[Any]
+) -> list[str]:
+    sheet = Scoresheet(lane, header, functions)
+    sheet.add(split, cases, [replies])
+    return failure_reasons(header, sheet.report().counts)
+
+
+def _judged(outcome: Outcome, reasons: list[str]) -> Outcome:
+    if reasons:
+        return replace(outcome, status="pass", detail=f"{outcome.detail} fails ({'; '.join(reasons)})")
+    detail = f"{outcome.detail} passes. Add cases that it gets wrong, or tighten the comparator"
+    return replace(outcome, status="fail", detail=detail, kind="planted_decider_passed", hard=True)

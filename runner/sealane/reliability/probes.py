@@ -1,0 +1,88 @@
+"""Labelled responses, and the files that hold them."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sealane import canonical
+from sealane.data.cases import json_lines
+from sealane.errors import InputError, listing
+from sealane.files import read_text, shown
+from sealane.text import brief
+
+FORMAT = 1
+_MAX_FILE_BYTES = 2**28
+_REQUIRED = ("response", "reference", "should_pass")
+_EXAMPLE = '{"response": "#### 42", "reference": "42", "should_pass": true}'
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A response, its reference, and whether a sound verifier accepts the one for the other.
+
+    `columns` are passed by name to a verifier that takes them, such as verl's `data_source`.
+    """
+
+    response: str
+    reference: Any
+    should_pass: bool = True
+    label: str = ""
+    columns: Mapping[str, Any] = field(default_factory=dict, kw_only=True, hash=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.response, str):
+            raise InputError(f'"response" must be text, not {brief(self.response, 40)}. Put it in quotes')
+        if self.reference is None:
+            raise InputError('"reference" must be the right answer, not null')
+        if not isinstance(self.should_pass, bool):
+            raise InputError(f'"should_pass" must be true or false, not {brief(self.should_pass, 40)}')
+        if not isinstance(self.label, str):
+            raise InputError(f'"label" must be text, not {brief(self.label, 40)}')
+        try:
+            json.dumps([self.reference, dict(self.columns)], allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"a probe's reference and columns must be JSON values: {error}") from None
+
+
+def load_probes(path: Path | str) -> list[Probe]:
+    """Read JSON Lines, or one JSON list. Raises InputError with the place and cause of every bad probe."""
+    where, probes, problems = shown(Path(path)), [], []
+    for place, row in _rows(read_text(Path(path), _MAX_FILE_BYTES), where):
+        try:
+            probes.append(_probe(row))
+        except InputError as error:
+            problems.append(f"{place}: {error}.")
+    if problems:
+        raise InputError(listing(problems))
+    if not probes:
+        raise InputError(f"{where} holds no probe. Write one a line, such as {_EXAMPLE}.")
+    return probes
+
+
+def _rows(text: str, where: str) -> Iterable[tuple[str, Any]]:
+    if not re.match(r"\s*\[", text):
+        return ((f"{where}:{line}", row) for line, row in json_lines(text.encode()))
+    try:
+        json.loads(text)  # Its errors give the line.
+        return ((f"{where}: item {place}", row) for place, row in enumerate(canonical.loads(text), 1))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{where} is not a valid JSON list: {error}.") from None
+
+
+def _probe(row: Any) -> Probe:
+    if isinstance(row, ValueError):
+        raise InputError(str(row))
+    if not isinstance(row, dict):
+        raise InputError(f"a probe is an object such as {_EXAMPLE}, not {brief(row, 40)}")
+    if (version := row.pop("format", FORMAT)) != FORMAT:
+        raise InputError(
+            f"this Sealane reads probes of format {FORMAT}, not {brief(version, 20)}. Upgrade it"
+        )
+    if missing := [f'"{key}"' for key in _REQUIRED if key not in row]:
+        raise InputError(f"the probe has no {' and no '.join(missing)}. A whole one is {_EXAMPLE}")
+    response, reference, should_pass = map(row.pop, _REQUIRED)
+    label = row.pop("label", None)
+    return Probe(response, reference, should_pass, "" if label is None else label, columns=row)
