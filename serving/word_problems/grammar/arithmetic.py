@@ -16,6 +16,10 @@ def factor(form: Form) -> Fraction:
     return number(form) / 100 if form.word("unit") == "percent" else number(form)
 
 
+def in_ratio(fact: Form, left: Sum, right: Sum) -> tuple[Sum, Sum]:
+    return left * number(fact, "second"), right * number(fact, "first")
+
+
 @dataclass(frozen=True)
 class Arithmetic:
     draft: Draft
@@ -55,8 +59,8 @@ class Arithmetic:
 
     def sides(self, fact: Form) -> tuple[Sum, Sum]:
         left, right = self.value(fact.form("l")), self.value(fact.form("r"))
-        if fact.word("p"):
-            return left * number(fact, "q"), right * number(fact, "p")
+        if fact.word("first"):
+            return in_ratio(fact, left, right)
         return left, total([right, *map(self.value, fact.forms("by"))])
 
     def state(self, fact: Form) -> None:

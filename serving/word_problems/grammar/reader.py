@@ -11,6 +11,7 @@ from serving.word_problems.grammar.tokens import Sentence, sentences
 from serving.word_problems.grammar.topics import (
     ages,
     counts,
+    deposits,
     interest,
     measures,
     mixtures,
@@ -32,6 +33,7 @@ TOPICS: dict[str, Callable[[list[Form]], Setup]] = {
     "rectangles": rectangles.interpret,
     "streams": streams.interpret,
     "interest": interest.interpret,
+    "deposits": deposits.interpret,
     "mixtures": mixtures.interpret,
     "plans": plans.interpret,
     "counts": counts.interpret,

@@ -58,6 +58,11 @@ def phrase(form: Form) -> str:
     return f"{form.word('pack')} of {words}" if form.word("pack") else words
 
 
+def _pack(form: Form) -> str:
+    """A pair of jeans is just jeans."""
+    return "" if form.word("pack") == "pair" and is_a(form.words("w")[-1], "PAIRED") else form.word("pack")
+
+
 class Kinds:
     def __init__(self, people: bool = False) -> None:
         self._people = people  # then a first name can stand for a full one
@@ -65,7 +70,7 @@ class Kinds:
         self.general: set[str] = set()  # nouns that the text itself applies to every kind
 
     def add(self, form: Form, label: str = "") -> Kind:
-        self.all.append(Kind(form.words("w"), label or phrase(form), form.word("pack")))
+        self.all.append(Kind(form.words("w"), label or phrase(form), _pack(form)))
         return self.all[-1]
 
     def matching(self, form: Form) -> list[Kind]:
@@ -82,7 +87,7 @@ class Kinds:
     def _fits(self, form: Form, kind: Kind) -> bool:
         spelled = form.words("w")
         words = keys(spelled)
-        if form.word("pack") != kind.pack or not words & kind.words:
+        if _pack(form) != kind.pack or not words & kind.words:
             return False
         shared = {other.head for other in self.all if other is not kind}
         general = self.general | (shared & {stem(spelled[-1])} if not is_plural(kind.spelled[-1]) else set())

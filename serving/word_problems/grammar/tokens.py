@@ -82,7 +82,7 @@ def _tokens(pieces: list[str]) -> Iterator[Token]:
         if value is not None:
             symbols = ["NEGATIVE"] if value < 0 else ["NUM", "WHOLE" if value.denominator == 1 else "PART"]
             text = " ".join(words[index:end])
-            yield Token(text, dict.fromkeys([*symbols, text], str(value)))
+            yield Token(text, dict.fromkeys([*symbols, "one" if value == 1 else text], str(value)))
         elif words[index] != "-" or not after_quantity or not "".join(words[end : end + 1]).isalpha():
             yield _word("than" if _is_slip(words, index) else pieces[index], opens=index == 0)
         after_quantity = value is not None or words[index] == "%" or is_a(words[index], "UNIT")
@@ -108,7 +108,7 @@ def _word(piece: str, opens: bool) -> Token:
         meanings["LABEL"] = word
         if not is_a(word, "FEATURE") and (not is_plural(word) or is_a(word, "PERSON")):
             meanings["MOD"] = word
-        if is_plural(word):
+        if is_plural(word) and (not piece.istitle() or is_a(word, "PERSON")):
             meanings["LABELS"] = word
     if piece[0].isupper() and (
         "LABEL" in meanings or (not opens and not listed(word) and word.isalpha() and word[1:])

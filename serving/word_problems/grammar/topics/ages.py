@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from serving.word_problems.grammar.arithmetic import Arithmetic
+from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
 from serving.word_problems.grammar.context import GENDERS, gender
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
@@ -55,6 +55,8 @@ class _Ages:
             return self._named(Form((("kin", words[0]),)), may_add)
         ranks = [word for word in words[:1] if form.word("kin") and not form.word("name")]
         name = (spoken,) if spoken else tuple(words[len(ranks) :])
+        if form.word("unmarked") and len(name) == 1:  # "Tonys age"
+            name = next((p.name for p in self.people if p.name in ((name[0][:-1],), name)), name)
         kin = (*ranks, stem(form.word("kin"))) if form.word("kin") else ()
         owner = tuple(form.form("owner").words("w") + form.form("owner").words("kin"))
         found = [
@@ -169,11 +171,11 @@ class _Ages:
             people = self._group(fact, fact)
             require(len(people) == 2, "a ratio needs exactly two people")
             first, second = (person.age + shift for person in people)
-            self.draft.equate(
-                first * number(fact, "second"), second * number(fact, "first"), fact.word("said")
-            )
+            self.draft.equate(*in_ratio(fact, first, second), fact.word("said"))
             return
-        require(fact.word("p") or fact.form("r").tag != "age" or fact.forms("by"), "it equates two people")
+        require(
+            fact.word("first") or fact.form("r").tag != "age" or fact.forms("by"), "it equates two people"
+        )
         self._arithmetic(fact, shift, fact.word("tense")).state(fact)
 
     def _ask(self, fact: Form, timed: str) -> None:
@@ -200,4 +202,8 @@ class _Ages:
         ahead = fact.word("way") == "ahead"
         years = self.draft.unknown("years from now" if ahead else "years ago", "year", "amount")
         self._arithmetic(fact, years * (1 if ahead else -1), fact.word("way")).state(fact)
-        self.draft.ask(years, "years from now" if ahead else "years ago", "year")
+        if fact.form("whose"):
+            person = self._person(fact.form("whose"), fact, own_time=True)
+            self.draft.ask(person.age + years * (1 if ahead else -1), f"age of {person.label} then", "year")
+        else:
+            self.draft.ask(years, "years from now" if ahead else "years ago", "year")

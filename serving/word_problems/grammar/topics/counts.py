@@ -1,6 +1,6 @@
 """How many there are of each kind, from a total count, a total value or a comparison."""
 
-from serving.word_problems.grammar.arithmetic import Arithmetic
+from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
 from serving.word_problems.grammar.context import check_context, opening_words, setting_words, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, only, require, tagged
@@ -50,9 +50,11 @@ class _Counts:
 
     def setup(self) -> Setup:
         quantities = deep_forms(self.facts, "q") + deep_forms(self.facts, "tag")
-        written = {quantity.word("unit") for quantity in quantities if not quantity.word("noun")}
+        written = {quantity.word("unit") for quantity in quantities}
         coins = "money" not in self.kinds.priced
-        require("" not in written or not ("cent" in written or coins), "a number has no unit")
+        bare = [q for q in quantities if not q.word("noun") and not q.word("unit")]
+        require(not bare or "cent" not in written, "a number has no unit")
+        require(not coins or all(number(q).denominator > 1 for q in bare), "a number has no unit")
         for quantity in quantities:
             require(not quantity.words("w") or len(self.kinds.priced) == 1, "it measures several things")
         require(len({tuple(q.words("w")) for q in quantities} - {()}) < 2, "it measures several things")
@@ -85,7 +87,10 @@ class _Counts:
         elif fact.tag == "compare":
             first, second = (self.unknowns[self.kinds.one(fact.form(key))] for key in "ab")
             require(first != second and not self.unit, f"cannot compare the things in: {said}")
-            self.draft.equate(first, self.arithmetic.compared(fact, second), said)
+            if fact.word("first"):
+                self.draft.equate(*in_ratio(fact, first, second), said)
+            else:
+                self.draft.equate(first, self.arithmetic.compared(fact, second), said)
         elif fact.tag == "eq":
             self.arithmetic.state(fact)
         elif fact.tag == "scene":
@@ -136,7 +141,7 @@ class _Counts:
 
     def _check_verbs(self, stated: list[Form], questions: list[Form]) -> None:
         """Counts must be of one deed: what was sold says nothing of what is owned."""
-        trade = any(is_money(name) or name.startswith("money") for name in self.kinds.priced)
+        trade = any(is_money(name) for name in self.kinds.priced)
         values = [fact for _, fact in self.valued]
         counts = [fact for fact in stated if fact not in values]
         deeds = {_deed(fact, trade) for fact in counts} - {""}
@@ -201,7 +206,8 @@ def _deed(fact: Form, trade: bool) -> str:
     if verb in STATES:
         return "have" if verb == "be" and not trade else ""
     names = ("SELL", "BUY", "HAVE", "COME", "PAY")
-    return next((name.lower() for name in names if is_a(verb, name)), "come" if verb == "admitted" else verb)
+    deed = next((name.lower() for name in names if is_a(verb, name)), "come" if verb == "admitted" else verb)
+    return "buy" if deed == "pay" and trade else deed
 
 
 def _bears_on(fact: Form, money: bool, deeds: set[str], priced: set[str]) -> bool:

@@ -32,7 +32,7 @@ def interpret(facts: list[Form]) -> Setup:
     require(not named & set(map(stem, opening_words(opening))), "cannot place the opening")
     measure = _Measure(facts)
     _check_settings(facts)
-    if any(part.tag == "item" for fact in facts for part in fact.walk()):
+    if named:
         return _Named(facts, measure).setup()
     return _unnamed(facts, measure)
 
@@ -72,7 +72,7 @@ class _Measure:
         if "extent" in aspects:
             aspects = aspects - {"extent"} if "height" in aspects else aspects - {"extent"} | {"length"}
         if "share" in aspects:
-            aspects -= {"get", "receive"} if "share" in deep_words(statements, "aspect") else {"share"}
+            aspects -= {"get", "receive"}
         require(len(aspects) < 2, f"it measures different things: {' and '.join(sorted(aspects))}")
         self.aspect = min(aspects, default="")
         constants = [part for fact in statements for part in fact.walk() if part.tag == "const"]
@@ -131,6 +131,8 @@ class _Measure:
         require(
             right.tag not in ("item", "") or right.word("aspect") or fact.forms("by"), f"cannot place: {said}"
         )
+        strays = [part for part in right.walk() if part.tag == "item" and part.word("n")]
+        require(not strays or self.aspect in SCALES, f"cannot place: {said}")
         several = (
             fact.form("l").tag == "sum" or fact.form("l").word("pick") == "all" or fact.form("l").word("n")
         )
@@ -142,7 +144,7 @@ class _Measure:
 def _unnamed(facts: list[Form], measure: _Measure) -> Setup:
     nouns = deep_words(facts, "member") + deep_words(facts, "all")
     noun = only(
-        (stem(word) for word in nouns if stem(word) not in ("part", "section", "length")),
+        (stem(word) for word in nouns if stem(word) not in ("section", "length")),
         "it speaks of different things",
     )
     picks = deep_words([fact for fact in facts if fact.tag != "ask"], "pick")

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from serving.word_problems.grammar.context import check_context, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
+from serving.word_problems.grammar.forms import Form, Misfit, deep_forms, deep_words, only, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, stem
 from serving.word_problems.grammar.quantities import (
     common_unit,
@@ -29,7 +29,13 @@ class _Stuff:
 
 
 def interpret(facts: list[Form]) -> Setup:
-    return _Mixture(split_opening(facts)[1]).setup()
+    facts = split_opening(facts)[1]
+    if tagged(facts, "replace"):
+        return _Mixture(facts).replacement()
+    # A full tank that is added to is one more stuff of known amount.
+    return _Mixture(
+        [Form((("is", "source"), *fact)) if fact.tag == "filled" else fact for fact in facts]
+    ).setup()
 
 
 def _words(form: Form) -> set[str]:
@@ -59,9 +65,7 @@ class _Mixture:
         # In "10% antifreeze solution" beside "antifreeze that is 10% glycol", the first word names the carrier.
         carriers = {word for fact in self.facts if fact.form("of") for word in _words(fact)}
         named = [_content(form) for form in stated]
-        named += [
-            _content(fact) - carriers for fact in self.facts if fact.form("strength") and not fact.form("of")
-        ]
+        named += [_content(fact) - carriers for fact in self.facts if fact.word("named")]
         fullest = max(named, key=len, default=set())
         require(all(words <= fullest for words in named), "the percentages are of different things")
         return fullest
@@ -119,6 +123,34 @@ class _Mixture:
     def _target_level(self) -> Fraction:
         levels = [self._level(fact) for fact in tagged(self.facts, "target")]
         return only((level for level in levels if level is not None), "it does not describe one mixture")
+
+    def replacement(self) -> Setup:
+        """Some of a full tank is drawn off, and as much of another stuff is put in."""
+        tank, added, target, question = (
+            only(tagged(self.facts, tag), "it does not describe one replacement")
+            for tag in ("filled", "source", "target", "replace")
+        )
+        require(
+            len(self.facts) == 4 and tank.form("q") and not added.form("q"),
+            "it does not describe one replacement",
+        )
+        volume = measured(self.draft, tank.form("q"), self.unit)
+        require(
+            not target.form("q") or measured(self.draft, target.form("q"), self.unit) == volume,
+            "the volume changes",
+        )
+        old, new = self._level(tank), self._level(added)
+        if old is None or new is None:
+            raise Misfit("it does not give each strength")
+        swapped = self.draft.unknown("amount replaced", self.unit, "amount")
+        content = (known(volume) - swapped) * old + swapped * new
+        self.draft.equate(content, known(volume * self._target_level()), question.word("said"))
+        require(
+            all(value <= volume for value in self.draft.values([swapped])), "it replaces more than there is"
+        )
+        unit = question.word("in") or self.unit
+        self.draft.ask(swapped * conversion(self.draft, self.unit, unit), "amount replaced", unit)
+        return self.draft.finish("mixture")
 
     def setup(self) -> Setup:
         self._gather()

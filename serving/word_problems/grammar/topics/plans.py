@@ -91,6 +91,8 @@ class _Usage:
     def _length(self, charges: list[Form]) -> Fraction:
         """How many periods a periodic fee is paid for."""
         uses = deep_forms(self.facts, "use")
+        if not self.periods:  # one day's hire costs the fee once, however the fee is meant
+            uses = [use for use in uses if (use.word("unit"), use.word("n")) != ("day", "1")]
         require(all(use.word("unit") in self.periods for use in uses), "it gives a use that no rate is for")
         if uses or not self.periods:
             return only([number(use) for use in uses] or [Fraction(1)], "it gives two lengths of time")

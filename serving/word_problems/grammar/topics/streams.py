@@ -13,6 +13,18 @@ def interpret(facts: list[Form]) -> Setup:
     return _Stream(facts).setup()
 
 
+def _join(trips: list[Form]) -> list[Form]:
+    """ "It flew with the wind and averaged 400 mph" is one trip."""
+    joined: list[Form] = []
+    for trip in trips:
+        continues = joined and joined[-1].word("said") == trip.word("said") and trip.form("speed")
+        if continues and not (trip.word("way") or trip.word("same") or joined[-1].form("speed")):
+            joined[-1] = Form(joined[-1] + trip)
+        else:
+            joined.append(trip)
+    return joined
+
+
 class _Stream:
     def __init__(self, facts: list[Form]) -> None:
         self.facts = facts
@@ -80,7 +92,7 @@ class _Stream:
                 self.draft.equate(self._speed(fact), known(number(fact.form("speed"))), said)
             elif fact.tag == "race":
                 self._race(fact)
-        self._trips(tagged(self.facts, "trip"))
+        self._trips(_join(tagged(self.facts, "trip")))
         for fact in tagged(self.facts, "ask"):
             unit = fact.form("in") or Form((("unit", self.length), ("per", self.time)))
             scale = conversion(self.draft, self.length, unit.word("unit")) / conversion(
