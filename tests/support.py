@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[1]
@@ -106,3 +107,11 @@ class Project:
 
     def outcomes(self, lane="demo"):
         return {identifier: row["outcome"] for identifier, row in self.rows(lane).items()}
+
+
+def wait_until(condition):
+    """The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)

@@ -44,5 +44,7 @@ def percent(share: float) -> str:
     """A share for people. It never shows as 0% or 100% unless it is."""
     if share in (0, 1):
         return f"{share:.0%}"
-    digits = max(1, 1 - math.floor(math.log10(100 * share)), -math.floor(math.log10(100 * (1 - share))))
+    digits = max(
+        1, 1 - math.floor(math.log10(100 * share)), -math.floor(math.log10(100 * (1 - share)) + 1e-6)
+    )
     return f"{share:.{digits}%}"

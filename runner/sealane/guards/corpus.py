@@ -22,6 +22,7 @@ def corpus_problems(
     """Cases with no gold take the oracle's result. A quarantined case takes it too, as `disputed`."""
     contract = Contract(lane.spec)
     doubtful: list[tuple[Case, Reply]] = []
+    failures: dict[str, list[Case]] = {}
     for case, returned in zip(cases, derived, strict=True):
         kind = type(returned)
         if (
@@ -33,13 +34,16 @@ def corpus_problems(
             continue
         reply = contract.read_oracle(returned)
         if isinstance(reply, Failure):
-            yield f"{place(lane, split, case)}: the oracle failed: {reply.message}"
+            failures.setdefault(reply.message, []).append(case)
         elif case.is_labelled:
             doubtful.append((case, reply))
         else:
             adopt(case, reply)
             if problem := vocabulary_problem(contract, case):
                 yield f"{place(lane, split, case)}: the oracle's result {problem}"
+    for message, (first, *others) in failures.items():
+        more = f" (and {len(others):,} more)" if others else ""
+        yield f"{place(lane, split, first)}{more}: the oracle failed: {message}"
     for (case, reply), agreed in zip(doubtful, agreement(doubtful, functions), strict=True):
         if isinstance(agreed, Failure):
             yield f"{place(lane, split, case)}: the comparator failed: {agreed.message}"

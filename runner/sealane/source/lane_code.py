@@ -68,6 +68,17 @@ def installed_packages(reach: Reach | None) -> set[str]:
     return {module.package for module in reach.via if module.package} if reach else set()
 
 
+def package_versions(packages: set[str]) -> dict[str, str]:
+    """The version of each distribution that provides one of these top-level names."""
+    if not packages:
+        return {}
+    from importlib import metadata
+
+    providers = metadata.packages_distributions()
+    names = {name for package in packages - {"sealane"} for name in providers.get(package, ())}
+    return {name.lower(): metadata.version(name) for name in sorted(names)}
+
+
 def _is_inside(path: Path, root: Path) -> bool:
     return path.is_relative_to(root) and "site-packages" not in path.parts
 

@@ -2,6 +2,7 @@
 
 import ast
 import importlib.util
+import os
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -132,10 +133,9 @@ class Finder:
         if name not in self._specs:
             parent, _, last = name.rpartition(".")
             above = self._locate(parent) if parent else None
-            if parent:
-                spec = PathFinder.find_spec(last, above[1]) if above else None
-            else:
-                spec = self._top_level(name)
+            spec = (
+                PathFinder.find_spec(last, above[1]) if above else None if parent else self._top_level(name)
+            )
             self._specs[name] = (
                 (spec.origin if spec.has_location else None, _folders_of(spec)) if spec else None
             )
@@ -146,8 +146,7 @@ class Finder:
         if name in sys.stdlib_module_names:
             own = PathFinder.find_spec(name, folders)
             return own if own and own.has_location else None
-        # The first entry of sys.path is the folder of whatever started the runner, which workers do not search.
-        spec = PathFinder.find_spec(name, [*folders, *sys.path[0 if sys.flags.safe_path else 1 :]])
+        spec = PathFinder.find_spec(name, [*folders, *_installed_path()])
         if spec is None and name not in sys.modules:
             spec = importlib.util.find_spec(name)  # Editable installs have finders of their own.
         return spec
@@ -157,3 +156,11 @@ def _folders_of(spec: ModuleSpec) -> list[str]:
     # A namespace package's list recomputes itself from sys.path when read, so take what it was made with.
     locations = spec.submodule_search_locations
     return list(getattr(locations, "_path", locations) or ())
+
+
+def _installed_path() -> list[str]:
+    """A fresh interpreter's path. What stands before the standard library here was put there for the runner alone."""
+    start = next(
+        (at for at, entry in enumerate(sys.path) if entry.endswith(".zip") and "python3" in entry), 0
+    )
+    return [*filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)), *sys.path[start:]]

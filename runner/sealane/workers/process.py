@@ -140,5 +140,9 @@ class Process:
 
 def _environment(launch: Launch, scratch: Path) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if name not in KEY_VARIABLES}
+    if search := inherited.get("PYTHONPATH"):  # The worker starts in another folder.
+        inherited["PYTHONPATH"] = os.pathsep.join(
+            str(Path(entry).absolute()) for entry in search.split(os.pathsep)
+        )
     # UTF-8 mode keeps a decider's reading of its own files the same in every locale.
     return inherited | {"PYTHONHASHSEED": str(launch.hash_seed), "PYTHONUTF8": "1", "TMPDIR": str(scratch)}

@@ -39,15 +39,18 @@ class Channel:
         self.send(b"!" + json.dumps([kind, content]).encode() + b"\n")
 
 
+def is_users(path: str) -> bool:
+    """Whether a file of code is neither Python's own nor this program."""
+    is_standard = path.startswith("<") or (path.startswith(STANDARD_LIBRARY) and "-packages" not in path)
+    return not is_standard and path != __file__
+
+
 def watch_loading(channel: Channel, root: str) -> None:
     """Report each file of code as it is loaded, with the file that asked for it.
 
     An audit hook sees what `sys.modules` does not: `runpy`, loaders called by hand, and `exec` of a file's text.
     """
-    seen: set[str] = {__file__}
-
-    def is_users(path: str) -> bool:
-        return not path.startswith("<") and (not path.startswith(STANDARD_LIBRARY) or "-packages" in path)
+    seen: set[str] = set()
 
     def hook(event: str, arguments: tuple[object, ...]) -> None:
         if event == "exec":
@@ -63,7 +66,7 @@ def watch_loading(channel: Channel, root: str) -> None:
         seen.add(path)
         if is_users(path):
             frame: FrameType | None = sys._getframe(1)
-            while frame and (frame.f_code.co_filename == __file__ or not is_users(frame.f_code.co_filename)):
+            while frame and not is_users(frame.f_code.co_filename):
                 frame = frame.f_back
             channel.tell("loaded", [path, frame.f_code.co_filename if frame else None])
 
@@ -100,7 +103,7 @@ def describe(error: BaseException) -> str:
     place, step = "", error.__traceback__
     while step:
         filename = step.tb_frame.f_code.co_filename
-        if filename != __file__ and not filename.startswith("<"):
+        if is_users(filename):
             place = f" (at {filename.removeprefix(os.getcwd() + os.sep)}:{step.tb_lineno})"
         step = step.tb_next
     try:

@@ -1,0 +1,2 @@
+def derive(item, cents=None):
+    return cents and cents / 100

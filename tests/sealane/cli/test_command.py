@@ -1,0 +1,76 @@
+import subprocess
+import sys
+
+import pytest
+from support import COMMAND, doubling
+
+from sealane.cli.main import _MODULES, cli
+
+
+def test_a_run_gives_the_verdict_the_failing_cases_and_the_bound(project):
+    assert "up to 8.9%" in project.lane(cases=doubling(32)).sealane("run").out
+    project.write("app.py", "def decide(x):\n    return 'a\\x1b[2J\\x9b' if x == 7 else 2 * x\n")
+    outcome = project.sealane("run")
+    assert outcome.code == 1 and outcome.out.startswith("FAILED")
+    assert 'wrong  dev/c7\n    input:  7\n    gold:   14\n    answer: "a\\u001b[2J\\x9b"' in outcome.out
+
+
+def test_the_worst_lane_sets_the_exit_code_and_every_lane_is_reported(project):
+    project.lane(name="a", cases=[]).lane(name="b")
+    outcome = project.sealane("run", "--json")
+    assert outcome.code == 3 and [lane["status"] for lane in outcome.json["lanes"]] == ["unsound", "passed"]
+
+
+def test_the_workspace_is_found_from_a_folder_inside_it(project):
+    inside = project.lane().root / "lanes/demo/splits"
+    assert subprocess.run([*COMMAND, "run"], cwd=inside, capture_output=True, check=False).returncode == 0
+
+
+@pytest.mark.parametrize("command", ["run", "verify"])
+def test_nothing_to_run_is_never_a_pass(project, command):
+    assert "sealane init" in project.sealane(command).err
+    (project.root / "lanes").mkdir()
+    assert project.sealane(command).code == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["rnu"], "Did you mean 'run'"),
+        (["run", "dmeo"], "Did you mean 'demo'"),
+        (["run", "--split", "deb"], "Did you mean 'dev'"),
+        (["run", "--jobs", "0"], "--jobs"),
+        (["pin"], "--reason"),
+        (["pin", "--reason", " "], "--reason"),
+        (["diff", "demo"], "has no pin"),
+    ],
+)
+def test_bad_usage_exits_2_with_the_fix(project, arguments, message):
+    outcome = project.lane().sealane(*arguments)
+    assert outcome.code == 2 and message in outcome.err
+
+
+def test_a_split_file_that_the_lane_does_not_declare_is_pointed_out(project):
+    project.lane().split(doubling(), "forgotten")
+    assert "forgotten.jsonl was not run" in project.sealane("run").out
+
+
+@pytest.mark.parametrize("name", _MODULES)
+def test_every_command_loads_and_has_an_example(name):
+    command = cli.get_command(None, name)
+    for leaf in getattr(command, "commands", {name: command}).values():
+        assert f"sealane {name}" in f"{leaf.help} {leaf.epilog}", leaf.name
+
+
+def test_a_run_imports_no_heavy_library(project):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "run"]
+    log = subprocess.run(command, cwd=project.lane().root, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "msgspec" in imported and not imported & {
+        "pandas",
+        "pyarrow",
+        "jinja2",
+        "httpx",
+        "cryptography",
+        "mcp",
+    }

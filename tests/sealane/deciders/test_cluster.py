@@ -1,0 +1,111 @@
+"""`run --scheduler`, against a real scheduler and two workers on 127.0.0.1."""
+
+import dataclasses
+import os
+import signal
+from types import SimpleNamespace
+
+import pytest
+from support import DECIDER, ORACLE, doubling, wait_until
+
+from sealane.data.lane import load_lane
+from sealane.data.workspace import Workspace
+from sealane.deciders.base import Setting
+from sealane.deciders.choose import open_decider
+from sealane.deciders.shipment import pack, run_shipped
+from sealane.errors import InputError
+from sealane.workers.roles import Roles
+
+distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
+    # With the dashboard off, Dask still serves health checks, by default on every interface.
+    options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as running:
+        yield SimpleNamespace(address=running.scheduler_address, workers=running.workers)
+
+
+def lane_of(project):
+    return load_lane(Workspace(project.root), "demo")
+
+
+def test_a_cluster_gives_the_local_bytes_with_the_same_isolation(project, cluster):
+    project.write("shop/factor.txt", "2")
+    project.write(
+        "shop/rules.py",
+        "import pathlib\nFACTOR = int(pathlib.Path(__file__).with_name('factor.txt').read_text())",
+    )
+    decider = """
+        import os, time
+        from shop.rules import FACTOR
+
+        def decide(x, note):
+            if x == 3:
+                os._exit(0)
+            if x == 17:
+                time.sleep(600)
+            return {"answer": x * FACTOR, "trace": [note, hash("seeded")]}
+    """
+    project.lane(
+        decider, cases=doubling(40), decider_table='python = "app:decide"\ntimeout = 2\nconfig = {note = "n"}'
+    )
+    spread = project.sealane("run", "--scheduler", cluster.address, "--json").lane
+    assert (spread["counts"]["correct"], spread["counts"]["error"]) == (38, 2)
+    assert spread["sha256"] == project.sealane("run", "--json").lane["sha256"]
+
+
+def test_a_run_survives_a_killed_worker(project, cluster, tmp_path):
+    decider = f"""
+        import os, time
+
+        def decide(x):
+            if x == 20 and not os.path.exists("{tmp_path}/victim"):
+                with open("{tmp_path}/new", "w") as file:
+                    file.write(str(os.getppid()))
+                os.rename("{tmp_path}/new", "{tmp_path}/victim")
+                time.sleep(600)
+            return 2 * x
+    """
+    running = project.lane(decider, cases=doubling(40)).start("run", "--scheduler", cluster.address)
+    wait_until((tmp_path / "victim").exists)
+    victim = int((tmp_path / "victim").read_text())
+    assert victim in [nanny.pid for nanny in cluster.workers.values()]
+    os.kill(victim, signal.SIGKILL)
+    output = running.communicate()[0]
+    assert running.returncode == 0 and len(project.rows()) == 40, output
+
+
+def test_what_a_remote_worker_loads_is_held_to_the_independence_guard(project, cluster):
+    project.write("helper.py", "N = 2\n")
+    project.lane("def decide(x):\n    return x * __import__('hel' + 'per').N\n", "import helper\n" + ORACLE)
+    outcome = project.sealane("run", "--scheduler", cluster.address)
+    assert outcome.code == 3 and "helper (loaded at run time)" in outcome.out
+
+
+def test_no_gold_is_shipped_even_when_data_names_it(project):
+    project.lane(contract='data = ["lanes/**/*.jsonl", "reports"]').write("reports/demo.jsonl", "gold")
+    lane = lane_of(project)
+    assert list(pack(lane, Roles(lane).decider()).files) == ["app.py"]
+
+
+def test_a_worker_with_other_versions_is_refused(project):
+    lane = lane_of(project.lane("import click\n" + DECIDER))
+    shipment = pack(lane, Roles(lane).decider())
+    assert run_shipped(shipment, b"[[1, 2], {}]").results == [2, 4]
+    with pytest.raises(InputError, match="differs from this machine in: click"):
+        run_shipped(
+            dataclasses.replace(shipment, fingerprint=shipment.fingerprint | {"click": "0.1"}), b"[[1], {}]"
+        )
+
+
+def test_sealed_cases_are_refused(project, cluster):
+    with pytest.raises(InputError, match="never leave this machine"):
+        open_decider(lane_of(project.lane()), Setting(secret=True, scheduler=cluster.address))
+
+
+def test_a_bad_address_is_a_clear_error(project):
+    outcome = project.lane().sealane("run", "--scheduler", "nonsense://127.0.0.1")
+    assert outcome.code == 2 and "cannot reach the Dask scheduler" in outcome.err

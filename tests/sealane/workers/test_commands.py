@@ -1,0 +1,66 @@
+"""Deciders and oracles that are programs."""
+
+import json
+import sys
+
+import pytest
+
+from sealane import run_lane
+
+PROGRAM = """
+import json, sys, time
+for line in sys.stdin:
+    request = json.loads(line)
+    x = request["input"]
+    {step}
+    print(json.dumps({{"answer": x * 2}}), flush=True)
+"""
+
+
+def command(*arguments):
+    return f"command = {json.dumps([sys.executable, *arguments])}\ntimeout = 2"
+
+
+def lane(project, step, **more):
+    return project.lane(PROGRAM.format(step=step), decider_table=command("app.py"), **more)
+
+
+def test_a_command_passes_and_the_run_says_what_could_not_be_checked(project):
+    outcome = lane(project, "print('log', file=sys.stderr); assert request == {'input': x}").sealane("run")
+    assert outcome.code == 0 and "Could not check what the decider really loads" in outcome.out
+
+
+@pytest.mark.parametrize("fault", ["sys.exit(0)", "time.sleep(600)", "print('thinking')", "print('NaN')"])
+def test_a_fault_costs_one_case(project, fault):
+    run_lane("demo", lane(project, f"if x == 1: {fault}").root)
+    assert project.outcomes() == {"c0": "correct", "c1": "error", "c2": "correct", "c3": "correct"}
+
+
+def test_an_extra_reply_line_cannot_pass(project):
+    assert lane(project, "if x == 3: print(6, flush=True); time.sleep(0.1)").sealane("run").code in (1, 2)
+
+
+def test_no_shell_reads_the_arguments(project):
+    project.lane(
+        PROGRAM.format(step="assert sys.argv[1] == '$HOME; *'"), decider_table=command("app.py", "$HOME; *")
+    )
+    assert run_lane("demo", project.root)
+
+
+def test_a_missing_program_is_bad_input(project):
+    outcome = project.lane(decider_table='command = ["./absent"]').sealane("run")
+    assert outcome.code == 2 and "cannot start the decider (./absent)" in outcome.err
+
+
+def test_an_oracle_can_be_a_command_and_gets_its_fields(project):
+    oracle = (
+        "import json, sys\nfor r in map(json.loads, sys.stdin): print(r['input'] + r['again'], flush=True)"
+    )
+    cases = [{"id": "a", "input": 4, "again": 4, "gold": 8}]
+    project.lane(oracle=oracle, cases=cases, oracle_table=command("oracles/demo.py") + '\nfields = ["again"]')
+    assert run_lane("demo", project.root)
+
+
+def test_one_script_cannot_be_both_decider_and_oracle(project):
+    lane(project, "pass", oracle_table=command("app.py", "--oracle"))
+    assert run_lane("demo", project.root).status == "unsound"
