@@ -17,6 +17,7 @@ _exact = json.JSONEncoder(sort_keys=True, ensure_ascii=False, allow_nan=False, s
 _fast = msgspec.json.Encoder(order="sorted")
 # Encoders disagree only on very large and very small floats. Text that looks like one costs speed alone.
 _EXPONENT = re.compile(rb"e(?<=[0-9]e)[-+]?[0-9]+[,}\]\n]")
+_LONG_FLOAT = re.compile(rb"\.(?<=[0-9]{17}\.)")
 _STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
@@ -29,7 +30,7 @@ def dumps(value: Any) -> bytes:
 def dump_lines(rows: Sequence[Any]) -> bytes:
     """`dumps` of each row, one a line, at speed. The rows must have come from JSON, so hold no NaN."""
     data = _fast.encode_lines(rows)
-    if b"0.0000" in data or _EXPONENT.search(data):
+    if b"0.0000" in data or _EXPONENT.search(data) or _LONG_FLOAT.search(data):
         return b"".join(dumps(row) + b"\n" for row in msgspec.to_builtins(rows))
     return data
 

@@ -1,7 +1,6 @@
 """A decider packed to run on another machine: its code and data, and never any gold."""
 
 import dataclasses
-import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from sealane.files import read_bytes
 from sealane.source.lane_code import installed_packages, package_versions, source_digests
 from sealane.source.modules import Finder
 from sealane.source.reach import Reach
-from sealane.workers.confinement import landlock_version
+from sealane.workers.confinement import key_files, landlock_version
 from sealane.workers.launch import Launch
 from sealane.workers.pool import Pool
 
@@ -45,8 +44,7 @@ def pack(lane: Lane, launch: Launch) -> Shipment:
     paths = {root / name for name in (*source_digests(code), *data_digests(lane))}
     for folder in {module.path.parent for module in code.own_modules if root in module.path.parent.parents}:
         paths.update(_package_data(folder))
-    key = [Path(name).expanduser()] if (name := os.environ.get("SEALANE_KEY_FILE")) else []
-    hidden = tuple(path.resolve() for path in (*launch.sandbox.hidden, *key))
+    hidden = tuple(path.resolve() for path in (*launch.sandbox.hidden, *key_files()))
     paths = {path for path in paths if path.is_file() and not any(map(path.resolve().is_relative_to, hidden))}
     if outside := [path for path in paths if ".." in path.relative_to(root).parts]:
         raise InputError(f"{outside[0]} is outside the workspace, so it cannot be shipped to a cluster.")

@@ -97,9 +97,13 @@ def _hidden(sandbox: Sandbox) -> set[Path]:
         for path in [path for path in hidden if grant.is_relative_to(path)]:
             hidden.remove(path)
             hidden.update(_all_but(path, {grant}))
-    if key := os.environ.get("SEALANE_KEY_FILE"):
-        hidden.add(Path(key).expanduser().resolve())
-    return hidden
+    return hidden | set(key_files())
+
+
+def key_files() -> list[Path]:
+    """The holdout key's file, if there is one."""
+    named = Path(os.environ.get("SEALANE_KEY_FILE", "")).expanduser().resolve()
+    return [named] if named.is_file() else []
 
 
 def _all_but(folder: Path, excluded: set[Path]) -> Iterator[Path]:

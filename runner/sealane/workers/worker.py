@@ -87,6 +87,12 @@ class Worker:
         results = (
             self._command_results(bytes(lines)) if self.launch.is_command else self._results(bytes(lines))
         )
+        if self.launch.is_command and not self.pending and (results or self.fault):
+            # A command's replies carry no ids, so a line left over means that they may have slipped by one.
+            raise InputError(
+                f"{self.launch} wrote more lines than it was sent inputs, so its replies cannot be matched "
+                "to cases. Write one line for each input, and send logs to standard error."
+            )
         if len(results) > len(self.pending):
             self.fault = "it wrote more than one reply line for one input"
             return []
@@ -148,12 +154,6 @@ class Worker:
         return Failure("withheld, since the case is sealed" if self.launch.sandbox.secret else message)
 
     def finish(self) -> None:
-        """A command has no case ids, so a line left over means that replies may have slipped by one."""
         self.process.hang_up()
         if self.launch.is_command:
-            self.receive()
-            if self.fault and self.fault.startswith("it wrote"):
-                raise InputError(
-                    f"{self.launch} wrote more lines than it was sent inputs, so its replies cannot be matched "
-                    "to cases. Write one line for each input, and send logs to standard error."
-                )
+            self.receive()  # Nothing is due, so any line now is one too many.

@@ -2,9 +2,9 @@ import subprocess
 import sys
 
 import pytest
-from support import COMMAND, doubling
 
 from sealane.cli.main import _MODULES, cli
+from support import COMMAND, doubling
 
 
 def test_a_run_gives_the_verdict_the_failing_cases_and_the_bound(project):

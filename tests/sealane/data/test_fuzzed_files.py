@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import CHECKOUT
 
 from sealane.data.cases import read_cases
 from sealane.data.diff import diff_reports
@@ -19,6 +18,7 @@ from sealane.data.verdict import failure_reasons
 from sealane.data.workspace import Workspace
 from sealane.engine.run import make_header
 from sealane.errors import InputError
+from support import CHECKOUT
 
 SAMPLE = CHECKOUT / "tests/formats/v1/workspace"
 PIECES = [

@@ -6,7 +6,6 @@ import signal
 from types import SimpleNamespace
 
 import pytest
-from support import DECIDER, ORACLE, doubling, wait_until
 
 from sealane.data.lane import load_lane
 from sealane.data.workspace import Workspace
@@ -15,6 +14,7 @@ from sealane.deciders.choose import open_decider
 from sealane.deciders.shipment import pack, run_shipped
 from sealane.errors import InputError
 from sealane.workers.roles import Roles
+from support import DECIDER, ORACLE, doubling, wait_until
 
 distributed = pytest.importorskip("distributed")
 

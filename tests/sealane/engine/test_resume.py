@@ -2,6 +2,7 @@ import signal
 from collections import Counter
 
 import pytest
+
 from support import doubling, wait_until
 
 STALLS_ONCE = """

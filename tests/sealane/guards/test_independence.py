@@ -1,7 +1,7 @@
 import pytest
-from support import DECIDER, ORACLE
 
 from sealane import run_lane
+from support import DECIDER, ORACLE
 
 HELPER = "def twice(x):\n    return x * 2\n"
 USES_HELPER = "import helper\n" + ORACLE

@@ -1,7 +1,7 @@
 import pytest
-from support import doubling
 
 from sealane import run_lane
+from support import doubling
 
 SPY = "def decide(x):\n    open('called', 'w')\n    return 2 * x\n"
 DECLINING = "def derive(x):\n    return {'decline': 'negative'} if x < 0 else x + x\n"

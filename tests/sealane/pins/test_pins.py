@@ -5,9 +5,9 @@ import sys
 import tomllib
 
 import pytest
-from support import CHECKOUT, doubling
 
 from sealane import run_lane, verify_lane
+from support import CHECKOUT, doubling
 
 SERVING = "def decide(x):\n    return {'answer': 2 * x, 'served': f'It is {2 * x}, é.', 'trace': {'b': 1e16, 'a': x}}\n"
 

@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import pytest
-from support import doubling, wait_until
 
 from sealane import run_lane
+from support import doubling, wait_until
 
 FAULTS = {
     "exception": "raise KeyError(x)",
