@@ -1,0 +1,116 @@
+"""CSV and TSV. The `csv` module reads them, since pandas hides short rows and loses line numbers."""
+
+import contextlib
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from sealane.data.cases import MAX_LINE_BYTES
+from sealane.errors import InputError
+from sealane.tables.grid import SAMPLE_ROWS, Line, fill_table, find_header, is_filled, known_names, width
+from sealane.tables.table import Layout, Table
+from sealane.text import brief
+
+_DELIMITERS = ",\t;|"
+_NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+_EXCEL_HINT = re.compile(rb'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+
+
+class _Malformed(InputError):
+    """The quotes do not pair up."""
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    delimiter: str
+    quotes: bool
+    padded: bool = False  # a space follows each delimiter
+
+
+def read_delimited(table: Table, text: bytes, expected: Collection[str], layout: Layout, tabs: bool) -> None:
+    candidates = "\t" + _DELIMITERS if tabs else _DELIMITERS
+    if hint := _EXCEL_HINT.match(text):
+        candidates, text = hint[1].decode(), text[hint.end() - 1 :]
+    if layout.delimiter is not None:
+        candidates = _NAMED.get(layout.delimiter, layout.delimiter)
+        if len(candidates) != 1 or candidates in '"\r\n':
+            raise InputError(f"--delimiter takes one character or the word tab, not {layout.delimiter!r}.")
+    dialects = [_Dialect(delimiter, layout.quotes) for delimiter in dict.fromkeys(candidates)]
+    limit = csv.field_size_limit(MAX_LINE_BYTES)
+    try:
+        dialect = max(dialects, key=lambda each: _fit(_sample(text, each, layout), expected, layout))
+        dialect = _refined(dialect, text, table, layout)
+        table.delimiter = dialect.delimiter
+        if dialect.delimiter != candidates[0] and b"%c" % ord(dialect.delimiter) in text:
+            table.notes.append(f"Cells are separated by {brief(dialect.delimiter)}.")
+        fill_table(table, _lines(text, dialect, table.where), expected, layout)
+    finally:
+        csv.field_size_limit(limit)
+
+
+def _refined(dialect: _Dialect, text: bytes, table: Table, layout: Layout) -> _Dialect:
+    if dialect.delimiter == "\t" and dialect.quotes and b'"' in text:
+        # Spreadsheets quote TSV as they do CSV. Other programs write quotes as ordinary characters.
+        try:
+            for _ in _lines(text, dialect, table.where):
+                pass
+        except _Malformed:
+            table.notes.append("Its quotes do not enclose cells, so they were kept as written.")
+            return replace(dialect, quotes=False)
+    rows = [line.cells for line in _sample(text, dialect, layout) if width(line.cells) > 1]
+    padded = len(rows) > 1 and all(cells[1][:1] in ("", " ") for cells in rows) and rows[0][1][:1] == " "
+    return replace(dialect, padded=padded)
+
+
+def _sample(text: bytes, dialect: _Dialect, layout: Layout) -> list[Line]:
+    sample: list[Line] = []
+    with contextlib.suppress(_Malformed):
+        lines = filter(is_filled, _lines(text, dialect, "", strict=False))
+        sample += islice(lines, SAMPLE_ROWS + (layout.header_row or 0))
+    return sample
+
+
+def _fit(sample: list[Line], expected: Collection[str], layout: Layout) -> tuple[float, ...]:
+    """How well a delimiter explains the first rows."""
+    start = find_header(sample, expected, layout) if sample else None
+    if start is None:
+        return ()
+    columns = len(layout.columns) or width(sample[start].cells)
+    fitting = sum(width(line.cells) <= columns <= len(line.cells) for line in sample[start:]) / len(sample)
+    known = 0 if layout.columns else known_names(sample[start], expected)
+    return known, columns > 1, fitting, columns
+
+
+def _lines(text: bytes, dialect: _Dialect, where: str, *, strict: bool = True) -> Iterator[Line]:
+    reader = csv.reader(
+        _bounded_lines(text, where),
+        delimiter=dialect.delimiter,
+        quoting=csv.QUOTE_MINIMAL if dialect.quotes else csv.QUOTE_NONE,
+        skipinitialspace=dialect.padded,
+        strict=strict,
+    )
+    number = 1
+    try:
+        for cells in reader:
+            yield Line(number, cells)
+            number = reader.line_num + 1
+    except csv.Error as error:
+        cause = "text follows a closing quote" if "expected after" in str(error) else "a quote is not closed"
+        if "field limit" in str(error):
+            cause += f" within the limit of {MAX_LINE_BYTES // 2**20} MiB"
+        raise _Malformed(
+            f'{where}:{number}: {cause}. Inside quotes, write a quote twice (""). '
+            "If quotes are ordinary characters in this file, pass --no-quotes."
+        ) from None
+
+
+def _bounded_lines(text: bytes, where: str) -> Iterator[str]:
+    for number, line in enumerate(io.BytesIO(text), 1):
+        if len(line) > MAX_LINE_BYTES:
+            limit = f"the line is longer than the limit of {MAX_LINE_BYTES // 2**20} MiB."
+            raise (InputError if where else _Malformed)(f"{where}:{number}: {limit}")
+        # Joining files that Windows saved leaves a byte order mark in the middle.
+        yield line.decode().removeprefix("\ufeff")
