@@ -1,7 +1,7 @@
 """One run of one lane: load, guard, decide, score, report."""
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sealane.data.cases import read_cases
 from sealane.data.data_files import data_digests
@@ -28,6 +28,7 @@ from sealane.workers.roles import Roles
 class Evaluation:
     run: Run
     recording: bytes | None = None
+    loaded: dict[str, str | None] = field(default_factory=dict)  # by any worker of a run that was scored
 
 
 def evaluate(lane: Lane, options: Options, splits: Splits | None = None) -> Evaluation:
@@ -63,7 +64,7 @@ def evaluate(lane: Lane, options: Options, splits: Splits | None = None) -> Eval
         return Evaluation(log.finish(None))
     log.remarks += decider.remarks
     run = log.finish(sheet.report(), notes=sheet.notes, varied=sheet.varied, usage=decider.usage)
-    return Evaluation(run, decider.recording())
+    return Evaluation(run, decider.recording(), code.loaded | functions.loaded | decider.loaded)
 
 
 def load_splits(lane: Lane, names: tuple[str, ...] = ()) -> Splits:

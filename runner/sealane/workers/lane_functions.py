@@ -21,6 +21,10 @@ class LaneFunctions(contextlib.ExitStack):
         self._contract = roles.lane.spec.contract
         self._pools: dict[str, Pool] = {}
 
+    @property
+    def loaded(self) -> dict[str, str | None]:
+        return {path: by for pool in self._pools.values() for path, by in pool.loaded.items()}
+
     def _call(self, role: str, target: str, calls: Sequence[Sequence[Any]]) -> list[Any]:
         if role not in self._pools:
             timeout = max(_MIN_SECONDS, self._roles.lane.spec.decider.timeout)
@@ -66,6 +70,7 @@ class LaneFunctions(contextlib.ExitStack):
         ]
         with Pool(self._roles.function("a guard", target), jobs=1) as pool:
             results = pool.map(calls)
+        self._pools[target] = pool
         return [
             f"split {split}: {message}"
             for split, result in zip(splits, results, strict=True)

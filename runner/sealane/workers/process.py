@@ -139,7 +139,11 @@ class Process:
 
 
 def _environment(launch: Launch, scratch: Path) -> dict[str, str]:
-    inherited = {name: value for name, value in os.environ.items() if name not in KEY_VARIABLES}
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in KEY_VARIABLES and "AGE-SECRET-KEY-" not in value  # CI may hold the key under any name.
+    }
     if search := inherited.get("PYTHONPATH"):  # The worker starts in another folder.
         inherited["PYTHONPATH"] = os.pathsep.join(
             str(Path(entry).absolute()) for entry in search.split(os.pathsep)
