@@ -63,7 +63,7 @@ def _read(text: list[Sentence]) -> Setup | Unread:
         meanings = []
         for index, sentence in enumerate(text):
             chart = Chart(grammar(topic), sentence)
-            meanings.append([list(flatten(form, (("said", sentence.text),))) for form in chart.parses()])
+            meanings.append([list(flatten(form, _context(sentence))) for form in chart.parses()])
             if not meanings[-1]:
                 failures.append(((index, chart.reached), _stuck(sentence, chart.reached)))
                 break
@@ -79,6 +79,11 @@ def _read(text: list[Sentence]) -> Setup | Unread:
     if any(_meaning(setup) != _meaning(setups[0]) for setup in setups[1:]):
         return Unread("the text can be read in ways that disagree")
     return setups[0]
+
+
+def _context(sentence: Sentence) -> tuple[tuple[str, str], ...]:
+    tenses = [("tenses", token.meanings["TENSE"]) for token in sentence.tokens if "TENSE" in token.meanings]
+    return (("said", sentence.text), *tenses)
 
 
 def _stuck(sentence: Sentence, reached: int) -> str:

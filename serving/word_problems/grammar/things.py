@@ -40,6 +40,13 @@ class Kind:
     def is_person(self) -> bool:
         return any(is_a(word, "PERSON") for word in self.spelled)
 
+    def goes_by(self, noun: str) -> bool:
+        """ "Adults" can be called adult meals, but adult tickets cannot."""
+        headed = (
+            self.head in _covered().get(noun, ()) or is_a(self.spelled[-1], "PERSON") or not self.is_person
+        )
+        return headed and self.falls_under(noun)
+
     def falls_under(self, noun: str) -> bool:
         members = _covered().get(noun, frozenset())
         if noun in self.words or noun == self.pack or self.head in members:
@@ -92,7 +99,7 @@ class Kinds:
         shared = {other.head for other in self.all if other is not kind}
         general = self.general | (shared & {stem(spelled[-1])} if not is_plural(kind.spelled[-1]) else set())
         extra = words - kind.words
-        if not all(word in general or kind.falls_under(word) for word in extra):
+        if not all(word in general or kind.goes_by(word) for word in extra):
             return False
         if kind.head in words:
             return True

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import pairwise, permutations
 
 from serving.word_problems.grammar.draft import Draft, Sum, total
-from serving.word_problems.grammar.forms import Form, Misfit, deep_words, only, require, tagged
+from serving.word_problems.grammar.forms import Form, Misfit, deep_words, only, require
 from serving.word_problems.setup import Domain
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
@@ -37,6 +37,7 @@ class Unnamed:
         self._told: list[int] = []  # in the order in which the text tells them apart
         self._recent: list[int] = []
         self._earlier: list[str] = []
+        self._confuses = False  # whether the guess compares "one piece" with itself
 
     def declare(self, noun: str, unit: str, domain: Domain) -> None:
         count = len(self._ranks)
@@ -56,6 +57,8 @@ class Unnamed:
                 return self.members[self._ranks[1]] - self.members[self._ranks[0]]
             return total(self.members) * (Fraction(1, len(self.members)) if pick == "mean" else 1)
         place = self._place(pick)
+        if place in self._recent and (pick in INDEFINITE or self._earlier[-1] in INDEFINITE):
+            self._confuses = self._confuses or len(self.members) > 1
         self._recent.append(place)
         self._earlier.append(pick)
         if place not in self._told and not form.word("implied"):
@@ -100,7 +103,8 @@ class Unnamed:
     def is_ranked(self) -> bool:
         """Whether the solution, if there is one, bears out the guess."""
         values = self.draft.values([self.members[place] for place in self._ranks])
-        return not _speaks_of_size(self._facts) or all(low < high for low, high in pairwise(values))
+        ordered = not _speaks_of_size(self._facts) or all(low < high for low, high in pairwise(values))
+        return ordered and not self._confuses
 
 
 def _speaks_of_size(facts: list[Form]) -> bool:
@@ -127,5 +131,5 @@ def settle(facts: list[Form], state: Callable[[Unnamed], None], in_a_row: bool =
         # "One is 9 times the other" and a difference also fit a wholly negative pair, which nobody means.
         possible = [guess for guess, values in zip(possible, solutions, strict=True) if max(values) > 0]
     if len(possible) != 1:
-        raise Misfit(f"cannot tell which is the larger in: {tagged(facts, 'eq')[0].word('said')}")
+        raise Misfit("cannot tell which is the larger")
     return possible[0]

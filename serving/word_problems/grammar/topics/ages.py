@@ -36,6 +36,7 @@ class _Ages:
         self.met: dict[str, int] = {}  # how many people had been named by the end of each sentence
         self.lived: list[Sum] = []  # every age that the text speaks of
         self.shifted = False
+        self.possessives: dict[tuple[str, ...], str] = {}
         for fact in facts:
             for form in deep_forms([fact], "person"):
                 if form.word("pronoun") not in GENDERS:
@@ -59,6 +60,11 @@ class _Ages:
             name = next((p.name for p in self.people if p.name in ((name[0][:-1],), name)), name)
         kin = (*ranks, stem(form.word("kin"))) if form.word("kin") else ()
         owner = tuple(form.form("owner").words("w") + form.form("owner").words("kin"))
+        if pronoun := form.form("owner").word("pronoun"):
+            require(
+                self.possessives.setdefault(kin, pronoun) == pronoun,
+                "it speaks of different people's relatives",
+            )
         found = [
             person
             for person in self.people
@@ -160,6 +166,7 @@ class _Ages:
         present = self.draft.values([person.age for person in self.people])
         lived = self.draft.values(self.lived) if min(present, default=0) >= 0 else []
         require(min(lived, default=0) >= 0, "it speaks of a time before someone was born")
+        require(self.draft.binds_all(), "it names a person and gives no fact about their age")
         return self.draft.finish("ages")
 
     def _check_time(self, fact: Form, shift: Sum | None, timed: str) -> None:
@@ -201,7 +208,9 @@ class _Ages:
     def _ask_when(self, fact: Form) -> None:
         ahead = fact.word("way") == "ahead"
         years = self.draft.unknown("years from now" if ahead else "years ago", "year", "amount")
-        self._arithmetic(fact, years * (1 if ahead else -1), fact.word("way")).state(fact)
+        self._arithmetic(fact, years * (1 if ahead else -1), fact.word("tense") or fact.word("way")).state(
+            fact
+        )
         if fact.form("whose"):
             person = self._person(fact.form("whose"), fact, own_time=True)
             self.draft.ask(person.age + years * (1 if ahead else -1), f"age of {person.label} then", "year")

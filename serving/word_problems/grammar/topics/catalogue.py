@@ -120,7 +120,9 @@ class Catalogue(Kinds):
             for fact in tagged(statements, "count")
             if len(fact.forms("item")) == 1 and not self.counted_dimension(fact)
         ]
-        divided = any(fact.tag == "part" or fact.word("whole") for fact in statements)
+        wholes = [fact for fact in statements if fact.word("whole")]
+        require(all(len(items(fact)) == len(self.all) for fact in wholes), "it names a further kind")
+        divided = wholes or tagged(statements, "part")
         if counted[:1] and (divided or not any(kind.spelled for kind in self.all)):
             nouns = set(map(stem, counted[0]))
             related = not self.general or nouns & self.general or self.general & {"ticket", "seat"}

@@ -3,14 +3,13 @@
 from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
 from serving.word_problems.grammar.context import check_context, opening_words, setting_words, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import Form, deep_forms, only, require, tagged
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, is_plural, stem
 from serving.word_problems.grammar.quantities import conversion, is_money, number
 from serving.word_problems.grammar.things import ANYTHING, Kind, keys, phrase
 from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension, items, size
+from serving.word_problems.grammar.topics.deeds import check_deeds
 from serving.word_problems.setup import Setup
-
-STATES = ("", "be", "worth")
 
 
 def interpret(facts: list[Form]) -> Setup:
@@ -62,11 +61,15 @@ class _Counts:
             self._state(fact)
         require(len(set(self.totals)) == len(self.totals), "it gives two totals of one sort")
         self._check_opening()
+        require(
+            tagged(self.facts, "full") or not deep_words(self.facts, "capacity"),
+            "it does not say that every seat is taken",
+        )
         stated = tagged(self.facts, "count", "value", "compare", "eq")
         questions = tagged(self.facts, "ask")
         scenes = tagged(self.facts, "scene", "kinds")
-        check_context(stated, scenes, self.opening + tagged(self.facts, "rate", "part"), questions)
-        self._check_verbs(stated, questions)
+        check_context(stated, questions, scenes, self.opening + tagged(self.facts, "rate", "part"))
+        check_deeds(self.facts, self.valued, self.kinds.priced)
         for fact in questions:
             self._ask(fact)
         require(self.draft.binds_all(), "it names a kind and gives no fact about it")
@@ -139,27 +142,6 @@ class _Counts:
         if fact.forms("item"):
             self.kinds.meant(fact)
 
-    def _check_verbs(self, stated: list[Form], questions: list[Form]) -> None:
-        """Counts must be of one deed: what was sold says nothing of what is owned."""
-        trade = any(is_money(name) for name in self.kinds.priced)
-        values = [fact for _, fact in self.valued]
-        counts = [fact for fact in stated if fact not in values]
-        deeds = {_deed(fact, trade) for fact in counts} - {""}
-        owned = {_deed(fact, trade) for fact in counts + questions if fact.form("who")}
-        exchange = {"sell", "come", "buy"} if trade and not {"sell", "buy"} <= owned else set()
-        require(len(deeds) < 2 or deeds <= exchange, "it counts things at different events")
-        for name, fact in self.valued:
-            require(
-                _bears_on(fact, name.startswith("money"), deeds, self.kinds.priced),
-                f"cannot place: {fact.word('said')}",
-            )
-        told = deeds or {_deed(fact, trade) for fact in tagged(self.facts, "kinds", "scene") + values}
-        for fact in questions:
-            deed = _deed(fact, trade)
-            fits = deed in told or (deed in exchange and deeds <= exchange)
-            still = deed == "" or (deed == "have" and "sell" not in told) or fact.words("verb")[-1:] == ["be"]
-            require(fits or still, f"it asks about something else in: {fact.word('said')}")
-
     def _ask(self, fact: Form) -> None:
         kinds = self.kinds.meant(fact)
         require(
@@ -199,33 +181,3 @@ def _singular(spelled: list[str]) -> str:
         else (noun[:-1],)
     )
     return next((guess for guess in guesses if is_plural(noun) and stem(guess) == stem(noun)), noun)
-
-
-def _deed(fact: Form, trade: bool) -> str:
-    verb = fact.words("verb")[-1] if fact.words("verb") else ""
-    if verb in STATES:
-        return "have" if verb == "be" and not trade else ""
-    names = ("SELL", "BUY", "HAVE", "COME", "PAY")
-    deed = next((name.lower() for name in names if is_a(verb, name)), "come" if verb == "admitted" else verb)
-    return "buy" if deed == "pay" and trade else deed
-
-
-def _bears_on(fact: Form, money: bool, deeds: set[str], priced: set[str]) -> bool:
-    """Whether a total is of the things counted, and not, say, money spent by someone who sold them."""
-    verb = fact.words("verb")[-1] if fact.words("verb") else ""
-    deed = _deed(fact, trade=False)
-    if verb in ("", "worth") or (deed in deeds and (deed != "have" or not money)):
-        return True
-    if not money:
-        return (
-            deed == "have"
-            or (bool(priced) and verb in ("score", "use", "earn", "need", "carry"))
-            or not deeds
-        )
-    if deed == "have" and not (priced and is_a(verb, "TAKE")):
-        return deeds <= {"have"} and (not priced or deeds == {"have"} or verb == "be")
-    if not priced:
-        return not deeds
-    if is_a(verb, "PAY"):
-        return "sell" not in deeds and "have" not in deeds
-    return (is_a(verb, "TAKE") or deed == "sell") and "buy" not in deeds

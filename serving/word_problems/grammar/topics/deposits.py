@@ -13,7 +13,7 @@ LABELS = {"principal": "sum invested", "rate": "interest rate", "span": "time", 
 
 def interpret(facts: list[Form]) -> Setup:
     question = only(tagged(facts, "ask"), "it does not ask one question")
-    check_context(facts, [], [], [])
+    check_context(facts, [])
     wanted = question.word("wanted")
     money = money_unit(deep_forms(facts, "principal") + deep_forms(facts, "earned"))
     units = {"principal": money, "rate": "percent", "span": "year", "earned": money}

@@ -31,7 +31,8 @@ class _Interest:
         self.facts = facts
         self.draft = Draft()
         self.accounts: list[_Account] = []
-        for fact in facts:
+        stated = [fact for fact in facts if fact.tag != "ask"]
+        for fact in stated if deep_forms(stated, "rate") else facts:
             for mention in self._mentions(fact):
                 self._declare(mention)
         require(len(self.accounts) in (2, 3), "it does not give the rates of two or three accounts")
@@ -66,7 +67,7 @@ class _Interest:
 
     def _account(self, mention: Form) -> _Account:
         if rate := mention.form("rate"):
-            return next(account for account in self.accounts if account.rate == rate)
+            return only((one for one in self.accounts if one.rate == rate), f"nothing is at {written(rate)}")
         if mention.word("pick"):
             return self.accounts[int(mention.word("pick"))]
         named = (account for account in self.accounts if set(_name(mention)) <= set(account.name))
@@ -82,7 +83,12 @@ class _Interest:
             if not any(is_a(w, "ACCOUNT") for w in fact.form("who").words("w")[-1:])
         ]
         require(len(owned) == len(self.facts), "cannot tell an account from its owner")
-        check_context([fact for fact in self.facts if fact.tag != "ask"], [], [], tagged(self.facts, "ask"))
+        check_context([fact for fact in self.facts if fact.tag != "ask"], tagged(self.facts, "ask"))
+        owing = {verb == "borrow" for verb in deep_words(self.facts, "deal")}
+        owing |= {verb == "pay" for verb in deep_words(self.facts, "gain")}
+        require(len(owing) < 2, "it mixes what is invested with what is owed")
+        whole = tagged(self.facts, "principal") or not tagged(self.facts, "holds")
+        require(whole or not deep_words(self.facts, "rest"), "cannot tell what 'the rest' is the rest of")
         for tag in ("principal", "earned"):
             require(len(tagged(self.facts, tag)) < 2, "it gives two totals of one sort")
         previous: list[_Account] = []

@@ -3,7 +3,13 @@
 from collections.abc import Callable
 
 from serving.word_problems.grammar.arithmetic import Arithmetic
-from serving.word_problems.grammar.context import check_context, opening_words, setting_words, split_opening
+from serving.word_problems.grammar.context import (
+    check_context,
+    check_one_tense,
+    opening_words,
+    setting_words,
+    split_opening,
+)
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import (
     Form,
@@ -32,6 +38,8 @@ def interpret(facts: list[Form]) -> Setup:
     require(not named & set(map(stem, opening_words(opening))), "cannot place the opening")
     measure = _Measure(facts)
     _check_settings(facts)
+    if measure.aspect != "price":
+        check_one_tense(facts)
     if named:
         return _Named(facts, measure).setup()
     return _unnamed(facts, measure)
@@ -41,16 +49,21 @@ def _join_payments(facts: list[Form]) -> list[Form]:
     """ "Ann bought 3 pens. She paid $6." is one fact."""
     joined: list[Form] = []
     for fact in facts:
+        if fact.tag == "cut":
+            require(joined and joined[-1].tag == "whole", f"cannot tell what is cut in: {fact.word('said')}")
+            joined[-1] = Form((("is", "eq"), ("l", fact.form("l")), *joined[-1]))
+            continue
         if fact.tag != "paid":
             joined.append(fact)
             continue
         require(
             joined and joined[-1].tag == "basket", f"cannot tell what is paid for in: {fact.word('said')}"
         )
-        check_context([joined[-1], fact], [], [], [])
+        check_context([joined[-1], fact], [])
         said = " ".join(dict.fromkeys((joined[-1].word("said"), fact.word("said"))))
         joined[-1] = Form((("is", "eq"), ("said", said), ("r", fact.form("r")), *joined[-1]))
     require(not tagged(joined, "basket"), "it does not say what a purchase cost")
+    require(not tagged(joined, "whole"), "it does not say what is cut")
     return joined
 
 
@@ -60,7 +73,11 @@ def _check_settings(facts: list[Form]) -> None:
         Form(f for f in fact if f[0] != "who" and not (f[0] == "when" and fact.word("bought")))
         for fact in facts
     ]
-    check_context([fact for fact in kept if fact.tag != "ask"], [], [], tagged(kept, "ask"))
+    check_context([fact for fact in kept if fact.tag != "ask"], tagged(kept, "ask"))
+    require("triangle" not in deep_words(deep_forms(facts, "at"), "w"), "a triangle is no mere place")
+    dates = [word for when in deep_forms(facts, "when") for word in when.words("w")]
+    require(not set(dates) & {"year", "month", "season"} or len(set(dates)) < 3, "prices may have changed")
+    require(len(set(deep_words(facts, "deal"))) < 2, "things may be bought and sold at different prices")
 
 
 class _Measure:
@@ -86,6 +103,12 @@ class _Measure:
             f"{self.unit or 'it'} is no {self.aspect}",
         )
         self.noun = self._noun(facts, statements)
+        require(is_money(self.unit) or not deep_words(facts, "money"), "it asks for money, and gives none")
+        for fact in tagged(facts, "eq") if self.noun else []:
+            require(
+                deep_words([fact], "aspect") or deep_forms([fact], "stuff"),
+                f"cannot place: {fact.word('said')}",
+            )
         require(self.aspect or self.angles or self.unit, "it does not say what is measured")
         require(self.noun or self.unit or self.aspect == "score", "it does not say what is counted")
         self.domain: Domain = "amount" if self.unit or stem(self.noun) == stem("calorie") else "count"

@@ -109,7 +109,10 @@ class _Mixture:
             elif self.money:
                 earlier = self._source(fact).words
                 require(
-                    not earlier or not _words(fact) or earlier & _words(fact), "two stuffs have one price"
+                    not _content(fact)
+                    or earlier & _content(fact)
+                    or all(is_a(word, "BLEND") for word in earlier),
+                    "two stuffs have one price",
                 )
             self._source(fact).words |= _words(fact)
         require(len(self.sources) == 2, "it does not mix exactly two stuffs")
@@ -156,7 +159,7 @@ class _Mixture:
         self._gather()
         questions = tagged(self.facts, "ask")
         owned = [fact for fact in self.facts if fact.form("who")]
-        check_context(owned, [], [], [])
+        check_context(owned, [])
         amounts: dict[_Stuff, Sum] = {}
         for stuff in self.sources:
             if stuff.amounts:

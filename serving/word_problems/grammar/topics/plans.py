@@ -9,10 +9,12 @@ from serving.word_problems.grammar.lexicon import stem, units
 from serving.word_problems.grammar.quantities import conversion, measured, money_unit, number, scale_of
 from serving.word_problems.setup import Setup
 
+QUESTIONS = ("usage", "even", "breakeven")
 PERIODS = ("day", "week", "month", "year")
 
 
 def interpret(facts: list[Form]) -> Setup:
+    _check_mentions(facts)
     facts = split_opening(facts)[1]
     draft = Draft()
     amounts = deep_forms(facts, "c") + deep_forms(facts, "q")
@@ -23,6 +25,23 @@ def interpret(facts: list[Form]) -> Setup:
     else:
         _Usage(draft, facts, money).state()
     return draft.finish("fee_and_rate")
+
+
+def _check_mentions(facts: list[Form]) -> None:
+    """A question brings in nobody and nothing new, and a bill brings in only a customer."""
+    told = {word for fact in facts if fact.tag not in (*QUESTIONS, "bill") for word in _nouns(fact)}
+    for fact in tagged(facts, "bill"):
+        customer = set() if fact.word("earner") else set(map(stem, fact.form("who").words("w")))
+        require(_nouns(fact) <= told | customer, f"this may be another bill: {fact.word('said')}")
+        told |= customer
+    for fact in tagged(facts, *QUESTIONS):
+        require(_nouns(fact) <= told, f"it may ask about something else in: {fact.word('said')}")
+    budgets = [fact.tag for fact in facts if fact.word("budget")]
+    require(budgets != ["bill"], "a budget is not what was spent")
+
+
+def _nouns(fact: Form) -> set[str]:
+    return set(map(stem, deep_words([fact], "w") + deep_words([fact], "per")))
 
 
 def _key(unit: str) -> str:
@@ -61,7 +80,7 @@ class _Usage:
     def __init__(self, draft: Draft, facts: list[Form], money: str) -> None:
         require(not tagged(facts, "unpriced"), "it does not give the charges")
         self.draft, self.facts, self.money = draft, facts, money
-        self.question = only(tagged(facts, "usage", "even", "breakeven"), "it does not ask one question")
+        self.question = only(tagged(facts, *QUESTIONS), "it does not ask one question")
         pers = list(dict.fromkeys(_per(charge) for charge in deep_forms(facts, "c")))
         asked = self.question.words("in")
         if asked[0] in ("far", "long"):
@@ -122,6 +141,8 @@ class _Usage:
         for fact in tagged(self.facts, "tariff"):
             name = tuple(fact.form("who").words("w")) or name
             plans.setdefault(name, []).append(fact)
+        for plan in plans.values():
+            require(len({fact.word("verb") for fact in plan} - {"", "have"}) < 2, "cannot tell who pays whom")
         return list(plans.values())
 
     def state(self) -> None:
@@ -142,6 +163,6 @@ class _Usage:
             self.draft.equate(self._cost(plans[0]), self._cost(plans[1]), said)
             return
         require(len(plans) == 1 and len(bills) == 1, "it does not give one plan and one bill")
-        require(not deep_words(plans[0], "saving"), "it mixes plans")
+        require(bool(deep_words(plans[0], "saving")) == bool(self.question.word("saving")), "it mixes plans")
         paid = known(measured(self.draft, bills[0].form("q"), self.money))
         self.draft.equate(self._cost(plans[0]), paid, bills[0].word("said"))

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from serving.word_problems.grammar.draft import Draft, Sum, known
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
-from serving.word_problems.grammar.lexicon import listed, stem
+from serving.word_problems.grammar.lexicon import listed
 from serving.word_problems.grammar.quantities import conversion, measured, number, scale_of
 from serving.word_problems.setup import Setup
 
@@ -31,10 +31,14 @@ class _Stream:
         self.draft = Draft()
         flows = [listed(word).get("FLOW", word) for word in deep_words(facts, "flow")]
         flow = only(flows, "it does not speak of one wind or one current")
-        crafts = list(dict.fromkeys(map(stem, deep_words(facts, "craft"))))
+        crafts = list(dict.fromkeys(listed(word).get("SAME", word) for word in deep_words(facts, "craft")))
         vessels = [name for name in crafts if "CRAFT" in listed(name)]
         one_craft = all(vessels[0].endswith(name) for name in vessels) and len(crafts) - len(vessels) < 2
-        require(one_craft, "it speaks of more than one craft")
+        newcomers = set(crafts) - set(vessels) - set(deep_words(facts[:1], "craft"))
+        require(
+            one_craft and not newcomers and len(set(deep_words(facts, "look"))) < 2,
+            "it speaks of more than one craft",
+        )
         self.length, self.time = self._units()
         self.unit = f"{self.length} per {self.time}"
         self.labels = {

@@ -1,0 +1,77 @@
+"""Checks that a counting problem's verbs fit together: what was sold says nothing of what is owned."""
+
+from serving.word_problems.grammar.context import check_one_tense
+from serving.word_problems.grammar.forms import Form, require, tagged
+from serving.word_problems.grammar.lexicon import is_a
+from serving.word_problems.grammar.quantities import is_money
+
+INHERENT = ("", "worth", "cost")  # true of the things whatever is done with them
+EXCHANGE = frozenset(("sell", "buy", "come"))  # one sale, seen from each side
+
+
+def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[str]) -> None:
+    """`totals` has each total of value with its dimension, and `priced` the dimensions with stated rates."""
+    trade = any(map(is_money, priced))
+    values = [fact for _, fact in totals]
+    counts = [fact for fact in tagged(facts, "count", "compare", "eq") if fact not in values]
+    questions = tagged(facts, "ask")
+    if not trade:
+        check_one_tense(counts + values + questions)
+    deeds = {_deed(fact, trade) for fact in counts} - {""}
+    owned = {_deed(fact, trade) for fact in counts + questions if fact.form("who")}
+    exchange = EXCHANGE if trade and not {"sell", "buy"} <= owned else frozenset()
+    require(len(deeds) < 2 or deeds <= exchange, "it counts things at different events")
+    for name, fact in totals:
+        bears = (
+            _money_bears(fact, deeds, trade) if is_money(name) else _parts_bear(fact, deeds, name in priced)
+        )
+        require(bears, f"this may not be the total of the things counted: {fact.word('said')}")
+    lists = tagged(facts, "kinds", "scene")
+    beside = {
+        _deed(fact, trade) for fact in lists if any(fact.word("said") == v.word("said") for v in values)
+    }
+    require(trade or not beside - {""} or deeds <= beside, "it counts things at different events")
+    told = deeds or {_deed(fact, trade) for fact in lists + values}
+    start = min(map(facts.index, counts + values), default=len(facts))
+    for fact in questions + [fact for fact in lists if facts.index(fact) > start]:
+        deed = _deed(fact, trade)
+        fits = deed in told or (deed in exchange and deeds <= exchange)
+        belongs = deed == "come" and deeds == {"have"} and _verb(fact) == "attend"
+        still = belongs or deed == "" or (deed == "have" and "sell" not in told) or _verb(fact) == "be"
+        require(fits or still, f"it speaks of another event in: {fact.word('said')}")
+
+
+def _verb(fact: Form) -> str:
+    return "".join(fact.words("verb")[-1:])
+
+
+def _deed(fact: Form, trade: bool) -> str:
+    verb = _verb(fact)
+    if verb in INHERENT or verb == "be":
+        return "have" if verb == "be" and not trade else ""
+    if trade and is_a(verb, "PAY"):
+        return "buy"
+    return next((name.lower() for name in ("SELL", "BUY", "HAVE", "COME") if is_a(verb, name)), verb)
+
+
+def _money_bears(fact: Form, deeds: set[str], trade: bool) -> bool:
+    verb, deed = _verb(fact), _deed(fact, trade=False)
+    if not trade:  # the things are themselves money
+        return verb in ("", "worth") or (verb != "cost" and deeds <= {deed})
+    if verb in INHERENT or verb == "be" or deed in deeds:
+        return True
+    if is_a(verb, "PAY") or deed == "buy":
+        return not deeds & {"sell", "have"}
+    return (is_a(verb, "TAKE") or deed == "sell") and "buy" not in deeds
+
+
+def _parts_bear(fact: Form, deeds: set[str], rated: bool) -> bool:
+    """Whether a total of legs, points or pounds is of the things counted."""
+    verb, deed = _verb(fact), _deed(fact, trade=False)
+    theirs = deed == "have" and verb != "be" and not fact.form("who").words("w")
+    return (
+        verb in INHERENT
+        or deeds <= {deed}
+        or theirs
+        or (rated and verb in ("score", "use", "earn", "need", "carry"))
+    )
