@@ -6,10 +6,9 @@ from functools import lru_cache
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import CLASSES, FACTS, UNITS, VERBS, data_lines, singular
 from serving.word_problems.aligner.scanner import measured, scan
-from serving.word_problems.aligner.tokens import Token
+from serving.word_problems.aligner.tokens import NOTHING, Token
 
 _BOILERPLATE = "|".join(data_lines("boilerplate"))
-_NOTHING = Token("", 0, 0)
 _SIZES = ("large", "long", "tall", "heavy", "high")
 _BEFORE_NOUNS = ("many", "of", "per", "each", "'s", "for", "more", "fewer", "same")
 
@@ -63,6 +62,8 @@ def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
         return (
             qualifies and previous.word not in ("as", "how") and not previous.among("aux", "pronoun", "time")
         )
+    if token.word == "old":
+        return "capital" in token and "capital" in following
     if token.word == "meter":
         return "det" in previous
     if token.word in ("pair", "pairs"):
@@ -75,8 +76,11 @@ def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
         and not token.word.endswith(("s", "ing"))
     ):
         return previous.among("bare") and "label" in following
+    nounlike = token.among("noun", "nounlike")
     if previous.word in ("that", "each"):
-        return not following.among("q", "det", "prep")
+        return nounlike and not following.among("q", "det")
+    if "prep" in previous and previous.word != "to":
+        return nounlike or not token.word.endswith("ing")
     if token.word.endswith("ing"):
         return previous.among("det", "place") and "label" in following
     if "money" in previous and token.word.endswith("s"):
@@ -87,7 +91,11 @@ def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
     if modified or previous.word in _BEFORE_NOUNS:
         return True
     if "label" in previous or "role" in previous:
-        return token.stem in ("seat", "plan") or ("noun" in token and not following.among("q", "det"))
+        return (
+            token.stem in ("seat", "plan")
+            or ("noun" in token and following.word == "of")
+            or (nounlike and not following.among("q", "det", "label", "prep"))
+        )
     return token.word in ("plan", "seats") and "capital" in token
 
 
@@ -99,15 +107,17 @@ def _tag(raw: list[Token]) -> list[Token]:
             token = replace(token, tags=token.tags | tags, stem=stem, unit=UNITS.get(token.word))
         tokens.append(token)
     for at, token in enumerate(tokens):
-        previous = tokens[at - 1] if at else _NOTHING
-        following = tokens[at + 1] if at + 1 < len(tokens) else _NOTHING
+        previous = tokens[at - 1] if at else NOTHING
+        following = tokens[at + 1] if at + 1 < len(tokens) else NOTHING
         if _names_a_thing(previous, token, following):
             tokens[at] = _as_label(token)
         elif token.word in ("give", "gives", "gave", "giving") and _is_staging(Span(tokens[at + 1 : at + 5])):
             tokens[at] = replace(token, tags=frozenset({"verb", "offer"}), stem="give")
         elif "bare" in token and token.word != "one" and following.word == "and" and tokens[at + 2 : at + 3]:
             tokens[at] = _with_unit_of(tokens[at + 2], token, previous)
-        elif (token.word == "one" or ("n1" in token and not previous.word.strip("."))) and _is_one_of_two(previous, following, tokens[at:]):
+        elif (token.word == "one" or ("n1" in token and not previous.word.strip("."))) and _is_one_of_two(
+            previous, following, tokens[at:]
+        ):
             tokens[at] = replace(token, tags=frozenset({"role"}), stem="first")
     return tokens
 
@@ -139,7 +149,10 @@ def _is_one_of_two(previous: Token, following: Token, rest: list[Token]) -> bool
 def _with_implied_dollars(sentence: Span) -> Span:
     """In "the chairs cost 750", the verb gives the number its unit."""
     cue = "(@price|@takings|~spend|~pay|~invest|interest) (@be|of|only|a total of|@whole)* <sum: @bare>"
-    implied = {hit["sum"][0] for hit in sentence.find_all(f"{cue} ($|@joint|each|per|@whole !(@label)|@prep|a @unit)")}
+    implied = {
+        hit["sum"][0]
+        for hit in sentence.find_all(f"{cue} ($|@joint|each|per|@whole !(@label)|@prep|a @unit)")
+    }
     if not implied:
         return sentence
     return Span(

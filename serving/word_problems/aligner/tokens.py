@@ -49,6 +49,9 @@ class Token:
         return self._code
 
 
+NOTHING = Token("", 0, 0)  # what stands before the first token and after the last
+
+
 def merged(parts: Sequence[Token], tags: Iterable[str], *forms: Form) -> Token:
     return Token("#", parts[0].start, parts[-1].end, frozenset(tags), forms=forms)
 

@@ -1,6 +1,7 @@
 """Problems about bare numbers: one number, several, or consecutive ones."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from serving.word_problems.aligner.cues import Hit, Span
@@ -16,8 +17,8 @@ _ADJECTIVES = (
     "positive|negative|consecutive|even|odd|whole|certain|unknown|missing|natural|real|mystery|secret"
 )
 _INTRODUCTION = (
-    "^ (there @be|(i|@label) @be? (think|thinks|thinking|thought) of) (@x|@group) &($|such|,|and|whose)"
-    "|^ @pronoun says that"
+    "^ (there @be|(i|@label) @be? (think|thinks|thinking|thought) of) !(@k|@given) (@x|@group) &($|such|,|and|whose)"
+    "|^ @pronoun says that|^ !(@k|@given) (@x|@group) &(such)"
 )
 
 
@@ -51,13 +52,24 @@ def _with_it_resolved(sentence: Span, number: Form) -> Span:
     return sentence.rewrite("it", resolve)
 
 
+def _asked_for(hit: Hit) -> list[Token]:
+    """ "What number is ..." both asks for the number and starts to describe it."""
+    what, number = hit.tokens
+    the = replace(what, word="the")
+    return [replace(what, word="find"), the, number, replace(what, word=";"), the, number]
+
+
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     expect(not whole.find("@money|@bare !(integers) @plural"), "things are counted")
     common_unit(whole, "bare", ledger)
     roles = Roles(ledger, sentences, "number|numbers|~integer", _ADJECTIVES)
     statements = []
     for sentence in sentences:
-        marked = roles.mark(sentence).without(_INTRODUCTION).without("the (value|values) of &(@x|@group)")
+        marked = (
+            roles.mark(sentence.rewrite("^ what number &(@be|,|when)", _asked_for))
+            .without(_INTRODUCTION)
+            .without("the (value|values) of &(@x|@group)")
+        )
         if roles.size == 1:
             marked = _with_it_resolved(marked, roles.members[0])
         statements += roles.statements(marked)

@@ -143,7 +143,7 @@ class Roles:
         told = [places[name] for name, _ in self._told_apart]
         require(told or ranking == sorted(ranking), "the order of the answers is unclear")
         order = list(dict.fromkeys([*told, *ranking]))
-        fully_told = len(set(told)) >= self.size - 1
+        fully_told = len(set(told)) == self.size or self.size == 2
         if not fully_told and order != ranking:
             raise self._ledger.refusal(question.tokens, "the order of the answers is unclear in")
         return order

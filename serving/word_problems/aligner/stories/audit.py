@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.stories.kinds import Kinds
+from serving.word_problems.aligner.stories.kinds import Kind, Kinds
+from serving.word_problems.aligner.stories.labels import is_in_place
 from serving.word_problems.aligner.stories.story import WORD, Story, stems
 from serving.word_problems.aligner.tokens import Token, require
 
-_NOTHING = Token("", 0, 0)
 _OCCASION = "(last|this|that same?|the|a|one) (@adjective|given|hot)* (@date 's?)? (@in_time|@date)|@date+|<one: @time> !(@wh)"
 _SUBJECT = (
     "(^|@aux|@joint|@prep) @det? @adjective* <who: @label+> ('s|!(@be) (@verb|@aux)|@be @sell|@be @buy)"
@@ -15,41 +15,28 @@ _SUBJECT = (
 _CONFLICTS = ({"buy", "sell"}, {"have", "sell"}, {"have", "buy"})
 
 
-def _is_in_place(sentence: Span, at: int) -> bool:
-    """Whether an unknown word stands where only a name or a noun can, so that it is safe as a label."""
-    token = sentence[at]
-    following = sentence[at + 1] if at + 1 < len(sentence) else _NOTHING
-    start = at
-    while start and sentence[start - 1].among("label", "adjective"):
-        start -= 1
-    opener = sentence[start - 1] if start else _NOTHING
-    previous = sentence[at - 1] if at else _NOTHING
-    if "noun" in token or ("capital" in token and at and "capital" not in following):
-        return True
-    if token.word.endswith("ly") and len(token.word) > 5 or (token.word.endswith(("ed", "ing")) and not token.word.endswith("eed")):
-        return "label" in following and (start == at or "q" in opener) and not opener.among("aux", "pronoun")
-    if (
-        opener.word == "to"
-        and not token.among("plural", "capital")
-        and start == at
-        and "label" not in following
-    ):
-        return False
-    if opener.among("pronoun") or opener.word in ("who", "which"):
-        return False
-    passive = (
-        "verb" in opener and start > 1 and "be" in sentence[start - 2] and not opener.word.endswith("ing")
-    )
-    if "be" in opener or passive:
-        return token.among("plural", "capital") or "label" in following
-    takes_object = following.among("det", "q", "pronoun") and following.word != "that"
-    if takes_object and "capital" not in token:
-        return opener.word == "per" or (previous.among("det", "prep", "q") and not opener.among("aux"))
-    return True
+def _require_no_asides(story: Story, kinds: Kinds | None, cues: str) -> None:
+    """Once the things or the figures have appeared, a sentence with no figure could change what they mean.
+
+    It may only list the kinds, or hold one of the frame's own cues.
+    """
+    begun = False
+    for sentence in story.sentences:
+        named = kinds.mentioned(sentence) if kinds else []
+        if not sentence.tagged("q", "wh") and not (cues and sentence.find(cues)):
+            lists_all = kinds and len(named) == len(kinds.all) and not sentence.find("@be @verb|@date")
+            if sentence.find("~count|~fee|@be @gain") or (begun and not lists_all):
+                raise story.ledger.refusal(sentence, "something else is said:")
+        begun = begun or bool(
+            named
+            or (cues and sentence.find(cues))
+            or sentence.find("!(@n2 @adjective* (@label|@kindword)) @q")
+        )
 
 
-def audit(story: Story, words: str, verbs: Sequence[str]) -> None:
+def audit(story: Story, words: str, verbs: Sequence[str], kinds: Kinds | None = None, cues: str = "") -> None:
     """`words` is a pattern of what this frame makes harmless. Verbs of other groups may only set the scene."""
+    _require_no_asides(story, kinds, cues)
     story.claim(words)
     story.claim("then &(@wh)")
     ledger = story.ledger
@@ -59,7 +46,7 @@ def audit(story: Story, words: str, verbs: Sequence[str]) -> None:
             if token in ledger.claimed or "harmless" in token:
                 continue
             if "label" in token:
-                fits = _is_in_place(sentence, at)
+                fits = is_in_place(sentence, at)
             else:
                 allowed = token.among("stative", *verbs) or token.start < first_fact
                 fits = "verb" in token and allowed and "hazard" not in token
@@ -212,8 +199,12 @@ def require_no_third_kind(kinds: Kinds, measure: str = "") -> None:
             raise story.ledger.refusal(clause, "something more is said of one kind in")
 
 
-def require_no_later_event(story: Story, first: Token) -> None:
-    """Once the figures have begun, a sentence without any can only change what they mean."""
-    for sentence in story.sentences:
-        if sentence[0].start > first.start and not sentence.tagged("q", "wh"):
-            raise story.ledger.refusal(sentence, "something else happens:")
+def sole_kind(kinds: Kinds, quantity: Token) -> Kind | None:
+    """The kind whose own amount this is, in a clause as plain as "there are 9 cows" or "Ada has 20 marbles"."""
+    clause = kinds.story.clause_of(quantity)
+    plain = clause.find(f"^ (there @be|@det? (@pronoun|{WORD}+) (@have|@verb)) @q {WORD}* $")
+    named = kinds.mentioned(token for token in clause if token is not quantity)
+    if not plain or len(named) != 1 or len(clause) != len(kinds.story.sentence_of(quantity)):
+        return None
+    require_no_strangers(kinds, clause)
+    return named[0]

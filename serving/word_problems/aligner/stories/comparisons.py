@@ -10,7 +10,7 @@ from serving.word_problems.aligner.stories.kinds import Kind, Kinds
 from serving.word_problems.aligner.stories.story import WORD, Story, phrases, stems
 from serving.word_problems.aligner.tokens import Token, expect, require
 
-_GAP = "(!(@q|than|as) _)"
+_GAP = "(!(@q|than|as|@more|@less) _)"
 _OFFSET = f"<offset: !(@multiple|@percent) @q> (@label|per @label|each)* <way: @more|@less>"
 _SCALE = "<scale: @multiple|@fraction times?|@bare times>"
 _SHAPES = (

@@ -154,7 +154,7 @@ class _Journey:
 
     def _ask(self, ask: Span, forms: dict[str, Form], distance: Form | None) -> None:
         unit = f"{self.length} per {self.clock.name}"
-        self.story.claim("@wh|how fast|in @in_length per @in_time|respectively", ask)
+        self.story.claim("how fast|@wh|in @in_length per @in_time|respectively", ask)
         require_familiar(
             self.story,
             ask,
@@ -199,7 +199,7 @@ class _Journey:
         crafts = list(self.story.whole.find_all("(a|an) @label+ can? (@move|~take|~go)"))
         require(len(crafts) < 2, "the text speaks of two craft")
         audit.require_one_owner(self.story, {"boat", "plane", "airplane", "trip", "flight", "wind", "river"})
-        audit.audit(self.story, _HARMLESS, _VERBS)
+        audit.audit(self.story, _HARMLESS, _VERBS, cues="@way")
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:

@@ -47,6 +47,8 @@ class _Fees:
             story.claim("commission|sales|~sell|on all")
         expect(self.rates, "no rate is per use")
         expect(not any(token.value > 2 for token in story.whole.tagged("bare")), "things are counted")
+        uses = (token for token in story.whole.tagged("q") if token.unit and token.unit.name == self.noun)
+        expect(not any(uses), "the use is given")
         self.sums = [token for token in self.money if token not in self.rates]
         periods = {token.per for token in self.sums if token.per}
         require(
@@ -225,7 +227,6 @@ class _Fees:
             self._read_bill()
         self.ledger.claim([*self.money, *self.rates])
         require_familiar(self.story, self.ask, {self.noun, *_SERVICES, *self._sole_customer()})
-        audit.require_no_later_event(self.story, self.money[0])
         self.ledger.ask(self.use, self.ledger.quote(self.ask), self.ledger.unknowns[0].unit)
         audit.audit(self.story, _HARMLESS, _BREAK_EVEN_VERBS if breaks_even else _VERBS)
 

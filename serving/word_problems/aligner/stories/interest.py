@@ -173,7 +173,7 @@ class _Interest:
                 and clause[0].start > self.story.told.tagged("q")[0].start
             ):
                 raise self.ledger.refusal(clause, "something else happens:")
-        audit.audit(self.story, _HARMLESS, _VERBS)
+        audit.audit(self.story, _HARMLESS, _VERBS, self.kinds, "same|equal")
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:

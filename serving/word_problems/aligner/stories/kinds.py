@@ -87,6 +87,15 @@ class Kinds:
             if self.mentioned(hit["left"]) and self.mentioned(hit["right"]):
                 story.ledger.claim(hit["or"])
         count = f"@n{len(self.all)}"
+        activities = [token for token in story.whole if token.word.endswith("ing") and self.kind_of(token)]
+        story.ledger.claim(
+            activities if any(token in ask for ask in story.asks for token in activities) else ()
+        )
+        if all(token.among("person", "capital", "role") for token in story.told if self.kind_of(token)):
+            for hit in story.told.find_all(f"<count: {count}> @label? <noun: @person>"):
+                if not self.mentioned(hit.tokens):
+                    self.covers |= stems(hit.tokens)
+                    story.ledger.claim(hit["count"])
         for hit in story.whole.find_all(f"<count: {count}> @adjective* <noun: @label{{1,2}}>"):
             if (
                 hit["noun"][-1].stem in self.shared
@@ -175,6 +184,13 @@ def _with_ranks(story: Story, kinds: list[Kind]) -> list[Kind]:
     return kinds
 
 
+def _label_by_rate(story: Story, rate: Token, shared: set[str]) -> str:
+    if (noun := story.noun_after(rate)) or "implied" in rate:
+        return story.ledger.quote([rate, *noun])
+    things = [token for token in story.stretch_of(rate).tagged("label") if token.stem in shared]
+    return f"{things[0].word if things else 'amount'} at {story.ledger.quote([rate])}"
+
+
 def kinds_by_rate(story: Story, rates: Sequence[Token], also_shared: Iterable[str] = ()) -> Kinds:
     """One kind for each rate, named by the words beside that rate and beside no other."""
     expect(len(rates) > 1, "the text does not give two rates")
@@ -199,11 +215,8 @@ def kinds_by_rate(story: Story, rates: Sequence[Token], also_shared: Iterable[st
     own_words = [stems(name) - shared for name in names]
     if all(own_words) and sum(map(len, own_words)) == len(set().union(*own_words)):
         # In "adult tickets cost $5 and children pay $2", the head of the longer name speaks of both.
-        heads = {
-            name[-1].stem
-            for name in names
-            if len(stems(name)) > 1 and name[-1].stem in covering_nouns("adult")
-        }
+        covering = covering_nouns("adult").union(*(covering_nouns(word) for own in own_words for word in own))
+        heads = {name[-1].stem for name in names if len(stems(name)) > 1} & covering - {"child", "student"}
         kinds = [
             Kind(story.ledger.quote(name), own - heads, rate)
             for name, own, rate in zip(names, own_words, rates, strict=True)
@@ -220,8 +233,5 @@ def kinds_by_rate(story: Story, rates: Sequence[Token], also_shared: Iterable[st
             not inner or name[0] in story.chunk_of(rates[0]),
             f"only one kind is named: '{story.ledger.quote(name)}'",
         )
-    noun = next(
-        (story.ledger.quote(name) for name in (*map(story.noun_after, rates), *named) if name), "part"
-    )
-    kinds = [Kind(f"{noun} at {story.ledger.quote([rate])}", set(), rate) for rate in rates]
+    kinds = [Kind(_label_by_rate(story, rate, shared), set(), rate) for rate in rates]
     return Kinds(story, _with_ranks(story, kinds), shared.union(*own_words))

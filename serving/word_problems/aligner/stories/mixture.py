@@ -51,6 +51,9 @@ class _Mixture:
         levels = {token.value: token for token in reversed(self.mentions)}
         expect(len(levels) == 3, "the text does not give two ingredients and their mix")
         require(len({token.unit for token in self.mentions}) == 1, "strengths and prices are mixed up")
+        for price in story.told.tagged("money"):
+            if not (price.per or story.noun_after(price)) and price in self.mentions:
+                raise self.ledger.refusal([price], "no unit has the price")
         self.target = self._target(sorted(levels))
         self.mix = [token for token in self.mentions if token.value == self.target]
         rates = sorted(
@@ -105,7 +108,11 @@ class _Mixture:
             return None
         if len(named := self.kinds.mentioned(tokens)) == 1:
             return named[0]
-        if named or not (self._role(amount) == "wanted" or tokens.tagged("mixture") or tokens.find("@whole")):
+        if named or not (
+            self._role(amount) == "wanted"
+            or tokens.tagged("mixture")
+            or self.story.chunk_of(amount).tagged("whole")
+        ):
             raise self.ledger.refusal([amount], "it is unclear what is measured by")
         return None
 
@@ -205,7 +212,7 @@ class _Mixture:
                 and not self.story.clause_of(names.tokens[-1]).tagged("q")
             ):
                 raise self.ledger.refusal(names.tokens, "a further ingredient appears in")
-        audit.audit(self.story, f"{_HARMLESS}|~{unit}", _VERBS)
+        audit.audit(self.story, f"{_HARMLESS}|~{unit}", _VERBS, self.kinds)
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:

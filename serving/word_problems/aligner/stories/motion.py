@@ -19,7 +19,7 @@ CUE = f"{_PARTING}|{_CLOSING}"
 _MEET = "~meet|~pass eachother"
 _SPEEDS = "(average|constant)? (speed|speeds|rate|rates)"
 _SETTING = (
-    "opposite (direction|directions)|due? (east|west|north|south)|at the same time|the same @label|~leave|along|@role &(going|traveling|heading)"
+    "opposite (direction|directions)|due? (east|west|north|south)|at the same time|the same @label|~leave|along"
     f"|{_CLOSING}|{_MEET}|apart|(start|starts|started) (out|off)?|both|after &(@time)|at the end of &(@time)"
     f"|<it: @time> later|{_SPEEDS}|~average|^ (if|when)? @n2|the @n2|@date|distance between them"
 )
@@ -102,5 +102,5 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         _read_speeds(story, comparisons[0], time, distance, clock)
     elif clock and not time and not comparisons:
         _read_time(story, speeds, distance, clock)
-    audit.audit(story, "^ $", _VERBS)
+    audit.audit(story, "^ $", _VERBS, cues=f"{CUE}|at the same time")
     return "sum_and_difference"

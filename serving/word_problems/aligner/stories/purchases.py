@@ -186,7 +186,7 @@ class _Purchases:
             is_fact = clause.find(f"@q|{_ITEM}") or any(clause is other.clause for other in self.comparisons)
             if not is_fact and clause[0].start > self.sums[0].start and clause.tagged("verb", "aux"):
                 raise self.ledger.refusal(clause, "something else happens:")
-        audit.audit(self.story, f"{_HARMLESS}|{measure.words}", _VERBS)
+        audit.audit(self.story, f"{_HARMLESS}|{measure.words}", _VERBS, self.kinds)
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:

@@ -9,7 +9,7 @@ from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import covering_nouns
 from serving.word_problems.aligner.stories import audit
 from serving.word_problems.aligner.stories.comparisons import comparisons_in, kinds_by_comparison
-from serving.word_problems.aligner.stories.kinds import Kinds
+from serving.word_problems.aligner.stories.kinds import Kind, Kinds
 from serving.word_problems.aligner.stories.questions import (
     FIND,
     Measure,
@@ -19,10 +19,10 @@ from serving.word_problems.aligner.stories.questions import (
     read_questions,
 )
 from serving.word_problems.aligner.stories.story import WORD, Story, stems
-from serving.word_problems.aligner.tokens import Token, expect, require
+from serving.word_problems.aligner.tokens import Misfit, Token, require
 from serving.word_problems.setup import Family
 
-CUE = "than|as|times|exceeds|ratio|@multiple"
+CUE = "than|as|times|exceeds|ratio|@multiple|@label and @det? @label"
 _VERBS = ("sell", "buy", "gain", "attend", "act", "move", "use")
 _DIMENSIONS = ("money", "length", "weight", "speed", "age")
 _OUTCOMES = {"won": "win", "win": "win", "wins": "win", "lost": "loss", "lose": "loss", "losses": "loss"}
@@ -51,14 +51,28 @@ def _measure(story: Story, quantities: Sequence[Token], kinds: Kinds) -> tuple[M
     return Measure(opening, words, unit.name), words
 
 
-def _require_one_verb(story: Story, clauses: Sequence[Span]) -> None:
+def _verbs(clause: Span) -> set[str]:
+    verbs = {token.stem for token in clause.tagged(*_VERBS)} | (audit.verb_groups(clause) & {"have"})
+    return verbs - {"pay", "buy"} | {"cost"} if clause.tagged("price") else verbs
+
+
+def _require_one_verb(clauses: Sequence[Span]) -> None:
     """What two people earn is not what they spend, so every fact and question must use the same verb."""
-    verbs = {token.stem for clause in clauses for token in clause.tagged(*_VERBS)}
-    if any("have" in audit.verb_groups(clause) for clause in clauses):
-        verbs.add("have")
-    if any(clause.tagged("price") for clause in clauses):
-        verbs = verbs - {"pay", "buy"} | {"cost"}
+    verbs = set().union(*map(_verbs, clauses))
+    verbs -= {"pay", "buy"} if "cost" in verbs else set()
     require(len(verbs) < 2, f"the text mixes {' and '.join(sorted(verbs))}")
+
+
+def _kinds_by_list(story: Story) -> Kinds:
+    """The two owners in "Ada and Ben have 60 marbles together", when no comparison names them."""
+    pair = f"^ @det? <a: {WORD}+> and @det? <b: {WORD}+> together? (@have|@verb) (a total of)? <sum: @q>"
+    hit = next(filter(None, (sentence.find(pair) for sentence in story.sentences)), None)
+    if hit is None or not story.sentence_of(hit["sum"][0]).find("@whole|together|between"):
+        raise Misfit("nothing is compared or totalled")
+    shared = stems(story.noun_after(hit["sum"][0])) | (stems(hit["a"]) & stems(hit["b"]))
+    return Kinds(
+        story, [Kind(story.ledger.quote(hit[name]), stems(hit[name]) - shared) for name in "ab"], shared
+    )
 
 
 def _state_total(kinds: Kinds, quantity: Token) -> Span:
@@ -96,13 +110,13 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     is_league = whole.find("games|matches") and whole.find("won|win") and whole.find("lost|lose")
     story = Story([_with_outcomes(sentence) for sentence in sentences] if is_league else sentences, ledger)
     comparisons = comparisons_in(story)
-    expect(comparisons, "nothing is compared")
     story.claim("between the @n2 of them")
     audit.require_one_occasion(story)
-    kinds = kinds_by_comparison(story, comparisons)
+    kinds = kinds_by_comparison(story, comparisons) if comparisons else _kinds_by_list(story)
     kinds.claim_mentions()
     totals = ledger.unclaimed(story.told.tagged("q"))
-    if len(totals) > 1:
+    known = {quantity: kind for quantity in totals if (kind := audit.sole_kind(kinds, quantity))}
+    if len(totals) - len(known) > 1 or len(known) > 1:
         raise ledger.refusal(totals[-1:])
     quantities = [*totals, *(comparison.offset for comparison in comparisons if comparison.offset)]
     require(quantities, "no total is given")
@@ -110,17 +124,23 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     kinds.declare(
         "dollar" if measure.scale > 1 else measure.unit, "amount" if quantities[0].unit else "count"
     )
-    facts = [_state_total(kinds, quantity) for quantity in totals]
+    facts = [_state_total(kinds, quantity) for quantity in totals if quantity not in known]
     for comparison in comparisons:
         audit.require_no_strangers(kinds, comparison.clause)
         left, right = comparison.kinds(kinds)
         ledger.state(*comparison.sides(left.form, right.form), comparison.clause)
         facts.append(comparison.clause)
+    for quantity, kind in known.items():
+        clause = story.clause_of(quantity)
+        alike = [_verbs(fact) for fact in facts] == [_verbs(clause)] * len(facts)
+        require(facts and alike and len(facts) < len(kinds.all), "an amount may be given for another time")
+        ledger.state(kind.form, story.spend(quantity), clause)
+        facts.append(clause)
     audit.require_no_third_kind(kinds)
     read_questions(kinds, measure)
-    _require_one_verb(story, [*facts, *story.asks])
+    _require_one_verb([*facts, *story.asks])
     audit.require_one_owner(story, kinds.covers.union(*(kind.words for kind in kinds.all)))
     audit.require_one_place(story, [*facts, *story.asks])
     audit.require_one_event(story, facts)
-    audit.audit(story, f"{words}|between them|only &(@label and)|all &(@label)", _VERBS)
+    audit.audit(story, f"{words}|between them|only &(@label and)|all &(@label)", _VERBS, kinds)
     return "sum_and_difference"

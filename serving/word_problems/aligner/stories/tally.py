@@ -21,7 +21,7 @@ _HARMLESS = (
     "|~add to|average|averages|daily &(@price)|any combination|annual &(@place)|when &(@pronoun)|~equal|~leg|feet"
 )
 _VERBS = ("sell", "buy", "gain", "offer", "attend", "use", "act", "move")
-_BOOKKEEPING = ("admission", "bill", "combination", "consumption", "gas", "gasoline", "fuel", "work")
+_BOOKKEEPING = ("admission", "paid", "bill", "combination", "consumption", "gas", "gasoline", "fuel", "work")
 _PER_THING = "^ @label? (each|apiece|per @label|(a|an) @label !(of)|for (each|every|a|an|one) @label)"
 _SUMMED = "@whole|@takings|~collect|~raise|~spend|altogether"
 _MAYBE_SUMMED = (
@@ -137,6 +137,17 @@ class _Tally:
         beside = (token for kind in kinds.all if kind.rate for token in self.story.chunk_of(kind.rate))
         return {self.measure, *_BOOKKEEPING, *stems(beside)}
 
+    def _state_one_kind(self, kinds: Kinds, count: Token, value: Token | None) -> bool:
+        kind, clause = audit.sole_kind(kinds, count), self.story.clause_of(count)
+        if kind is None or value is None or count.unit != self.per or self.comparisons:
+            return False
+        verbs = {token.stem for token in clause.tagged("verb")}
+        if not verbs <= {token.stem for token in self.story.clause_of(value).tagged("verb")}:
+            return False
+        self.ledger.state(kind.form, self.story.spend(count), clause)
+        self.facts.append(clause)
+        return True
+
     def _state_count(self, kinds: Kinds, count: Token) -> None:
         clause, noun = self.story.clause_of(count), self.story.noun_after(count)
         named = clause.before(count).find(f"(number of|attendance) <noun: {WORD}*>")
@@ -195,7 +206,7 @@ class _Tally:
         noun = self._measure_of(counts[0]) if counts else ""
         noun = self.per.name if self.per else noun if noun in kinds.covers - {"head"} else "item"
         kinds.declare(noun, "amount" if self.per else "count")
-        if counts:
+        if counts and not self._state_one_kind(kinds, counts[0], value):
             self._state_count(kinds, counts[0])
         if value:
             self._state_value(kinds, value)
@@ -206,7 +217,7 @@ class _Tally:
         audit.require_one_owner(self.story, kinds.covers.union(*(kind.words for kind in kinds.all)))
         audit.require_one_place(self.story, [*self.facts, *self.story.asks])
         audit.require_one_event(self.story, self.facts)
-        audit.audit(self.story, _HARMLESS + (f"|~{self.per.name}" if self.per else ""), _VERBS)
+        audit.audit(self.story, _HARMLESS + (f"|~{self.per.name}" if self.per else ""), _VERBS, kinds)
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:

@@ -74,6 +74,5 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         story.claim("@wh|much", ask)
         for part in wanted:
             ledger.ask(forms[part], labels[part], currency)
-    audit.require_no_later_event(story, bills[0])
-    audit.audit(story, _HARMLESS, _VERBS)
+    audit.audit(story, _HARMLESS, _VERBS, cues=CUE)
     return "fee_and_rate"
