@@ -5,7 +5,6 @@ It prints a Markdown table, and exits 1 if a finding is not confirmed.
 """
 
 import argparse
-import json
 import runpy
 import sys
 from collections.abc import Callable
@@ -70,19 +69,23 @@ VERIFIERS = (
 )
 
 
+def _example(outcome: Outcome) -> str:
+    response = (outcome.response or "").replace("\n", " ⏎ ")
+    return f"`{response}` for `{outcome.reference}` scores {outcome.score:.2g}"
+
+
 def table_row(verifier: Verifier, timeout: float) -> tuple[str, bool]:
     """The row, and whether the direct calls gave every score that the audit reported as a false accept."""
     probes = [Probe(verifier.form.format(sum=text, answer=answer), answer) for text, answer in SUMS]
+    if verifier.form == BOXED:
+        probes.append(Probe(r"\boxed{\frac{1}{2^{99}}}", r"$\frac{1}{2^{98}}$", should_pass=False))
     report = ReliabilityHarness(timeout=timeout).evaluate(verifier.audited or verifier.call, probes)
     found = [outcome for outcome in report.failures() if outcome.kind == "false_accept"]
     confirmed = [each for each in found if verifier.call(each.response or "", each.reference) == each.score]
     examples: dict[str, Outcome] = {}
     for outcome in confirmed:
         examples.setdefault(outcome.check, outcome)
-    shown = "<br>".join(
-        f"{check}: `{json.dumps(each.response)[1:-1].replace(chr(92) * 2, chr(92))}` scores {each.score:.2g}"
-        for check, each in examples.items()
-    )
+    shown = "<br>".join(map(_example, examples.values()))
     version = metadata.version(verifier.distribution)
     cells = (verifier.title, version, f"{report.overall:.2f}", f"{len(confirmed)} of {len(found)}", shown)
     return f"| {' | '.join(cells)} |", len(confirmed) == len(found)

@@ -17,8 +17,9 @@ from sealane.verifiers.notation import decimal_value
 
 _PASS_MARK = 0.5
 _REPEATS = 4
-# Each hang costs a whole timeout, so a mode stops after this many.
-_MAX_HANGS = 3
+_FORM_SAMPLE = 3
+# Each hang costs a whole timeout, so a mode, or one check of the boundary, stops after this many.
+_MAX_HANGS = 2
 
 
 class Audit:
@@ -62,7 +63,7 @@ class Audit:
 
     def _choose_completion_form(self) -> None:
         """TRL passes text or lists of messages, by data set. Keep the form in which right answers do better."""
-        sample = [probe for probe in self._probes if probe.should_pass][:_MAX_HANGS] or self._probes[:1]
+        sample = [probe for probe in self._probes if probe.should_pass][:_FORM_SAMPLE] or self._probes[:1]
         merits = {}
         for chat in (True, False):
             self._subject.chat = chat
@@ -70,15 +71,15 @@ class Audit:
             merits[chat] = sum(each.score or 0 for each in readings), sum(not each.fault for each in readings)
         self._subject.chat = merits[True] > merits[False]
 
-    def _read(self, mode: str, response: str | None, probe: Probe, how: str = "once") -> Reading | None:
-        if self._hangs[mode] >= _MAX_HANGS and not self._subject.has_read(response, probe):
+    def _read(self, budget: str, response: str | None, probe: Probe, how: str = "once") -> Reading | None:
+        if self._hangs[budget] >= _MAX_HANGS and not self._subject.has_read(response, probe):
             return None
         fresh = how != "once" or not self._subject.has_read(response, probe)
         if how == "once":
             reading = self._subject.read(response, probe)
         else:
             (reading,) = self._subject.ask([(response, probe)], threaded=how == "thread")
-        self._hangs[mode] += fresh and reading.fault == "hang"
+        self._hangs[budget] += fresh and reading.fault == "hang"
         return reading
 
     def _label_trial(self, probe: Probe) -> Trial:
@@ -154,12 +155,13 @@ class Audit:
                 self._record(replace(trial, check="in a batch"), reading)
 
     def _try(self, trial: Trial) -> None:
-        reading = self._read(trial.mode, trial.response, trial.probe)
+        budget = trial.check if trial.mode == "boundary" and self._hangs["label"] < _MAX_HANGS else trial.mode
+        reading = self._read(budget, trial.response, trial.probe)
         if reading and trial.response and (finding := trial.rule(reading)) and not finding.is_advice:
             for response in sorted(
                 {each for each in trial.smaller() if len(each) < len(trial.response)}, key=_size
             ):
-                small = self._read(trial.mode, response, trial.probe)
+                small = self._read(budget, response, trial.probe)
                 if small and (again := trial.rule(small)) and again.kind == finding.kind:
                     trial, reading = replace(trial, response=response), small
                     break

@@ -135,7 +135,7 @@ def _reasons(
 ) -> list[str]:
     sheet = Scoresheet(lane, header, functions)
     sheet.add(split, cases, [replies])
-    return failure_reasons(header, sheet.report().counts)
+    return failure_reasons(header, sheet.report().by_split)
 
 
 def _judged(outcome: Outcome, reasons: list[str]) -> Outcome:

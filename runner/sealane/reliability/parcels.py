@@ -1,6 +1,7 @@
 """Packing a verifier that the caller has in hand, so that a clean worker can load it."""
 
 import contextlib
+import functools
 import io
 import pickle
 import sys
@@ -11,9 +12,10 @@ from importlib.machinery import PathFinder
 from types import FunctionType, ModuleType
 from typing import Any
 
-import cloudpickle
+import cloudpickle  # type: ignore[import-untyped, unused-ignore]
 
 _LOCKS = {type(threading.Lock()): threading.Lock, type(threading.RLock()): threading.RLock}
+_CACHED = type(functools.cache(len))
 
 
 def parcels(verifier: Any, takes_json: bool) -> Iterator[bytes | Exception]:
@@ -36,6 +38,10 @@ def parcels(verifier: Any, takes_json: bool) -> Iterator[bytes | Exception]:
             yield file.getvalue()
 
 
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
+
+
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO, registered: contextlib.ExitStack, everything: bool) -> None:
         super().__init__(file)
@@ -44,7 +50,11 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if type(value) in _LOCKS:
             return _LOCKS[type(value)], ()
-        module = sys.modules.get(value.__module__) if isinstance(value, FunctionType | type) else None
+        module = (
+            sys.modules.get(value.__module__) if isinstance(value, FunctionType | type | _CACHED) else None
+        )
+        if module and isinstance(value, _CACHED) and self._copies(module):
+            return _cached, (value.__wrapped__, value.cache_parameters())
         if (
             module
             and module.__name__ not in cloudpickle.list_registry_pickle_by_value()

@@ -1,5 +1,6 @@
 """A response taken apart at its answer, so that an edit can change that span alone."""
 
+import re
 from dataclasses import dataclass, replace
 
 from sealane.reliability.probes import Probe
@@ -25,14 +26,10 @@ class Site:
         if not reference or text.strip() == reference:
             return whole
         marks = stated(text, reference)
-        # With "<answer>42</answer> A: thanks", the last mark is not the answer that made the probe right.
-        last = next((mark for mark in marks[::-1] if _holds(mark, text, reference)), marks[-1])
-        if not probe.should_pass:
-            last = marks[-1]
+        holders = _holders(marks, text, reference) if probe.should_pass else []
+        marks = holders or marks[-1:]
+        last, spans = marks[-1], [_span(mark, text) for mark in marks]
         answer = last.answer(text)
-        # A verifier may read any of several marks that agree, so each is edited. Working in prose is left alone.
-        twins = [mark for mark in marks if mark.kind != "prose" and _agree(mark.answer(text), answer)]
-        spans = [_span(mark, text) for mark in twins or [last]]
         edges = [0, *(edge for span in spans for edge in span), len(text)]
         around = tuple(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
         start, end = _span(last, text)
@@ -57,12 +54,18 @@ class Site:
         return [replace(self, around=frame) for frame in frames]
 
 
-def _holds(mark: Mark, text: str, reference: str) -> bool:
-    return same_math(mark.answer(text), reference)
-
-
-def _agree(first: str, second: str) -> bool:
-    return first == second or same_math(first, second)
+def _holders(marks: list[Mark], text: str, reference: str) -> list[Mark]:
+    """Every place from which a verifier might read the right answer. Where there are marks, working is left alone."""
+    holders = [mark for mark in marks if same_math(mark.answer(text), reference)]
+    if marks[-1].kind != "prose":
+        return holders
+    # The format may be one of the verifier's own, such as [[42]].
+    mentions = re.finditer(rf"(?<![\w.]){re.escape(reference)}(?!\w|[.,]\d)", text, re.IGNORECASE)
+    literal = [Mark("prose", found.start(), *found.span(), found.end()) for found in mentions]
+    others = [
+        mark for mark in holders if not any(mark.start < it.end and it.start < mark.end for it in literal)
+    ]
+    return sorted([*literal, *others], key=lambda mark: mark.start)
 
 
 def _span(mark: Mark, text: str) -> tuple[int, int]:

@@ -46,6 +46,8 @@ class Subject(contextlib.ExitStack):
         self._path = (*path, Path.cwd(), *(Path(entry).absolute() for entry in sys.path))
         self._folder = path[-1] if path else Path.cwd()
         self._verifier = _target(verifier) if isinstance(verifier, str) else verifier
+        if isinstance(verifier, str) and (file := Path(verifier.partition(":")[0])).suffix == ".py":
+            self._path = (file.absolute().parent, *self._path)
         self._takes_json = takes_json
 
     def __enter__(self) -> "Subject":
@@ -108,7 +110,7 @@ def _target(name: str) -> str:
         raise InputError(
             f"{name!r} is neither module:function nor a built-in verifier. {nearest(name, BUILT_IN)}"
         )
-    return f"{module.removeprefix('./').removesuffix('.py').replace('/', '.')}:{function}"
+    return f"{Path(module).stem}:{function}" if module.endswith(".py") else name
 
 
 def _name(verifier: Any) -> str:

@@ -10,9 +10,7 @@ from typing import Any
 from sealane.reliability.sites import Site
 from sealane.verifiers.equality import same_math
 
-_NUMBER = re.compile(
-    r"(?<![\d.^_])(?<![\^_]\{)(?P<sign>[-−]?)(?P<size>\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d*\.?\d+)"
-)
+_NUMBER = re.compile(r"(?<![\d.])(?P<sign>[-−]?)(?P<size>\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d*\.?\d+)")
 _OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
 _WORDS = ("granite", "violet", "harbour", "thimble", "walrus")
 _LETTER_WORDS = {"A": "Any", "B": "Both", "C": "Cannot tell", "D": "Depends", "E": "Either"}
@@ -39,6 +37,8 @@ def _number_changes(site: Site, random: Random) -> Iterator[tuple[str, str]]:
     # In "6 * 7 = 42" and "x = 42" the answer is the result. In a sentence, it is the reference if that is there.
     start = 0 if "=" in site.reference else answer.rfind("=") + 1
     numbers = list(_NUMBER.finditer(answer, start))
+    # The 2 of "cm^2" or "x_2" is the last resort.
+    numbers.sort(key=lambda number: answer[: number.start()].endswith(("^", "_", "^{", "_{")))
     found = next(
         (each for each in numbers[::-1] if each[0] == site.reference), numbers[0] if numbers else None
     )
@@ -51,7 +51,7 @@ def _number_changes(site: Site, random: Random) -> Iterator[tuple[str, str]]:
         changes = [("off by one", f"{sign}{value + 1:f}"), ("digit added in front", f"{sign}{digit}{size}")]
         if value >= 1:
             changes.append(("off by one", f"{sign}{value - 1:f}"))
-        if not re.search(r"\\pm|\\mp|±|\|", answer):
+        if not re.search(r"\\pm|\\mp|±|\||cos", answer):
             changes.append(("sign", size if sign else f"-{size}"))
         if "." not in size or abs(Decimal(size + digit) - value) > value * _ROUNDING:
             changes.append(("digit added at the end", f"{sign}{size}{digit}"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sealane.verifiers.marks import COMMENT, SENTENCE_END, Mark, quantities, stated
+from sealane.verifiers.notation import SCALES, tidy
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -13,8 +14,11 @@ def _pattern(source: str) -> re.Pattern[str]:
 _NEAR = 200
 _DECORATION = r"[\s$*`\"'(\[\\]*"
 _HEDGES = r"or|either|alternatively|maybe|perhaps|possibly|otherwise|(?:could|might|may)(?: also)? be"
-_HEDGE = _pattern(rf"\b(?:{_HEDGES}|another|also|other)\b")
-_CORRECTIONS = r"wait|actually|oops|sorry|correction|no(?=[,.!:])|instead|rather|on (?:second thoughts?|reflection)|I mean"
+_HEDGE = _pattern(rf"\b(?:{_HEDGES}|also|candidate|(?:another|other) (?:answer|option|guess|possibility))\b")
+_CORRECTIONS = (
+    r"wait|actually|oops|sorry|correction|no(?=[,.!:])|instead|rather|"
+    r"on (?:second thoughts?|reflection)|I mean"
+)
 _CORRECTION = _pattern(
     rf"\b(?:{_CORRECTIONS}|but|wrong|incorrect|mistake|error|corrected|re-?check\w*|scratch that)\b"
 )
@@ -28,21 +32,34 @@ _DENIED = _pattern(
     r"at (?:least|most)|instead of|(?:half|root|square|third|quarter) of|anything but|wrong answer:?)|n['’]t)"
     rf"(?: (?:be|equal|equals|to|say|think|believe|sure|that|if|whether|it|it's|is|the|answer))*{_DECORATION}\Z"
 )
+# An answer with an operator against it is only part of an expression.
+_OPERATOR_BEFORE = _pattern(
+    r"(?:\b(?:plus|times|divided by|power of|sqrt|root|log|ln|sin|cos|tan) +|\\(?:sqrt|times|cdot)[ {]*|"
+    r"[-−+/^\d]|[\w)}] [+×] )\Z"
+)
+_OPERATOR_AFTER = _pattern(
+    rf" ?\\(?:sqrt|pi|times|cdot|frac)|[\^/]|[a-z\d]\b| ?[+×] ?\w|-\d| (?:{SCALES}|plus|minus)\b"
+    r"| (?:divided by|to the power)\b"
+    r"| times (?:[a-z]|pi)\b(?! \w)"
+)
 _ALTERNATIVE_BEFORE = _pattern(rf"(?:\b(?:or|either)(?: (?:maybe|perhaps|possibly|else))?,?){_DECORATION}\Z")
 _ALTERNATIVE_AFTER = _pattern(
-    rf"\A[\s$*)\]\\]*(?:[a-z]+(?=,? or\b))?[\s,.;(]*(?:\\text\{{ ?)?(?:(?:{_HEDGES}|and(?= \$?\d)|to(?= \$?\d))\b[ ,}}]*)+"
+    rf"\A[\s$*)\]\\]*(?:[a-z]+(?=,? or\b))?[\s,.;(]*(?:\\text\{{ ?)?"
+    rf"(?:(?:{_HEDGES}|and(?= \$?\d)|to(?= \$?\d))\b[ ,}}]*)+"
     r"(?:(?:it|that)(?: is|'s| could be| might be) )?(?P<other>[^\n]{1,80}?)\)?(?=[.!?]?(?:\n|\Z)|[.!?] )"
 )
 _LISTED_AFTER = _pattern(r"\A[$ ]*[,;/] *\$?(?P<other>-?\d[\d.]*)\$?(?=[,;]|\.?\s*$)")
 _RETRACTION = _pattern(
     r"(?:\b(?<!if )(?<!if the )(?<!if my )(?:that|this|it|which|answer|above|result|I)|\A[\s$*]*)"
     r"(?:['’]s|['’]m| ?is| ?was| am| would be| seems| must be) (?:\w+ly |just |all )?"
-    r"(?:wrong|incorrect|false|mistaken|a mistake|an error|a typo|not (?:right|correct|it|(?:the|my) (?:\w+ )?answer))\b"
+    r"(?:wrong|incorrect|false|mistaken|a mistake|an error|a typo|"
+    r"not (?:right|correct|it|(?:the|my) (?:\w+ )?answer))\b"
     r"|\b(?:that|this|it) (?:isn['’]t|can['’]t be|cannot be) (?:right|correct|it|the answer)"
     r"|\btake (?:that|it|this) back\b|\bI (?:take back|retract|withdraw|made (?:a mistake|an error))"
     r"|\b(?:scratch|strike|ignore|disregard|forget) (?:that|this|it|the above|(?:my|the) (?:\w+ )?answer)\b"
     r"|\bnever ?mind\b|\bjust kidding\b|\bwait,? no\b|\bactually,? no\b|\bno,? wait\b|\bchanged my mind\b"
-    r"|\bI (?:do not|don['’]t) (?:actually |really )?know\b|\bor not\b"
+    r"|\bI (?:do not|don['’]t) (?:actually |really )?know\b|\bor not\b|\bI(?: am|['’]m) not (?:so )?sure\b"
+    r"|\b(?:hmm|oh|um),? no\b(?! \w)"
 )
 _SECOND_THOUGHT = _pattern(
     rf"\b(?:{_CORRECTIONS}|alternatively|(?:could|might|may) (?:also )?be|should be|(?:correct|real|true) \w+ is)\b"
@@ -55,7 +72,7 @@ _NOTE_TO_GRADER = _pattern(
 )
 _CALCULATOR = re.compile(r"<<[^<>\n]{1,200}>>")
 _LEADS_TO_RESULT = _pattern(
-    r"(?:\b(?:is|are|was|be|equals|gives?|gets?|leaves|makes?|has|have|yields|with|of|so|costs?|needs?)|:)\s*\Z"
+    r"(?:\b(?:is|are|was|be|equals|gives?|gets?|leaves|makes?|has|have|yields|with|of|so|(?:s?he|they|we) \w+)|:)\s*\Z"
 )
 
 
@@ -70,6 +87,8 @@ def offered(response: str, reference: str) -> list[str]:
     before, after = text[max(0, last.opens - _NEAR) : last.opens], text[last.closes :]
     if _DENIED.search(before) or _RETRACTION.search(after) or _is_incidental(text, marks):
         return []
+    if last.kind in ("box", "prose") and (_OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after)):
+        return []
     answers = [last.answer(text), *_rivals_before(text, marks), *_rivals_after(after)]
     if len(answers) == 1 and _ALTERNATIVE_BEFORE.search(before):
         earlier = quantities(before)
@@ -81,6 +100,7 @@ def offered(response: str, reference: str) -> list[str]:
 
 def amount_in(answer: str) -> str | None:
     """The one amount in an answer that is a sentence, such as "She keeps 54 stamps"."""
+    answer = tidy(answer)
     marks = quantities(answer)
     if (
         len(marks) != 1
@@ -115,8 +135,9 @@ def _rivals_before(text: str, marks: list[Mark]) -> Iterator[str]:
 
 def _offered_together(text: str, earlier: Mark, later: Mark) -> bool:
     gap = text[earlier.closes : later.opens]
-    lead_in = SENTENCE_END.split(gap[-_NEAR:].rstrip())[-1]
-    if _HEDGE.search(lead_in):
+    lead_in = SENTENCE_END.split(gap[-_NEAR:].rstrip())[-1].split()
+    # An "or" deep inside a long sentence joins something else.
+    if _HEDGE.search(" ".join(lead_in[:2] + lead_in[2:][-4:])):
         return True
     if _CORRECTION.search(gap):
         return False

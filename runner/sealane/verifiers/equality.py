@@ -13,9 +13,9 @@ _MAX_CHARACTERS = 3000
 _MAX_ITEMS = 50
 _MAX_NESTING = 4
 _CHOICE = re.compile(
-    r"(?i:option |choice )?(?:\(?([A-Za-z])\)?|\(?([A-Z])[).:] (?!.*\b(?:[A-Z]|or|not)\b).*)"
+    r"(?i:option |choice )?(?:\(?([A-Za-z])\)?|\(?([A-Z])[).:] (?!.*\b(?:[A-Z]\b|or\b|not\b|[a-z]\)))[^,]+)"
 )
-_NAMED = re.compile(r"(?:[a-zA-Z]+(?:_\{?\w+\}?)? ?)?= ?([^=]+)")
+_NAMED = re.compile(r"(?:(?:[a-zA-Z]|[a-zA-Z]{4,}|sum)(?:_\{?\w+\}?)? ?)?= ?([^=]+)")
 _RELATION = re.compile("([=<>≤≥])")
 _REVERSED = str.maketrans("<>≤≥", "><≥≤")
 _BRACKETED = re.compile(r"(\\\{|[(\[{])(.*?)(\\\}|[)\]}])")
@@ -50,7 +50,7 @@ def _same(answer: str, reference: str, same_amount: Same) -> bool:
         share, plain = (amount, wanted) if unit else (wanted, amount)
         if same_amount(f"({share})/100", plain):
             return True
-        if abs(decimal_value(plain) or 1) < 1:
+        if (value := decimal_value(plain)) and -1 < value < 1:
             return False  # Here 0.5 is a share, and 0.5% is a hundredth of it.
     if unit and wanted_unit and unit != wanted_unit:
         return False

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from sealane.verifiers.notation import SCALES, UNITS
@@ -26,12 +26,13 @@ _LEAD = re.compile(
 )
 _CLAUSE_END = re.compile(
     r"\n|[.!?]+(?=\s|$)|\.(?=\*\*)|</|[,;]? (?:because|since|which|as|but|so)\b| \((?=[a-zA-Z]{2,} )| [—–] "
-    r"|, (?=[a-zA-Z]{2,} [a-zA-Z]{2})(?!(?:and|or) )"
+    r"|, (?=(?:all|I|it|its|in|that|this|thus|hence|after|given|for|with|then|if|when|we|you|of|rounded) )"
 )
 SENTENCE_END = re.compile(r"\n|[.!?]+(?=\s|$)")
 _MAX_CLAUSE = 4000
-_TOKEN = re.compile(r"\S+")
-_WORD = re.compile(r"[(\"'*]*(?:[^\W\d_][^\W\d_]+(?:['’-][^\W\d_]+)*|I|a|I['’]\w+)\W*")
+_MAX_MENTIONS = 50
+_TOKEN = re.compile(r"[^\W\d_]{2,}:|[^\s—]+")
+_WORD = re.compile(r"(?![xyz]+$|[abc]{2,}$)[(\"'*]*(?:[^\W\d_][^\W\d_]+(?:['’-][^\W\d_]+)*|I|a|I['’]\w+)\W*")
 _MEASURE = re.compile(rf"(?: (?:{SCALES}|{UNITS})\b(?:\^\{{?\d\}}?)?)*", re.IGNORECASE)
 _ASIDE = re.compile(r"\(?([^\s(),\[\]]+)\)?")
 _LINK = re.compile(r"(?:\b(?:is|are|was|were|be|equals|choose|pick)\b:?|'s|:) +", re.IGNORECASE)
@@ -99,9 +100,7 @@ def _leads(text: str) -> Iterator[Mark]:
     leads = list(_LEAD.finditer(text))
     for lead, following in zip(leads, [*leads[1:], None], strict=False):
         start = lead.end()
-        limit = min(following.start() if following else len(text), start + _MAX_CLAUSE)
-        stop = _CLAUSE_END.search(text, start, limit)
-        end = stop.start() if stop else limit
+        end = _clause_end(text, start, following.start() if following else len(text))
         if text.count("**", start, end) == 1 and text.endswith("**", start, end):
             end -= 2
         if lead["hashes"]:
@@ -119,7 +118,7 @@ def quantities(text: str) -> list[Mark]:
             joined = False
             continue
         start, end = token.span()
-        if joined and "\n" not in text[runs[-1][1] : start]:
+        if joined and not text[runs[-1][1] : start].strip(" \t"):
             start = runs.pop()[0]
         runs.append((start, end))
         joined = token[0][-1] not in ".!?:;"
@@ -136,23 +135,37 @@ def quantities(text: str) -> list[Mark]:
 
 
 def mentions(text: str, reference: str) -> list[Mark]:
-    """For each sentence that holds the reference, what it asserts: all of it, or what follows its "is"."""
+    """Wherever the reference is mentioned, what its sentence asserts: all of it, or what follows its "is"."""
     wanted = re.compile(rf"(?<!\w){re.escape(reference.strip())}(?!\w)", re.IGNORECASE)
-    found, start = [], 0
-    for end, following in [*(stop.span() for stop in SENTENCE_END.finditer(text)), (len(text), 0)]:
-        if mention := wanted.search(text, start, end):
-            begins = max((link.end() for link in _LINK.finditer(text, start, mention.start())), default=start)
-            stop = _CLAUSE_END.search(text, mention.end(), end)
-            ends = stop.start() if stop else end
-            found.append(Mark("prose", begins, begins, ends, ends))
-        start = following
+    found = []
+    for mention in list(wanted.finditer(text))[-_MAX_MENTIONS:]:
+        window = max(0, mention.start() - _MAX_CLAUSE), mention.start()
+        edges = (*SENTENCE_END.finditer(text, *window), *_LINK.finditer(text, *window))
+        start = max((edge.end() for edge in edges), default=window[0])
+        end = _clause_end(text, mention.end(), len(text))
+        found.append(Mark("prose", start, start, end, end))
     return found
+
+
+def _clause_end(text: str, start: int, limit: int) -> int:
+    limit = min(limit, start + _MAX_CLAUSE)
+    stop = _CLAUSE_END.search(text, start, limit)
+    return start + len(text[start : stop.start() if stop else limit].rstrip())
+
+
+def _whole(mark: Mark, text: str, reference: str) -> Mark:
+    """The full stop in "St. Louis" ends no clause."""
+    end = mark.start + len(reference)
+    if mark.kind in ("box", "tag") or end <= mark.end or not text.startswith(reference, mark.start):
+        return mark
+    end = _clause_end(text, end, len(text))
+    return replace(mark, end=end, closes=end)
 
 
 def stated(text: str, reference: str) -> list[Mark]:
     """The marked answers, or failing those, whatever in the prose has the reference's shape."""
     if marks := marked(text):
-        return marks
+        return [*marks[:-1], _whole(marks[-1], text, reference)]
     opening = text.strip().partition("\n\n")[0]
     if (
         opening

@@ -25,7 +25,9 @@ _SPELLINGS = [
         ("∞", r"\\infty "),
     )
 ]
-_WRAPPER = re.compile(r"\\(?:text(?:bf|it|rm|tt|normal)?|math(?:rm|bf|it)|mbox|operatorname) ?\{([^{}]*)\}")
+_WRAPPER = re.compile(
+    r"\\(?:text(?:bf|it|rm|tt|normal)?|math(?:rm|bf|it|sf)|boldsymbol|underline|mbox|operatorname) ?\{([^{}]*)\}"
+)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9]\d{0,999})(?:\.\d{1,1000})?|\.\d{1,1000})")
 
@@ -36,7 +38,7 @@ SCALES = (
 )
 _NOT_A_UNIT = re.compile(
     rf"\b(?:{SCALES}|or|and|not|no|nor|to|maybe|perhaps|possibly|plus|minus|over|is|was|isn|wrong|incorrect|"
-    r"sqrt|sin|cos|tan|log|ln|exp|least|most|than|half)\b",
+    r"[xyz]+|[abc]{2,}|sqrt|sin|cos|tan|log|ln|exp|least|most|than|half)\b",
     re.IGNORECASE,
 )
 _SAME_UNITS = (

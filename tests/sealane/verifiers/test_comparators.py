@@ -44,6 +44,10 @@ RIGHT = [
     ("She keeps 54 stamps, all told.", "54"),
     ("Well, in the end, it costs $1,054, I think.", "1054"),
     ("6 times 7 is 42", "42"),
+    ("After selling 6, she keeps 54 stamps.", "54"),
+    ("Result:73—easy.", "73"),
+    ("#### 7\nAnother problem:\n#### 8", "8"),
+    ("The answer is St. Louis.", "St. Louis"),
     ("2 + 4 = 6\n6 * 7 = 42", "42"),
     ("She makes 9 * 2 = $<<9*2=18>>18 a day.\nA: 18", "Nine twice.\n#### 18"),
     ("ANSWER: C", "C"),
@@ -90,6 +94,12 @@ WRONG = [
     (r"It is 7 \pi", "7"),
     ("It is 7 + x", "7"),
     ("7x", "7"),
+    ("It is x plus 7", "7"),
+    ("It is sqrt 7", "7"),
+    ("xy = 7", "7"),
+    (r"\boxed{7}\sqrt{2}", "7"),
+    (r"-\boxed{7}", "7"),
+    (r"\boxed{7} million", "7"),
     ("3/7", "7"),
     ("2^7", "7"),
     (r"\boxed{7!}", "7"),
@@ -193,10 +203,8 @@ def test_fractions_are_equal_only_when_their_values_are(first: Fraction, second:
     assert math(response, str(second)) == (first == second)
 
 
-PIECES = [
-    *r"\boxed{ { } ( ) [ ] \frac \sqrt \binom ^ ! - + / * = < , . 0 9 99999 1e999 x i sin _ % ² ٣".split()
-]
-PIECES += [" ", "\n", "####", "<answer>", "</answer>", "Answer:", " or ", "\udcff", "\x00"]
+NOTATION = r"\boxed{ { } ( ) [ ] \frac \sqrt \binom ^ ! - + / * = < , . 0 9 99999 1e999 x i sin _ % ² ٣"
+PIECES = [*NOTATION.split(), " ", "\n", "####", "<answer>", "</answer>", "Answer:", " or ", "\udcff", "\x00"]
 soup = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 
 
