@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -14,6 +14,9 @@ from sealane.engine.options import Options
 from sealane.engine.run import evaluate
 from sealane.errors import InputError, SealaneError
 from sealane.pins.verify import verify
+
+if TYPE_CHECKING:
+    import pandas
 
 __all__ = ["LaneResult", "SealaneError", "run_lane", "verify_lane"]
 Folder = str | os.PathLike[str] | None
@@ -45,6 +48,12 @@ class LaneResult:
             if self._run and self._run.report
             else []
         )
+
+    def to_dataframe(self) -> "pandas.DataFrame":
+        """One row a case, with values as JSON gave them. It has columns and no rows when nothing was scored."""
+        from sealane.render.frames import data_frame
+
+        return data_frame(self.lane, self._run)
 
 
 def run_lane(

@@ -1,0 +1,112 @@
+"""Explaining a diff: which words changed, and whether the change in outcomes could be chance."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal, TypeAlias
+
+from sealane.data.diff import CaseChange, Diff, FieldChange
+from sealane.stats import binomial_cdf
+from sealane.text import plural
+
+_WORDS = re.compile(r"\w+|\s+|[^\w\s]")
+# Matching is quadratic or worse, so a longer change shows as one removal and one insertion.
+_MOST_MATCHED_WORDS = 600
+_CONTEXT = 160
+_MOST_CHARACTERS = 2000
+Piece: TypeAlias = tuple[Literal["same", "del", "ins"], str]
+
+
+def word_diff(before: str, after: str) -> list[Piece]:
+    """Long stretches lose their middle, so that the changes stay in view."""
+    old, new = _WORDS.findall(before), _WORDS.findall(after)
+    start = _shared_start(old, new)
+    end = _shared_start(old[start:][::-1], new[start:][::-1])
+    pieces: list[Piece] = [
+        ("same", "".join(old[:start])),
+        *_matched(old[start : len(old) - end], new[start : len(new) - end]),
+        ("same", "".join(old[len(old) - end :])),
+    ]
+    return [
+        (kind, _without_middle(text, _CONTEXT if kind == "same" else _MOST_CHARACTERS))
+        for kind, text in pieces
+        if text
+    ]
+
+
+def differing_parts(before: str, after: str) -> tuple[str, str]:
+    """Long values are cut around their first difference, or both sides could look the same."""
+    start = max(_shared_start(before, after) - _CONTEXT // 2, 0)
+    end = start + 2 * _CONTEXT
+    old, new = ("…" * bool(start) + text[start:end] + "…" * (len(text) > end) for text in (before, after))
+    return old, new
+
+
+def telling_fields(change: CaseChange) -> list[FieldChange]:
+    """All but the outcome, which a heading gives. The trace goes last, since it can fill any list."""
+    fields = (field for field in change.fields if field.name != "outcome")
+    return sorted(fields, key=lambda field: field.name.startswith("trace"))
+
+
+def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((at for at, (left, right) in pairs if left != right), min(len(old), len(new)))
+
+
+def _matched(old: list[str], new: list[str]) -> list[Piece]:
+    if max(len(old), len(new)) > _MOST_MATCHED_WORDS:
+        return [("del", "".join(old)), ("ins", "".join(new))]
+    pieces: list[Piece] = []
+    for tag, a, b, c, d in SequenceMatcher(str.isspace, old, new, autojunk=False).get_opcodes():
+        removed, added = "".join(old[a:b]), "".join(new[c:d])
+        pieces += [("same", removed)] if tag == "equal" else [("del", removed), ("ins", added)]
+    return pieces
+
+
+def _without_middle(text: str, keep: int) -> str:
+    return text if len(text) <= 2 * keep + 20 else f"{text[:keep]} […] {text[-keep:]}"
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    """McNemar's exact test, on the cases that both reports put with the same input and gold."""
+
+    gained: int  # correct now, and not in the pin
+    lost: int
+
+    @property
+    def p_value(self) -> float:
+        """Two-sided."""
+        moved = self.gained + self.lost
+        return min(1.0, 2 * binomial_cdf(min(self.gained, self.lost), moved, 0.5)) if moved else 1.0
+
+    @property
+    def sentence(self) -> str:
+        if not self.gained + self.lost:
+            return "No case that both reports share became correct or stopped being correct."
+        p = self.p_value
+        direction = "better" if self.gained > self.lost else "worse"
+        reading = f"{direction} than chance explains" if p < 0.05 else "which chance could explain"
+        shown = "< 0.0001" if p < 0.0001 else f"= {p:.3g}"
+        return (
+            f"{plural(self.gained, 'case')} became correct and {self.lost:,} stopped being correct. "
+            f"Paired exact test (McNemar, two-sided): p {shown}, {reading}."
+        )
+
+
+def paired_test(diff: Diff) -> PairedTest:
+    moves = [
+        (change.before.outcome == "correct", change.after.outcome == "correct")
+        for change in diff.cases
+        if change.before
+        and change.after
+        and change.before.outcome != change.after.outcome
+        and _is_same_question(change)
+    ]
+    return PairedTest(moves.count((False, True)), moves.count((True, False)))
+
+
+def _is_same_question(change: CaseChange) -> bool:
+    asked = ("input", "gold", "decline", "expect", "quarantine")
+    return not any(field.name.partition(".")[0] in asked for field in change.fields)

@@ -1,0 +1,94 @@
+"""A run as a table with one row a case: a DataFrame, CSV or Parquet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from msgspec import UNSET
+
+from sealane.data.report import Row
+from sealane.data.runs import Run
+from sealane.render.case_text import json_text, text_or_json
+from sealane.render.review import Review
+from sealane.text import printable
+
+if TYPE_CHECKING:
+    import pandas
+
+# These hold any JSON value, so a file has each as text with its type beside it.
+_ANY_JSON = ("input", "gold", "answer")
+_ROW_FIELDS = (
+    *("split", "id", "outcome", *_ANY_JSON, "decline", "status", "reason", "served", "confidence"),
+    *("withheld", "tags", "quarantine", "expect", "trace"),
+)
+COLUMNS = ("lane", *_ROW_FIELDS, "note")
+FILE_COLUMNS = (*COLUMNS, *(f"{name}_type" for name in _ANY_JSON), "lane_verdict")
+_JSON_TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: "array", dict: "object"}
+# A spreadsheet skips leading space, and reads the full-width signs as it reads the plain ones.
+_FORMULA = re.compile(r"\t|\s*[-+=@－＋＝＠]")
+_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+
+
+def _records(lane: str, rows: Iterable[Row], run: Run | None) -> Iterator[dict[str, Any]]:
+    notes = run.sidecar.notes if run else {}
+    for row in rows:
+        fields = {name: getattr(row, name) for name in _ROW_FIELDS}
+        yield {"lane": lane, **fields, "tags": row.tags or [], "note": notes.get(row.split, {}).get(row.id)}
+
+
+def data_frame(lane: str, run: Run | None) -> "pandas.DataFrame":
+    import pandas
+
+    records = [
+        [None if value is UNSET else value for value in record.values()]
+        for record in _records(lane, run.report.rows() if run and run.report else (), run)
+    ]
+    # Left to itself, pandas would turn integer answers into floats as soon as one is missing.
+    return pandas.DataFrame(records, columns=COLUMNS, dtype=object).astype({"confidence": float})
+
+
+def _file_records(review: Review) -> Iterator[dict[str, Any]]:
+    verdict = review.verdict.lower()
+    for record in _records(review.name, review.rows(), review.run):
+        for name in _ANY_JSON:
+            value = record[name]
+            record[name] = None if value is UNSET else text_or_json(value)
+            record[f"{name}_type"] = None if value is UNSET else _JSON_TYPES.get(type(value), "null")
+        for name, spell in (("decline", text_or_json), ("expect", json_text), ("trace", json_text)):
+            record[name] = None if record[name] is None else spell(record[name])
+        record["lane_verdict"] = verdict
+        yield record
+
+
+def csv_file(review: Review) -> bytes:
+    file = io.StringIO()
+    writer = csv.writer(file)
+    writer.writerow(FILE_COLUMNS)
+    writer.writerows([_cell(record[name]) for name in FILE_COLUMNS] for record in _file_records(review))
+    # Without the mark, Excel reads UTF-8 as the local code page.
+    return file.getvalue().encode("utf-8-sig", "backslashreplace")
+
+
+def _cell(value: Any) -> str:
+    if value is None or value == []:
+        return ""
+    text = printable(text_or_json(value))
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def parquet_file(review: Review) -> bytes:
+    import pyarrow
+    import pyarrow.parquet
+
+    types = {"confidence": pyarrow.float64(), "tags": pyarrow.list_(pyarrow.string())}
+    findings = " ".join(f"{finding.label}: {finding.text}" for finding in review.blockers + review.cautions)
+    about = {"verdict": review.verdict.lower(), "source": review.source, "findings": findings}
+    schema = pyarrow.schema(
+        [(name, types.get(name, pyarrow.string())) for name in FILE_COLUMNS],
+        metadata={f"sealane.{name}": printable(value) for name, value in about.items()},
+    )
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(list(_file_records(review)), schema), file)
+    return file.getvalue()

@@ -1,0 +1,65 @@
+"""Whether a stored result still describes the lane as it is now."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from sealane.data.cases import Case, read_cases
+from sealane.data.lane import Lane
+from sealane.data.replies import Contract
+from sealane.data.report import Report, Row
+from sealane.data.runs import Run
+from sealane.engine.run import make_header
+
+_encode = msgspec.json.Encoder(order="sorted").encode
+
+
+def changed_since(lane: Lane, run: Run | None, report: Report | None) -> list[str]:
+    """The names of what changed. Contents are compared and never times, which a checkout or a copy resets."""
+    skipped = set(run.sidecar.not_run) if run else set()
+    splits = [split for split in lane.open_splits if split not in skipped]
+    changed = [*_header_changes(lane, report), *_split_changes(lane, report, splits)] if report else []
+    return list(dict.fromkeys(changed))
+
+
+def _header_changes(lane: Lane, report: Report) -> Iterator[str]:
+    then, now = report.header, make_header(lane)
+    if _encode((then.policy, then.guards, then.sealed)) != _encode((now.policy, now.guards, now.sealed)):
+        yield "lane.toml"
+    yield from (name for name in sorted({*then.data, *now.data}) if then.data.get(name) != now.data.get(name))
+
+
+def _split_changes(lane: Lane, report: Report, splits: list[str]) -> Iterator[str]:
+    contract = Contract(lane.spec)
+    unseen = {split: {case.id: case for case in cases} for split, cases in _read(lane, splits)}
+    changed = set(splits) - set(unseen)
+    for row in report.rows():
+        if row.split in unseen:
+            case = unseen[row.split].pop(row.id, None)
+            if case is None or not _is_same(contract, case, row):
+                changed.add(row.split)
+    changed.update(split for split, cases in unseen.items() if cases)
+    return (f"split {split}" for split in sorted(changed))
+
+
+def _read(lane: Lane, splits: list[str]) -> Iterator[tuple[str, list[Case]]]:
+    """Leaves out a split that repeats an id, since no report can have come from it."""
+    for split in splits:
+        cases = read_cases(lane.split_path(split))
+        if len({case.id for case in cases}) == len(cases):
+            yield split, cases
+
+
+def _is_same(contract: Contract, case: Case, row: Row) -> bool:
+    if contract.means_decline(case.gold):
+        case.gold, case.decline = msgspec.UNSET, True
+    # A case with no gold of its own took the oracle's.
+    return _facts(case, case.is_labelled) == _facts(row, case.is_labelled)
+
+
+def _facts(case: Case | Row, with_gold: bool) -> bytes:
+    facts: list[Any] = [case.input, case.tags, case.expect, case.quarantine]
+    if with_gold:
+        facts += [case.decline, None if case.gold is msgspec.UNSET else case.gold]
+    return _encode(facts)
