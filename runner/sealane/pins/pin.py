@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sealane import canonical
+from sealane.boundary.envelope import envelope_bytes
+from sealane.boundary.fingerprint import ServingFiles
 from sealane.data.diff import Diff, diff_reports
 from sealane.data.lane import Lane
 from sealane.data.registry import ATTACHMENTS, PastPin, Pin, read_pins, registry_bytes
@@ -15,6 +17,7 @@ from sealane.data.runs import Run, save_latest
 from sealane.data.workspace import Workspace
 from sealane.engine.options import Options
 from sealane.engine.run import evaluate
+from sealane.errors import SealaneError
 from sealane.files import locked, write_together
 
 
@@ -30,6 +33,7 @@ class Pinning:
 def pin_lane(lane: Lane, reason: str, options: Options) -> Pinning:
     workspace = lane.workspace
     read_pins(workspace)  # A registry that cannot be updated should be found before the runs, not after.
+    fingerprint = ServingFiles(lane).fingerprint
     first = evaluate(lane, options)
     run = save_latest(workspace, first.run)
     if run.report is None or run.status != "passed":
@@ -42,7 +46,13 @@ def pin_lane(lane: Lane, reason: str, options: Options) -> Pinning:
         return Pinning(save_latest(workspace, second))
     if second.report.data != run.report.data:
         return Pinning(run, flaky=diff_reports(run.report, second.report))
-    attachments = {"recording": first.recording} if first.recording else {}
+    if changes := ServingFiles(lane).fingerprint.changes_since(fingerprint):
+        raise SealaneError(
+            f"{changes[0]} changed while lane {lane.name} ran, so it was not pinned. Pin it again."
+        )
+    attachments = {"envelope": envelope_bytes(lane, run.report, fingerprint)}
+    if first.recording:
+        attachments["recording"] = first.recording
     return Pinning(run, previous=_store(workspace, run.report, attachments, reason))
 
 

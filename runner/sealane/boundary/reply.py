@@ -1,0 +1,97 @@
+"""The reply that leaves the boundary, and its hash."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from msgspec import UNSET
+
+from sealane import canonical
+from sealane.boundary.screening import Screening
+from sealane.data.replies import Reply
+
+FORMAT = 1
+Mode: TypeAlias = Literal["off", "on", "strict"]  # how the envelope applies
+STATUSES = ("answered", "verified", "ask", "refused", "invalid", "error")
+# What a proposer acts on is shown beside the verdict, when the decider's trace has it.
+_LIFTED = ("evidence_ledger", "normative_clearance", "handle")
+# JSON may hold these bare, and then they drive terminals or pass for line ends.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+JSON_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "status": {"enum": list(STATUSES)},
+        "answer": {"description": "Null unless the lane answered."},
+        "reason": {"type": ["string", "null"]},
+        "served": {"type": ["string", "null"], "description": "The exact text to show a user."},
+        "trace_hash": {"type": "string", "description": "SHA-256 of the canonical reply without this key."},
+        "authority_path": {"type": "array", "items": {"type": "string"}},
+    },
+    "required": ["status", "answer", "reason", "served", "trace_hash", "authority_path"],
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`note` is for the operator. An exception's text may hold an answer or a secret, so it stays out of the reply."""
+
+    reply: dict[str, Any]
+    note: str | None = None
+
+
+def trace_hash(reply: dict[str, Any]) -> str:
+    return canonical.digest({key: value for key, value in reply.items() if key != "trace_hash"})
+
+
+def reply_text(reply: dict[str, Any]) -> str:
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found.group()):04x}", canonical.dumps(reply).decode())
+
+
+@dataclass(frozen=True)
+class Draft:
+    """All of a reply but its verdict. `context` is what a replay needs besides the call."""
+
+    context: dict[str, Any]
+    screening: Screening
+
+    def decided(self, reply: Reply, consulted: list[str]) -> Outcome:
+        trace = reply.trace if isinstance(reply.trace, dict) else {}
+        inner = trace.get("authority_path")
+        if isinstance(inner, list) and all(isinstance(step, str) for step in inner):
+            after = consulted.index("decider") + 1
+            consulted = [*consulted[:after], *inner, *consulted[after:]]
+        said = {
+            "answer": None if reply.answer is UNSET else reply.answer,
+            "served": reply.served,
+            "trace": reply.trace,
+        } | {key: trace[key] for key in _LIFTED if key in trace}
+        return Outcome(self._sealed(reply.status, reply.reason, consulted, said))
+
+    def invalid(self) -> Outcome:
+        screening = self.screening
+        return Outcome(self._sealed("invalid", screening.reason, [], {"problems": screening.problems}))
+
+    def refused(self, reason: str, explanation: str, consulted: list[str], note: str | None) -> Outcome:
+        return Outcome(self._sealed("refused", reason, consulted, {"problems": [explanation]}), note)
+
+    def failed(self, consulted: list[str], note: str) -> Outcome:
+        problem = "The decider crashed, timed out or broke its contract. This is a fault and not a decline."
+        return Outcome(self._sealed("error", "decider_failed", consulted, {"problems": [problem]}), note)
+
+    def _sealed(
+        self, status: str, reason: str | None, consulted: list[str], said: dict[str, Any]
+    ) -> dict[str, Any]:
+        reply = {
+            "format": FORMAT,
+            "status": status,
+            "answer": None,
+            "reason": reason,
+            "served": None,
+            "trace": None,
+            "authority_path": [*self.screening.consulted, *consulted],
+            "request": self.context | {"call": self.screening.call},
+        } | said
+        if self.screening.ignored:
+            reply["ignored"] = self.screening.ignored
+        return reply | {"trace_hash": trace_hash(reply)}

@@ -1,0 +1,95 @@
+"""The operator's `--set`, and which of it reaches each lane's decider."""
+
+import dataclasses
+import re
+import tomllib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sealane import canonical
+from sealane.data.lane import Lane
+from sealane.errors import InputError
+from sealane.text import brief, nearest
+from sealane.workers.pool import Pool
+from sealane.workers.roles import Roles
+
+GATE = "verified_serving_enabled"
+_GATE_ENDING = "_serving_enabled"
+_BARE_WORD = re.compile(r"[^\W\d][\w./-]*")
+
+
+def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
+    """Each is KEY=VALUE, with a TOML value or a bare word. The last one for a key wins."""
+    settings = {}
+    for assignment in assignments:
+        key, equals, text = (part.strip() for part in assignment.partition("="))
+        if not equals or not re.fullmatch(r"[\w-]+", key):
+            raise InputError(f"--set {brief(assignment, 80)}: write KEY=VALUE, such as {GATE}=true.")
+        settings[key] = _value(key, text)
+    return settings
+
+
+def _value(key: str, text: str) -> Any:
+    # As a string, `True` would leave a gate shut without a word.
+    if text.lower() in ("true", "false") and not text.islower():
+        raise InputError(
+            f"--set {key}={text}: write {text.lower()} for the boolean, or '\"{text}\"' for text."
+        )
+    try:
+        (value,) = tomllib.loads(f"value = {text}").values()
+        canonical.loads(canonical.dumps(value))
+    except (ValueError, TypeError, RecursionError) as error:
+        if isinstance(error, tomllib.TOMLDecodeError) and _BARE_WORD.fullmatch(text):
+            return text
+        raise InputError(
+            f"--set {key}: {brief(text, 80)} is not a TOML value that JSON can hold. Quote text: {key}='\"some text\"'."
+        ) from None
+    return value
+
+
+@dataclass(frozen=True)
+class Settings:
+    """One lane's share of the operator's settings."""
+
+    config: dict[str, Any]  # what its decider is called with
+    gates: dict[str, bool]  # the booleans that the operator set, which a reply may show
+    takes: frozenset[str]  # the keys that its decider is known to take
+    gate_is_open: bool
+
+    @classmethod
+    def of(cls, lane: Lane, given: dict[str, Any]) -> "Settings":
+        takes = _keys_taken(lane, set(given))
+        own = lane.spec.decider.config
+        # The boundary reads the gate too, whether or not the decider does.
+        gates = {key: value for key, value in given.items() if type(value) is bool and key in takes | {GATE}}
+        config = own | {key: value for key, value in given.items() if key in takes}
+        return cls(config, gates, frozenset(takes), (own | given).get(GATE) is True)
+
+
+def _keys_taken(lane: Lane, given: set[str]) -> set[str]:
+    table = lane.spec.decider
+    declared = set(table.config).union(*(split.config for split in lane.spec.splits.values()))
+    # A model's API rejects a parameter that it does not know.
+    if given <= declared or table.kind in ("openai", "recorded"):
+        return declared
+    if not table.python:
+        return declared | given
+    launch = dataclasses.replace(Roles(lane).decider(), target="sealane.boundary.probe:keywords")
+    with Pool(launch, 1) as pool:
+        (named,) = pool.map([table.python])
+    # A decider that cannot be loaded says why when it is called.
+    return declared | (set(named) if isinstance(named, list) else given)
+
+
+def unused_settings(given: dict[str, Any], shares: Sequence[Settings]) -> list[str]:
+    """Warnings about gates that no decider has. Any other key that none takes is an error."""
+    taken = {key for share in shares for key in share.takes}
+    warnings = []
+    for key in sorted(set(given) - taken):
+        message = f"--set {key}: no decider here takes this key. {nearest(key, taken)}"
+        if not key.endswith(_GATE_ENDING):
+            raise InputError(f"{message} A key in a lane's [decider] config is always passed.")
+        if key != GATE:
+            warnings.append(message)
+    return warnings
