@@ -37,6 +37,7 @@ class Sidecar(Closed, frozen=True):
     confinement: str
     guards: list[GuardResult]
     sha256: str | None = None  # of the report; an unsound run has none
+    inputs: dict[str, str] = {}  # digests of the code, config and splits that were run
     notes: dict[str, dict[str, str]] = {}  # by split and id: an error's text, or why a reply was wrong
     not_run: dict[str, Literal["sealed", "not selected"]] = {}
     varied: dict[str, list[str]] = {}  # by split, the ids whose replies differed between repeats

@@ -1,7 +1,8 @@
-"""Digests of all that a run's results depend on, so that a resumed run never mixes two versions."""
+"""Digests of all that a run's results depend on, so that an old run is never taken for a current one."""
 
 import os
 import sys
+from collections.abc import Iterable
 
 import msgspec
 
@@ -11,22 +12,28 @@ from sealane.engine.options import Options
 from sealane.source.lane_code import LaneCode, source_digests
 
 
-def run_fingerprint(
-    code: LaneCode, data: dict[str, str], splits: list[str], options: Options
-) -> dict[str, str]:
-    lane = code.lane
-    recorded = lane.spec.decider.recorded
-    outputs = recorded and file_digest(
-        lane.folder / (recorded if isinstance(recorded, str) else recorded.path)
-    )
+def run_inputs(code: LaneCode, splits: Iterable[str]) -> dict[str, str]:
+    """What a run read besides its `data`, by a name for people. A stored run is stale once one differs."""
+    lane, recorded = code.lane, code.lane.spec.decider.recorded
+    sources = [source_digests(reach) for reach in (code.decider, code.oracle, *code.functions)]
+    inputs = {
+        "code": canonical.digest(sources),
+        "config": canonical.digest(msgspec.to_builtins(msgspec.structs.replace(lane.spec, summary=""))),
+    }
+    files = {f"split {split}": lane.split_path(split) for split in splits if split in lane.open_splits}
+    if recorded:
+        files["recorded outputs"] = lane.folder / (recorded if isinstance(recorded, str) else recorded.path)
+    return inputs | {name: file_digest(path) for name, path in files.items() if path.is_file()}
+
+
+def run_fingerprint(inputs: dict[str, str], data: dict[str, str], options: Options) -> dict[str, str]:
+    """All that must be the same for a run to resume."""
     parts = {
-        "code": [source_digests(reach) for reach in (code.decider, code.oracle, *code.functions)],
-        "config": [msgspec.to_builtins(lane.spec), options.repeat, options.recording],
-        "data": [data, outputs],
-        "splits": {split: file_digest(lane.split_path(split)) for split in splits},
+        "data": data,
+        "options": [options.repeat, options.recording, sorted(inputs)],
         "installed packages": [__version__, sys.version, _installed()],
     }
-    return {name: canonical.digest(part) for name, part in parts.items()}
+    return inputs | {name: canonical.digest(part) for name, part in parts.items()}
 
 
 def _installed() -> list[str]:

@@ -60,7 +60,7 @@ def _corpus_soundness(
                 lane, split, cases, asker.oracle(pool, split, cases), functions
             )
     code.oracle.add_loaded(pool.loaded)
-    code.loaded |= pool.loaded
+    code.loaded.update(pool.loaded.items())
     total = plural(sum(map(len, splits.values())), "case")
     return GuardResult.of(corpus.NAME, problems, f"The oracle derived {total} without seeing any gold.")
 
@@ -74,5 +74,5 @@ def _reader_independence(code: LaneCode, roles: Roles, splits: Splits, jobs: int
         with Pool(roles.reader(target), jobs) as pool:
             pool.map(inputs)
         reach.add_loaded(pool.loaded)
-        code.loaded |= pool.loaded
+        code.loaded.update(pool.loaded.items())
     return check_readers(readers, table.shared)

@@ -1,7 +1,7 @@
 """One run of one lane: load, guard, decide, score, report."""
 
 import contextlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from sealane.data.cases import read_cases
 from sealane.data.data_files import data_digests
@@ -10,7 +10,7 @@ from sealane.data.report import FORMAT, Header
 from sealane.data.runs import Run
 from sealane.deciders.choose import open_decider
 from sealane.engine.asking import Asker
-from sealane.engine.fingerprint import run_fingerprint
+from sealane.engine.fingerprint import run_fingerprint, run_inputs
 from sealane.engine.guarding import Splits, run_guards
 from sealane.engine.journal import Journal, open_journal
 from sealane.engine.options import Options
@@ -28,16 +28,16 @@ from sealane.workers.roles import Roles
 class Evaluation:
     run: Run
     recording: bytes | None = None
-    loaded: dict[str, str | None] = field(default_factory=dict)  # by any worker of a run that was scored
+    loaded: frozenset[tuple[str, str | None]] = frozenset()  # by any worker of a scored run; see Pool.loaded
 
 
 def evaluate(lane: Lane, options: Options, splits: Splits | None = None) -> Evaluation:
     """Run the lane's open splits, or the given cases. It stores nothing but the journal, if that is asked for."""
     splits = load_splits(lane, options.splits) if splits is None else splits
-    log = RunLog(lane, list(splits))
     code, header = LaneCode(lane), make_header(lane)
+    log = RunLog(lane, list(splits), run_inputs(code, splits))
     with (
-        _journal(code, header, list(splits), options) as journal,
+        _journal(lane, log.inputs, header, options) as journal,
         LaneFunctions(Roles(lane, options.hash_seed, options.secret), options.jobs) as functions,
     ):
         asker = Asker(lane, options, journal)
@@ -64,7 +64,9 @@ def evaluate(lane: Lane, options: Options, splits: Splits | None = None) -> Eval
         return Evaluation(log.finish(None))
     log.remarks += decider.remarks
     run = log.finish(sheet.report(), notes=sheet.notes, varied=sheet.varied, usage=decider.usage)
-    return Evaluation(run, decider.recording(), code.loaded | functions.loaded | decider.loaded)
+    return Evaluation(
+        run, decider.recording(), frozenset(code.loaded).union(functions.loaded, decider.loaded.items())
+    )
 
 
 def load_splits(lane: Lane, names: tuple[str, ...] = ()) -> Splits:
@@ -83,8 +85,8 @@ def make_header(lane: Lane) -> Header:
 
 
 def _journal(
-    code: LaneCode, header: Header, splits: list[str], options: Options
+    lane: Lane, inputs: dict[str, str], header: Header, options: Options
 ) -> contextlib.AbstractContextManager[Journal]:
     if options.secret or not options.journal:
         return contextlib.nullcontext(Journal())
-    return open_journal(code.lane, run_fingerprint(code, header.data, splits, options), resume=options.resume)
+    return open_journal(lane, run_fingerprint(inputs, header.data, options), resume=options.resume)

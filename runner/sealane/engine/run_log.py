@@ -19,6 +19,7 @@ _MAX_PROBLEMS = 1000
 class RunLog:
     lane: Lane
     splits: list[str]
+    inputs: dict[str, str]
     started: float = field(default_factory=time.time)
     guards: dict[str, GuardResult] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
@@ -58,6 +59,7 @@ class RunLog:
             confinement=f"Landlock ABI {landlock}" if landlock else "none",
             guards=list(self.guards.values()),
             sha256=report.sha256 if report else None,
+            inputs=self.inputs,
             not_run=not_run,
             remarks=self.remarks,
             **details,

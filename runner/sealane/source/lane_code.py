@@ -16,7 +16,7 @@ class LaneCode:
 
     def __init__(self, lane: Lane) -> None:
         self.lane = lane
-        self.loaded: dict[str, str | None] = {}  # what the oracle's and the readers' workers loaded
+        self.loaded: set[tuple[str, str | None]] = set()  # what the oracle's and the readers' workers loaded
         self._finder = Finder([lane.workspace.root])
 
     def reach(self, target: str | tuple[str, ...]) -> Reach:

@@ -22,8 +22,8 @@ class LaneFunctions(contextlib.ExitStack):
         self._pools: dict[str, Pool] = {}
 
     @property
-    def loaded(self) -> dict[str, str | None]:
-        return {path: by for pool in self._pools.values() for path, by in pool.loaded.items()}
+    def loaded(self) -> set[tuple[str, str | None]]:
+        return {load for pool in self._pools.values() for load in pool.loaded.items()}
 
     def _call(self, role: str, target: str, calls: Sequence[Sequence[Any]]) -> list[Any]:
         if role not in self._pools:

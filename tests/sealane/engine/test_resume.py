@@ -54,7 +54,7 @@ def test_an_interrupted_run_prints_the_command_that_resumes_it(project):
         ("app.py", "# edited\n", "code"),
         ("oracles/demo.py", "# edited\n", "code"),
         ("lanes/demo/lane.toml", "config = {}\nmin_coverage = 0.5\n", "config"),
-        ("lanes/demo/splits/dev.jsonl", '{"id": "z", "input": 1}\n', "splits"),
+        ("lanes/demo/splits/dev.jsonl", '{"id": "z", "input": 1}\n', "split dev"),
     ],
 )
 def test_resume_refuses_after_a_change(project, name, addition, part):
