@@ -39,6 +39,7 @@ _TASKS = {
     },
     "Serve": {
         "ask": ("ask", "Put an input to a lane's decider", "ask starter XIV"),
+        "replay": ("ask", "Check a saved reply by asking again", "replay reply.json"),
         "mcp": ("mcp", "Serve the pinned lanes as MCP tools", "mcp refunds"),
     },
     "Check the checkers": {

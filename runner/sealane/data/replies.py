@@ -140,7 +140,7 @@ class Contract:
         if self._extract and isinstance(reply.answer, str) and not self.means_decline(reply.answer):
             text = reply.answer
             reply.served = text if reply.served is None else reply.served
-            reply.answer = _last_match(self._extract, text)
+            reply.answer = last_match(self._extract, text)
             if reply.answer is None:
                 if self._no_match == "decline":
                     return _as_decline(reply, NO_MATCH)
@@ -161,7 +161,7 @@ class Contract:
         return Reply(reason=LOW_CONFIDENCE, confidence=reply.confidence, withheld=reply.answer)
 
 
-def _last_match(pattern: re.Pattern[str], text: str) -> str | None:
+def last_match(pattern: re.Pattern[str], text: str) -> str | None:
     """Models reason first and answer last. The answer is the first group that took part, or the whole match."""
     matches = list(pattern.finditer(text))
     if not matches:

@@ -39,6 +39,8 @@ class ClusterDecider(Decider):
         self._address = setting.scheduler
         shipment = pack(lane, Roles(lane, setting.hash_seed).decider())
         with self._explained("cannot reach the Dask scheduler"):
+            # A client that fails on its address, not on the network, never closes and delays the exit.
+            self._dask.comm.get_address_host_port(self._address)
             client = self._dask.Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
             self.callback(client.close)
             self._client = client
@@ -54,7 +56,7 @@ class ClusterDecider(Decider):
                 for start in range(0, len(inputs), size)
             }
             while starts:
-                with contextlib.suppress(TimeoutError):
+                with contextlib.suppress(TimeoutError), self._client.as_current():
                     self._dask.wait(list(starts), timeout=1, return_when="FIRST_COMPLETED")
                 for future in [future for future in starts if future.done()]:
                     yield starts.pop(future), self._unpack(future.result())

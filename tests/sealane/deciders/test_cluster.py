@@ -52,7 +52,9 @@ def test_a_cluster_gives_the_local_bytes_with_the_same_isolation(project, cluste
     project.lane(
         decider, cases=doubling(40), decider_table='python = "app:decide"\ntimeout = 2\nconfig = {note = "n"}'
     )
-    spread = project.sealane("run", "--scheduler", cluster.address, "--json").lane
+    outcome = project.sealane("run", "--scheduler", cluster.address, "--json")
+    assert outcome.code == 1, outcome
+    spread = outcome.lane
     assert (spread["counts"]["correct"], spread["counts"]["error"]) == (38, 2)
     assert spread["sha256"] == project.sealane("run", "--json").lane["sha256"]
 
