@@ -1,0 +1,198 @@
+"""Importing a table of triples as one subject of a curriculum."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from msgspec import UNSET
+
+from sealane.authoring.case_rows import YES_OR_NO, id_text
+from sealane.authoring.destination import Mode, kept_text
+from sealane.authoring.drafts import content_id, json_line
+from sealane.data.cases import json_lines
+from sealane.data.lane import Lane
+from sealane.data.workspace import check_name
+from sealane.errors import InputError, listing
+from sealane.files import locked, shown, write_atomic
+from sealane.tables.columns import Column, listed, pick_column, require_column
+from sealane.tables.read import read_table
+from sealane.tables.table import Layout, Table, plain_name
+from sealane.text import brief, plural
+
+RATIFIED = "reviewed"
+# Each field of an edge, with its flag and its usual column names.
+_EDGE = {
+    "subject": ("--head", ("subject", "head", "source", "from")),
+    "connective": ("--relation", ("connective", "relation", "predicate", "verb", "relationship")),
+    "object": ("--tail", ("object", "tail", "target", "to")),
+}
+_OPTIONAL = {
+    "chain_id": ("chain_id", "id"),
+    "review_status": ("review_status", "status"),
+    "negated": ("negated",),
+}
+_EDGE_NAMES = [name for _, names in _EDGE.values() for name in names]
+
+
+@dataclass(frozen=True)
+class Teaching:
+    """The flags that say how a row becomes an edge."""
+
+    columns: tuple[str | None, str | None, str | None] = (None, None, None)
+    ratify: bool = False  # for rows with no status of their own
+    negated: bool = False
+
+
+@dataclass(frozen=True)
+class Subject:
+    path: Path
+    notes: list[str]
+    statuses: Counter[str]  # of the new rows
+
+
+def subject_path(lane: Lane, subject: str) -> Path:
+    patterns = [pattern for pattern in lane.spec.contract.data or () if Path(pattern).name == "*.jsonl"]
+    if len(patterns) != 1 or set("*?[") & set(str(Path(patterns[0]).parent)):
+        raise InputError(
+            f"{shown(lane.file)} does not say where its subjects are. "
+            'Its `data` needs exactly one pattern such as "serving/curricula/*.jsonl".'
+        )
+    return lane.workspace.root / Path(patterns[0]).with_name(f"{check_name(subject, 'subject')}.jsonl")
+
+
+def import_subject(
+    source: Path, layout: Layout, teaching: Teaching, path: Path, mode: Mode, *, dry_run: bool = False
+) -> Subject:
+    table = _read_triples(source, layout, teaching)
+    columns = _choose_columns(table, teaching)
+    with contextlib.nullcontext() if dry_run else locked(path.parent):
+        text = kept_text(path, mode, "--subject")
+        edges = _Edges(text, shown(path))
+        for line, cells in zip(table.lines, table.rows, strict=True):
+            try:
+                edges.add(_row(cells, columns, teaching), table.place(line))
+            except ValueError as error:
+                table.refuse(line, f"{error}.")
+        if table.problems:
+            raise InputError(f"{listing(table.problems)}\nNothing was imported.")
+        if not dry_run:
+            write_atomic(path.resolve(), [text, *edges.lines])
+    chosen = ", ".join(
+        f"{key} from {brief(str(columns[key]), 40)}" for key in (*_EDGE, *_OPTIONAL) if key in columns
+    )
+    return Subject(path, [*table.notes, f"Took {chosen}.", *edges.notes()], edges.statuses)
+
+
+def _read_triples(source: Path, layout: Layout, teaching: Teaching) -> Table:
+    """Files of triples often have no header, and the first triple must not be lost as one."""
+    expected = [*_EDGE_NAMES, *filter(None, teaching.columns)]
+    if layout.columns or layout.header_row or any(teaching.columns):
+        return read_table(source, layout, expected)
+    try:
+        table = read_table(source, replace(layout, columns=tuple(_EDGE)), _EDGE)
+    except InputError:
+        # A title, a fourth column or a bad row. If there is a header, it explains the first two.
+        headed = read_table(source, layout, expected)
+        if _is_header(headed.columns):
+            return headed
+        raise
+    if not table.of_text:
+        return table
+    first_full = next((row for row in table.rows if len(row) == len(_EDGE)), table.rows[0])
+    if _is_header(first_full.values()):
+        return read_table(source, layout, expected)
+    table.notes.append(
+        f"There is no header, so the first triple is {listed(list(table.rows[0].values()))}. "
+        "If that is a header, name its columns with --head, --relation and --tail."
+    )
+    return table
+
+
+def _is_header(cells: Iterable[str]) -> bool:
+    return sum(plain_name(cell) in _EDGE_NAMES for cell in cells) > 1
+
+
+def _choose_columns(table: Table, teaching: Teaching) -> dict[str, Column]:
+    columns: dict[str, Column] = {}
+    for (key, (flag, usual)), asked in zip(_EDGE.items(), teaching.columns, strict=True):
+        # A column with the field's own name comes first, since "source" may also say where a row is from.
+        own = None if asked else pick_column(table, None, usual[:2], flag)
+        columns[key] = own or require_column(table, asked, usual, flag, list(columns.values()))
+    for key, names in _OPTIONAL.items():
+        found = (pick_column(table, None, (name,), "--drop", list(columns.values())) for name in names)
+        if column := next(filter(None, found), None):
+            columns[key] = column
+    used = {column.name for column in columns.values()} | set(table.unnamed)
+    others = {plain_name(name): Column(name) for name in table.columns if name not in used}
+    return columns | {key: column for key, column in others.items() if key not in (*_EDGE, *_OPTIONAL)}
+
+
+def _row(cells: dict[str, Any], columns: dict[str, Column], teaching: Teaching) -> dict[str, Any]:
+    values = {key: column.get(cells) for key, column in columns.items()}
+    given = {key: value for key, value in values.items() if value not in (UNSET, None) and str(value).strip()}
+    edge = {}
+    for key in _EDGE:
+        term = given.pop(key, "")
+        if type(term) not in (str, int) or not str(term).replace("_", " ").strip():
+            raise ValueError(f"the {key} is {brief(term, 40)}, and must be text of at least one word")
+        edge[key] = str(term)
+    negated = given.pop("negated", teaching.negated)
+    if (is_negated := YES_OR_NO.get(str(negated).strip().lower())) is None:
+        raise ValueError(f"negated is {brief(negated, 40)}. Write true or false")
+    status = str(given.pop("review_status", RATIFIED if teaching.ratify else "draft"))
+    row = edge | {"review_status": status} | ({"negated": True} if is_negated else {})
+    return {"chain_id": id_text(given.pop("chain_id", None) or content_id(_key(row))), **row, **given}
+
+
+def _key(row: dict[str, Any]) -> tuple[Any, ...]:
+    return *(str(row.get(key)) for key in _EDGE), row.get("negated") is True
+
+
+class _Edges:
+    """The rows that a subject has, and the lines to add to it."""
+
+    def __init__(self, text: bytes, where: str) -> None:
+        self.lines: list[bytes] = []
+        self.statuses: Counter[str] = Counter()
+        self._repeats = self._contradictions = 0
+        self._status_of: dict[tuple[Any, ...], Any] = {}
+        self._place_of: dict[str, str] = {}
+        for line, row in json_lines(text):
+            if not isinstance(row, dict):
+                raise InputError(
+                    f"{where}:{line}: {row if isinstance(row, ValueError) else 'a row is an object'}."
+                )
+            self._remember(row, f"{where}:{line}")
+
+    def _remember(self, row: dict[str, Any], place: str) -> None:
+        self._status_of[_key(row)] = row.get("review_status")
+        self._place_of[str(row.get("chain_id"))] = place
+
+    def add(self, row: dict[str, Any], place: str) -> None:
+        key = _key(row)
+        status, earlier = self._status_of.get(key), self._place_of.get(row["chain_id"])
+        if status == row["review_status"] and (earlier or row["chain_id"] == content_id(key)):
+            self._repeats += 1
+            return
+        if earlier and status is not None:
+            raise ValueError(
+                f"this triple is also at {earlier}, as {brief(status, 40)}. Edit its status there"
+            )
+        if earlier:
+            raise ValueError(f"the id {brief(row['chain_id'], 60)} is also used at {earlier}")
+        self.lines.append(json_line(row))
+        self._contradictions += (*key[:-1], not key[-1]) in self._status_of
+        self.statuses[row["review_status"]] += 1
+        self._remember(row, place)
+
+    def notes(self) -> list[str]:
+        notes = [f"Skipped {plural(self._repeats, 'repeated triple')}."] if self._repeats else []
+        if self._contradictions:
+            count = plural(self._contradictions, "triple")
+            notes.append(
+                f"Found {count} both taught and negated. If both are ratified, the lane declines there."
+            )
+        return notes

@@ -1,0 +1,224 @@
+"""`sealane split add`, `split generate` and `split quarantine`."""
+
+import contextlib
+import sys
+from typing import Any
+
+import click
+
+from sealane import canonical
+from sealane.authoring import generating
+from sealane.authoring.adding import add_case, propose, typed_like
+from sealane.authoring.consulting import has_oracle
+from sealane.authoring.destination import config_like, open_destination
+from sealane.authoring.drafts import label
+from sealane.authoring.quarantine import set_quarantine
+from sealane.authoring.text_values import parse_text
+from sealane.cli import options, split_options
+from sealane.cli.progress import ProgressLine
+from sealane.cli.split_options import chosen_lane, mode_of
+from sealane.cli.terminal import say, say_json
+from sealane.data.cases import Case, read_cases
+from sealane.data.lane import Lane
+from sealane.data.workspace import check_name
+from sealane.engine.options import Options
+from sealane.errors import InputError
+from sealane.files import shown
+from sealane.guards.well_formed import place
+from sealane.text import brief, plural, printable
+
+_SHOWN = 10
+
+
+@click.command()
+@split_options.lane
+@click.option("--split", metavar="S", help="The split. Default: the only open one.")
+@click.option("--input", "text", metavar="TEXT", help="Without it, the input and the gold are asked for.")
+@click.option("--gold", metavar="TEXT", help="Default: what the oracle derives.")
+@click.option(
+    "--decline", is_flag=False, flag_value="", metavar="[REASON]", help="The case must be declined."
+)
+@click.option("--id", "identifier", metavar="ID", help="Default: a digest of the input.")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="May be repeated.")
+@click.option("--field", "fields", multiple=True, metavar="KEY=JSON", help="A further key of the case.")
+@click.option("--parse", multiple=True, type=click.Choice(["input", "gold"]), help="Read it as JSON.")
+def add(lane_name: str | None, split: str | None, text: str | None, gold: str | None, **flags: Any) -> None:
+    """Add one case. The oracle proposes the gold, and refuses one that it disputes.
+
+    \b
+    Examples:
+      sealane split add --lane starter --split dev --input XIV
+      sealane split add --lane starter --split dev --input IC --decline not_a_numeral --tag trap
+    """
+    lane = chosen_lane(lane_name)
+    split = check_name(split, "split") if split is not None else _only_split(lane)
+    examples = [case for cases in _open_cases(lane).values() for case in cases]
+    row = _further_keys(flags)
+
+    def value(part: str, written: str) -> Any:
+        if part not in flags["parse"]:
+            return typed_like(written, [getattr(case, part) for case in examples])
+        try:
+            return parse_text(written)
+        except ValueError as error:
+            raise InputError(f"{error}, which --parse {part} needs.") from None
+
+    row["input"] = value("input", _prompt("Input", "--input") if text is None else text)
+    proposal = propose(lane, split, row)
+    if gold is None and "decline" not in row and (text is None or sys.stdin.isatty()):
+        offer = (
+            f"The oracle derives {label(proposal)}. Press Enter to accept, or type the gold"
+            if proposal
+            else "Gold"
+        )
+        gold = _prompt(offer, "--gold", optional=proposal is not None) or None
+    if gold is not None:
+        row["gold"] = value("gold", gold)
+    case = add_case(lane, split, row, proposal)
+    source = "which no oracle checks" if proposal is None else "which the oracle derives"
+    say(f"Added case {brief(case.id, 80)} to {shown(lane.split_path(split))}")
+    say(f"input {brief(case.input)}\n{label(case)}, {source}", indent=2)
+
+
+def _only_split(lane: Lane) -> str:
+    if len(lane.open_splits) != 1:
+        raise InputError(
+            f"name the split with --split. Lane {lane.name} has: {', '.join(lane.open_splits) or 'none'}."
+        )
+    return lane.open_splits[0]
+
+
+def _open_cases(lane: Lane) -> dict[str, list[Case]]:
+    paths = {name: lane.split_path(name) for name in lane.open_splits}
+    return {name: read_cases(path) for name, path in paths.items() if path.exists()}
+
+
+def _further_keys(flags: dict[str, Any]) -> dict[str, Any]:
+    row: dict[str, Any] = {} if flags["identifier"] is None else {"id": flags["identifier"]}
+    if flags["decline"] is not None:
+        row["decline"] = flags["decline"] or True
+    if flags["tags"]:
+        row["tags"] = list(flags["tags"])
+    for field in flags["fields"]:
+        key, equals, written = field.partition("=")
+        if not equals or key in ("", "id", "input", "gold", "decline", "quarantine", *row):
+            raise InputError(
+                f'--field takes a further key and its value, such as unit="cm", not {brief(field, 60)}.'
+            )
+        try:
+            row[key] = canonical.loads(written)
+        except ValueError as error:
+            if written.lstrip().startswith(("[", "{", '"')):
+                raise InputError(f"--field {key} is not valid JSON: {error}.") from None
+            row[key] = written
+    return row
+
+
+def _prompt(question: str, flag: str, *, optional: bool = False) -> str:
+    try:
+        answer: str = click.prompt(printable(question), default="" if optional else None, show_default=False)
+    except click.Abort:
+        if sys.stdin.isatty():
+            raise
+        raise InputError(f"there is no terminal to ask on. Pass {flag}. Nothing was added.") from None
+    return answer
+
+
+@click.command()
+@split_options.lane
+@click.option("--split", metavar="S", help="The split to write. Default: print the cases.")
+@click.option("--count", "-n", type=click.IntRange(1, 10**7), help="Default: 100, or 1,000 to try in a hunt.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option("--hunt", is_flag=True, help="Keep only the cases that the decider gets wrong.")
+@click.option("--fresh", is_flag=True, help="Also drop inputs that the lane's other open splits have.")
+@split_options.writing
+@split_options.like
+@options.jobs
+def generate(lane_name: str | None, split: str | None, count: int | None, seed: int, **flags: Any) -> None:
+    """Run the lane's seeded generator, label with the oracle, and drop duplicates.
+
+    \b
+    Examples:
+      sealane split generate --lane starter --split random --count 300 --seed 7
+      sealane split generate --lane starter --split dev --append --hunt
+    """
+    lane, mode = chosen_lane(lane_name), mode_of(flags["append"], flags["replace"])
+    if split is None and mode != "create":
+        raise click.UsageError(f"--{mode} needs --split.")
+    config_like(lane, flags["like"])
+    with contextlib.ExitStack() as stack:
+        destination = None
+        if split is not None:
+            destination = stack.enter_context(open_destination(lane, split, mode, flags["like"]))
+        known = list(destination.cases) if destination else []
+        if flags["fresh"]:
+            known += [case for name, cases in _open_cases(lane).items() if name != split for case in cases]
+        chosen = Options(jobs=flags["jobs"], progress=stack.enter_context(ProgressLine(lane.name)))
+        lane, served = (
+            (destination.lane, destination.split) if destination else (lane, flags["like"] or "generated")
+        )
+        count = count or (1000 if flags["hunt"] else 100)
+        drawn = generating.draw_cases(lane, seed, count, known, chosen)
+        generating.label_cases(lane, served, drawn.cases, chosen)
+        found = generating.hunt(lane, served, drawn.cases, chosen) if flags["hunt"] else None
+        wrong = {row.id for row in found.wrong} if found else set()
+        drafts = generating.as_drafts(case for case in drawn.cases if not found or case.id in wrong)
+        if destination and drafts and not flags["dry_run"]:
+            destination.write(drafts)
+    # When the cases are printed, standard output holds them alone.
+    _say_drawn(drawn, found, seed, count, err=destination is None)
+    if destination is None:
+        for draft in drafts:
+            say_json(draft.case.as_dict())
+    elif drafts:
+        verb = "Would write" if flags["dry_run"] else "Wrote"
+        say(f"{verb} {plural(len(drafts), 'case')} to {shown(destination.path)}.")
+    else:
+        say("Nothing was written.")
+
+
+def _say_drawn(
+    drawn: generating.Drawn, found: generating.Hunt | None, seed: int, count: int, err: bool
+) -> None:
+    made = plural(len(drawn.cases), "case")
+    say(f"Generated {made} from seed {seed}, and dropped {plural(drawn.duplicates, 'duplicate')}.", err=err)
+    if drawn.shortfall:
+        say(f"warning: the generator gave {made} of {count:,}: {drawn.shortfall}.", fg="yellow", err=True)
+    if found:
+        counts = found.counts
+        tally = f"{counts.correct:,} correct, {counts.declined:,} declined, {plural(counts.error, 'error')}"
+        say(f"The decider got {counts.wrong:,} wrong ({tally}).", err=err)
+        for row in found.wrong[:_SHOWN]:
+            expected = label(Case(row.id, row.input, row.gold, row.decline))
+            reply = (
+                f"answered {brief(row.answer, 60)}" if row.status in ("answered", "verified") else row.status
+            )
+            say(f"{brief(row.input, 80)}: {expected}, {reply}", indent=2, err=err)
+        if found.first_error:
+            say(f"warning: errors are not kept. The first is on {found.first_error}", fg="yellow", err=True)
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@split_options.lane
+@click.option("--split", metavar="S", help="Needed only if several splits have the id.")
+@click.option("--reason", metavar="TEXT", help="Why the gold is disputed. It is pinned with the case.")
+@click.option("--lift", is_flag=True, help="Score the case again.")
+def quarantine(
+    ids: tuple[str, ...], lane_name: str | None, split: str | None, reason: str | None, lift: bool
+) -> None:
+    """Set aside a case whose gold is disputed. One that the oracle confirms is refused.
+
+    \b
+    Examples:
+      sealane split quarantine q17 --lane refunds --reason "the policy changed in May"
+      sealane split quarantine q17 --lane refunds --lift
+    """
+    if lift == (reason is not None):
+        raise click.UsageError("Pass --reason TEXT to quarantine a case, or --lift to bring it back.")
+    lane = chosen_lane(lane_name)
+    for name, case in set_quarantine(lane, split, ids, reason):
+        say(f"{place(lane, name, case)} is {'scored again' if lift else 'quarantined'}.")
+    if not (lift or has_oracle(lane)):
+        say("This lane has no oracle to bear out the dispute, so it rests on your reason.")
+    say(f"Next: sealane run {lane.name}, then pin it again.")

@@ -1,0 +1,158 @@
+"""`sealane split import` and `split curriculum`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sealane.authoring.curriculum import RATIFIED, Teaching, import_subject, subject_path
+from sealane.authoring.destination import Destination, config_like, open_destination
+from sealane.authoring.importing import Imported, check_gold, read_cases_from
+from sealane.authoring.mapping import Wishes
+from sealane.cli import options, split_options
+from sealane.cli.progress import ProgressLine
+from sealane.cli.split_options import chosen_lane, mode_of, say_all, take_layout
+from sealane.cli.terminal import say
+from sealane.data.lane import Lane
+from sealane.data.workspace import check_name
+from sealane.engine.options import Options
+from sealane.files import shown
+from sealane.text import brief, plural
+
+_PREVIEW = 3
+
+
+@click.command("import")
+@split_options.file
+@split_options.lane
+@click.option("--split", required=True, metavar="S", help="The split. A new one is declared in lane.toml.")
+@click.option("--input", multiple=True, metavar="COL", help="The input. Several make an object.")
+@click.option("--gold", metavar="COL", help="The gold. COL may be a nested field, such as answers.0.")
+@click.option("--id", metavar="COL", help="The id. Default: the column id, or else a digest of the input.")
+@click.option("--tags", metavar="COL", help="The tags. Default: the column tags.")
+@click.option("--gold-regex", metavar="REGEX", help="Take the gold from this expression's last match.")
+@click.option(
+    "--parse", multiple=True, metavar="COL", help="Read input, gold or a column as JSON, not as text."
+)
+@click.option("--decimal-comma/--no-decimal-comma", default=None, help="Whether 3,5 becomes 3.5.")
+@click.option(
+    "--empty-gold", type=click.Choice(["decline", "skip"]), help="Default: the oracle labels the row."
+)
+@click.option("--empty-input", type=click.Choice(["keep", "skip"]), help="Default: such a row is an error.")
+@split_options.layout
+@split_options.writing
+@split_options.like
+@click.option("--seal", is_flag=True, help="Seal the cases as a holdout, and write no plaintext.")
+@click.option("--check/--no-check", default=True, help="Whether the oracle checks the gold now.")
+@options.jobs
+def import_table(
+    file: Path, lane_name: str | None, split: str, like: str | None, seal: bool, check: bool, **flags: Any
+) -> None:
+    """Import CSV, TSV, xlsx, JSON, JSON Lines or Parquet as a split.
+
+    It finds the usual columns, keeps values as they are written, and imports every row or none.
+
+    \b
+    Examples:
+      sealane split import cases.xlsx --lane refunds --split dev
+      sealane split import log.jsonl --lane sums --split dev --gold steps --gold-regex 'A: (.+)'
+    """
+    mode, dry_run = mode_of(flags.pop("append"), flags.pop("replace")), flags.pop("dry_run")
+    jobs, layout, wishes = flags.pop("jobs"), take_layout(flags), Wishes(**flags)
+    lane = chosen_lane(lane_name)
+    if seal:
+        if mode != "create" or not check:
+            raise click.UsageError(
+                "A sealed split is checked and written once: no --append, --replace or --no-check."
+            )
+        _seal(
+            lane, check_name(split, "split"), like, read_cases_from(file, layout, wishes, lane), file, dry_run
+        )
+        return
+    with open_destination(lane, split, mode, like) as destination:
+        imported = read_cases_from(file, layout, wishes, destination.lane, destination)
+        if check:
+            with ProgressLine(lane.name) as progress:
+                check_gold(imported, file, destination, Options(jobs=jobs, progress=progress))
+        if imported.drafts and not dry_run:
+            destination.write(imported.drafts)
+    say_all(imported.notes, imported.warnings)
+    _say_outcome(imported, destination, dry_run)
+
+
+def _say_outcome(imported: Imported, destination: Destination, dry_run: bool) -> None:
+    count, path = plural(len(imported.drafts), "case"), shown(destination.path)
+    if dry_run:
+        say(f"Would import {count} into {path}. Nothing was written.")
+        for draft in imported.drafts[:_PREVIEW]:
+            line = draft.data.decode().rstrip()
+            say(line if len(line) <= 400 else f"{line[:250]} ... {line[-140:]}", indent=2)
+        return
+    declared = f", and declared the split in {shown(destination.lane.file)}" if destination.lane_file else ""
+    say(f"Imported {count} into {path}{declared if imported.drafts else ''}.")
+    say(f"Next: sealane split check --lane {destination.lane.name}")
+
+
+def _seal(lane: Lane, split: str, like: str | None, imported: Imported, file: Path, dry_run: bool) -> None:
+    from sealane.holdout.seal import seal_cases
+
+    count, settings = (
+        plural(len(imported.drafts), "case"),
+        {"config": config_like(lane, like)} if like else {},
+    )
+    say_all(imported.notes)
+    if dry_run:
+        say(f"Would check and seal {count} as split {split}. Nothing was written.")
+        return
+    sealing = seal_cases(lane, split, imported.cases, settings=settings, source=file)
+    sealed = (
+        f"Sealed {count} in {shown(sealing.path)}. No plaintext was written, and {shown(file)} is as it was."
+    )
+    say_all([sealed], sealing.warnings)
+
+
+@click.command()
+@split_options.file
+@click.option("--subject", required=True, metavar="NAME", help="The subject, which names its file.")
+@click.option(
+    "--lane",
+    "lane_name",
+    default="curriculum_serve",
+    show_default=True,
+    metavar="L",
+    help="The lane that serves it.",
+)
+@click.option("--ratify", is_flag=True, help="Mark as reviewed each row that has no status of its own.")
+@click.option(
+    "--negated", is_flag=True, help="The triples are false, unless a column `negated` says otherwise."
+)
+@click.option("--head", metavar="COL", help="The left term. Default: subject, head, source or from.")
+@click.option("--relation", metavar="COL", help="Default: connective, relation, predicate or verb.")
+@click.option("--tail", metavar="COL", help="The right term. Default: object, tail, target or to.")
+@split_options.layout
+@split_options.writing
+def curriculum(file: Path, subject: str, lane_name: str, dry_run: bool, **flags: Any) -> None:
+    """Import a table of triples as a curriculum's subject.
+
+    Three columns need no header. Rows are drafts, which nothing is answered from, unless they are ratified.
+
+    \b
+    Example:
+      sealane split curriculum tides.tsv --subject geography --ratify
+    """
+    teaching = Teaching((flags["head"], flags["relation"], flags["tail"]), flags["ratify"], flags["negated"])
+    mode, path = mode_of(flags["append"], flags["replace"]), subject_path(chosen_lane(lane_name), subject)
+    taught = import_subject(file, take_layout(flags), teaching, path, mode, dry_run=dry_run)
+    total, ratified = taught.statuses.total(), taught.statuses[RATIFIED]
+    outcome = f"{'Would import' if dry_run else 'Imported'} {plural(total, 'row')} into {shown(path)}"
+    warnings = []
+    if others := [
+        f"{count:,} {brief(status, 40)}" for status, count in taught.statuses.items() if status != RATIFIED
+    ]:
+        warnings.append(
+            f"Nothing is answered from the rows that are not ratified: {', '.join(others[:10])}. "
+            f'Only a review_status of exactly "{RATIFIED}" counts. '
+            "Importing with --ratify gives it to each row that has no status of its own."
+        )
+    say_all([*taught.notes, f"{outcome}: {ratified:,} ratified, {total - ratified:,} not."], warnings)
+    say("Nothing was written." if dry_run else f"Next: sealane run {lane_name}, then pin it again.")
