@@ -1,15 +1,12 @@
 """An all-parses chart parser. Its work is capped by a count of steps, so it never depends on a clock."""
 
-from serving.word_problems.grammar.forms import Feature, Form
+from serving.word_problems.grammar.forms import Feature, Form, Untrusted
 from serving.word_problems.grammar.notation import END, Grammar, State
 from serving.word_problems.grammar.tokens import Sentence
 
 MOST_STEPS = 30_000
+TOO_MANY = "the text can be parsed in too many ways"
 Features = tuple[Feature, ...]
-
-
-class TooAmbiguous(Exception):
-    """Not every reading could be tried, so none can be trusted."""
 
 
 class Chart:
@@ -33,7 +30,7 @@ class Chart:
             state, position, features = agenda.pop()
             self._steps += 1
             if self._steps > MOST_STEPS:
-                raise TooAmbiguous
+                raise Untrusted(TOO_MANY)
             symbols = self._symbols[position]
             moves = state.moves.get(symbols)
             for fixed, step in self._grammar.moves(state, symbols) if moves is None else moves:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from serving.word_problems.grammar.forms import require
+from serving.word_problems.grammar.forms import confirm, require
 from serving.word_problems.setup import Asked, Constraint, Domain, Fact, Family, Linear, Setup, Unknown
 
 ZERO = Fraction(0)
@@ -54,8 +54,9 @@ class Draft:
 
     def unknown(self, label: str, unit: str, domain: Domain) -> Sum:
         name = re.sub("[^a-z0-9]+", "_", label.lower()).strip("_")
-        if not name.isidentifier() or keyword.iskeyword(name):
-            name = f"x_{name}"
+        figures, words = re.findall("^([0-9_]*)(.*)", name)[0]
+        name = f"{words or 'x'}_{figures}".strip("_")
+        name += "_" if keyword.iskeyword(name) else ""
         while any(name == other.name for other in self._unknowns):
             name += "_"
         self._unknowns.append(Unknown(name, label, unit, domain))
@@ -70,6 +71,11 @@ class Draft:
         require(value.terms, f"it asks for {label}, which is not an unknown")
         require(all(value.linear() != asked.value for asked in self._asked), f"it asks twice for {label}")
         self._asked.append(Asked(value.linear(), label, unit))
+
+    def ask_excess(self, value: Sum, label: str, unit: str) -> None:
+        """ "How many more" takes for granted that there are more."""
+        confirm(all(excess > 0 for excess in self.values([value])), f"the excess is not there in: {label}")
+        self.ask(value, label, unit)
 
     def cite(self, name: str, value: Fraction) -> Fraction:
         self._facts[name] = value
@@ -91,6 +97,14 @@ class Draft:
     def binds_all(self) -> bool:
         bound = {name for left, right, _ in self._equations for name in (left - right).terms}
         return len(bound) == len(self._unknowns)
+
+    def is_connected(self) -> bool:
+        """Whether the constraints tie every unknown to the others, as the parts of one problem."""
+        rows = [set((left - right).terms) for left, right, _ in self._equations]
+        reached = {self._unknowns[0].name}
+        for _ in self._unknowns:
+            reached = reached.union(*(row for row in rows if row & reached))
+        return len(reached) == len(self._unknowns)
 
     def is_consistent(self) -> bool:
         return self._reduced() is not None

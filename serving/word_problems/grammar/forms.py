@@ -14,6 +14,16 @@ class Misfit(Exception):
     """The words parse, but this reading of them makes no sense or is not safe."""
 
 
+class Untrusted(Exception):
+    """No reading of the text can be trusted, whatever the others say."""
+
+
+def confirm(condition: object, detail: str) -> None:
+    """Checks a solution against the text. A failure must not hand the answer to a rival parse."""
+    if not condition:
+        raise Untrusted(detail)
+
+
 def require(condition: object, detail: str) -> None:
     if not condition:
         raise Misfit(detail)
@@ -59,6 +69,15 @@ class Form(tuple[Feature, ...]):
                 yield from value.walk()
 
 
+def place(fact: Form, condition: object) -> None:
+    """Refuses a fact that parses but has no sure place in the problem."""
+    require(condition, f"cannot tell what this adds to the problem: {fact.word('said')}")
+
+
+def deep_parts(forms: Iterable[Form], tag: str) -> list[Form]:
+    return [part for form in forms for part in form.walk() if part.tag == tag]
+
+
 def deep_words(forms: Iterable[Form], key: str) -> list[str]:
     return [word for form in forms for part in form.walk() for word in part.words(key)]
 
@@ -80,6 +99,25 @@ def resolve_this(facts: list[Form]) -> list[Form]:
             fact = Form((name, resolved[-1].form("l") if name == "l" else value) for name, value in fact)
         resolved.append(fact)
     return resolved
+
+
+def join_sequels(facts: list[Form], sequels: dict[str, tuple[str, str]]) -> list[Form]:
+    """Makes one equation of "Ann bought 3 pens. She paid $6.".
+
+    `sequels` gives, for each tag that ends a fact, the tag that starts it and the side that the end supplies.
+    """
+    joined: list[Form] = []
+    for fact in facts:
+        if fact.tag in sequels:
+            partner, side = sequels[fact.tag]
+            place(fact, joined and joined[-1].tag == partner)
+            start = joined.pop()
+            said = ". ".join(dict.fromkeys((start.word("said"), fact.word("said"))))
+            fact = Form((("is", "eq"), ("said", said), (side, fact.form(side)), *start))
+        joined.append(fact)
+    for fact in joined:
+        place(fact, all(fact.tag != partner for partner, _ in sequels.values()))
+    return joined
 
 
 def flatten(form: Form, context: tuple[Feature, ...]) -> Iterator[Form]:

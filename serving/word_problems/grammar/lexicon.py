@@ -51,14 +51,14 @@ def _entries(line: str) -> Iterator[tuple[str, str]]:
     meaning, _, words = line.rpartition(": ")
     for entry in words.split():
         base = entry.rstrip("~+")
-        spellings = {"~": _inflect, "+": lambda noun: (noun, _with_s(noun))}.get(entry[-1])
-        for word in spellings(base) if spellings else (base,):
+        plural = [_with_s(base)] if entry.endswith("+") else []
+        for word in _inflect(base) if entry.endswith("~") else (base, *plural):
             yield word, meaning or base
 
 
 @cache
 def _vocabulary() -> tuple[dict[str, dict[str, str]], frozenset[str]]:
-    """Each word's classes with its meaning in them, and the words that cannot label a thing."""
+    """Each word's classes with its meaning in them, and the words that are more than nouns."""
     classes: dict[str, dict[str, str]] = {}
     closed = set()
     for path in sorted(DATA.glob("*.words")):
@@ -71,7 +71,7 @@ def _vocabulary() -> tuple[dict[str, dict[str, str]], frozenset[str]]:
                     classes.setdefault(word, {})[name] = meaning
                     if path.stem != "nouns":
                         closed.add(word)
-    return classes, frozenset(word for word in closed if "NOUN" not in classes[word])
+    return classes, frozenset(closed)
 
 
 def listed(word: str) -> Mapping[str, str]:
@@ -96,17 +96,28 @@ def stem(word: str) -> str:
     return word[:-1] + "i" if word.endswith("y") else word
 
 
+def singular(noun: str) -> str:
+    """For labels and units only: a wrong guess changes no answer."""
+    if is_a(noun, "PLURAL") or not is_plural(noun) or is_a(noun, "PAIRED"):
+        return listed(noun).get("SAME", noun) if is_a(noun, "PLURAL") else noun
+    if noun.endswith("ies") and not noun.endswith(("okies", "ovies", "wnies", "thies")) and len(noun) > 4:
+        return noun[:-3] + "y"
+    return noun[:-2] if noun.endswith(("xes", "ches", "shes", "sses", "buses", "toes")) else noun[:-1]
+
+
 def is_plural(word: str) -> bool:
     regular = word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 2
     return regular or is_a(word, "PLURAL")
 
 
+def is_closed(word: str) -> bool:
+    return word in _vocabulary()[1]
+
+
 def can_label(word: str) -> bool:
     """Whether a word may name a thing. Unlisted words shaped like adverbs or verbs may not."""
-    if word in _vocabulary()[1]:
-        return False
     if listed(word):
-        return True
+        return not is_closed(word) or is_a(word, "NOUN")
     parts = word.split("-")
     if not all(part.isalpha() for part in parts) or any(is_a(part, "RISKY") for part in parts):
         return False

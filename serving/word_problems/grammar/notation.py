@@ -5,6 +5,7 @@
     [optional]  (a | b)  x*  x+
     key:x                                 keep x's meaning as a feature
     key=value  @tag                       add a fixed feature; @tag is short for is=tag
+    !CLASS                                the next word is not of this class
     use name                              take in another rule file
 
 Words that no key keeps leave no trace, so parses that differ only in such words are one parse.
@@ -32,6 +33,7 @@ class State:
     phrase: str = ""
     key: str = ""
     fixed: Fixed = ()
+    barred: str = ""
     moves: dict[frozenset[str], list[tuple[Fixed, "State"]]] = field(default_factory=dict)
 
 
@@ -59,7 +61,7 @@ class Grammar:
         self._starts: dict[str, State] = {}
         self._openings: dict[str, tuple[frozenset[str], bool]] = {}
         text = " ".join(body for bodies in self.rules.values() for body in bodies)
-        self.symbols = frozenset(SPECIAL.get(word, word) for word in re.findall(r"[^\s\[\]()|*+/:]+", text))
+        self.symbols = frozenset(SPECIAL.get(word, word) for word in re.findall(r"[^\s\[\]()|*+/:!]+", text))
 
     def start(self, phrase: str) -> State:
         if phrase not in self._starts:
@@ -72,7 +74,7 @@ class Grammar:
     def moves(self, state: State, symbols: frozenset[str]) -> list[tuple[Fixed, State]]:
         """The steps after `state` that can go on at a token, each with the features added on the way."""
         found = []
-        for fixed, step in _steps(state, ()):
+        for fixed, step in _steps(state, (), symbols):
             opening, empty = self._opening(step.phrase) if step.phrase else (step.symbols, step is END)
             if empty or not symbols.isdisjoint(opening):
                 found.append((fixed, step))
@@ -85,7 +87,7 @@ class Grammar:
             symbols: set[str] = set()
             reached = [self.start(phrase)]
             for state in reached:
-                for _, step in _steps(state, ()):
+                for _, step in _steps(state, (), frozenset()):
                     opening, empty = (
                         self._opening(step.phrase) if step.phrase else (step.symbols, step is END)
                     )
@@ -125,18 +127,20 @@ def _leaf(item: str) -> State:
     if item.startswith("@") or "=" in item:
         key, _, value = item.replace("@", "is=").partition("=")
         return State(fixed=((key, value),))
+    if item.startswith("!"):
+        return State(barred=item[1:])
     key, _, name = item.rpartition(":")
     if PHRASE.fullmatch(name):
         return State(phrase=name, key=key)
     return State(symbols=tuple(SPECIAL.get(word, word) for word in name.split("/")), key=key)
 
 
-def _steps(state: State, fixed: Fixed) -> Iterator[tuple[Fixed, State]]:
+def _steps(state: State, fixed: Fixed, symbols: frozenset[str]) -> Iterator[tuple[Fixed, State]]:
     for step in state.following:
         if step.symbols or step.phrase or step is END:
             yield fixed, step
-        else:
-            yield from _steps(step, fixed + step.fixed)
+        elif step.barred not in symbols:
+            yield from _steps(step, fixed + step.fixed, symbols)
 
 
 @cache

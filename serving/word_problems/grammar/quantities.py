@@ -57,4 +57,6 @@ def written(quantity: Form) -> str:
     value = number(quantity)
     digits = str(value) if value.denominator == 1 else f"{float(value):g}"
     unit = quantity.word("unit")
-    return {"dollar": f"${digits}", "percent": f"{digits}%"}.get(unit, f"{digits} {unit}")
+    return {"dollar": f"${digits}", "percent": f"{digits}%"}.get(
+        unit, f"{digits}-{unit or quantity.word('noun') or 'dollar'}"
+    )

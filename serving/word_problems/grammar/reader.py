@@ -1,11 +1,12 @@
 """The grammar reader: parse every sentence whole, compose each reading, and answer only if all agree."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import product
 from math import prod
 
-from serving.word_problems.grammar.chart import Chart, TooAmbiguous
-from serving.word_problems.grammar.forms import Form, Misfit, flatten
+from serving.word_problems.grammar.chart import TOO_MANY, Chart
+from serving.word_problems.grammar.forms import Form, Misfit, Untrusted, flatten
 from serving.word_problems.grammar.notation import grammar
 from serving.word_problems.grammar.tokens import Sentence, sentences
 from serving.word_problems.grammar.topics import (
@@ -48,10 +49,8 @@ def read(text: str) -> Setup | Unread:
         return Unread(f"the text has more than {LONGEST_TEXT} characters")
     try:
         return _read(sentences(text))
-    except Misfit as misfit:
-        return Unread(str(misfit))
-    except TooAmbiguous:
-        return Unread("the text can be parsed in too many ways")
+    except (Misfit, Untrusted) as refusal:
+        return Unread(str(refusal))
 
 
 def _read(text: list[Sentence]) -> Setup | Unread:
@@ -68,7 +67,7 @@ def _read(text: list[Sentence]) -> Setup | Unread:
                 failures.append(((index, chart.reached), _stuck(sentence, chart.reached)))
                 break
         if prod(map(len, meanings)) > MOST_READINGS:
-            raise TooAmbiguous
+            raise Untrusted(TOO_MANY)
         for reading in product(*meanings):
             try:
                 setups.append(interpret([fact for facts in reading for fact in facts]))
@@ -78,7 +77,28 @@ def _read(text: list[Sentence]) -> Setup | Unread:
         return Unread(max(failures, key=lambda failure: failure[0])[1])
     if any(_meaning(setup) != _meaning(setups[0]) for setup in setups[1:]):
         return Unread("the text can be read in ways that disagree")
-    return setups[0]
+    return _with_capitals(setups[0], text)
+
+
+def _with_capitals(setup: Setup, text: list[Sentence]) -> Setup:
+    """Labels are built from words in lower case. Names get their capitals back."""
+    names = {
+        token.text.lower(): token.text
+        for sentence in text
+        for index, token in enumerate(sentence.tokens)
+        if "NAME" in token.meanings
+        and token.text.istitle()
+        and (index or token.meanings.keys() & {"GENDER", "KIN"} == {"GENDER"})
+    }
+
+    def restored(label: str) -> str:
+        return " ".join(names.get(word, word) for word in label.split())
+
+    return replace(
+        setup,
+        unknowns=tuple(replace(unknown, label=restored(unknown.label)) for unknown in setup.unknowns),
+        asked=tuple(replace(asked, label=restored(asked.label)) for asked in setup.asked),
+    )
 
 
 def _context(sentence: Sentence) -> tuple[tuple[str, str], ...]:

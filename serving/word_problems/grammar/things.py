@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cache
 
 from serving.word_problems.grammar.forms import Form, require
-from serving.word_problems.grammar.lexicon import groups, is_a, is_plural, numbers, stem
+from serving.word_problems.grammar.lexicon import groups, is_a, is_plural, numbers, singular, stem
 
 ANYTHING = frozenset(map(stem, ("item", "thing", "object", "piece", "product", "unit")))
 
@@ -37,6 +37,10 @@ class Kind:
         return stem(self.spelled[-1]) if self.spelled else ""
 
     @property
+    def unit(self) -> str:
+        return self.pack or singular(self.spelled[-1] if self.spelled else "item")
+
+    @property
     def is_person(self) -> bool:
         return any(is_a(word, "PERSON") for word in self.spelled)
 
@@ -51,7 +55,11 @@ class Kind:
         members = _covered().get(noun, frozenset())
         if noun in self.words or noun == self.pack or self.head in members:
             return True
-        return "PERSON" in members if self.is_person else noun in ANYTHING
+        return (
+            "PERSON" in members
+            if self.is_person
+            else noun in ANYTHING and self.head not in _covered()["animal"]
+        )
 
 
 def keys(spelled: list[str]) -> set[str]:
@@ -113,6 +121,11 @@ class Kinds:
     def are_all(self, form: Form) -> bool:
         """Whether a phrase such as "the animals" or "concert tickets" takes in every kind."""
         spelled = form.words("w")
+        telling = self.telling_words()
+        if keys(spelled[:-1]) & (telling | ANYTHING) or (
+            is_a(spelled[-1], "PERSON") and stem(spelled[-1]) in telling
+        ):
+            return False
         nouns = [word for word in spelled[:-1] if not is_a(word, "PLACE") and not is_a(word, "EVENT")]
         nouns = [stem(word) for word in nouns + spelled[-1:]]
         packed = all(kind.pack in (form.word("pack"), *nouns) or not kind.spelled for kind in self.all)
@@ -126,7 +139,8 @@ class Kinds:
         for kind in self.all:
             collective = len(kind.words) == 1 and all(other.falls_under(kind.head) for other in self.all)
             alike = all(other.words == kind.words for other in self.all)
-            require(alike or not collective, f"'{kind.label}' may take in the other things")
+            priced_apart = kind.is_person and all(other.rates for other in self.all)  # students and seniors
+            require(alike or priced_apart or not collective, f"'{kind.label}' may take in the other things")
 
     def telling_words(self) -> set[str]:
         """The words that tell one kind from another."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from serving.word_problems.grammar.forms import require
-from serving.word_problems.grammar.lexicon import can_label, is_a, is_plural, listed, numbers
+from serving.word_problems.grammar.lexicon import can_label, is_a, is_closed, is_plural, listed, numbers
 
 LONGEST_SENTENCE = 90
 LONGEST_NUMBER = 18
@@ -106,6 +106,8 @@ def _word(piece: str, opens: bool) -> Token:
         meanings["LETTER"] = word
     elif can_label(word):
         meanings["LABEL"] = word
+        if not is_closed(word):
+            meanings["ONLY_LABEL"] = word
         if not is_a(word, "FEATURE") and (not is_plural(word) or is_a(word, "PERSON")):
             meanings["MOD"] = word
         if is_plural(word) and (not piece.istitle() or is_a(word, "PERSON")):

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import pairwise, permutations
 
 from serving.word_problems.grammar.draft import Draft, Sum, total
-from serving.word_problems.grammar.forms import Form, Misfit, deep_words, only, require
+from serving.word_problems.grammar.forms import Form, confirm, deep_words, only, require
 from serving.word_problems.setup import Domain
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
@@ -56,6 +56,10 @@ class Unnamed:
             if pick == "gap":
                 return self.members[self._ranks[1]] - self.members[self._ranks[0]]
             return total(self.members) * (Fraction(1, len(self.members)) if pick == "mean" else 1)
+        return self.members[self.place_of(form)]
+
+    def place_of(self, form: Form) -> int:
+        pick = form.word("pick")
         place = self._place(pick)
         if place in self._recent and (pick in INDEFINITE or self._earlier[-1] in INDEFINITE):
             self._confuses = self._confuses or len(self.members) > 1
@@ -63,7 +67,7 @@ class Unnamed:
         self._earlier.append(pick)
         if place not in self._told and not form.word("implied"):
             self._told.append(place)
-        return self.members[place]
+        return place
 
     def _place(self, pick: str) -> int:
         count = len(self.members)
@@ -79,7 +83,7 @@ class Unnamed:
             return self._ranks[{"smaller": 0, "middle": 1, "larger": -1}[pick]]
         if pick == "last":
             return count - 1
-        require(count == 2 and pick != "the", "cannot tell which unknown is meant")
+        require(count == 2 and pick in (*INDEFINITE, "other"), "cannot tell which unknown is meant")
         if pick in INDEFINITE:
             fresh = not set(self._earlier) - set(SIZES) and not self._recent and not self._in_a_row
             require(fresh, "cannot tell which unknown 'one' means")
@@ -123,13 +127,12 @@ def settle(facts: list[Form], state: Callable[[Unnamed], None], in_a_row: bool =
         state(guesses[-1])
     possible = [guess for guess in guesses if guess.draft.is_consistent()] or guesses[:1]
     possible = [guess for guess in possible if guess.is_ranked()]
-    require(possible, "the one called larger comes out no larger")
+    confirm(possible, "the one called larger comes out no larger")
     solutions = [guess.draft.values(guess.members) for guess in possible]
     if [] in solutions:
         return possible[solutions.index([])]
     if len(possible) > 1:
         # "One is 9 times the other" and a difference also fit a wholly negative pair, which nobody means.
         possible = [guess for guess, values in zip(possible, solutions, strict=True) if max(values) > 0]
-    if len(possible) != 1:
-        raise Misfit("cannot tell which is the larger")
+    confirm(len(possible) == 1, "cannot tell which is the larger")
     return possible[0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
 from serving.word_problems.grammar.context import GENDERS, gender
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
+from serving.word_problems.grammar.forms import Form, confirm, deep_forms, deep_words, only, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, stem
 from serving.word_problems.grammar.quantities import number
 from serving.word_problems.setup import Setup
@@ -103,10 +103,20 @@ class _Ages:
     def _group(self, form: Form, fact: Form) -> list[_Person]:
         if form.forms("person"):
             return [self._person(person, fact) for person in form.forms("person")]
-        everyone = len(self.people) == 2 or self.met[fact.word("said")] == len(self.people) > 2
+        everyone = len(self.people) == 2 or (
+            self.met[fact.word("said")] == len(self.people) and self._related()
+        )
         counted = form.word("count") in ("", str(len(self.people)))
         require(everyone and counted, f"cannot tell who is meant in: {fact.word('said')}")
         return self.people
+
+    def _related(self) -> bool:
+        """Whether each person is spoken of with another, and so is surely one of "them"."""
+        together = [deep_forms([fact], "person") for fact in self.facts]
+        named = {
+            self._named(form) for forms in together if forms[1:] for form in forms if not form.word("pronoun")
+        }
+        return len(named) == len(self.people)
 
     def _shift(self, form: Form) -> Sum | None:
         """The years from now that a phrase names, if it names a time."""
@@ -159,13 +169,12 @@ class _Ages:
             elif fact.tag == "apart":
                 first, second = self._group(fact, fact)
                 gap = (first.age - second.age) * (-1 if fact.word("way") else 1)
-                require(all(value > 0 for value in self.draft.values([gap])), "the other one turns out older")
-                self.draft.ask(gap, fact.word("said"), "year")
+                self.draft.ask_excess(gap, fact.word("said"), "year")
             else:
                 self._ask_when(fact)
         present = self.draft.values([person.age for person in self.people])
         lived = self.draft.values(self.lived) if min(present, default=0) >= 0 else []
-        require(min(lived, default=0) >= 0, "it speaks of a time before someone was born")
+        confirm(min(lived, default=0) >= 0, "it speaks of a time before someone was born")
         require(self.draft.binds_all(), "it names a person and gives no fact about their age")
         return self.draft.finish("ages")
 

@@ -42,6 +42,10 @@ class Catalogue(Kinds):
         super().__init__()
         self.pers: set[str] = set()  # the units that prices are given per
         statements = [fact for fact in facts if fact.tag != "ask"]
+        # For the labels of kinds that have only a price.
+        self._noun = (
+            next((phrase(item) for fact in tagged(facts, "count") for item in items(fact)), "") or "items"
+        )
         for fact in statements:
             self._take_in(fact)
         if not self.all:
@@ -75,7 +79,7 @@ class Catalogue(Kinds):
     def _priced_kind(self, item: Form, price: Form, about: list[str]) -> Kind:
         if item.word("pick"):
             self.general.update(map(stem, about + item.words("w")))
-            return self.add(Form(), f"{' '.join(about) or 'those'} at {written(price)}")
+            return self.add(Form(), f"{written(price)} {' '.join(about) or self._noun}")
         lot = item.word("det") not in ("", "a", "an") and is_plural(item.word("w") and item.words("w")[-1])
         require(
             not lot or price.word("each"), f"cannot tell whether the price of the {phrase(item)} is for each"

@@ -1,11 +1,13 @@
 """How many there are of each kind, from a total count, a total value or a comparison."""
 
+from fractions import Fraction
+
 from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
 from serving.word_problems.grammar.context import check_context, opening_words, setting_words, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
-from serving.word_problems.grammar.lexicon import is_a, is_plural, stem
-from serving.word_problems.grammar.quantities import conversion, is_money, number
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
+from serving.word_problems.grammar.lexicon import is_a, is_plural, stem, units
+from serving.word_problems.grammar.quantities import conversion, number
 from serving.word_problems.grammar.things import ANYTHING, Kind, keys, phrase
 from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension, items, size
 from serving.word_problems.grammar.topics.deeds import check_deeds
@@ -22,15 +24,13 @@ class _Counts:
         self.kinds = Catalogue(facts)
         self.facts = [self._checked(fact) for fact in facts]
         self.draft = Draft()
-        self.arithmetic = Arithmetic(self.draft, lambda form: self._count(form))
+        self.arithmetic = Arithmetic(self.draft, self._count)
         counts = tagged(facts, "count")
         self.unit = only(
             [*self.kinds.pers, *(fact.word("unit") for fact in counts)] or [""], "it mixes units"
         )
         self.unknowns = {
-            kind: self.draft.unknown(
-                kind.label, self.unit or _singular(kind.spelled), "amount" if self.unit else "count"
-            )
+            kind: self.draft.unknown(kind.label, self.unit or kind.unit, "amount" if self.unit else "count")
             for kind in self.kinds.all
         }
         self.totals: list[tuple[str, int]] = []  # each total's dimension, and how many kinds it takes in
@@ -41,13 +41,13 @@ class _Counts:
         who = fact.form("who")
         if who.words("w") and self.kinds.are_all(who):
             fact = Form(feature for feature in fact if feature[0] != "who")
-        require(not setting_words(fact) & self.kinds.telling_words(), f"cannot place: {fact.word('said')}")
+        place(fact, not setting_words(fact) & self.kinds.telling_words())
         return fact
 
     def _count(self, fact: Form) -> Sum:
         return total(self.unknowns[kind] for kind in self.kinds.meant(fact))
 
-    def setup(self) -> Setup:
+    def _check_quantities(self) -> None:
         quantities = deep_forms(self.facts, "q") + deep_forms(self.facts, "tag")
         written = {quantity.word("unit") for quantity in quantities}
         coins = "money" not in self.kinds.priced
@@ -57,14 +57,20 @@ class _Counts:
         for quantity in quantities:
             require(not quantity.words("w") or len(self.kinds.priced) == 1, "it measures several things")
         require(len({tuple(q.words("w")) for q in quantities} - {()}) < 2, "it measures several things")
+
+    def setup(self) -> Setup:
+        self._check_quantities()
         for fact in self.facts:
             self._state(fact)
         require(len(set(self.totals)) == len(self.totals), "it gives two totals of one sort")
         self._check_opening()
         require(
-            tagged(self.facts, "full") or not deep_words(self.facts, "capacity"),
-            "it does not say that every seat is taken",
+            set(deep_words(self.facts, "count")) <= {str(len(self.kinds.all))},
+            "it counts the kinds in two ways",
         )
+        for fact in tagged(self.facts, "count") if "money" in self.kinds.priced else []:
+            room = keys(deep_words(items(fact)[:1], "w")) == {"seat"} and not is_a(fact.word("verb"), "SELL")
+            require(not room or tagged(self.facts, "full"), "it does not say that every seat is taken")
         stated = tagged(self.facts, "count", "value", "compare", "eq")
         questions = tagged(self.facts, "ask")
         scenes = tagged(self.facts, "scene", "kinds")
@@ -84,7 +90,7 @@ class _Counts:
         elif fact.tag == "value":
             self._value(fact, dimension(fact.form("q")), known(size(fact.form("q"))), fact)
         elif fact.tag == "count":
-            require(number(fact) != 1 or self.unit, f"cannot place: {said}")
+            place(fact, number(fact) != 1 or self.unit)
             self.totals.append(("", len(self.kinds.meant(fact))))
             self.draft.equate(self._count(fact), known(number(fact)), said)
         elif fact.tag == "compare":
@@ -103,9 +109,21 @@ class _Counts:
         kinds = self.kinds.meant(things)
         require(len(kinds) > 1, f"cannot tell whether this is for one or for all: {fact.word('said')}")
         worth = total(self.unknowns[kind] * self.kinds.rate(self.draft, kind, name) for kind in kinds)
-        self.draft.equate(worth, amount, fact.word("said"))
+        per_unit = 1 / self._unit_size(name)
+        self.draft.equate(worth * per_unit, amount * per_unit, fact.word("said"))
         self.totals.append((name, len(kinds)))
         self.valued.append((name, fact))
+
+    def _unit_size(self, name: str) -> Fraction:
+        """The size of the largest unit written in a dimension. Conversions to it are cited."""
+        quantities = deep_forms(self.facts, "q") + deep_forms(self.facts, "tag")
+        written = [q.word("unit") for q in quantities if q.word("unit") in units() and dimension(q) == name]
+        if not written:
+            return Fraction(1)
+        largest = "dollar" if name == "money" else max(written, key=lambda unit: units()[unit][1])
+        for unit in written:
+            conversion(self.draft, unit, largest)
+        return units()[largest][1]
 
     def _check_opening(self) -> None:
         """It may not name a kind, which would fix their order, nor a further thing that a total could count."""
@@ -116,7 +134,8 @@ class _Counts:
             for word in item.words("w")[-1:]
         }
         require(
-            not keys(opening_words(self.opening)) & self.kinds.telling_words(), "cannot place the opening"
+            not keys(opening_words(self.opening)) & self.kinds.telling_words(),
+            "the opening may name one of the kinds",
         )
         for fact in self.opening:
             for prop in fact.forms("object") + fact.forms("aside"):
@@ -134,11 +153,7 @@ class _Counts:
         """A sentence with no numbers may set the stage, but not bring in another kind or a later event."""
         said = fact.word("said")
         first = next((other for other in self.facts if other.tag != "scene"), fact)
-        require(
-            self.facts.index(fact) < self.facts.index(first) or first.word("said") == said,
-            f"cannot place: {said}",
-        )
-        require(fact.word("count") in ("", str(len(self.kinds.all))), "it counts the kinds in two ways")
+        place(fact, self.facts.index(fact) < self.facts.index(first) or first.word("said") == said)
         if fact.forms("item"):
             self.kinds.meant(fact)
 
@@ -156,28 +171,15 @@ class _Counts:
         counted = ("", len(self.kinds.all)) in self.totals
         if fact.word("gap"):
             gap = (self.unknowns[kinds[0]] - self.unknowns[kinds[1]]) * int(fact.word("gap"))
-            require(
-                all(value > 0 for value in self.draft.values([gap])), "there turn out to be no more of them"
-            )
-            self.draft.ask(gap * scale, f"difference of {kinds[0].label} and {kinds[1].label}", unit)
+            self.draft.ask_excess(gap * scale, fact.word("said"), unit)
         elif (
             len(kinds) == 1
             or fact.word("each")
             or (counted and len(items(fact)) > 1 and not fact.word("sum"))
         ):
             for kind in kinds:
-                self.draft.ask(self.unknowns[kind] * scale, kind.label, unit or _singular(kind.spelled))
+                self.draft.ask(self.unknowns[kind] * scale, kind.label, unit or kind.unit)
         else:
             summed = fact.word("sum") or len(items(fact)) == 1
             require(summed and not counted, "cannot tell whether it asks for each kind or for their total")
             self.draft.ask(self._count(fact) * scale, " and ".join(kind.label for kind in kinds), unit)
-
-
-def _singular(spelled: list[str]) -> str:
-    noun = spelled[-1] if spelled else "item"
-    guesses = (
-        (noun[:-3] + "y", noun[:-2], noun[:-1])
-        if noun.endswith(("nnies", "xes", "ches", "sses"))
-        else (noun[:-1],)
-    )
-    return next((guess for guess in guesses if is_plural(noun) and stem(guess) == stem(noun)), noun)

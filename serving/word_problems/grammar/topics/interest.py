@@ -6,7 +6,7 @@ from fractions import Fraction
 from serving.word_problems.grammar.arithmetic import Arithmetic
 from serving.word_problems.grammar.context import check_context, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, stem
 from serving.word_problems.grammar.quantities import measured, money_unit, number, written
 from serving.word_problems.setup import Setup
@@ -109,7 +109,7 @@ class _Interest:
             )
             self.draft.equate(total(self.amounts.values()), stated, said)
         elif fact.tag == "earned":
-            require(fact is not self.facts[0] or not fact.form("who"), f"cannot place: {said}")
+            place(fact, fact is not self.facts[0] or not fact.form("who"))
             self.draft.equate(total(map(self._earned, self.accounts)), stated, said)
         elif fact.tag == "holds":
             self.draft.equate(self.amounts[accounts[0]], stated, said)
@@ -120,8 +120,7 @@ class _Interest:
             self.draft.equate(first, arithmetic.compared(fact, second), said)
         elif fact.word("more"):
             gap = self.amounts[accounts[0]] - self.amounts[accounts[1]]
-            require(all(value > 0 for value in self.draft.values([gap])), "there turns out to be no more")
-            self.draft.ask(gap, said, self.unit)
+            self.draft.ask_excess(gap, said, self.unit)
         elif fact.tag == "ask":
             for account in accounts or self.accounts:
                 if fact.word("earned"):

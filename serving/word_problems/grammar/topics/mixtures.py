@@ -50,7 +50,9 @@ class _Mixture:
         require(bool(prices) != bool(deep_forms(facts, "strength")), "it needs either strengths or prices")
         self.money = money_unit(prices) if prices else ""
         pers = deep_words(prices, "per")
-        require(pers or not prices, "the prices are not by weight or volume")
+        # "The $9 coffee" may recall a price by the pound, but may not be the only word on it.
+        rates = {number(price) for price in prices if price.word("per")}
+        require(all(number(price) in rates for price in prices), "a price is not by weight or volume")
         written_units = pers or [q.word("unit") for q in deep_forms(facts, "q")] or deep_words(facts, "in")
         self.unit = common_unit(written_units)
         require(

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from serving.word_problems.grammar.arithmetic import Arithmetic
 from serving.word_problems.grammar.draft import known
-from serving.word_problems.grammar.forms import Form, deep_words, only, require, tagged
+from serving.word_problems.grammar.forms import Form, confirm, deep_words, join_sequels, only, require, tagged
 from serving.word_problems.grammar.unnamed import Unnamed, how_many, settle
 from serving.word_problems.setup import Family, Setup
 
@@ -13,6 +13,7 @@ WHOLE_KINDS = {"integer", "whole", "natural", "even", "odd", "consecutive"}
 
 
 def interpret(facts: list[Form]) -> Setup:
+    facts = join_sequels(facts, {"outcome": ("working", "r")})
     kinds = set(deep_words(facts, "kind"))
     _check_kinds_cover_all(facts)
     require(deep_words(facts, "noun") or kinds, "it does not say what is unknown")
@@ -40,7 +41,7 @@ def interpret(facts: list[Form]) -> Setup:
     numbers = settle(facts, state, in_a_row)
     for value in numbers.draft.values(numbers.members):
         _check_kind(value, kinds)
-        require(not steps or value.denominator > 1 or value % step == 0, f"{value} is no multiple of {step}")
+        confirm(not steps or value.denominator > 1 or value % step == 0, f"{value} is no multiple of {step}")
     questions = tagged(facts, "ask")
     # "Find two numbers whose ..." gives way to later questions that say which to give first.
     named = [fact for fact in questions if not fact.word("sought")]
@@ -79,7 +80,7 @@ def _check_kind(value: Fraction, kinds: set[str]) -> None:
         "negative": value < 0,
     }
     for kind in sorted(kinds):
-        require(holds.get(kind, True), f"the solution has {value}, which is not {kind}")
+        confirm(holds.get(kind, True), f"the solution has {value}, which is not {kind}")
 
 
 def _family(facts: list[Form], in_a_row: bool) -> Family:

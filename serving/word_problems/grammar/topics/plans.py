@@ -4,10 +4,10 @@ from fractions import Fraction
 
 from serving.word_problems.grammar.context import split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
 from serving.word_problems.grammar.lexicon import stem, units
 from serving.word_problems.grammar.quantities import conversion, measured, money_unit, number, scale_of
-from serving.word_problems.setup import Setup
+from serving.word_problems.setup import Domain, Setup
 
 QUESTIONS = ("usage", "even", "breakeven")
 PERIODS = ("day", "week", "month", "year")
@@ -65,9 +65,7 @@ def _find_charges(draft: Draft, facts: list[Form], money: str) -> None:
     for bill in tagged(facts, "bill"):
         uses = deep_forms([bill], "use")
         used = {_key(use.word("unit")): number(use) for use in uses}
-        require(
-            len(uses) == len(used) and set(used) == set(names) - {""}, f"cannot place: {bill.word('said')}"
-        )
+        place(bill, len(uses) == len(used) and set(used) == set(names) - {""})
         cost = total(charges[name] * used.get(name, 1) for name in names)
         draft.equate(cost, known(measured(draft, bill.form("q"), money)), bill.word("said"))
     for fact in tagged(facts, "fee"):
@@ -100,7 +98,7 @@ class _Usage:
         unit = (
             money if self.per == "sale" else self.per if self.per in units() else asked[0].removesuffix("s")
         )
-        domain = "amount" if self.per in units() or self.per == "sale" else "count"
+        domain: Domain = "amount" if self.per in units() or self.per == "sale" else "count"
         label = f"{self.per}s" if self.per in units() else asked[0]
         self.used = draft.unknown(label, unit, domain)
         draft.ask(

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from serving.word_problems.grammar.draft import Draft, Sum, known
-from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
 from serving.word_problems.grammar.lexicon import listed
 from serving.word_problems.grammar.quantities import conversion, measured, number, scale_of
 from serving.word_problems.setup import Setup
@@ -110,7 +110,7 @@ class _Stream:
         legs = [fact.form("first"), fact.form("second")]
         ways = [only(leg.words("way"), "a trip has no one direction") for leg in legs]
         plain = all(leg.form("distance") and not leg.form("time") and not leg.form("speed") for leg in legs)
-        require(plain and ways[0] != ways[1] and not fact.word("way"), f"cannot place: {fact.word('said')}")
+        place(fact, plain and ways[0] != ways[1] and not fact.word("way"))
         sides = [self._net(way) * self._distance(leg) for leg, way in zip(legs, reversed(ways), strict=True)]
         self.draft.equate(sides[0], sides[1], fact.word("said"))
 
@@ -134,7 +134,7 @@ class _Stream:
         for trip, way in zip(trips, ways, strict=True):
             said = trip.word("said")
             if trip.form("speed"):
-                require(not trip.form("time") and not trip.form("distance"), f"cannot place: {said}")
+                place(trip, not trip.form("time") and not trip.form("distance"))
                 self.draft.equate(self._net(way), known(number(trip.form("speed"))), said)
                 continue
             route = trips[0] if trip.word("same") and not trip.form("distance") else trip

@@ -1,0 +1,109 @@
+"""A measure of things that have names: the prices in two purchases, or what each of two people has."""
+
+from serving.word_problems.grammar.context import setting_words
+from serving.word_problems.grammar.draft import Draft, Sum, total
+from serving.word_problems.grammar.forms import Form, deep_parts, deep_words, place, require, tagged
+from serving.word_problems.grammar.lexicon import is_a, is_plural, singular
+from serving.word_problems.grammar.quantities import number
+from serving.word_problems.grammar.things import Kind, Kinds, keys, phrase
+from serving.word_problems.grammar.topics.gauge import Gauge
+from serving.word_problems.setup import Setup
+
+
+class Named:
+    def __init__(self, facts: list[Form], gauge: Gauge) -> None:
+        self.facts, self.gauge = facts, gauge
+        self.draft = Draft()
+        self.kinds = Kinds(people=not gauge.is_property)
+        self.pers: dict[Kind, str] = {}  # for what is bought by measure, the unit
+        self.counted: set[Kind] = set()  # what comes in numbers other than one
+        for item in deep_parts([fact for fact in facts if fact.tag != "ask"], "item"):
+            kind = self.kinds.declare(item)
+            if per := item.word("per"):
+                require(self.pers.setdefault(kind, per) == per, "it mixes units")
+            if item.word("n") not in ("", "1"):
+                require(
+                    gauge.is_property or gauge.aspect in ("have", "provide"),
+                    f"cannot count {phrase(item)} here",
+                )
+                self.counted.add(kind)
+        self._check_kinds()
+        unit = gauge.unit or singular(gauge.noun)
+        self.unknowns = {
+            kind: self.draft.unknown(self._label(kind), unit, gauge.domain) for kind in self.kinds.all
+        }
+
+    def _label(self, kind: Kind) -> str:
+        one = kind in self.counted and not kind.pack and kind not in self.pers
+        return self.gauge.label(f"one {singular(kind.label)}" if one else kind.label)
+
+    def _check_kinds(self) -> None:
+        require(2 <= len(self.kinds.all) <= 5, "it does not name two to five things")
+        self.kinds.check_distinct()
+        words = {word for kind in self.kinds.all for word in kind.words}
+        require(not words & keys(self.gauge.noun.split()), "cannot tell the owners from the things")
+        for index, fact in enumerate(self.facts):
+            place(fact, not setting_words(fact) & words or fact.word("bought"))
+            place(fact, not fact.word("triangle") and (fact.tag != "scene" or index == 0))
+        pers = set(deep_words(self.facts, "per"))
+        require(not pers or (len(pers) == 1 and self.gauge.aspect == "price"), "it mixes units")
+
+    def _atom(self, form: Form) -> Sum:
+        if form.tag != "item":
+            whole = form.word("pick") == "all" and (form.word("count") or "2") == str(len(self.kinds.all))
+            named = all(map(self._are_all, form.words("member")))
+            require(whole and named and not self.counted, "cannot tell which things are meant")
+            return total(self.unknowns.values())
+        kind = self.kinds.find(form)
+        if form.word("n"):
+            require(form.word("per") == self.pers.get(kind, ""), "it mixes units")
+            return self.unknowns[kind] * number(form)
+        lot = form.word("det") not in ("", "a", "an", "each") and is_plural(form.words("w")[-1])
+        require(not (lot and kind in self.counted), f"'{phrase(form)}' may mean all that were bought")
+        return self.unknowns[kind]
+
+    def _are_all(self, noun: str) -> bool:
+        people = is_a(singular(noun), "KIN") or is_a(noun, "PERSON")
+        return self.kinds.are_all(Form((("w", noun),))) or (
+            people and self.gauge.aspect not in ("price", "length")
+        )
+
+    def setup(self) -> Setup:
+        for fact in tagged(self.facts, "eq", "angles"):
+            parts = fact.form("l").forms("add")
+            place(fact, len({self.kinds.find(part) for part in parts}) == len(parts))
+            uncounted = {
+                self.kinds.find(part) for part in parts if not part.word("n") and not part.word("det")
+            }
+            require(not self.counted & uncounted, f"it does not say how many in: {fact.word('said')}")
+            self.gauge.state(self.draft, fact, self._atom)
+        for fact in tagged(self.facts, "ask"):
+            require(not fact.word("per") or self.pers, "it asks for a rate that it does not give")
+            for value, label in self._asked(fact):
+                self.gauge.ask(self.draft, fact, value, label)
+        require(self.draft.is_connected(), "it names a thing that has no bearing on the others")
+        return self.draft.finish("two_purchases" if self.counted else "sum_and_difference")
+
+    def _asked(self, fact: Form) -> list[tuple[Sum, str]]:
+        unclear = "cannot tell whether it asks for each or for the total"
+        if fact.word("every"):
+            nouns = fact.words("all")
+            place(fact, all(map(self._are_all, nouns)))
+            require(not fact.word("sum") and (fact.word("each") or not any(map(is_plural, nouns))), unclear)
+            return [(value, self._label(kind)) for kind, value in self.unknowns.items()]
+        parts = fact.form("x").forms("add") or [fact.form("x")]
+        place(fact, all(part.tag == "item" for part in parts))
+        values = [self._atom(part) for part in parts]
+        several = any(part.word("n") not in ("", "1") for part in parts)
+        if fact.form("y"):
+            return [(total(values) - self._atom(fact.form("y")), fact.word("said"))]
+        if several or fact.word("sum"):
+            bare = any(not part.word("n") and part.word("det") not in ("a", "an") for part in parts)
+            require(not fact.word("each") and not (bare and self.counted), unclear)
+            return [(total(values), fact.word("said"))]
+        require(
+            len(parts) == 1 or fact.word("each") or all(part.word("det") == "each" for part in parts), unclear
+        )
+        return [
+            (value, self._label(self.kinds.find(part))) for value, part in zip(values, parts, strict=True)
+        ]
