@@ -6,12 +6,21 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache
 
 from serving.word_problems.aligner.tokens import Token
 
 _PIECE = re.compile(r"<\w+:|[!&]\(|\{\d*,\d*\}|[()|?*+>^$]|[^\s()|?*+<>{}^$]+")
-_OPERATORS = {"(": "(?:", "!(": "(?!", "&(": "(?=", ">": ")", "^": r"(?<=\A )", "_": r"(?:\S++ )"}
+_CHOICE = re.compile(r"(?<![!&])\(([\w@~',:;]+(?:\|[\w@~',:;]+)+)\)")
+_OPERATORS = {
+    "ATOMIC": "(?>",
+    "(": "(?:",
+    "!(": "(?!",
+    "&(": "(?=",
+    ">": ")",
+    "^": r"(?<=\A )",
+    "_": r"(?:\S++ )",
+}
 
 
 def _translate(piece: str) -> str:
@@ -28,15 +37,21 @@ def _translate(piece: str) -> str:
 
 @cache
 def _compile(pattern: str) -> re.Pattern[str]:
-    return re.compile(" (?:" + "".join(map(_translate, _PIECE.findall(pattern))) + ")")
+    # A token that fits two of a group's choices must not be tried twice, or repeats take exponential time.
+    committed = _CHOICE.sub(r" ATOMIC \1)", pattern)
+    return re.compile(" (?:" + "".join(map(_translate, _PIECE.findall(committed))) + ")")
 
 
 class Span(tuple[Token, ...]):
     """A run of tokens in which cues can be found."""
 
-    @cached_property
+    _encoded = ""
+
+    @property
     def _codes(self) -> str:
-        return " " + "".join(token.code for token in self)
+        if not self._encoded:
+            self._encoded = " " + "".join([token.code for token in self])
+        return self._encoded
 
     def find(self, pattern: str) -> "Hit | None":
         match = _compile(pattern).search(self._codes)
@@ -49,7 +64,7 @@ class Span(tuple[Token, ...]):
             position = max(match.end() - 1, match.start() + 1)
 
     def tagged(self, *tags: str) -> list[Token]:
-        return [token for token in self if token.among(*tags)]
+        return [token for token in self if not token.tags.isdisjoint(tags)]
 
     def before(self, token: Token) -> "Span":
         return Span(self[: self.index(token)])

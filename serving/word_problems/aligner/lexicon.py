@@ -1,11 +1,13 @@
 """The word lists and common facts in `data/`, loaded once."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
+_ACRONYM = re.compile("[^aeiouy]{2}s")
 _DATA = Path(__file__).parent / "data"
 
 
@@ -89,7 +91,11 @@ _STEMS = _equations("plurals")
 def singular(word: str) -> str:
     if word in _STEMS:
         return _STEMS[word]
-    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+    if (
+        (len(word) < 4 and not _ACRONYM.fullmatch(word))
+        or not word.endswith("s")
+        or word.endswith(("ss", "us", "is"))
+    ):
         return word
     if word.endswith("ies"):
         return word[:-3] + "y"

@@ -17,6 +17,7 @@ _TENS = {word: 10 * value for value, word in enumerate(_TENS_WORDS.split(), 2)}
 _PARTS = {word: value for value, word in enumerate(_PART_WORDS.split(), 2)} | {"quarter": 4}
 _SCALES = {"thousand": 1000, "million": 1000000}
 _MULTIPLES = {"twice": 2, "double": 2, "thrice": 3, "triple": 3, "quadruple": 4}
+OPENING_WORDS = frozenset({*_SMALL, *_TENS, *_MULTIPLES, "half", "a", "an"})
 FIGURES = r"[0-9]+/[0-9]+|[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?|\.[0-9]+"
 _FIGURES = re.compile(f"-?(?:{FIGURES})")
 _LONGEST_FIGURE = 24
@@ -37,7 +38,7 @@ class Numerals:
         return at < len(self._words) and "hyphenated" in self._words[at]
 
     def read(self, at: int) -> tuple[Fraction, int, str] | None:
-        """The value, the position after it, and whether it is a "multiple", a "fraction" or a "plain" number."""
+        """The value, the position after it, and whether it is a "multiple", "fraction", "decimal" or "plain"."""
         word = self._word(at)
         if word in _MULTIPLES:
             return Fraction(_MULTIPLES[word]), at + 1, "multiple"
@@ -50,13 +51,13 @@ class Numerals:
         if whole is None:
             return None
         value, end = self._with_parts(*whole)
-        return value, end, "plain" if value.denominator == 1 else "fraction"
+        return value, end, "plain" if value.denominator == 1 else "decimal" if "." in word else "fraction"
 
     def _with_parts(self, value: Fraction, end: int) -> Reading:
         part = self._word(end).removesuffix("s")
         # "three quarters" is coins unless it is hyphenated or goes on as a fraction does.
         coins = part == "quarter" and not self._hyphenated(end) and self._word(end + 1) not in ("of", "as")
-        if part in _PARTS and not coins and 0 < value and (value < _PARTS[part] or self._hyphenated(end)):
+        if part in _PARTS and not coins and value > 0 and (value < _PARTS[part] or self._hyphenated(end)):
             return value / _PARTS[part], end + 1
         if [self._word(end + step) for step in range(3)] in (["and", "a", "half"], ["and", "one", "half"]):
             return value + Fraction(1, 2), end + 3

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.statements import ages, numbers, parts, rectangle
+from serving.word_problems.aligner.statements import ages, digits, numbers, parts, rectangle
 from serving.word_problems.aligner.stories import (
     current,
+    deposit,
     fees,
     interest,
     mixture,
@@ -29,8 +30,10 @@ _FRAMES: tuple[tuple[str, _Frame], ...] = (
     (ages.CUE, ages.read),
     (rectangle.CUE, rectangle.read),
     (parts.CUE, parts.read),
+    (digits.CUE, digits.read),
     (numbers.CUE, numbers.read),
     (current.CUE, current.read),
+    (deposit.CUE, deposit.read),
     (interest.CUE, interest.read),
     (mixture.CUE, mixture.read),
     (motion.CUE, motion.read),

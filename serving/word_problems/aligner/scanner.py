@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from serving.word_problems.aligner.lexicon import SPELLINGS, UNITS, Unit
-from serving.word_problems.aligner.numerals import FIGURES, Numerals
+from serving.word_problems.aligner.numerals import FIGURES, OPENING_WORDS, Numerals
 from serving.word_problems.aligner.tokens import Token
 
 _LETTERS = "[A-Za-zÀ-ÖØ-öø-ž]"
@@ -16,6 +16,8 @@ _WORD = re.compile(
 _TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "−": "-", "‑": "-"})
 _RESPELLED = {"-lrb-": "(", "-rrb-": ")", "/": "per"}
 _SIGNS = {"$": UNITS["dollar"], "€": UNITS["euro"]}
+_SHAPES = {"multiple": {"multiple"}, "decimal": {"fraction"}, "fraction": {"fraction", "share"}}
+_RATE_WORDS = ("per", "a", "an", "each", "every", "for")
 _SMALLER = {"dollar": UNITS["cent"], "hour": UNITS["minute"]}
 _LONGEST_SPELLING = max(map(len, SPELLINGS))
 _OPENERS = {phrase[0] for phrase in SPELLINGS}
@@ -35,7 +37,7 @@ def _words(text: str) -> list[Token]:
         word = _RESPELLED.get(raw.lower(), raw.lower())
         tags = {"hyphenated"} if hyphen_at == start else set()
         if word[0].isalpha():
-            word = re.sub(r"[-. ]", "", word)
+            word = word if word.isalpha() else re.sub(r"[-. ]", "", word)
             tags |= {"capital"} if raw[0].isupper() else set()
         words.append(Token(word, start, end, frozenset(tags)))
     return words
@@ -85,7 +87,7 @@ class _Quantities:
 
     def _per(self, at: int) -> tuple[Unit | None, int]:
         skip = self._word(at) == "for" and self._word(at + 1) in ("each", "every")
-        if self._word(at + skip) in ("per", "a", "an", "each", "every"):
+        if self._word(at + skip) in _RATE_WORDS[:-1]:
             unit, end = self._unit(at + skip + 1)
             if unit and self._word(end) not in ("ago", "later", "from", "earlier"):
                 return unit, end
@@ -97,7 +99,11 @@ class _Quantities:
         number = self._numerals.read(at + (self._word(at) == "and")) if smaller else None
         if unit and smaller and number:
             found, end = self._unit(number[1])
-            if found == smaller and 0 < number[0] * smaller.size < unit.size and not self._per(end)[0]:
+            if (
+                found == smaller
+                and 0 < number[0] * smaller.size < unit.size
+                and self._word(end) not in _RATE_WORDS
+            ):
                 return value + number[0] * smaller.size / unit.size, end
         return value, at
 
@@ -126,7 +132,9 @@ class _Quantities:
         result = []
         at = 0
         while at < len(self._words):
-            token, at = self._quantity(at) or (self._words[at], at + 1)
+            word = self._words[at]
+            may_count = word.word in OPENING_WORDS or word.word == "negative" or not word.word.isalpha()
+            token, at = (self._quantity(at) if may_count else None) or (word, at + 1)
             result.append(token)
         return result
 
@@ -135,7 +143,7 @@ def measured(token: Token, shape: str = "plain") -> Token:
     """The quantity tagged with its dimension. Cents become dollars."""
     tags = {"q", token.unit.dimension if token.unit else "bare"}
     if token.unit is None:
-        tags |= {shape, f"n{token.value}"} if shape == "plain" else {shape}
+        tags |= {shape, f"n{token.value}"} if shape == "plain" else _SHAPES[shape]
     if token.per:
         tags.add("rate")
         if "length" in tags and token.per.dimension == "time":

@@ -6,10 +6,12 @@ from functools import lru_cache
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import CLASSES, FACTS, UNITS, VERBS, data_lines, singular
 from serving.word_problems.aligner.scanner import measured, scan
-from serving.word_problems.aligner.tokens import NOTHING, Token
+from serving.word_problems.aligner.tokens import NOTHING, Token, require
 
 _BOILERPLATE = "|".join(data_lines("boilerplate"))
-_SIZES = ("large", "long", "tall", "heavy", "high")
+_LAST_LATIN_LETTER = "ž"
+_MOST_QUANTITIES = 30
+_SIZES = ("big", "large", "long", "tall", "heavy", "high")
 _BEFORE_NOUNS = ("many", "of", "per", "each", "'s", "for", "more", "fewer", "same")
 
 
@@ -26,7 +28,7 @@ def _classes(word: str) -> tuple[frozenset[str], str]:
     if word in VERBS:
         stem = VERBS[word][0]
         tags |= VERBS[word][1]
-    elif word.isalpha() and (not tags or "noun" in tags):
+    elif word.isalpha() and max(word) <= _LAST_LATIN_LETTER and (not tags or "noun" in tags):
         tags |= (
             {"label", "plural"}
             if stem != word and word not in ("kid", "airplane", "donut", "tire")
@@ -55,6 +57,8 @@ def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
     if token.word == "a":
         lettered = previous.among("label", "kindword") or previous.word == "plan"
         return "capital" in token and (lettered or following.word in ("and", "is", "'s"))
+    if token.word == "rose" and ("label" in following or previous.among("det") or previous.word == "each"):
+        return True
     if token.word in ("rose", "will", "may") and "capital" in token:
         return following.word in ("is", "has", "and", "'s", "was", "will") or previous.word in ("as", "than")
     if token.word in _SIZES or token.word in ("used", "mixed"):
@@ -62,27 +66,29 @@ def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
         return (
             qualifies and previous.word not in ("as", "how") and not previous.among("aux", "pronoun", "time")
         )
+    if token.word == "weight":
+        return "label" in following
     if token.word == "old":
         return "capital" in token and "capital" in following
     if token.word == "meter":
-        return "det" in previous
+        return previous.among("det", "place")
     if token.word in ("pair", "pairs"):
         return following.word == "of"
     if "verb" not in token or token.among("price", "whole", "of_count", "measureword", "of_weight", "hazard"):
         return False
-    if (
-        token.word.endswith("ed")
-        or token.word != VERBS[token.word][0]
-        and not token.word.endswith(("s", "ing"))
+    if token.word.endswith("ed") or (
+        token.word != VERBS[token.word][0] and not token.word.endswith(("s", "ing"))
     ):
         return previous.among("bare") and "label" in following
+    if "place" in previous and "place" in token and token.word == token.stem:
+        return True
     nounlike = token.among("noun", "nounlike")
     if previous.word in ("that", "each"):
         return nounlike and not following.among("q", "det")
     if "prep" in previous and previous.word != "to":
         return nounlike or not token.word.endswith("ing")
     if token.word.endswith("ing"):
-        return previous.among("det", "place") and "label" in following
+        return "label" in following and (previous.among("det", "place") or "place" in following)
     if "money" in previous and token.word.endswith("s"):
         return not following.among("q", "det", "prep")
     modified = previous.among("det", "adjective", "percent", "weight", "volume") or (
@@ -99,13 +105,11 @@ def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
     return token.word in ("plan", "seats") and "capital" in token
 
 
-def _tag(raw: list[Token]) -> list[Token]:
-    tokens = []
-    for token in raw:
+def _tag(tokens: list[Token]) -> list[Token]:
+    for token in tokens:
         if "q" not in token:
-            tags, stem = _classes(token.word)
-            token = replace(token, tags=token.tags | tags, stem=stem, unit=UNITS.get(token.word))
-        tokens.append(token)
+            tags, token.stem = _classes(token.word)
+            token.tags, token.unit = token.tags | tags, UNITS.get(token.word)
     for at, token in enumerate(tokens):
         previous = tokens[at - 1] if at else NOTHING
         following = tokens[at + 1] if at + 1 < len(tokens) else NOTHING
@@ -113,6 +117,8 @@ def _tag(raw: list[Token]) -> list[Token]:
             tokens[at] = _as_label(token)
         elif token.word in ("give", "gives", "gave", "giving") and _is_staging(Span(tokens[at + 1 : at + 5])):
             tokens[at] = replace(token, tags=frozenset({"verb", "offer"}), stem="give")
+        elif _is_year(previous, token, following):
+            tokens[at] = replace(token, tags=frozenset({"date"}), stem=str(token.value))
         elif "bare" in token and token.word != "one" and following.word == "and" and tokens[at + 2 : at + 3]:
             tokens[at] = _with_unit_of(tokens[at + 2], token, previous)
         elif (token.word == "one" or ("n1" in token and not previous.word.strip("."))) and _is_one_of_two(
@@ -127,6 +133,15 @@ def _with_unit_of(partner: Token, number: Token, previous: Token) -> Token:
     if partner.among("percent", "speed") and previous.word in ("at", "of"):
         return measured(replace(number, unit=partner.unit, per=partner.per))
     return number
+
+
+def _is_year(previous: Token, number: Token, following: Token) -> bool:
+    has_four_digits = "plain" in number and number.end - number.start == 4 and 1900 < number.value < 2100
+    return (
+        has_four_digits
+        and previous.word in ("in", "during")
+        and not following.among("plural", "unit", "whole")
+    )
 
 
 def _is_staging(following: Span) -> bool:
@@ -162,6 +177,7 @@ def _with_implied_dollars(sentence: Span) -> Span:
 
 def sentences_of(text: str) -> list[Span]:
     tokens = _tag(scan(text))
+    require(sum("q" in token for token in tokens) <= _MOST_QUANTITIES, "the text has too many numbers")
     has_cents = any("cents" in token for token in tokens)
     sentences = []
     start = 0

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 
 from serving.word_problems.aligner.forms import Form
 from serving.word_problems.aligner.lexicon import Unit
@@ -14,6 +15,11 @@ class Decline(Exception):
 
 class Misfit(Decline):
     """The text is not of a frame's kind at all, so that frame's complaint would only mislead."""
+
+
+@lru_cache(maxsize=1024)
+def _spelled(tags: frozenset[str]) -> str:
+    return "/".join(sorted(tags))
 
 
 @dataclass(eq=False, slots=True)
@@ -45,7 +51,7 @@ class Token:
     def code(self) -> str:
         """What cue patterns are matched against."""
         if not self._code:
-            self._code = f"{self.word}/~{self.stem}/{'/'.join(sorted(self.tags))}/ "
+            self._code = f"{self.word}/~{self.stem}/{_spelled(self.tags)}/ "
         return self._code
 
 

@@ -189,7 +189,7 @@ def _uninverted(hit: Hit) -> list[Token]:
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
-    expect(not whole.find("@bare !(times|year|older|younger) @plural"), "things are counted")
+    expect(not whole.find("@plain !(times|year|older|younger) @plural"), "things are counted")
     require(common_unit(whole, "time", ledger) in ("year", ""), "ages are read in years only")
     _Ages(without_unit_requests(sentences), ledger).read()
     ledger.claim(whole)

@@ -21,13 +21,16 @@ _FORMS = {
         "(the ratio (of|between) <of: @x (to|and) @x|@group> (will? @be)|<in: @x and @x|@group> that? (will? @be)? "
         "in (the|a) ratio of?|their ratio is) <m: @k> (to|:) <n: @k> respectively?"
     ),
-    "adds": f"{A} and {B} (~add to|~total|together (~equal|~total|@be)|@have a (sum|total) of) <c: @x>",
+    "adds": f"{A} and {B} ((add|adds) to|~total|together (~equal|~total|@be)|@have a (sum|total) of) <c: @x>",
     "is": f"{A} ,? @when? {_IS} (@when|only|exactly|just)* {B}",
 }
 _TARGETS = "(@x|@group) ((,|and|, and) (@x|@group))*"
 _ASKING = "(find|determine|calculate|compute|give|what (@be|(will|would) be?)|how @degree (@be|will))"
 _QUESTION = f"{_ASKING} <targets: {_TARGETS}> be? @when? respectively?|<last: @x> is what? $"
-_CONNECTIVES = ",|;|:|and|if|when|then|while|but|however|such that|so that|given that?|suppose that?|where|also|therefore"
+_CONNECTIVES = (
+    ",|;|:|and|if|when|then|while|but|however|such that|so that|given that?|suppose that?|where|also"
+    "|therefore"
+)
 
 
 @dataclass

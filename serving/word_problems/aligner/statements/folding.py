@@ -19,6 +19,11 @@ _LIKE = "(as? @degree as|as older as|as|that of)"
 _SUM = "(the|a)? (sum|total)"
 _PLUS = "(and? plus|increased by|added (to|with))"
 _MINUS = "(minus|less !(than)|(decreased|diminished|reduced) by)"
+# "Increased by half" may add one half or half as much again, and a difference may or may not take in a "plus".
+_UNCLEAR = (
+    "(increased|decreased|reduced|diminished) by @share !(of|@x)|@share (@more|@less)"
+    "|difference (of|between) @x and @x (plus|minus)"
+)
 _THEN = "(,|and|then)*"
 # Plus and minus share one rule, so that they apply from left to right.
 _ADDITIVE = f"{A} ,? ({_PLUS}|<minus: {_MINUS}>) {_LAST} !(multiplied|divided)"
@@ -49,8 +54,8 @@ _RULES: list[tuple[str, str, _Operation, str]] = [
     ("#", f"<a: @scale> (of|{_LIKE})? !(@k) {B}", _product, "tight"),
     ("product", f"the? product of {A} and {_LAST}", _product, "tight"),
     ("quotient", f"the? quotient of {A} and {_LAST}", _quotient, "tight"),
-    ("than", f"{A} @more than {B}", _ADD, "open"),
-    ("than", f"{A} @less than {B}", _minus_reversed, "open"),
+    ("than", f"{A} @more than {B}", _ADD, "compared"),
+    ("than", f"{A} @less than {B}", _minus_reversed, "compared"),
     ("sum total", f"{_SUM} of <a: @x (, @x)*> ,? and {_LAST}", _ADD, "open"),
     ("opposite", f"the opposite of {B}", _SUBTRACT, "tight"),
     ("difference", f"the? difference (of|between) {A} and {_LAST}", _SUBTRACT, "open"),
@@ -106,7 +111,10 @@ def copula(after: Sequence[Token]) -> Token:
 def _apply(hit: Hit, operation: _Operation, tag: str) -> Span:
     first = total(token.form for token in hit["a"] if token.forms)
     value = (_SUBTRACT if hit["minus"] else operation)(first, hit["b"][0].form if hit["b"] else Form())
-    return Span([*hit.span[: hit.start], merged(hit.tokens, {"x", tag}, value), *hit.span[hit.end :]])
+    tags = {"x", tag, *(["open"] if hit["b"].tagged("open") else [])}
+    require(tag != "tight" or not hit["b"].tagged("compared"), "it is unclear how much is multiplied")
+    tags |= {"open"} if tag == "compared" else set()
+    return Span([*hit.span[: hit.start], merged(hit.tokens, tags, value), *hit.span[hit.end :]])
 
 
 def _fold_once(sentence: Span) -> Span | None:
@@ -119,6 +127,7 @@ def _fold_once(sentence: Span) -> Span | None:
 
 def fold(sentence: Span) -> Span:
     for _ in range(_MOST_FOLDS):
+        require(not sentence.find(_UNCLEAR), "a phrase of arithmetic can be read in two ways")
         folded = _fold_once(sentence)
         if folded is None:
             break
@@ -148,7 +157,7 @@ def fold_groups(sentence: Span, members: tuple[Form, ...], gap: Form | None) -> 
         f"the? difference (of|between|in) @group|{implicit} difference {alone}", differed
     )
     having = "(@group (that|which)?|and) (@have|with)?"
-    adding = "(~add to|sum to|sums to|~total to?|together (@be|~equal|~make|~total))"
+    adding = "((add|adds) to|sum to|sums to|~total to?|together (@be|~equal|~make|~total))"
     sentence = sentence.rewrite(
         f"{having} a (sum|total) of|(@group (that|which)?|and) {adding}", stated(summed)
     )

@@ -56,7 +56,7 @@ class People:
             len(words) == 1 or len(nouns)
         ):
             raise self._ledger.refusal(words)
-        proper = [word.stem for word in words if "person" not in word][:1]
+        proper = [word.stem for word in words if "person" not in word]
         rank = "".join(token.word for token in hit["rank"])
         person = self._known({*proper, *(rank + noun.stem for noun in nouns)}, self._ledger.quote(hit.tokens))
         person.tags.update(tag for noun in nouns for tag in noun.tags)

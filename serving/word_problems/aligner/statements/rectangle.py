@@ -1,8 +1,10 @@
-"""The length, width and perimeter of one rectangle."""
+"""The sides and the perimeter of one rectangle or square."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from serving.word_problems.aligner.cues import Hit, Span
+from serving.word_problems.aligner.forms import Form
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.statements.facts import statements_in
 from serving.word_problems.aligner.statements.folding import copula, fold_groups, operand
@@ -10,7 +12,7 @@ from serving.word_problems.aligner.statements.measures import common_unit, witho
 from serving.word_problems.aligner.tokens import Token, merged, require
 from serving.word_problems.setup import Family
 
-CUE = "rectangle|rectangular|width|breadth"
+CUE = "square _* perimeter|perimeter _* square|rectangle|rectangular|width|breadth"
 _SIDES = {"length": "length", "long": "length", "longer": "length", "width": "width", "breadth": "width"}
 _SIDES |= {"wide": "width"}
 _OTHER_SHAPES = "~triangle|triangular|~circle|circular|oval|~trapezoid|~pentagon|~hexagon"
@@ -35,18 +37,28 @@ def _with_shape_marked(sentences: Sequence[Span], ledger: Ledger) -> list[Span]:
     ]
 
 
+def _as_square(sentence: Span, side: Form) -> Span:
+    sentence = sentence.rewrite("square", lambda hit: [replace(hit.tokens[0], tags=frozenset({"label"}))])
+    mention = "(the length of)? (each|a|one|its|the) (of its sides|side length?) (of (the|a) @label+)?"
+    sentence = sentence.rewrite(mention, lambda hit: [merged(hit.tokens, {"x"}, side)])
+    require(not sentence.find("length"), "a square has sides, and no other length")
+    return sentence
+
+
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     require(not whole.find(_OTHER_SHAPES), "the shape is no rectangle")
     unit = common_unit(whole, "length", ledger)
-    order = dict.fromkeys(
-        [*(_SIDES[token.word] for token in whole if token.word in _SIDES), "length", "width"]
-    )
+    is_square = whole.find("square") and not whole.find("rectangle|rectangular|width|wide|breadth")
+    mentioned = (_SIDES[token.word] for token in whole if token.word in _SIDES)
+    order = dict.fromkeys(["side"] if is_square else [*mentioned, "length", "width"])
     forms = {side: ledger.unknown(side, unit, "amount") for side in order}
     sides = tuple(forms.values())
-    forms["perimeter"] = (sides[0] + sides[1]) * 2
+    forms["perimeter"] = (sides[0] + sides[-1]) * 2
+    if is_square:
+        sentences = [_as_square(sentence, sides[0]) for sentence in sentences]
 
     def measure(word: Token, parts: Sequence[Token]) -> Token:
-        return merged(parts, {"x"}, forms[_SIDES.get(word.word, word.word)])
+        return merged(parts, {"x"}, forms.get(_SIDES.get(word.word, word.word), sides[0]))
 
     def having(hit: Hit) -> list[Token]:
         return [measure(hit["measure"][0], hit.tokens), copula(hit.tokens)]
@@ -64,9 +76,13 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         return [measure(hit["measure"][0], hit.tokens[:1]), copula(hit.tokens[:1]), *hit["size"]]
 
     for sentence in _with_shape_marked(without_unit_requests(sentences), ledger):
-        marked = Span(map(operand, sentence))
+        marked = Span(map(operand, sentence)).rewrite(
+            f"<shape: @shape> <aside: (whose {_MEASURE} is|with a {_MEASURE} of) @given> &(has|is)",
+            lambda hit: [*hit["aside"], *hit["shape"]],
+        )
         marked = marked.rewrite(
-            "@shape is <how: (@x|@scale|times)+ as? <first: long|longer|wide> (as|than)> (@shape is)? <second: wide|long>",
+            "@shape is <how: (@x|@scale|times)+ as? <first: long|longer|wide> (as"
+            "|than)> (@shape is)? <second: wide|long>",
             proportioned,
         )
         marked = marked.rewrite("@shape is <size: @given> <measure: long|wide>", sized)

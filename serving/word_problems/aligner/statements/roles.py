@@ -156,7 +156,7 @@ class Roles:
         lopsided = any(fact.terms.get("at0") != fact.terms.get("at1") for fact in facts)
         by_order = lopsided or any(name.startswith("at") for name, _ in self._told_apart)
         natural = list(range(self.size))
-        if not by_size and by_order or self.size == 1:
+        if (not by_size and by_order) or self.size == 1:
             return natural
         require(self.size <= 3, "too many things are told apart by size")
         fitting = []

@@ -11,7 +11,7 @@ from serving.word_problems.aligner.stories.story import WORD, Story, phrases, st
 from serving.word_problems.aligner.tokens import Token, expect, require
 
 _GAP = "(!(@q|than|as|@more|@less) _)"
-_OFFSET = f"<offset: !(@multiple|@percent) @q> (@label|per @label|each)* <way: @more|@less>"
+_OFFSET = "<offset: !(@multiple|@percent) @q> (@label|per @label|each)* <way: @more|@less>"
 _SCALE = "<scale: @multiple|@fraction times?|@bare times>"
 _SHAPES = (
     f"{_OFFSET} {_GAP}* than {_SCALE} as @degree ({_GAP}|@percent)* <pivot: as>",
@@ -56,6 +56,7 @@ def _comparison(story: Story, clause: Span) -> Comparison | None:
     for number in numbers:
         story.spend(number)
     story.claim(_CUES, hit.tokens)
+    story.claim("@bare <it: respectively>", clause)
     offset = hit["offset"][0] if hit["offset"] else None
     sign = -1 if hit["way"].tagged("less") else 1
     scale = next((token.value for token in (*hit["scale"], *hit["m"])), Fraction(1))
@@ -87,9 +88,9 @@ def _sides(comparison: Comparison) -> tuple[Span, Span, set[str]]:
     if middle and stems(middle["name"]) - shared:
         name = middle["name"]
         owned = rights[0][0] is not right[0] and not right.find("^ (there @be|@q times? the number of)")
-        named = "capital" in rights[0][0] and "capital" not in name[0] or "plural" not in rights[0][-1]
+        named = ("capital" in rights[0][0] and "capital" not in name[0]) or "plural" not in rights[0][-1]
         subjects = [phrase for phrase in lefts if phrase[0] not in name]
-        if subjects and (owned or named and len(stems(name)) <= len(stems(rights[0]))):
+        if subjects and (owned or (named and len(stems(name)) <= len(stems(rights[0])))):
             return subjects[0], rights[0], shared | stems(name)
         # In "more red than blue marbles", the head of the second name belongs to both.
         if len(name) < len(rights[0]) and "plural" not in name[-1]:
@@ -104,7 +105,9 @@ def kinds_by_comparison(story: Story, comparisons: Sequence[Comparison]) -> Kind
     shared = set().union(*(words for _, _, words in sides))
     kinds: list[Kind] = []
     for name in (name for left, right, _ in sides for name in (left, right)):
-        words = stems(name) - shared
+        # "Ben's father" is the father and not Ben, but "Ben's salary" is Ben's where both have a salary.
+        owned = name.find("'s <thing: _+>")
+        words = (stems(owned["thing"]) - shared if owned else set()) or stems(name) - shared
         if not any(kind.words == words for kind in kinds):
             require(not any(kind.words & words for kind in kinds), "the names of the things overlap")
             kinds.append(Kind(story.ledger.quote(name), words))

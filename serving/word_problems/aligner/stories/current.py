@@ -10,26 +10,32 @@ from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import UNITS
 from serving.word_problems.aligner.stories import audit
 from serving.word_problems.aligner.stories.questions import require_familiar
-from serving.word_problems.aligner.stories.story import Story
+from serving.word_problems.aligner.stories.story import Story, stems
 from serving.word_problems.aligner.tokens import Token, expect, merged, require
 from serving.word_problems.setup import Family
 
 CUE = "upstream|downstream|tailwind|headwind|wind|against"
-_FLOW = "(current|wind|stream|river|tailwind|headwind|jet stream)"
+_FLOW = "(current|wind|stream|river|tailwind|headwind|jetstream|jet stream)"
 _THE = "(the|a|an|this|that)? (same|constant|steady)?"
 _WAYS = (
     f"<against: upstream|up (a|the) (river|stream)|(against|into) {_THE} {_FLOW}|against it|with {_THE} headwind>"
     f"|<with: downstream|downwind|down (a|the) (river|stream)|with {_THE} {_FLOW}>"
 )
-_STILL = "(in (still|calm) (water|air)|(with|in) no (wind|current)|without (any|the)? (wind|current)|relative to the water)"
+_STILL = (
+    "(in (still|calm) (water|air)|(with|in) no (wind|current)|without (any|the)? (wind|current)"
+    "|relative to the water)"
+)
 _BACK = "~return|returned|returning|back"
 _SPEED = "(speed|speeds|rate|rates|velocity)"
 _SAME_TIME = "(in|takes)? the same (amount of|length of)? time (as|that)?|as long"
 _HARMLESS = (
     f"{_BACK}|{_SPEED}|{_FLOW}|distance|only|but|when|then|same &(distance|trip|route|course|@label|@length)|can|could"
     "|~maintain|constant|steady|~average|(its|his|her|their|the) starting (point|place)"
-    "|relative to the (ground|shore|riverbank)|~complete|following the same|between (the? @n2)?|~flow|flowing|~blow|blowing"
+    "|relative to the (ground|shore|riverbank)|~complete|following the same|between (the? @n2)?|~flow"
+    "|flowing|~blow|blowing"
 )
+_AIR = "jetstream|wind|tailwind|headwind|air|~fly|~plane|jet"
+_WATER = "current|water|river|upstream|downstream"
 _VERBS = ("move", "gain", "attend", "use")
 
 
@@ -87,7 +93,8 @@ class _Journey:
     def _subject(self, span: Span) -> str:
         """Whether a speed is the flow's or the craft's own, or "" if the words do not say."""
         flow = span.find(
-            f"{_SPEED} of @det? (@label 's)? ({_FLOW}|water)|{_FLOW} ('s|of|is|{_SPEED}|~flow|~blow)|@speed {_FLOW}|fast @aux @det {_FLOW}"
+            f"{_SPEED} of @det? (@label 's)? ({_FLOW}|water)|{_FLOW} ('s|of|is|{_SPEED}|~flow|~blow)"
+            f"|@speed {_FLOW}|fast @aux @det {_FLOW}"
         )
         return "craft" if span.tagged("still") else "flow" if flow else ""
 
@@ -158,7 +165,7 @@ class _Journey:
         require_familiar(
             self.story,
             ask,
-            {"water", "wind", "river", "stream", "boat", "plane", "jet", "tailwind", "headwind"},
+            {"water", "wind", "river", "stream", "boat", "plane", "jet", "jetstream", "tailwind", "headwind"},
         )
         if distance and ask.find("^ (how far|@wh @be? the distance)") and not ask.find(f"@whole|{_SPEED}"):
             require(ask.find("between|each way|one way|apart"), "one way or both may be meant")
@@ -179,7 +186,7 @@ class _Journey:
 
     def read(self) -> None:
         self._align()
-        flow = "wind" if self.story.whole.find("wind|tailwind|headwind|~fly|~plane") else "current"
+        flow = "wind" if self.story.whole.find(_AIR) else "current"
         labels = {
             "craft": f"speed in still {'air' if flow == 'wind' else 'water'}",
             "flow": f"speed of the {flow}",
@@ -198,10 +205,14 @@ class _Journey:
         )
         crafts = list(self.story.whole.find_all("(a|an) @label+ can? (@move|~take|~go)"))
         require(len(crafts) < 2, "the text speaks of two craft")
-        audit.require_one_owner(self.story, {"boat", "plane", "airplane", "trip", "flight", "wind", "river"})
+        named = stems(hit.tokens[0] for hit in self.story.whole.find_all("@capital (@verb|@aux|'s)"))
+        require(len(named) < 2, "the text speaks of two travellers")
+        if stray := self.story.told.find("@whole|by @label"):
+            raise self.ledger.refusal(stray.tokens)
         audit.audit(self.story, _HARMLESS, _VERBS, cues="@way")
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    require(not (whole.find(_AIR) and whole.find(_WATER)), "the text speaks of both air and water")
     _Journey(Story([_marked(sentence) for sentence in sentences], ledger)).read()
     return "wind_and_current"

@@ -11,20 +11,22 @@ from serving.word_problems.aligner.stories.story import Story, stems
 from serving.word_problems.aligner.tokens import Misfit, Token, expect, require
 from serving.word_problems.setup import Family
 
-CUE = "@money _* @money"
+CUE = "@money _*? @money"
 _USE = (
     "how many <noun: @unit|@label+>|(what|the) number of <noun2: @unit|@label+>|<far: how far>|<long: how long>"
     "|<sales: (what|the) amount of (his|her)? sales|how much &(@aux _{1,2} sell)>"
 )
 _EQUAL = "(the same|equal) (amount (of money)?|@price|@whole)?"
 _FEE = (
-    "plus|fee|fees|flat|fixed|base|initial|monthly|membership|rental|salary|overhead|setup|service|deposit"
+    "included|includes|plus|fee|fees|flat|fixed|base|initial|monthly|membership|rental|salary|overhead"
+    "|setup|service|deposit"
     "|~charge|~cost|~rent|@have|~invest|~earn|~pay|~spend"
 )
 _BILL = "@whole|bill|fare|paid|spent|was charged|came to|earned|~cost|budget|~earn|~save|@have|~make|to spend"
 _HARMLESS = (
     "@price|plus|additional|an extra|flat|initial|monthly|no (initial|monthly|membership|flat|base)? fee|but|amount"
-    "|@kindword|for &(how|what)|after &(how)|(per|each|every|a) (month|day|week)|@date|when @pronoun returned|one time|rate|also &(@be|~charge)"
+    "|@kindword|for &(how|what)|after &(how)|(per|each|every|a) (month|day|week)|@date"
+    "|when @pronoun returned|to join|this (included|includes) &(@money)|one time|rate|also &(@be|~charge)"
 )
 _VERBS = ("buy", "offer", "move", "use", "gain", "act", "attend")
 _BREAK_EVEN_VERBS = ("buy", "sell", "invest", "offer", "gain", "act", "use")
@@ -61,7 +63,8 @@ class _Fees:
         hit = self.story.sentence_of(self.ask[0]).find(_USE)
         if hit is None:
             raise Misfit("the question is about no amount of use")
-        self.story.claim(r"@wh|many|much|number|far|long|amount|@unit", hit.tokens)
+        self.story.claim("@wh|many|much|number|far|long|amount|@unit", hit.tokens)
+        self.ledger.claim(self.ask[:1])
         words = hit["noun"] or hit["noun2"]
         if hit["sales"]:
             return "sales", self.ledger.unknown("sales", "dollar", "amount")
@@ -114,6 +117,27 @@ class _Fees:
         if not self.story.sentence_of(fee).find(_FEE) or self.story.chunk_of(fee).find("@whole|bill"):
             raise self.ledger.refusal(self.story.chunk_of(fee), "it is unclear what the sum is in")
 
+    def _require_one_fee(self, fee: Token, rate: Token, bill: Token) -> None:
+        """The fee must be owed once, and go the same way as the rate."""
+        story = self.story
+        if fee.per and bill.per != fee.per:
+            others = (token for token in story.whole if token.unit == fee.per)
+            require(
+                any(others) or story.sentence_of(bill).find("monthly"), "the bill may cover several periods"
+            )
+        require(not story.after(fee).find("^ (per|a|an|each) @label"), "the fee may be owed more than once")
+        opposed = story.chunk_of(fee).find("~pay|~spend") and story.chunk_of(rate).find("~charge|~earn|~save")
+        require(not opposed or story.chunk_of(rate).find("@be charged"), "earning and paying are mixed")
+        require(
+            not story.chunk_of(fee).find("@have @money") or story.clause_of(bill).find("@have"),
+            "the goal is unclear",
+        )
+        travels = self.ask.tagged("move") and not story.told.tagged("move") and rate.per
+        require(
+            not travels or (rate.per and rate.per.dimension == "length"),
+            "the question is about something else",
+        )
+
     def _read_bill(self) -> None:
         require(
             len(self.rates) == 1 and len(self.sums) == 2, "the sums are not one fee, one rate and one bill"
@@ -121,6 +145,7 @@ class _Fees:
         rate = next(iter(self.rates))
         fee, bill = sorted(self.sums, key=lambda token: token.value)
         self._require_fee(fee)
+        self._require_one_fee(fee, rate, bill)
         tariff, clause = self.story.sentence_of(rate), self.story.clause_of(bill)
         with_rate = [token for token in self.sums if token in tariff]
         if (
@@ -201,7 +226,7 @@ class _Fees:
             "the costs and the price are unclear",
         )
         for outlay in (*outlays, *self.sums):
-            if is_income(outlay) or not self.story.chunk_of(outlay).find(
+            if is_income(outlay) or not self.story.sentence_of(outlay).find(
                 "~cost|@buy|~invest|overhead|expenses"
             ):
                 raise self.ledger.refusal(self.story.chunk_of(outlay), "it is unclear what the sum is in")

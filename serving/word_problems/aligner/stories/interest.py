@@ -9,15 +9,16 @@ from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import UNITS
 from serving.word_problems.aligner.scanner import measured
-from serving.word_problems.aligner.stories import audit
+from serving.word_problems.aligner.stories import audit, coherence, scope
 from serving.word_problems.aligner.stories.comparisons import Comparison, comparisons_in
-from serving.word_problems.aligner.stories.kinds import Kind, Kinds, kinds_by_rate
+from serving.word_problems.aligner.stories.kinds import Kind, Kinds
 from serving.word_problems.aligner.stories.questions import FIND, Measure, read_questions
+from serving.word_problems.aligner.stories.rates import kinds_by_rate
 from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
 from serving.word_problems.setup import Family
 
-CUE = "@percent _* (interest|@invest|~investment)|(interest|@invest|~investment) _* @percent"
+CUE = "^ &(_*? @percent) _*? (interest|@invest|~investment)"
 _EARNINGS = "(interest|income|return|returns|earnings|~dividend|~earn|~yield)"
 _YEARLY = "annual|annually|yearly|(per|a|each|every) (year|annum)"
 _A_YEAR = "(after|at the end of|in|for|during|over)? (the|that|a) first? year|at year 's end"
@@ -30,8 +31,17 @@ _ANY_HOLDING = frozenset({"account", "investment", "loan", "fund"})
 _LEAST_BARE_SUM = 100
 _IMPLIED = (
     "(<offset: @money> <way: more|less> (than <scale: @multiple|@bare times>? (that|this) (amount|much)?)?"
-    "|<times: @multiple|@bare times> (as much|(that|this) (amount|much))) (@prep|@det|@capital_sum|@verb|another)+ @percent"
+    "|<times: @multiple|@bare times> (as much|(that|this) (amount|much))) (@prep|@det|@capital_sum|@verb"
+    "|another)+ @percent"
 )
+
+
+def is_earnings(story: Story, money: Token) -> bool:
+    before = story.clause_of(money).before(money).without(f"@percent (simple|{_YEARLY})* interest")
+    if story.after(money).find(f"^ (in|of|as)? (simple|@whole|{_YEARLY})* (interest|income)"):
+        return True
+    cues = list(before.find_all(f"<earned: {_EARNINGS}>|@invest !(@be)"))
+    return any(cue["earned"] for cue in (cues[:1] if before.find("@be @whole? $") else cues[-1:]))
 
 
 class _Interest:
@@ -68,17 +78,10 @@ class _Interest:
             )
             require(self.story.whole.find("simple"), "interest over several years may be compound")
 
-    def _is_earnings(self, money: Token) -> bool:
-        before = self.story.clause_of(money).before(money).without(f"@percent (simple|{_YEARLY})* interest")
-        if self.story.after(money).find(f"^ (in|of|as)? (simple|@whole|{_YEARLY})* (interest|income)"):
-            return True
-        cues = list(before.find_all(f"<earned: {_EARNINGS}>|@invest !(@be)"))
-        return any(cue["earned"] for cue in (cues[:1] if before.find("@be @whole? $") else cues[-1:]))
-
     def _state_sum(self, money: Token, *, least: bool) -> None:
         chunk, sentence = self.story.chunk_of(money), self.story.sentence_of(money)
         held = sentence.find("@invest|@capital_sum|@have|@partition|split|won")
-        earned = self._is_earnings(money) or (
+        earned = is_earnings(self.story, money) or (
             least and not chunk.find("@invest|@have") and bool(chunk.tagged("gain"))
         )
         listed = chunk.tagged("partition") or sentence.find(
@@ -90,14 +93,21 @@ class _Interest:
             or (money.per and not earned)
         ):
             raise self.ledger.refusal(chunk, "it is unclear what the sum is in")
-        if (
-            money.per not in (None, UNITS["year"])
-            or chunk.find("^ @partition (of @det)? @label? @verb")
-            and earned
+        if money.per not in (None, UNITS["year"]) or (
+            chunk.find("^ @partition (of @det)? @label? @verb") and earned
         ):
             raise self.ledger.refusal([money])
+        is_whole = self.story.before(money).find("@invest|@whole|@capital_sum") and not chunk.before(
+            money
+        ).tagged("partition")
+        if not (
+            earned
+            or is_whole
+            or self.story.whole.find("rest|remainder|remaining|balance|other|totaling|split")
+        ):
+            raise self.ledger.refusal(chunk, "not all of the sum may be invested in")
         if earned:
-            audit.require_no_strangers(self.kinds, chunk, ["end", "payment", "dividend"])
+            scope.require_no_strangers(self.kinds, chunk, ["end", "payment", "dividend"])
         parts = [self._earned(kind) if earned else kind.form for kind in self.kinds.all]
         self.ledger.state(total(parts), self.story.spend(money), self.story.clause_of(money))
 
@@ -165,7 +175,13 @@ class _Interest:
                 raise self.ledger.refusal(ask, "what was earned is asked for in")
         opening = f"how much|how many ~{currency}|{FIND} (amount|amounts|sum|size|principal)|what amount"
         read_questions(self.kinds, Measure(opening, f"money|@measureword|~{currency}", currency))
-        audit.require_one_owner(self.story, self.kinds.covers.union(*(kind.words for kind in self.kinds.all)))
+        coherence.require_one_owner(self.kinds)
+        lent, borrowed = (self.story.whole.find(f"~{verb}") for verb in ("invest", "borrow"))
+        require(not (lent and borrowed), "the text mixes investing and borrowing")
+        require(
+            not any(ask.find("@have !(to|@verb|@pronoun)|after|end") for ask in self.story.asks),
+            "a balance is asked for",
+        )
         for clause in self.story.clauses:
             if (
                 clause.tagged("buy")
@@ -181,16 +197,8 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
 
     def as_money(hit: Hit) -> list[Token]:
         """Beside rates of interest, a large number that counts nothing is a sum of money."""
-        return [measured(replace(t, unit=currency)) if t.value >= _LEAST_BARE_SUM else t for t in hit.tokens]
+        number = hit.tokens[0]
+        return [measured(replace(number, unit=currency)) if number.value >= _LEAST_BARE_SUM else number]
 
-    pattern = "@bare !(@label|times|@unit)"
-    _Interest(
-        Story(
-            [
-                s.rewrite(f"<year: (in|of|during) @bare>|{pattern}", lambda h: h["year"] or as_money(h))
-                for s in sentences
-            ],
-            ledger,
-        )
-    ).read()
+    _Interest(Story([s.rewrite("@bare !(@label|times|@unit)", as_money) for s in sentences], ledger)).read()
     return "simple_interest"

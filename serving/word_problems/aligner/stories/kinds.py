@@ -3,15 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form
 from serving.word_problems.aligner.lexicon import covering_nouns
-from serving.word_problems.aligner.stories.story import WORD, Story, phrases, stems
+from serving.word_problems.aligner.stories.story import WORD, Story, stems
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Domain
 
-_RANKS = {"cheaper": 0, "weaker": 0, "lower": 0, "dearer": 1, "stronger": 1, "higher": 1}
-_ANY_THINGS = frozenset({"item", "thing", "unit", "piece"})
+ANY_THINGS = frozenset({"item", "thing", "unit", "piece"})
 
 
 @dataclass(eq=False)
@@ -37,7 +35,7 @@ class Kinds:
         told = self.mentioned(story.told)
         require(len(told) in (0, 1, len(kinds)), "the question brings in a kind of its own")
         covers = [{noun for word in kind.words for noun in covering_nouns(word)} for kind in kinds]
-        self.covers = set.intersection(*covers) | _ANY_THINGS | self.shared
+        self.covers = set.intersection(*covers) | ANY_THINGS | self.shared
         if "ticket" in self.shared or "seat" in self.shared:
             self.covers |= covering_nouns("adult")
 
@@ -114,124 +112,3 @@ class Kinds:
         )
         priced = any(kind.rate for kind in self.all)
         return any(token.value > len(self.all) and not (priced and "money" in token) for token in amounts)
-
-
-def _is_agent(phrase: Span, chunk: Span, rate: Token, *, alone: bool) -> bool:
-    """Whether the phrase names who sells or has the things, and so is none of them."""
-    before, after = chunk.before(phrase[0]), chunk.after(phrase[-1])
-    if before.find("@verb|@aux|@prep|each|every") or phrase.tagged("role"):
-        return False
-    if alone:
-        return bool(
-            after.find("^ (~charge|~offer|@sell) !(for|at)") or ("money" in rate and after.find("^ @have"))
-        )
-    return bool(after.find("^ @aux* (@offer|@sell|@have|@buy|@blend|@use|@invest) !(for|at)"))
-
-
-def _prominence(phrase: Span, chunk: Span, rate: Token, shared: set[str]) -> int:
-    """How likely it is that this phrase, of several beside a rate, names the thing that has the rate."""
-    before = chunk.before(phrase[0])
-    return (
-        3 * bool(phrase.tagged("person", "role"))
-        + 2 * bool(stems(phrase) & shared)
-        + 2 * bool(rate in before and before.after(rate).find("^ each? (for|per) (@det|each)? $"))
-        - 2 * ("place" in phrase[-1])
-        - 1 * bool(before.find("(in|at|on|to) @det? $"))
-    )
-
-
-def _own_phrase(chunk: Span, rate: Token, shared: set[str]) -> Span:
-    names = [phrase for phrase in phrases(chunk) if stems(phrase) - shared]
-    things = [
-        name
-        for name in names
-        if not _is_agent(name, chunk, rate, alone=len(names) == 1 and "percent" not in rate)
-    ]
-    scores = [_prominence(name, chunk, rate, shared) for name in things]
-    return Span(
-        token for name, score in zip(things, scores, strict=True) if score == max(scores) for token in name
-    )
-
-
-def _listed_respectively(story: Story, rates: Sequence[Token]) -> list[Span]:
-    """The names in "adult and child tickets cost $5 and $3", if the rates are listed in that way."""
-    between = story.after(rates[0]).find("^ (each|per @label)? and <next: @q>")
-    if len(rates) != 2 or not between or between["next"][0] is not rates[1] or story.noun_after(rates[0]):
-        return []
-    names = story.before(rates[0]).find(
-        "<a: @label+ 's? @label*> and @det? <b: @label+ 's? @label*> (@verb|@aux)"
-    )
-    if names is None:
-        require(
-            len(phrases(story.clause_of(rates[0]))) == len(phrases(story.chunk_of(rates[0]))),
-            "a list is unclear",
-        )
-        return []
-    require(
-        not story.after(rates[1]).find("^ (for|per) @label"), "a list of names and a list of prices disagree"
-    )
-    story.claim("respectively")
-    return [names["a"], names["b"]]
-
-
-def _with_ranks(story: Story, kinds: list[Kind]) -> list[Kind]:
-    """Lets a question name a kind by its rate's rank, as in "the cheaper tea" or "the higher rate"."""
-    ranked = sorted(kinds, key=lambda kind: kind.rate.value if kind.rate else 0)
-    for token in (token for ask in story.asks for token in ask):
-        if token.word in _RANKS and len(kinds) == 2 and token.stem not in stems(story.told):
-            ranked[_RANKS[token.word]].words.add(token.stem)
-            story.ledger.claim([token])
-    return kinds
-
-
-def _label_by_rate(story: Story, rate: Token, shared: set[str]) -> str:
-    if (noun := story.noun_after(rate)) or "implied" in rate:
-        return story.ledger.quote([rate, *noun])
-    things = [token for token in story.stretch_of(rate).tagged("label") if token.stem in shared]
-    return f"{things[0].word if things else 'amount'} at {story.ledger.quote([rate])}"
-
-
-def kinds_by_rate(story: Story, rates: Sequence[Token], also_shared: Iterable[str] = ()) -> Kinds:
-    """One kind for each rate, named by the words beside that rate and beside no other."""
-    expect(len(rates) > 1, "the text does not give two rates")
-    listed = _listed_respectively(story, rates)
-    chunks = listed or [story.stretch_of(rate) for rate in rates]
-    for rate in rates:
-        own = story.stretch_of(rate)
-        require(sum(other in own for other in rates) == 1, f"two rates crowd '{story.ledger.quote(own)}'")
-    words = [stems(chunk) for chunk in chunks]
-    shared = set.intersection(*words) | set(also_shared)
-    nouns = [stems(story.noun_after(rate)) - shared for rate in rates]
-    if not listed and story.after(rates[0]).find("^ @label* (and|or) @q") and nouns[0] <= nouns[-1]:
-        # "$5 and $10 bills" have no names but their rates.
-        shared |= set().union(*(stems(chunk.before(rate)) for chunk, rate in zip(chunks, rates, strict=True)))
-        shared |= set() if any(story.after(rate).find("^ for") for rate in rates) else nouns[-1]
-    if not listed and all(story.after(rate).find("^ each? (for|per) @det? @label") for rate in rates):
-        # In "tickets cost $8 for adults and $5 for children", the subject belongs to both.
-        shared |= stems(chunks[0].before(rates[0])) if chunks[-1][0] is rates[-1] else set()
-    names = listed or [_own_phrase(chunk, rate, shared) for chunk, rate in zip(chunks, rates, strict=True)]
-    if listed and len(listed[0].tagged("label")) < len(listed[1].tagged("label")):
-        shared.add(listed[1][-1].stem)
-    own_words = [stems(name) - shared for name in names]
-    if all(own_words) and sum(map(len, own_words)) == len(set().union(*own_words)):
-        # In "adult tickets cost $5 and children pay $2", the head of the longer name speaks of both.
-        covering = covering_nouns("adult").union(*(covering_nouns(word) for own in own_words for word in own))
-        heads = {name[-1].stem for name in names if len(stems(name)) > 1} & covering - {"child", "student"}
-        kinds = [
-            Kind(story.ledger.quote(name), own - heads, rate)
-            for name, own, rate in zip(names, own_words, rates, strict=True)
-        ]
-        return Kinds(story, _with_ranks(story, kinds), shared | heads)
-    named = [name for name, own in zip(names, own_words, strict=True) if own]
-    require(len(named) < 2, "the names of the kinds overlap")
-    # Only a name that comes before both rates, or after both, can be a word for both kinds.
-    for name in named:
-        inner = rates[0].start < name[0].start < rates[-1].start and not story.chunk_of(rates[0]).find(
-            "@percent"
-        )
-        require(
-            not inner or name[0] in story.chunk_of(rates[0]),
-            f"only one kind is named: '{story.ledger.quote(name)}'",
-        )
-    kinds = [Kind(_label_by_rate(story, rate, shared), set(), rate) for rate in rates]
-    return Kinds(story, _with_ranks(story, kinds), shared.union(*own_words))

@@ -31,7 +31,11 @@ def is_in_place(sentence: Span, at: int) -> bool:
         named = "capital" in token and opener.word in ("at", "in", "for", "if", "'s")
         return opener.word == "per" or named or ("det" in opener and (start == at or "prep" in before_opener))
     if "capital" in token and previous is not NOTHING and "capital" not in following:
-        return not (ends_phrase and (opener.among("be") or opener.unit) and "percent" not in opener)
+        return not (
+            ends_phrase
+            and (opener.among("be") or opener.unit)
+            and not opener.among("percent", "time", "in_time")
+        )
     if _looks_like_verb_or_adverb(token.word):
         return (
             not ends_phrase

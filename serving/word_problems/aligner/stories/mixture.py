@@ -8,10 +8,11 @@ from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import UNITS
-from serving.word_problems.aligner.stories import audit
+from serving.word_problems.aligner.stories import audit, scope
 from serving.word_problems.aligner.stories.comparisons import comparisons_in
-from serving.word_problems.aligner.stories.kinds import Kind, kinds_by_rate
+from serving.word_problems.aligner.stories.kinds import Kind
 from serving.word_problems.aligner.stories.questions import measuring, read_questions
+from serving.word_problems.aligner.stories.rates import kinds_by_rate
 from serving.word_problems.aligner.stories.story import GOAL, Story, stems
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
@@ -46,11 +47,15 @@ def _with_pure_levels(sentence: Span) -> Span:
 class _Mixture:
     def __init__(self, story: Story) -> None:
         self.story, self.ledger = story, story.ledger
+        expect(
+            len(story.whole.tagged("percent")) > 2 or story.whole.find("&(@rate) @money"),
+            "nothing has a strength",
+        )
         self.comparisons = comparisons_in(story)
         self.mentions = self.ledger.unclaimed(story.whole.tagged("percent", "money"))
         levels = {token.value: token for token in reversed(self.mentions)}
         expect(len(levels) == 3, "the text does not give two ingredients and their mix")
-        require(len({token.unit for token in self.mentions}) == 1, "strengths and prices are mixed up")
+        expect(len({token.unit for token in self.mentions}) == 1, "strengths and prices are mixed up")
         for price in story.told.tagged("money"):
             if not (price.per or story.noun_after(price)) and price in self.mentions:
                 raise self.ledger.refusal([price], "no unit has the price")
@@ -103,7 +108,7 @@ class _Mixture:
         link = "of|@det|@label|@adjective|that|which|@be|@price|@sell|~contain|for|at|@pronoun|can|will|to sell|with a"
         stretch = self.story.after(amount).find(f"^ ({link})* @q?")
         tokens = stretch.tokens if stretch else Span()
-        if tokens and tokens[-1] in self.mix or self._role(amount) == "made":
+        if (tokens and tokens[-1] in self.mix) or self._role(amount) == "made":
             require(not self.kinds.mentioned(tokens[-1:]), "an ingredient is also the mix")
             return None
         if len(named := self.kinds.mentioned(tokens)) == 1:
@@ -172,10 +177,8 @@ class _Mixture:
             self._content(), volume * (self.target * self.scale), self.story.clause_of(self.mix[0])
         )
         for comparison in self.comparisons:
-            if (
-                comparison.clause.tagged("of_money")
-                or comparison.offset
-                and not comparison.offset.among("weight", "volume")
+            if comparison.clause.tagged("of_money") or (
+                comparison.offset and not comparison.offset.among("weight", "volume")
             ):
                 raise self.ledger.refusal(comparison.clause, "something other than an amount is compared in")
             left, right = comparison.kinds(self.kinds)
@@ -184,6 +187,9 @@ class _Mixture:
             not any(token in ask for ask in self.story.asks for token in self.mix),
             "the mix itself is asked for",
         )
+        for ask in self.story.asks:
+            if ask.find("@be in @det @q|@sell !(for)|~contain !(@percent)"):
+                raise self.ledger.refusal(ask, "the amounts mixed do not answer")
         measure = measuring(unit)
         read_questions(self.kinds, replace(measure, words=f"{measure.words}|@price &(@money)"))
 
@@ -195,12 +201,19 @@ class _Mixture:
             self._read_replacement(amounts, unit)
         else:
             self._read_blend(amounts, unit)
+        for hit in self.story.whole.find_all("(and|with) some? <extra: @label+> (to|$|,)"):
+            if len(self.kinds.foreign(hit["extra"])) == len(hit["extra"]) and not hit["extra"].tagged(
+                "capital"
+            ):
+                raise self.ledger.refusal(hit["extra"], "a further ingredient appears:")
+        if vessel := self.story.whole.find("in (a|an) (@volume|@weight) !(@mixture|@percent)"):
+            raise self.ledger.refusal(vessel.tokens, "a vessel need not be full:")
         last_level = max(token.start for token in self.mentions)
         for clause in self.story.clauses:
             if not clause.tagged("q") and clause.tagged("blend") and self.kinds.foreign(clause[1:]):
                 added = clause.after(clause.tagged("blend")[0])
                 purpose = added.find("to|for")
-                audit.require_no_strangers(
+                scope.require_no_strangers(
                     self.kinds, Span(added[: purpose.start]) if purpose else added, ["desired"]
                 )
             if not clause.tagged("q") and clause.tagged("sell") and clause[0].start > last_level:

@@ -46,6 +46,9 @@ def _require_one_start(story: Story, distance: Token) -> None:
     for hit in story.whole.find_all("@time later|after @time"):
         clause = story.clause_of(hit.tokens[-1])
         require(clause.find(f"apart|{_MEET}") or len(clause) == 2, "one traveller may start later")
+    compass = {token.word for token in story.whole} & {"east", "west", "north", "south"}
+    require(compass in (set(), {"east", "west"}, {"north", "south"}), "the directions are not opposite")
+    require(closing or not story.whole.find("different|separate|from @plural"), "they may not start together")
     story.claim("later")
 
 

@@ -7,7 +7,7 @@ from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import Unit
-from serving.word_problems.aligner.stories import audit
+from serving.word_problems.aligner.stories import audit, coherence, scope
 from serving.word_problems.aligner.stories.comparisons import comparisons_in
 from serving.word_problems.aligner.stories.kinds import Kind, Kinds
 from serving.word_problems.aligner.stories.questions import FIND, Measure, pricing, read_questions
@@ -23,8 +23,9 @@ CUE = _BUNDLE
 _HOLDS = "(~contain|~provide|~carry|~hold|~seat|~weigh|@have)"
 _PAID = f"@price|@buy|@whole|@takings|for|~come|~collect|~earn|~make|~bill|~take|&(@verb) {_HOLDS}"
 _HARMLESS = (
-    "@price|@takings|amount|plus|@date|(the|that) (next|following|same) (@in_time|@date)|(last|this|next) @in_time"
-    "|the same (@price|@place|@kindword)|(another|a second|the first|the second|one) (@person|@place|@in_time|@date)"
+    "@price|@takings|amount|plus|@date|(the|that) (next|following|same) (@in_time|@date)|(last|this|next) (week|month)"
+    "|the same (@price|@place|@kindword)|(another|a second|the first|the second|one) (order|purchase"
+    "|@person|@place|@in_time|@date)"
     "|later|but|@kindword"
 )
 _VERBS = ("buy", "sell", "gain", "offer", "attend")
@@ -40,6 +41,8 @@ class _Purchases:
         require(len({token.unit for token in self.sums}) == 1, "the totals are in different units")
         self.noun = stems(word for paid in self.sums if "bare" in paid for word in story.noun_after(paid))
         require(len(self.noun) == ("bare" in self.sums[0]), "the totals count different things")
+        story.claim("<it: @n2> (orders|purchases|customers|families|groups)")
+        compared |= self.ledger.claimed
         told = [Span(t for t in s if t in story.told and t not in compared) for s in story.sentences]
         self.bundles = [bundle for sentence in told for bundle in self._bundles(sentence)]
         self.packaging: dict[Kind, tuple[Unit | None, set[str]]] = {}
@@ -79,8 +82,13 @@ class _Purchases:
             if len(named) != 1 or self.kinds.foreign(item["name"]):
                 raise self.ledger.refusal(item.tokens, "a further kind of thing is bought:")
             unit, holder = self.packaging[named[0]]
-            holders = stems(item["name"].find("@label of") and item["name"][:1] or ())
-            if count.unit != unit or count.per or not holder <= stems(item["name"]) or holders and not holder:
+            packed = item["name"].find("@label of")
+            if (
+                count.unit != unit
+                or count.per
+                or not holder <= stems(item["name"])
+                or (packed and not holder)
+            ):
                 raise self.ledger.refusal(item.tokens, "the units do not agree at")
             self.story.spend(count)
             costs.append(named[0].form * (count.value if "q" in count else Fraction(1)))
@@ -98,8 +106,16 @@ class _Purchases:
                 raise self.ledger.refusal(clause, "it is unclear what was paid in")
             if clause[0].start > bundle[-1].tokens[-1].start:
                 self._require_same_buyer(first, clause)
+            neighbours = [
+                self.story.before(first).find("@verb @det? @label+ (,|and|plus) $"),
+                self.story.after(bundle[-1].tokens[-1]).find(
+                    "^ (,|and|plus|with)+ @det? @label+ ($|@prep|,)"
+                ),
+            ]
+            if extra := next(filter(None, neighbours), None):
+                raise self.ledger.refusal(extra.tokens, "a further kind of thing is bought:")
             rest = Span(token for token in clause if token.start >= first.start)
-            audit.require_no_strangers(self.kinds, rest, ["bill", "order", "purchase"])
+            scope.require_no_strangers(self.kinds, rest, ["bill", "order", "purchase"])
             self.ledger.state(
                 self._cost(bundle), self.story.spend(paid), [first, bundle[-1].tokens[-1], paid]
             )
@@ -123,7 +139,7 @@ class _Purchases:
             ):
                 raise self.ledger.refusal(clause, "something other than one thing's value is compared in")
             require(not clause.find("the @label* @plural"), "the values compared may be totals")
-            audit.require_no_strangers(self.kinds, clause)
+            scope.require_no_strangers(self.kinds, clause)
             self.story.claim("each|per|<it: one> @label", clause)
             left, right = comparison.kinds(self.kinds)
             self._claim_packaging(clause)
@@ -136,7 +152,7 @@ class _Purchases:
         for kind in named or self.kinds.all:
             unit, holder = self.packaging[kind]
             self.ledger.claim(token for token in span.tagged("unit") if token.unit == unit)
-            self.ledger.claim(token for token in span.tagged("q") if (token.unit, token.value) == (unit, 1))
+            self.ledger.claim(token for token in span.tagged("q") if token.unit == unit and token.value == 1)
             if named and not holder <= stems(span):
                 raise self.ledger.refusal(span, f"the price is not for one {min(holder)} in")
         self.story.claim("<it: per|one> (@unit|@label)|each @unit", span)
@@ -159,12 +175,12 @@ class _Purchases:
             require(ask.find(f"^ ({measure.opening})"), "the question is not about a price")
             self.story.claim(f"^ ({measure.opening})|{measure.words}", ask)
             self.ledger.ask(self._cost(wanted[0]) * measure.scale, self.ledger.quote(ask), measure.unit)
-            audit.require_no_strangers(self.kinds, ask)
+            scope.require_no_strangers(self.kinds, ask)
             return
         for ask in self.story.asks:
             self._claim_packaging(ask)
             paired = len(self.kinds.mentioned(ask)) > 1 and len(ask.tagged("price")) < 2
-            summed = ask.find("the @label* @plural|~spend|~pay|~earn|~make|~collect")
+            summed = ask.find("(the|'s|@possessive) @label* @plural|~spend|~pay|~earn|~make|~collect")
             if (paired and ask.find("(a|an|one) @label+ and")) or (
                 summed and not ask.find("each|per|one|a|an")
             ):
@@ -177,14 +193,14 @@ class _Purchases:
         self._state_purchases()
         self._state_comparisons()
         self._ask(measure)
-        audit.require_one_place(self.story, self.story.sentences)
+        coherence.require_one_place(self.story, self.story.sentences)
         groups = set().union(
-            *(audit.verb_groups(self.story.sentence_of(b[0].tokens[0])) for b in self.bundles)
+            *(coherence.verb_groups(self.story.sentence_of(b[0].tokens[0])) for b in self.bundles)
         )
         require(not {"buy", "sell"} <= groups, "the text mixes buying and selling")
         for clause in self.story.clauses:
             is_fact = clause.find(f"@q|{_ITEM}") or any(clause is other.clause for other in self.comparisons)
-            if not is_fact and clause[0].start > self.sums[0].start and clause.tagged("verb", "aux"):
+            if not is_fact and clause[0].start > self.sums[0].start and clause.find("!(@price) @verb|@aux"):
                 raise self.ledger.refusal(clause, "something else happens:")
         audit.audit(self.story, f"{_HARMLESS}|{measure.words}", _VERBS, self.kinds)
 

@@ -94,6 +94,7 @@ def _asks_for_each(kinds: Kinds, ask: Span) -> bool:
     if hit["noun"].tagged("person") and kinds.foreign(hit["noun"]) and "person" not in kinds.covers:
         raise kinds.story.ledger.refusal(hit.tokens)
     kinds.story.claim("each|both|one|@n2", hit.tokens)
+    _asks_for_each(kinds, Span(ask[hit.end :]))
     return True
 
 
@@ -134,8 +135,8 @@ def read_questions(kinds: Kinds, measure: Measure) -> None:
         subject = ask.without("(in|on) @det @place (of|with) @label+ and @label+")
         _require_list(kinds, subject)
         named, each = kinds.mentioned(subject), _asks_for_each(kinds, ask)
-        if ask.tagged("whole") or ask.find("together") and not ask.tagged("blend"):
-            if each or measure.unit in ("dollar", "cent") and len(named) == 1:
+        if ask.tagged("whole") or (ask.find("together") and not ask.tagged("blend")):
+            if each or (measure.unit in ("dollar", "cent") and len(named) == 1):
                 raise ledger.refusal(ask, "it is unclear what is totalled in")
             ledger.ask(
                 total(kind.form for kind in named or kinds.all) * scale, ledger.quote(ask), measure.unit

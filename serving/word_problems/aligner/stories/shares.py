@@ -7,7 +7,7 @@ from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import covering_nouns
-from serving.word_problems.aligner.stories import audit
+from serving.word_problems.aligner.stories import audit, coherence, scope
 from serving.word_problems.aligner.stories.comparisons import comparisons_in, kinds_by_comparison
 from serving.word_problems.aligner.stories.kinds import Kind, Kinds
 from serving.word_problems.aligner.stories.questions import (
@@ -22,7 +22,7 @@ from serving.word_problems.aligner.stories.story import WORD, Story, stems
 from serving.word_problems.aligner.tokens import Misfit, Token, require
 from serving.word_problems.setup import Family
 
-CUE = "than|as|times|exceeds|ratio|@multiple|@label and @det? @label"
+CUE = "than|as|times|exceeds|ratio|@multiple|together|@whole"
 _VERBS = ("sell", "buy", "gain", "attend", "act", "move", "use")
 _DIMENSIONS = ("money", "length", "weight", "speed", "age")
 _OUTCOMES = {"won": "win", "win": "win", "wins": "win", "lost": "loss", "lose": "loss", "losses": "loss"}
@@ -52,13 +52,14 @@ def _measure(story: Story, quantities: Sequence[Token], kinds: Kinds) -> tuple[M
 
 
 def _verbs(clause: Span) -> set[str]:
-    verbs = {token.stem for token in clause.tagged(*_VERBS)} | (audit.verb_groups(clause) & {"have"})
+    verbs = {token.stem for token in clause.tagged(*_VERBS)} | (coherence.verb_groups(clause) & {"have"})
     return verbs - {"pay", "buy"} | {"cost"} if clause.tagged("price") else verbs
 
 
 def _require_one_verb(clauses: Sequence[Span]) -> None:
     """What two people earn is not what they spend, so every fact and question must use the same verb."""
     verbs = set().union(*map(_verbs, clauses))
+    verbs -= {"attend"} if verbs <= {"attend", "have"} and clauses[0].find("@place @have") else set()
     verbs -= {"pay", "buy"} if "cost" in verbs else set()
     require(len(verbs) < 2, f"the text mixes {' and '.join(sorted(verbs))}")
 
@@ -81,12 +82,15 @@ def _state_total(kinds: Kinds, quantity: Token) -> Span:
     story.spend(quantity)
     if quantity.unit and (substance := story.after(quantity).find("^ of @det? <what: @label+>")):
         story.ledger.claim(substance["what"])
-    audit.require_about_all(kinds, quantity)
+    scope.require_about_all(kinds, quantity)
     people = all("person" in covering_nouns(word) for kind in kinds.all for word in kind.words)
     subject = clause.before(quantity).find(f"^ @det? <who: {WORD}+> (@verb|@aux)")
     owners = not kinds.shared.isdisjoint(stems(noun)) or quantity.unit
     if subject and owners and kinds.foreign(subject["who"]) and (people or "place" not in subject["who"][-1]):
         raise story.ledger.refusal(subject["who"], "the total belongs to someone else:")
+    held = owners and any("capital" in token for token in story.told if kinds.kind_of(token))
+    if held and not kinds.mentioned(clause) and clause.find("he|she|i|you|it|@place|^ there @be @q"):
+        raise story.ledger.refusal(clause, "the total may belong to someone else in")
     counted = noun and not kinds.foreign(noun) and not clause.find("he|she|i|you")
     if not (kinds.mentioned(clause) or counted or story.sentence_of(quantity).find(_TOGETHER)):
         raise story.ledger.refusal(clause, "it is unclear what is totalled in")
@@ -111,11 +115,11 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     story = Story([_with_outcomes(sentence) for sentence in sentences] if is_league else sentences, ledger)
     comparisons = comparisons_in(story)
     story.claim("between the @n2 of them")
-    audit.require_one_occasion(story)
+    coherence.require_one_occasion(story)
     kinds = kinds_by_comparison(story, comparisons) if comparisons else _kinds_by_list(story)
     kinds.claim_mentions()
     totals = ledger.unclaimed(story.told.tagged("q"))
-    known = {quantity: kind for quantity in totals if (kind := audit.sole_kind(kinds, quantity))}
+    known = {quantity: kind for quantity in totals if (kind := scope.sole_kind(kinds, quantity))}
     if len(totals) - len(known) > 1 or len(known) > 1:
         raise ledger.refusal(totals[-1:])
     quantities = [*totals, *(comparison.offset for comparison in comparisons if comparison.offset)]
@@ -126,7 +130,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     )
     facts = [_state_total(kinds, quantity) for quantity in totals if quantity not in known]
     for comparison in comparisons:
-        audit.require_no_strangers(kinds, comparison.clause)
+        scope.require_no_strangers(kinds, comparison.clause)
         left, right = comparison.kinds(kinds)
         ledger.state(*comparison.sides(left.form, right.form), comparison.clause)
         facts.append(comparison.clause)
@@ -136,11 +140,11 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         require(facts and alike and len(facts) < len(kinds.all), "an amount may be given for another time")
         ledger.state(kind.form, story.spend(quantity), clause)
         facts.append(clause)
-    audit.require_no_third_kind(kinds)
+    scope.require_no_third_kind(kinds)
     read_questions(kinds, measure)
     _require_one_verb([*facts, *story.asks])
-    audit.require_one_owner(story, kinds.covers.union(*(kind.words for kind in kinds.all)))
-    audit.require_one_place(story, [*facts, *story.asks])
-    audit.require_one_event(story, facts)
+    coherence.require_one_owner(kinds)
+    coherence.require_one_place(story, [*facts, *story.asks])
+    coherence.require_one_event(story, facts)
     audit.audit(story, f"{words}|between them|only &(@label and)|all &(@label)", _VERBS, kinds)
     return "sum_and_difference"

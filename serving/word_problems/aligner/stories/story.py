@@ -36,7 +36,7 @@ def _is_one_list(left: Span, right: Span, joint: str) -> bool:
     """Whether "and" or a comma joins two names, rather than two clauses."""
     if joint not in ("and", ",", "or", ", and") or not left[-1].among("label", "role"):
         return False
-    if not left.tagged("q", "verb", "aux"):
+    if not left.without("@det @whole* @verb").tagged("q", "verb", "aux"):
         return joint != "," or not left.tagged("prep")
     if right.tagged("q"):
         return joint != "," and bool(

@@ -7,10 +7,11 @@ from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import FACTS, Unit
-from serving.word_problems.aligner.stories import audit
+from serving.word_problems.aligner.stories import audit, coherence, scope
 from serving.word_problems.aligner.stories.comparisons import Comparison, comparisons_in
-from serving.word_problems.aligner.stories.kinds import Kind, Kinds, kinds_by_rate
+from serving.word_problems.aligner.stories.kinds import ANY_THINGS, Kind, Kinds
 from serving.word_problems.aligner.stories.questions import counting, measuring, read_questions
+from serving.word_problems.aligner.stories.rates import kinds_by_rate, require_alike
 from serving.word_problems.aligner.stories.story import WORD, Story, stems
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
@@ -18,10 +19,25 @@ from serving.word_problems.setup import Family
 CUE = "@q"
 _HARMLESS = (
     "@price|@takings|@of_count|amount|sum|<it: all> (of? (@det|which)|@label)|only &(@label (and|,))|either"
-    "|~add to|average|averages|daily &(@price)|any combination|annual &(@place)|when &(@pronoun)|~equal|~leg|feet"
+    "|~add to|average|averages|daily &(@price)|any combination|annual &(@place)|when &(@pronoun|@bare)"
+    "|between them|(@possessive|in) change|~equal|~leg|feet"
 )
 _VERBS = ("sell", "buy", "gain", "offer", "attend", "use", "act", "move")
 _BOOKKEEPING = ("admission", "paid", "bill", "combination", "consumption", "gas", "gasoline", "fuel", "work")
+_COUNTING = {
+    "fill",
+    "offer",
+    "distribute",
+    "serve",
+    "give",
+    "play",
+    "work",
+    "make",
+    "score",
+    "drive",
+    "answer",
+}
+_OTHER_EVENT = "the facts and the question speak of different events"
 _PER_THING = "^ @label? (each|apiece|per @label|(a|an) @label !(of)|for (each|every|a|an|one) @label)"
 _SUMMED = "@whole|@takings|~collect|~raise|~spend|altogether"
 _MAYBE_SUMMED = (
@@ -32,8 +48,12 @@ _MAYBE_SUMMED = (
 class _Tally:
     def __init__(self, story: Story) -> None:
         self.story, self.ledger = story, story.ledger
+        expect(
+            len(story.whole.tagged("q")) > 1 or story.whole.find("legs|feet|wheels|@money"),
+            "nothing is valued",
+        )
         self.comparisons = comparisons_in(story)
-        audit.require_one_occasion(story)
+        coherence.require_one_occasion(story)
         story.claim("<it: @n2|@n3> @adjective* @kindword")
         self.measure = self._value_measure()
         self.per: Unit | None = None
@@ -98,6 +118,7 @@ class _Tally:
                 fact = self.ledger.cite(f"{self.measure}s per {token.stem}", FACTS[token.stem][1])
                 self.worth[found[token.stem]] = fact
         kinds = Kinds(self.story, list(found.values()), ())
+        kinds.covers -= ANY_THINGS
         for hit in self.story.whole.find_all("(a|an|the|his|her|'s|one) <noun: !(@plural) @label> !(@label)"):
             if kinds.kind_of(hit["noun"][0]) and hit["noun"][0].stem not in ("sheep", "deer", "cattle"):
                 raise self.ledger.refusal(hit.tokens, "a single one is mentioned:")
@@ -116,8 +137,10 @@ class _Tally:
         kinds.covers.discard(self.measure)
         chunks = [self.story.chunk_of(rate) for rate in rates]
         require(
-            not {"buy", "sell"} <= set().union(*map(audit.verb_groups, chunks)), "one is bought and one sold"
+            not {"buy", "sell"} <= set().union(*map(coherence.verb_groups, chunks)),
+            "one is bought and one sold",
         )
+        require_alike(kinds)
         for kind in kinds.all:
             self.worth[kind] = kind.rate.value if kind.rate else Fraction(0)
         for rate, chunk in zip(rates, chunks, strict=True):
@@ -127,7 +150,7 @@ class _Tally:
             self.story.claim("<it: one> @label", chunk)
         for token in self.story.told.tagged("q"):
             if kinds.kind_of(token) and token not in rates:
-                audit.require_no_strangers(kinds, self.story.chunk_of(token), [self.measure])
+                scope.require_no_strangers(kinds, self.story.chunk_of(token), [self.measure])
                 if not self._is_per_thing(token):
                     raise self.ledger.refusal([token])
         return kinds
@@ -138,7 +161,7 @@ class _Tally:
         return {self.measure, *_BOOKKEEPING, *stems(beside)}
 
     def _state_one_kind(self, kinds: Kinds, count: Token, value: Token | None) -> bool:
-        kind, clause = audit.sole_kind(kinds, count), self.story.clause_of(count)
+        kind, clause = scope.sole_kind(kinds, count), self.story.clause_of(count)
         if kind is None or value is None or count.unit != self.per or self.comparisons:
             return False
         verbs = {token.stem for token in clause.tagged("verb")}
@@ -166,17 +189,18 @@ class _Tally:
             kinds.covers |= stems(things)
         if substance := self.story.after(count).find(f"^ {WORD}* of <what: @label+>"):
             # In "250 sets of dishes", the dishes only say what the sets are of.
-            self.ledger.claim(substance["what"] if not any(kind.words for kind in kinds.all) else ())
+            is_generic = stems(things) & kinds.shared or not any(kind.words for kind in kinds.all)
+            self.ledger.claim(substance["what"] if is_generic else ())
         if strangers := kinds.foreign(things[-1:]):
             raise self.ledger.refusal([count, *strangers], "the kinds are not counted by")
-        audit.require_about_all(kinds, count, self._context(kinds))
+        scope.require_about_all(kinds, count, self._context(kinds))
         self.ledger.state(total(kind.form for kind in kinds.all), self.story.spend(count), clause)
         self.facts.append(clause)
 
     def _state_value(self, kinds: Kinds, value: Token) -> None:
         clause = self.story.clause_of(value)
         self.story.spend(value)
-        audit.require_about_all(kinds, value, self._context(kinds))
+        scope.require_about_all(kinds, value, self._context(kinds))
         if "bare" in value and len(self.story.noun_after(value)) > 1:
             raise self.ledger.refusal(self.story.noun_after(value))
         worth = total(kind.form * self.worth[kind] for kind in kinds.all)
@@ -189,10 +213,41 @@ class _Tally:
         wrong_degree = self.per is None and clause.find("much|@of_length")
         if other_measure or wrong_degree or (offset and offset.unit != self.per):
             raise self.ledger.refusal(clause, "something other than the number of things is compared in")
-        audit.require_no_strangers(kinds, clause)
+        scope.require_no_strangers(kinds, clause)
         left, right = comparison.kinds(kinds)
         self.ledger.state(*comparison.sides(left.form, right.form), clause)
         self.facts.append(clause)
+
+    def _require_one_doing(self, kinds: Kinds, value: Token | None) -> None:
+        """What is counted, what is valued and what is asked about must be the same things in the same event."""
+        story = self.story
+        asked = set().union(*map(coherence.doings, story.asks))
+        # A price implies a sale, and people who pay imply attendance.
+        implied = {"attend"} if "person" in kinds.covers else set()
+        implied |= {"buy", "sell"} if kinds.all[0].rate and self.measure != "leg" else set()
+        implied |= {"use", "consume"} if self.per else set()
+        told = coherence.doings(story.told) | implied | ({"make"} if self.measure == "point" else set())
+        require(
+            asked <= told or ("attend" in implied and not story.asks[0].tagged("act", "use", "gain")),
+            _OTHER_EVENT,
+        )
+        valued = story.clause_of(value) if value else Span()
+        for fact in self.facts:
+            done = coherence.doings(fact)
+            if fact is valued and kinds.all[0].rate:
+                done -= {token.stem for token in fact.tagged("gain", "move") if token.stem != "save"}
+            alongside = value in story.sentence_of(fact[0]) and len(self.facts) > 1
+            same_sentence = alongside and all(other[0] in story.sentence_of(fact[0]) for other in self.facts)
+            opens = fact[0] in story.sentences[0] and not asked
+            if not (done <= asked | implied | _COUNTING or same_sentence or opens):
+                raise self.ledger.refusal(fact, f"{_OTHER_EVENT}:")
+        elsewhere = stems(token for token in story.whole if token not in valued)
+        for hit in valued.find_all(f"(in|from) @det? {WORD}* <place: !(sale) @place|bills>"):
+            apart = not any(
+                fact[0] in story.sentence_of(valued[0]) for fact in self.facts if fact is not valued
+            )
+            if hit["place"][0].stem not in elsewhere and apart and valued[0] not in story.sentences[0]:
+                raise self.ledger.refusal(hit.tokens, "the total is for something else:")
 
     def read(self) -> None:
         rates, value = self._rates_and_total()
@@ -212,11 +267,12 @@ class _Tally:
             self._state_value(kinds, value)
         for comparison in self.comparisons:
             self._state_comparison(kinds, comparison)
-        audit.require_no_third_kind(kinds, self.measure)
+        scope.require_no_third_kind(kinds, self.measure)
         read_questions(kinds, measuring(self.per.name) if self.per else counting(noun))
-        audit.require_one_owner(self.story, kinds.covers.union(*(kind.words for kind in kinds.all)))
-        audit.require_one_place(self.story, [*self.facts, *self.story.asks])
-        audit.require_one_event(self.story, self.facts)
+        coherence.require_one_owner(kinds)
+        coherence.require_one_place(self.story, [*self.facts, *self.story.asks])
+        coherence.require_one_event(self.story, self.facts)
+        self._require_one_doing(kinds, value)
         audit.audit(self.story, _HARMLESS + (f"|~{self.per.name}" if self.per else ""), _VERBS, kinds)
 
 
