@@ -1,6 +1,7 @@
 """`sealane pin`, `verify` and `diff`."""
 
 import dataclasses
+from collections.abc import Iterator
 from itertools import chain
 
 import click
@@ -18,7 +19,7 @@ from sealane.engine.options import Options
 from sealane.errors import FAILED, PASSED, InputError, UnsoundError
 from sealane.files import shown
 from sealane.pins.pin import Pinning, pin_lane
-from sealane.pins.verify import Verification, lanes_to_verify
+from sealane.pins.verify import Verification, lanes_to_verify, require_holdout
 from sealane.pins.verify import verify as verify_lane
 from sealane.render.plain import diff_lines
 from sealane.text import plural, printable
@@ -69,11 +70,27 @@ def _pin_result(workspace: Workspace, pinning: Pinning) -> Result:
 
 @click.command()
 @options.lanes
+@click.option("--release", is_flag=True, help="Fail unless there are sealed splits, and each is attested.")
+@click.option(
+    "--signers",
+    multiple=True,
+    metavar="FILE|KEY",
+    help="Trust these signers in place of the checkout's. Default: SEALANE_SIGNERS.",
+)
 @options.live
 @options.jobs
 @options.as_json
-def verify(names: tuple[str, ...], live: bool, jobs: int | None, as_json: bool) -> int:
+def verify(
+    names: tuple[str, ...],
+    release: bool,
+    signers: tuple[str, ...],
+    live: bool,
+    jobs: int | None,
+    as_json: bool,
+) -> int:
     """Run each lane again, and fail unless it passes and gives its pinned report.
+
+    Sealed splits are not run. Their receipts are checked, which needs no key.
 
     \b
     Examples:
@@ -81,12 +98,14 @@ def verify(names: tuple[str, ...], live: bool, jobs: int | None, as_json: bool) 
       sealane verify refunds --release
     """
     workspace = Workspace.find()
-    results = []
+    outcomes = []
     for name in lanes_to_verify(workspace, names):
         with ProgressLine(name) as progress:
             chosen = Options(jobs=jobs, recording="live" if live else "replay", progress=progress)
-            results.append(_verify_result(verify_lane(workspace, name, chosen)))
-    return conclude(results, "pin", as_json=as_json)
+            outcomes.append(verify_lane(workspace, name, chosen, release=release, signers=signers))
+    if release and (names or not any(outcome.sealed for outcome in outcomes)):
+        outcomes = list(map(require_holdout, outcomes))
+    return conclude(list(map(_verify_result, outcomes)), "pin", as_json=as_json)
 
 
 def _verify_result(outcome: Verification) -> Result:
@@ -96,11 +115,28 @@ def _verify_result(outcome: Verification) -> Result:
         if outcome.diff
         else []
     )
-    details = chain(ran.details if ran else (), changes)
+    details = chain(ran.details if ran else (), changes, _sealed_lines(outcome))
     counts = ran.counts if ran else None
+    rows = [
+        (
+            state.split,
+            state.state,
+            None if state.state == "stale" else state.totals,
+            state.label,
+        )
+        for state in outcome.sealed
+    ]
     return Result(
-        outcome.lane, outcome.status, counts, outcome.pin, outcome.reasons, details, outcome.as_json()
+        outcome.lane, outcome.status, counts, outcome.pin, outcome.reasons, details, outcome.as_json(), rows
     )
+
+
+def _sealed_lines(outcome: Verification) -> Iterator[str]:
+    yield from (f"warning: {warning}." for warning in outcome.warnings)
+    for state in outcome.sealed:
+        from sealane.holdout.display import state_lines
+
+        yield from state_lines(state)
 
 
 @click.command()

@@ -1,6 +1,6 @@
 """The result of `run`, `pin` and `verify`: the verdict, a row per lane, then each lane's details."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +21,7 @@ class Result:
     reasons: list[str]
     details: Iterable[str]
     json: dict[str, Any]
+    sealed_rows: Sequence[tuple[str, str, Counts | None, str]] = ()  # split, status, totals and last cell
 
     @classmethod
     def of(cls, run: Run) -> "Result":
@@ -42,13 +43,19 @@ def conclude(results: Sequence[Result], last_column: str, *, as_json: bool = Fal
     )
     say()
     heading = ("lane", "status", "n", "correct", "wrong", "declined", "error", "coverage", last_column)
-    say_table(heading, [(r.lane, r.status, *_cells(r.counts), r.label) for r in results], right=range(2, 8))
+    say_table(heading, [row for result in results for row in _rows(result)], right=range(2, 8))
     for result in sorted(results, key=lambda result: -EXIT_CODES[result.status]):
         say()
         say(result.lane + (": " + "; ".join(result.reasons) if result.reasons else ""), bold=True)
         for line in result.details:
             say(line, indent=2)
     return EXIT_CODES[worst]
+
+
+def _rows(result: Result) -> Iterator[tuple[str, ...]]:
+    yield result.lane, result.status, *_cells(result.counts), result.label
+    for split, status, totals, label in result.sealed_rows:
+        yield f"  {split}", status, *_cells(totals), label
 
 
 def _cells(counts: Counts | None) -> list[str]:

@@ -14,12 +14,15 @@ from sealane.data.runs import save_latest
 from sealane.data.workspace import Workspace
 from sealane.engine.journal import discard_journal
 from sealane.engine.options import Options
-from sealane.engine.run import evaluate
+from sealane.engine.run import Evaluation, evaluate
 
 
 @click.command()
 @options.lanes
 @click.option("--split", "splits", multiple=True, metavar="S", help="Run only this split. May be repeated.")
+@click.option(
+    "--sealed", is_flag=True, help="Run the sealed splits too. It needs the key, and may cost a look."
+)
 @click.option("--resume", is_flag=True, help="Go on from where an interrupted run stopped.")
 @click.option(
     "--repeat", type=click.IntRange(1, 1000), default=1, help="Ask each case N times. The worst counts."
@@ -31,6 +34,7 @@ from sealane.engine.run import evaluate
 def run(
     names: tuple[str, ...],
     splits: tuple[str, ...],
+    sealed: bool,
     resume: bool,
     repeat: int,
     scheduler: str | None,
@@ -44,6 +48,7 @@ def run(
     Examples:
       sealane run
       sealane run refunds --split dev --json
+      SEALANE_KEY_FILE=~/sealane.key sealane run refunds --sealed
     """
     workspace = Workspace.find()
     lanes = [load_lane(workspace, name) for name in workspace.select(names)]
@@ -58,8 +63,13 @@ def run(
         journal=True,
         resume=resume,
     )
+    if sealed:
+        from sealane.cli.sealed_run import run_with_sealed
+
+        results = run_with_sealed(lanes, dataclasses.replace(chosen, journal=False), _run_open)
+        return conclude(results, "sha256", as_json=as_json)
     try:
-        results = [_run_one(lane, chosen) for lane in lanes]
+        results = [Result.of(_run_open(lane, chosen).run) for lane in lanes]
     except KeyboardInterrupt:
         say(f"\nTo go on from here: {_resume_command(names, chosen)}", err=True)
         raise
@@ -69,10 +79,10 @@ def run(
     return conclude(results, "sha256", as_json=as_json)
 
 
-def _run_one(lane: Lane, chosen: Options) -> Result:
+def _run_open(lane: Lane, chosen: Options) -> Evaluation:
     with ProgressLine(lane.name) as progress:
         evaluation = evaluate(lane, dataclasses.replace(chosen, progress=progress))
-    return Result.of(save_latest(lane.workspace, evaluation.run))
+    return dataclasses.replace(evaluation, run=save_latest(lane.workspace, evaluation.run))
 
 
 def _resume_command(names: tuple[str, ...], chosen: Options) -> str:

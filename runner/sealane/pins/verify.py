@@ -1,11 +1,12 @@
-"""Verifying a lane: it must pass again and give the pinned bytes."""
+"""Verifying a lane: it must pass again and give the pinned bytes, and its sealed splits must be attested."""
 
 import dataclasses
-from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from sealane.data.diff import Diff, diff_reports
-from sealane.data.lane import load_lane
+from sealane.data.lane import Lane, load_lane
 from sealane.data.registry import ATTACHMENTS, BrokenPin, pinned_attachment, pinned_report, read_pins
 from sealane.data.report import Counts
 from sealane.data.runs import Run, Status, save_latest
@@ -13,6 +14,9 @@ from sealane.data.workspace import Workspace
 from sealane.engine.options import Options
 from sealane.engine.run import evaluate
 from sealane.files import locked, shown
+
+if TYPE_CHECKING:
+    from sealane.holdout.attest import SealedState
 
 PinState: TypeAlias = Literal["reproduced", "drifted", "not pinned", "edited", "no lane", "not checked"]
 
@@ -24,6 +28,8 @@ class Verification:
     reasons: list[str]  # it passes only when there is none
     run: Run | None = None
     diff: Diff | None = None
+    sealed: Sequence["SealedState"] = ()
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def status(self) -> Status:
@@ -45,7 +51,8 @@ class Verification:
             for change in (self.diff.cases if self.diff else ())
         ]
         own = {"lane": self.lane, "status": self.status, "pin": self.pin, "reasons": self.reasons}
-        return ran | own | {"changes": changes}
+        sealed = [state.as_json() for state in self.sealed]
+        return ran | own | {"changes": changes, "sealed": sealed, "warnings": self.warnings}
 
 
 def lanes_to_verify(workspace: Workspace, names: tuple[str, ...]) -> list[str]:
@@ -56,7 +63,48 @@ def lanes_to_verify(workspace: Workspace, names: tuple[str, ...]) -> list[str]:
     return sorted(orphans.union(workspace.lane_names())) or workspace.select()
 
 
-def verify(workspace: Workspace, name: str, options: Options) -> Verification:
+def verify(
+    workspace: Workspace, name: str, options: Options, *, release: bool = False, signers: Sequence[str] = ()
+) -> Verification:
+    """For a release, each sealed split must be attested. `signers`, or SEALANE_SIGNERS, replace the checkout's."""
+    if name not in workspace.lane_names():
+        return _verify_pin(workspace, name, options)
+    lane = load_lane(workspace, name)
+    # Receipts are read first, since the code that an open run starts is free to write.
+    states, warnings = _sealed(lane, signers)
+    outcome = _verify_pin(workspace, name, options)
+    reasons = [
+        f"sealed split {state.split}: {state.state}"
+        + ("" if state.is_failure else ", and a release needs it attested")
+        for state in states
+        if state.is_failure or (release and state.state != "attested")
+    ]
+    reasons += warnings if release else []
+    return dataclasses.replace(outcome, reasons=outcome.reasons + reasons, sealed=states, warnings=warnings)
+
+
+def require_holdout(outcome: Verification) -> Verification:
+    """A release that rests on no sealed split must not look like one that passed its holdout."""
+    if outcome.sealed:
+        return outcome
+    why = "--release needs a sealed split, and it has none. Add one with `sealane holdout seal`."
+    return dataclasses.replace(outcome, reasons=[*outcome.reasons, why])
+
+
+def _sealed(lane: Lane, signers: Sequence[str]) -> tuple[list["SealedState"], list[str]]:
+    if not (lane.sealed_splits or signers or (lane.workspace.holdout / lane.name).exists()):
+        return [], []  # Most lanes are spared loading the cryptography.
+    from sealane.holdout.attest import sealed_states, undeclared_splits
+    from sealane.holdout.holders import outside_signers
+
+    folder = shown(lane.workspace.holdout / lane.name)
+    return sealed_states(lane, outside_signers(signers)), [
+        f"{folder}/ holds the sealed split {split}, which lane.toml does not declare and which was never retired"
+        for split in undeclared_splits(lane)
+    ]
+
+
+def _verify_pin(workspace: Workspace, name: str, options: Options) -> Verification:
     with locked(workspace.lanes):  # A pin that is being written is not an edited one.
         pin = read_pins(workspace).get(name)
         if pin and name not in workspace.lane_names():

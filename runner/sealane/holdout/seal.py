@@ -1,0 +1,191 @@
+"""Sealing cases: check them, encrypt them, sign the commitment, and declare the split."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sealane import canonical
+from sealane.data.cases import Case, parse_cases, read_cases
+from sealane.data.lane import Lane, load_lane, parse_lane
+from sealane.data.lane_edit import edited_lane_file
+from sealane.data.workspace import check_name
+from sealane.engine.asking import Asker
+from sealane.engine.guarding import run_guards
+from sealane.engine.journal import Journal
+from sealane.engine.options import Options
+from sealane.errors import InputError, UnsoundError, listing
+from sealane.files import locked, read_bytes, shown, write_atomic
+from sealane.holdout import demonstration, envelope
+from sealane.holdout.git import exposure
+from sealane.holdout.holders import Holders, edit_holders, read_holders
+from sealane.holdout.keys import Key, load_keys
+from sealane.holdout.ledger import Ledger
+from sealane.holdout.records import DEFAULT_LOOKS, FORMAT, Entry, Seal, Untrusted
+from sealane.holdout.store import SEAL_SUFFIX, Store
+from sealane.source.lane_code import LaneCode
+from sealane.text import plural
+from sealane.workers.lane_functions import LaneFunctions
+from sealane.workers.roles import Roles
+
+
+@dataclass(frozen=True)
+class Sealing:
+    path: Path
+    commitment: str
+    recipients: list[str]
+    warnings: list[str]
+
+
+def seal_cases(
+    lane: Lane,
+    split: str,
+    cases: Sequence[Case],
+    *,
+    settings: dict[str, Any] | None = None,
+    source: Path | None = None,
+) -> Sealing:
+    """Seal with the key in the environment. No plaintext reaches the disk.
+
+    `settings` are further keys of the split's table. A guard's problems are quoted only when the cases come
+    from a `source` file, which the user can read anyway.
+    """
+    _check_free(lane, check_name(split, "split"))
+    key = _sealing_key(lane, split)
+    lines = envelope.case_lines(cases)
+    plaintext = envelope.wrap(lines)
+    table = {"path": None, "sealed": canonical.sha256(plaintext), **(settings or {})}
+    declared = parse_lane(
+        lane.workspace, lane.name, edited_lane_file(lane, ("splits", split), table).decode()
+    )
+    _check_cases(declared, split, lines, cases, source)
+    warnings = list(_exposures(lane, cases, source))
+
+    holders = _enrol(lane, key)
+    recipients = sorted(holders.recipients)
+    ciphertext = envelope.encrypt(plaintext, recipients)
+    store, terms = Store(declared, split), declared.spec.splits[split]
+    seal = Seal(
+        format=FORMAT,
+        lane=lane.name,
+        split=split,
+        commitment=canonical.sha256(plaintext),
+        ciphertexts=[canonical.sha256(ciphertext)],
+        recipients=recipients,
+        signers=sorted(holders.signers),
+        looks=terms.looks or DEFAULT_LOOKS,
+        release=terms.release or "totals",
+        content=key.tag(b"\n".join(sorted({canonical.dumps(case.input) for case in cases}))),
+        demonstration=key.is_demonstration,
+    )
+    with locked(lane.folder), locked(store.folder):
+        lane = load_lane(lane.workspace, lane.name)
+        _check_free(lane, split)
+        ledger = Ledger().with_copies(_earlier_looks(store, seal), seal, key.signing)
+        if ledger.looks:
+            warnings.append(
+                f"These cases, or this name, were sealed before. The {plural(len(ledger.looks), 'look')} "
+                "taken then still count. Fresh cases under a new name get a fresh budget."
+            )
+        warnings += _set_aside(store)
+        write_atomic(store.cipher_path, ciphertext)
+        store.save(seal, ledger, key)
+        # The declaration comes last, so that an interrupted seal leaves the lane as it was.
+        write_atomic(lane.file, edited_lane_file(lane, ("splits", split), table))
+    if key.is_demonstration:
+        warnings.append(demonstration.LABEL)
+    return Sealing(store.cipher_path, seal.commitment, recipients, warnings)
+
+
+def _check_free(lane: Lane, split: str) -> None:
+    if split in lane.sealed_splits:
+        raise InputError(
+            f"split {split} of lane {lane.name} is already sealed. Choose another name, or retire it first."
+        )
+    if split in lane.open_splits and lane.split_path(split).exists():
+        raise InputError(f"lane {lane.name} already has an open split {split}. Choose another name.")
+
+
+def _sealing_key(lane: Lane, split: str) -> Key:
+    keys = load_keys()
+    allowed = [
+        key for key in keys if not key.is_demonstration or demonstration.is_its_split(lane.name, split)
+    ]
+    if not allowed:
+        raise InputError(f"{demonstration.REFUSAL} Make your own with `sealane holdout keygen`.")
+    listed = read_holders(lane.workspace).recipients
+    return next((key for key in allowed if key.recipient in listed), allowed[0])
+
+
+def _enrol(lane: Lane, key: Key) -> Holders:
+    if key.is_demonstration:
+        return Holders(frozenset([key.recipient]), frozenset([key.signer]))
+    edit_holders(lane.workspace, add=[key.recipient, key.signer])
+    return read_holders(lane.workspace)
+
+
+def _check_cases(lane: Lane, split: str, lines: bytes, given: Sequence[Case], source: Path | None) -> None:
+    # The guards get the cases as a run will read them back.
+    cases, unreadable = parse_cases(lines, "case")
+    if unreadable:
+        raise InputError(f"{plural(len(unreadable), 'case')} would not read back, so nothing was sealed.")
+    for case, original in zip(cases, given, strict=True):
+        case.line = original.line or case.line
+    with LaneFunctions(Roles(lane, secret=True)) as functions:
+        asker = Asker(lane, Options(secret=True), Journal())
+        results = run_guards(LaneCode(lane), {split: cases}, asker, functions)
+        failed = next((result for result in results if result.outcome == "failed"), None)
+    if failed is None:
+        return
+    message = f"guard {failed.name} failed, so nothing was sealed."
+    if source:
+        problems = [text.replace(shown(lane.split_path(split)), shown(source)) for text in failed.problems]
+        message += "\n" + listing(problems)
+    raise UnsoundError(message)
+
+
+def _exposures(lane: Lane, cases: Sequence[Case], source: Path | None) -> Iterator[str]:
+    if source and (how := exposure(source, lane.workspace.root)):
+        yield f"{shown(source)} {how}, and there anyone can read these cases."
+    elif source and source.resolve().is_relative_to(lane.workspace.root):
+        yield f"{shown(source)} is inside the workspace, where people and deciders can read it."
+    inputs = {canonical.dumps(case.input) for case in cases}
+    for name in lane.open_splits:
+        with contextlib.suppress(InputError):  # A broken open split is for `run` to report.
+            if shared := inputs.intersection(
+                canonical.dumps(c.input) for c in read_cases(lane.split_path(name))
+            ):
+                yield f"The open split {name} holds {plural(len(shared), 'input')} of these cases."
+
+
+def _earlier_looks(store: Store, seal: Seal) -> Iterator[Entry]:
+    """The looks at the same inputs under any name, and at whatever had this name and was not retired."""
+    workspace = store.lane.workspace
+    others = [
+        Store(Lane(path.parent.name, workspace, store.lane.spec), path.name.removesuffix(SEAL_SUFFIX))
+        for path in sorted(workspace.holdout.glob(f"*/*{SEAL_SUFFIX}"))
+        if path != store.seal_path
+    ]
+    for other in (store, *others):
+        try:
+            earlier = other.unchecked_seal()
+        except Untrusted:
+            counts = other is store
+        else:
+            counts = earlier.content == seal.content or (other is store and earlier.salt is None)
+        if counts:
+            for entry in other.remembered(local=True):
+                if entry.kind == "look" and not entry.signature_problem(frozenset([entry.signer])):
+                    yield entry
+
+
+def _set_aside(store: Store) -> list[str]:
+    """An undeclared file of this name may be the only copy of other cases."""
+    if not store.cipher_path.exists():
+        return []
+    kept = store.folder / f"{store.split}.replaced-{canonical.sha256(read_bytes(store.cipher_path))[:8]}"
+    for path, suffix in ((store.receipts_folder, "receipts"), (store.cipher_path, "age")):
+        if path.exists():
+            path.rename(f"{kept}.{suffix}")
+    return [f"An earlier file of this name was kept as {shown(kept)}.age."]

@@ -1,0 +1,196 @@
+"""One sealed split's files, and the checks that stand between them and any use of them."""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import pyrage
+
+from sealane import canonical
+from sealane.data.lane import Lane
+from sealane.errors import InputError
+from sealane.files import locked, read_bytes, shown, write_atomic, write_together
+from sealane.holdout import demonstration
+from sealane.holdout.git import committed_versions
+from sealane.holdout.holders import Outside, read_holders
+from sealane.holdout.keys import Key
+from sealane.holdout.ledger import Ledger, parse_ledger, salvage
+from sealane.holdout.records import DEFAULT_LOOKS, Entry, Receipt, Seal, Untrusted, parse, signed
+
+SEAL_SUFFIX = ".seal.json"
+_MEND = "A key holder can restore it with `sealane holdout mend`."
+
+
+@dataclass(frozen=True)
+class Store:
+    """Hold `lock()` around any reading or writing of the seal and the ledger, which change together."""
+
+    lane: Lane
+    split: str
+    outside: Outside = None
+
+    def __str__(self) -> str:
+        return f"split {self.split} of lane {self.lane.name}"
+
+    @property
+    def folder(self) -> Path:
+        return self.lane.workspace.holdout / self.lane.name
+
+    @property
+    def cipher_path(self) -> Path:
+        return self.folder / f"{self.split}.age"
+
+    @property
+    def seal_path(self) -> Path:
+        return self.folder / f"{self.split}{SEAL_SUFFIX}"
+
+    @property
+    def ledger_path(self) -> Path:
+        return self.folder / f"{self.split}.ledger.jsonl"
+
+    @property
+    def receipts_folder(self) -> Path:
+        return self.folder / f"{self.split}.receipts"
+
+    def receipt_path(self, fingerprint: str) -> Path:
+        return self.receipts_folder / f"{fingerprint[:16]}.json"
+
+    @property
+    def _local_path(self) -> Path:
+        """Every entry written in this checkout. It outlives `git restore holdout/`."""
+        return self.lane.workspace.state / "looks" / self.lane.name / f"{self.split}.jsonl"
+
+    def lock(self) -> contextlib.AbstractContextManager[None]:
+        return locked(self.folder) if self.folder.is_dir() else contextlib.nullcontext()
+
+    def unchecked_seal(self) -> Seal:
+        return parse(self._read(self.seal_path), Seal, shown(self.seal_path))
+
+    def trusted(self, seal: Seal) -> frozenset[str]:
+        """In the checkout, a signer must be on both the split's list and the workspace's."""
+        if seal.demonstration:
+            allowed = {demonstration.SIGNER} if demonstration.is_its_split(seal.lane, seal.split) else set()
+            return frozenset(allowed if self.outside is None else allowed & self.outside)
+        if self.outside is not None:
+            return self.outside - {demonstration.SIGNER}
+        return read_holders(self.lane.workspace).signers.intersection(seal.signers)
+
+    def seal(self) -> Seal:
+        """The seal, once it is known to be signed, to be this split's, and to match the encrypted file."""
+        seal, where = self.unchecked_seal(), shown(self.seal_path)
+        if problem := seal.signature_problem(self.trusted(seal)):
+            fix = " If that is a former holder's, give it to `holdout rekey --remove`." * problem.endswith(
+                "trusted"
+            )
+            raise Untrusted(f"{where} cannot be believed: {problem}.{fix}")
+        if (seal.lane, seal.split) != (self.lane.name, self.split):
+            raise Untrusted(f"{where} is the seal of another split.")
+        if seal.commitment != self.lane.spec.splits[self.split].sealed:
+            raise Untrusted(f"the commitment in {shown(self.lane.file)} is not the one that {where} signs.")
+        if demonstration.RECIPIENT in seal.recipients and not seal.demonstration:
+            raise Untrusted(f"{where}: {demonstration.REFUSAL}")
+        if canonical.sha256(self._read(self.cipher_path)) not in seal.ciphertexts:
+            raise Untrusted(
+                f"{shown(self.cipher_path)} is not the file that was sealed: it was swapped, cut short or "
+                "altered. Restore it from git, and keep `*.age binary` in .gitattributes."
+            )
+        return seal
+
+    def ledger(self, seal: Seal, *, local: bool) -> Ledger:
+        """The ledger, once it is known to be whole. With `local`, looks that were never committed count too."""
+        where, trusted = shown(self.ledger_path), self.trusted(seal)
+        try:
+            ledger = parse_ledger(self._read(self.ledger_path), where, seal, trusted)
+        except Untrusted as error:
+            raise Untrusted(f"{error} {_MEND}") from None
+        if lost := authentic(ledger.lacks(self.remembered(local=local)), seal, trusted, ledger):
+            raise Untrusted(
+                f"{where}: the ledger was rolled back or forked: it lacks the {lost[0].kind} of "
+                f"{lost[0].time}, which git history or this checkout remembers. {_MEND}"
+            )
+        return ledger
+
+    def remembered(self, *, local: bool) -> Iterator[Entry]:
+        """Every entry that this split's ledger is known to have held, unchecked."""
+        paths = [self.ledger_path, self._local_path] if local else [self.ledger_path]
+        history = committed_versions(self.lane.workspace.root, self.ledger_path)
+        return salvage([*history, *(read_bytes(path) for path in paths if path.is_file())])
+
+    def budget(self, seal: Seal, ledger: Ledger) -> int:
+        """lane.toml can lower a budget. Nothing raises one."""
+        declared = self.lane.spec.splits[self.split].looks or DEFAULT_LOOKS
+        return min(declared, seal.looks, *(look.budget for look in ledger.looks if look.budget))
+
+    def releases_totals(self, seal: Seal) -> bool:
+        return "verdict" not in (seal.release, self.lane.spec.splits[self.split].release)
+
+    def holder(self, seal: Seal, keys: Sequence[Key], *, signs: bool = True) -> Key:
+        recipients = [key for key in keys if key.recipient in seal.recipients]
+        if not recipients:
+            raise InputError(
+                f"this is the wrong key for {self}: {keys[0].recipient} is not one of its recipients. "
+                "A holder can add it with `sealane holdout rekey --add`."
+            )
+        trusted = self.trusted(seal)
+        key = next((key for key in recipients if key.signer in trusted or not signs), None)
+        if key is None:
+            raise InputError(
+                f"this key can decrypt {self}, but is not one of its trusted signers, so it cannot keep its "
+                f"ledger. A holder can run `sealane holdout rekey --add {recipients[0].signer}`."
+            )
+        return key
+
+    def decrypt(self, seal: Seal, key: Key) -> bytes:
+        try:
+            plaintext = bytes(pyrage.decrypt(self._read(self.cipher_path), [key.identity]))
+        except (pyrage.DecryptError, OSError):
+            raise Untrusted(f"{shown(self.cipher_path)} does not decrypt with this key.") from None
+        if canonical.sha256(plaintext) != seal.commitment:
+            raise Untrusted(f"{shown(self.cipher_path)} decrypts, but not to what its commitment pins.")
+        return plaintext
+
+    def save(self, seal: Seal, ledger: Ledger, key: Key, receipt: Receipt | None = None) -> None:
+        """The ledger lands first. One that is ahead of its seal is valid, so a kill at any point is harmless."""
+        files: dict[Path, bytes | Iterable[bytes]] = {self.ledger_path: ledger.as_bytes()}
+        if receipt:
+            files[self.receipt_path(receipt.fingerprint)] = receipt.as_page()
+        files[self.seal_path] = signed(msgspec.structs.replace(seal, head=ledger.head), key.signing).as_page()
+        write_together(files)
+        self.lane.workspace.make_state()
+        earlier = read_bytes(self._local_path) if self._local_path.is_file() else b""
+        lines = dict.fromkeys([*earlier.splitlines(), *ledger.as_bytes().splitlines()])
+        write_atomic(self._local_path, (line + b"\n" for line in lines))
+
+    def _read(self, path: Path) -> bytes:
+        if not path.is_file():
+            raise Untrusted(f"{shown(path)} was deleted, or never committed.")
+        return read_bytes(path)
+
+
+def authentic(entries: Iterable[Entry], seal: Seal, trusted: frozenset[str], ledger: Ledger) -> list[Entry]:
+    """Those that a holder, past or present, really signed for this seal. A forgery in history counts for nothing."""
+    signers = trusted.union(entry.signer for entry in ledger.entries)
+    return [
+        entry
+        for entry in entries
+        if entry.commitment == seal.commitment and not entry.signature_problem(signers)
+    ]
+
+
+def within_reach(stores: Sequence[Store], keys: Sequence[Key]) -> list[Store]:
+    """The demonstration is left out for a user who has splits of their own, and only their own key."""
+    if any(key.is_demonstration for key in keys):
+        return list(stores)
+    return [store for store in stores if not is_demonstration(store)] or list(stores)
+
+
+def is_demonstration(store: Store) -> bool:
+    """By its name, unless a readable seal shows that a key of the user's own sealed it."""
+    if not demonstration.is_its_split(store.lane.name, store.split):
+        return False
+    try:
+        return store.unchecked_seal().demonstration
+    except Untrusted:
+        return True

@@ -1,0 +1,2 @@
+def derive(x):
+    return x + x

@@ -1,0 +1,3 @@
+from holdout_support import vault
+
+__all__ = ["vault"]
