@@ -1,15 +1,69 @@
-"""The tables of lane.toml that describe deciders whose code is elsewhere."""
+"""The tables of lane.toml that describe deciders whose code is elsewhere. `docs/deciders.md` explains each key."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
 
 from sealane.data.documents import Closed
 
-
-class HttpTable(Closed, frozen=True):
-    url: str
-
-
-class OpenAITable(Closed, frozen=True):
-    model: str
+Text = Annotated[str, Meta(min_length=1, pattern=r"^[^\x00]*$")]
+Absence = Literal["error", "decline"]
 
 
-class RecordedTable(Closed, frozen=True):
-    path: str
+class ReplyFields(Closed, frozen=True, kw_only=True):
+    """Where a reply's parts are in a JSON document or a row, each as a path such as "choices.0.text"."""
+
+    answer: Text | None = None
+    confidence: Text | None = None
+    decline: Text | None = None
+    served: Text | None = None
+    null: Absence = "error"
+    missing: Absence = "error"
+
+
+class RecordedTable(ReplyFields, frozen=True, kw_only=True):
+    path: Text
+    id: Text | None = None
+    input: Text | None = None
+    # How the file is read, as the flags of `split import` say it.
+    sheet: Text | None = None
+    encoding: Text | None = None
+    delimiter: Text | None = None
+    quotes: bool = True
+    header_row: Annotated[int, Meta(ge=1)] | None = None
+    columns: tuple[str, ...] = ()
+    records: Text | None = None
+    drop: tuple[str, ...] = ()
+
+
+class RemoteTable(Closed, frozen=True, kw_only=True):
+    headers: dict[str, str] = {}
+    concurrency: Annotated[int, Meta(ge=1, le=1024)] | None = None
+    requests_per_second: Annotated[float, Meta(ge=0.001)] | None = None
+    retries: Annotated[int, Meta(ge=0, le=20)] = 3
+
+
+class HttpTable(RemoteTable, frozen=True, kw_only=True):
+    url: Text
+    method: Literal["GET", "POST", "PUT"] | None = None
+    body: dict[str, Any] | list[Any] | str | None = None
+    reply: Literal["json", "text"] = "json"
+    # A struct can inherit fields from one base only, so these repeat those of ReplyFields.
+    answer: Text | None = None
+    confidence: Text | None = None
+    decline: Text | None = None
+    served: Text | None = None
+    null: Absence = "error"
+    missing: Absence = "error"
+
+
+class OpenAITable(RemoteTable, frozen=True, kw_only=True):
+    base_url: Text
+    model: Text
+    prompt: Text = "{input}"
+    system: Text | None = None
+    api_key_env: Text | None = None
+    temperature: float | None = None
+    max_tokens: Annotated[int, Meta(ge=1)] | None = None
+    confidence: Literal["logprobs"] | None = None
+    refusal: Absence = "error"

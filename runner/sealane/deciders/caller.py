@@ -1,0 +1,185 @@
+"""Making an endpoint's requests: some at once, at a limited rate, with bounded retries and an early stop."""
+
+import asyncio
+import contextlib
+import itertools
+import logging
+import queue
+import random
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from typing import Any
+
+import httpx
+
+from sealane import __version__
+from sealane.data.replies import Failure
+from sealane.deciders.base import Setting
+from sealane.deciders.endpoint import Endpoint
+from sealane.deciders.faults import Fault, fault_of_error, fault_of_status
+from sealane.deciders.templates import Unfillable
+from sealane.deciders.wire import Wire
+from sealane.errors import InputError
+from sealane.text import plural
+
+DEFAULT_CONCURRENCY = 8
+FIRST_BACKOFF = 0.5
+LONGEST_BACKOFF = 30
+LONGEST_RETRY_AFTER = 120
+CONNECT_SECONDS = 10
+# This many failed cases in a row mean a dead endpoint. One that has answered before gets more patience.
+STREAK_AT_START, STREAK_LATER = 10, 50
+# They log URLs, headers and bodies, where secrets and sealed cases are.
+_TALKATIVE_LOGGERS = ("httpx", "httpcore.http11", "httpcore.proxy", "openai._base_client")
+
+
+class Caller(contextlib.ExitStack):
+    """Requests run on an event loop in a thread of their own, so that the caller may have a loop too."""
+
+    def __init__(self, endpoint: Endpoint, setting: Setting, usage: Counter[str]) -> None:
+        super().__init__()
+        self._endpoint, self._secret, self._usage = endpoint, setting.secret, usage
+        limits = endpoint.limits
+        self._concurrency = min(filter(None, (limits.concurrency, setting.jobs)), default=DEFAULT_CONCURRENCY)
+        self._interval = 1 / limits.requests_per_second if limits.requests_per_second else 0
+        self._timeout = endpoint.lane.spec.decider.timeout
+        self._not_before = 0.0
+        self._answered = 0
+        wire = Wire(endpoint.address, min(CONNECT_SECONDS, 0.9 * self._timeout))
+        self._client = httpx.AsyncClient(
+            transport=wire, trust_env=False, timeout=None, headers={"User-Agent": f"sealane/{__version__}"}
+        )
+        endpoint.connect(self._client)
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+        for logger in map(logging.getLogger, _TALKATIVE_LOGGERS):
+            logger.addFilter(self._is_from_elsewhere)
+            self.callback(logger.removeFilter, self._is_from_elsewhere)
+        self.callback(self._stop)
+
+    def _is_from_elsewhere(self, record: logging.LogRecord) -> bool:
+        return threading.current_thread() is not self._thread
+
+    def ask(self, inputs: Sequence[Any], config: dict[str, Any]) -> Iterator[tuple[int, Any]]:
+        """Each input's position and result, as they come.
+
+        A request starts only once an earlier result has been taken, so a kill loses only those in flight.
+        """
+        finished: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
+        flying: dict[Future[Any], int] = {}
+        waiting = iter(range(len(inputs)))
+        # Faults are held back until the endpoint answers again. If it is dead, a resumed run asks them anew.
+        streak: list[tuple[int, Failure]] = []
+        try:
+            for left in reversed(range(len(inputs))):
+                for position in itertools.islice(waiting, self._concurrency - len(flying)):
+                    call = self._call({"input": inputs[position], "config": config})
+                    future = asyncio.run_coroutine_threadsafe(call, self._loop)
+                    flying[future] = position
+                    future.add_done_callback(finished.put)
+                future = finished.get()
+                position, result = flying.pop(future), future.result()
+                if isinstance(result, Fault):
+                    streak.append((position, Failure(result.describe(secret=self._secret))))
+                    is_long = len(streak) >= (STREAK_LATER if self._answered else STREAK_AT_START)
+                    if is_long and left > len(flying):
+                        raise self._stopped(f"failed {len(streak)} cases in a row, the last with", result)
+                else:
+                    yield position, result
+                    yield from streak
+                    streak.clear()
+            yield from streak
+        finally:
+            for future in flying:
+                future.cancel()
+
+    async def _call(self, values: dict[str, Any]) -> Any:
+        """A result, a Failure of this case alone, or the Fault that outlasted the retries."""
+        answered_before, retries = self._answered, self._endpoint.limits.retries
+        for attempt in range(retries + 1):
+            await self._wait_for_turn()
+            try:
+                outcome = await self._try(values)
+            except (Unfillable, httpx.InvalidURL, UnicodeError) as error:
+                return self._failure(f"the request could not be made: {error}")
+            self._usage["requests"] += 1
+            if not isinstance(outcome, Fault):
+                self._answered += 1
+                result = self._endpoint.read(outcome, self._usage)
+                if isinstance(result, Failure):
+                    return self._failure(result.message)
+                return self._endpoint.credentials.redact(
+                    result
+                )  # A path may have opened JSON inside a string.
+            self._stop_if_hopeless(outcome)
+            if outcome.retry_after is not None:  # The server's limit is on the whole client, so all wait.
+                self._not_before = max(self._not_before, time.monotonic() + outcome.retry_after)
+            if not outcome.may_pass or attempt == retries:
+                break
+            if outcome.retry_after is None:
+                await asyncio.sleep(min(FIRST_BACKOFF * 2**attempt, LONGEST_BACKOFF) * random.uniform(0.5, 1))
+        assert isinstance(outcome, Fault)
+        if outcome.is_unreachable and self._answered == answered_before:
+            raise self._stopped("cannot be reached:", outcome, "Start the server, or correct the address.")
+        return outcome
+
+    async def _wait_for_turn(self) -> None:
+        while (wait := self._not_before - time.monotonic()) > 0:
+            await asyncio.sleep(wait)
+        self._not_before = time.monotonic() + self._interval
+
+    async def _try(self, values: dict[str, Any]) -> httpx.Response | Fault:
+        credentials = self._endpoint.credentials
+        try:
+            async with asyncio.timeout(self._timeout):
+                response = await self._endpoint.send(values)
+        except TimeoutError:
+            return Fault(f"timed out: no whole reply came in {self._timeout:g} s", may_pass=True)
+        except (httpx.HTTPError, OSError) as error:
+            return fault_of_error(error, credentials)
+        return response if response.is_success else fault_of_status(response, credentials)
+
+    def _stop_if_hopeless(self, fault: Fault) -> None:
+        status = fault.status or 0
+        # A firewall may forbid one input, and a service may redirect one. At the start they mean the lane.
+        if status in (401, 407) or (status == 403 and not self._answered):
+            raise self._stopped("refused the credential:", fault, self._endpoint.credential_advice())
+        if 300 <= status < 400 and not self._answered:
+            raise self._stopped("redirects, and that is not followed:", fault, "Write the final address.")
+        if status == 402 or status in self._endpoint.fatal_statuses:
+            raise self._stopped("answered", fault, "Check the address, the model and the account.")
+        if (fault.retry_after or 0) > LONGEST_RETRY_AFTER:
+            wait = plural(round(fault.retry_after or 0), "second")
+            raise self._stopped(
+                f"asks for a wait of {wait}:", fault, "Go on later with `sealane run --resume`."
+            )
+
+    def _stopped(self, what: str, fault: Fault, advice: str = "") -> InputError:
+        endpoint, why = self._endpoint, fault.describe(secret=self._secret).rstrip(".")
+        return InputError(
+            f"lane {endpoint.lane.name} stopped. {endpoint.address} {what} {why}. {advice}".strip()
+        )
+
+    def _failure(self, message: str) -> Failure:
+        if self._secret:
+            return Failure("the request or its reply could not be used")
+        return Failure(self._endpoint.credentials.redact(message))
+
+    def _stop(self) -> None:
+        with contextlib.suppress(TimeoutError):
+            asyncio.run_coroutine_threadsafe(self._hang_up(), self._loop).result(CONNECT_SECONDS)
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _hang_up(self) -> None:
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
+        await self._client.aclose()
+        await self._loop.shutdown_asyncgens()
