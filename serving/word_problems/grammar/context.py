@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from serving.word_problems.grammar.forms import Form, require
-from serving.word_problems.grammar.lexicon import is_a, listed, stem
+from serving.word_problems.grammar.lexicon import is_a, is_plural, listed, stem
 
 GENDERS = {"he": "male", "his": "male", "him": "male", "she": "female", "her": "female"}
 
@@ -56,7 +56,8 @@ def check_context(
             if fact in questions:
                 free = referent.role == "event" and not seen
             else:
-                free = _may_be_new(referent, fact, seen, fact.word("said") == facts[0].word("said"))
+                sites = [one for one in around if not one.acts and not referent.acts]
+                free = _may_be_new(referent, fact, seen + sites, fact.word("said") == facts[0].word("said"))
             require(
                 free or _is_known(referent, seen, around),
                 f"'{' '.join(referent.words)}' may be another {referent.role} in: {fact.word('said')}",
@@ -113,6 +114,13 @@ def split_opening(facts: list[Form]) -> tuple[list[Form], list[Form]]:
     rest = [fact for fact in facts if fact.tag != "opening"]
     count = len(facts) - len(rest)
     require(rest and facts[count:] == rest, "a sentence without numbers may tell of a later event")
+    for fact in facts[:count]:
+        gets = any(
+            is_a(verb, "HAVE") or (is_a(verb, "BUY") and verb != "rent") for verb in fact.words("verb")
+        )
+        for noun in (prop.words("w")[-1] for prop in fact.forms("object") if gets):
+            stage = is_plural(noun) or any(is_a(noun, name) for name in ("PLACE", "EVENT", "OFFER"))
+            require(stage, f"the {noun} may be part of a total")
     return facts[:count], rest
 
 

@@ -7,7 +7,21 @@ T = TypeVar("T")
 Feature: TypeAlias = "tuple[str, str | Form]"
 
 # A clause hands these down to the facts inside it, unless they have their own.
-INHERITED = ("who", "verb", "at", "when", "span", "sum", "said", "about", "tense", "tenses", "in", "deal")
+INHERITED = (
+    "who",
+    "verb",
+    "at",
+    "when",
+    "span",
+    "sum",
+    "said",
+    "about",
+    "tense",
+    "tenses",
+    "in",
+    "deal",
+    "count",
+)
 
 
 class Misfit(Exception):

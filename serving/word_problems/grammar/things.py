@@ -115,7 +115,7 @@ class Kinds:
         if self._people and not form.word("det"):
             return spelled == kind.spelled[:1] and not is_a(kind.spelled[-1], "KIN")
         return any(is_a(word, "PERSON") for word in spelled) or (
-            not is_plural(spelled[-1]) and kind.head in shared and form.word("det") not in ("a", "an")
+            not is_plural(spelled[-1]) and kind.head in shared and not form.word("det") and not form.word("n")
         )
 
     def are_all(self, form: Form) -> bool:

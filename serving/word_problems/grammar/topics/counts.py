@@ -74,6 +74,8 @@ class _Counts:
         stated = tagged(self.facts, "count", "value", "compare", "eq")
         questions = tagged(self.facts, "ask")
         scenes = tagged(self.facts, "scene", "kinds")
+        if any(is_a(fact.word("verb"), "SELL") for fact in stated):  # then the prices must be this seller's
+            scenes += [fact for fact in tagged(self.facts, "rate") if is_a(fact.word("verb"), "SELL")]
         check_context(stated, questions, scenes, self.opening + tagged(self.facts, "rate", "part"))
         check_deeds(self.facts, self.valued, self.kinds.priced)
         for fact in questions:
@@ -175,7 +177,7 @@ class _Counts:
         elif (
             len(kinds) == 1
             or fact.word("each")
-            or (counted and len(items(fact)) > 1 and not fact.word("sum"))
+            or (counted and fact.word("joined") == "and" and not fact.word("sum"))
         ):
             for kind in kinds:
                 self.draft.ask(self.unknowns[kind] * scale, kind.label, unit or kind.unit)

@@ -18,6 +18,10 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
     if not trade:
         check_one_tense(counts + values + questions)
     deeds = {_deed(fact, trade) for fact in counts} - {""}
+    costs = any(_deed(fact, trade) == "buy" for fact in tagged(facts, "rate"))
+    require(not (costs and "sell" in deeds), "it gives what the things cost, not what they sell for")
+    future = [any("ahead" in fact.words("tenses") for fact in some) for some in (counts + values, questions)]
+    require(future != [False, True], "it asks about a later time")
     owned = {_deed(fact, trade) for fact in counts + questions if fact.form("who")}
     exchange = EXCHANGE if trade and not {"sell", "buy"} <= owned else frozenset()
     require(len(deeds) < 2 or deeds <= exchange, "it counts things at different events")
@@ -58,8 +62,14 @@ def _money_bears(fact: Form, deeds: set[str], trade: bool) -> bool:
     verb, deed = _verb(fact), _deed(fact, trade=False)
     if not trade:  # the things are themselves money
         return verb in ("", "worth") or (verb != "cost" and deeds <= {deed})
-    if verb in INHERENT or verb == "be" or deed in deeds:
+    if deed == "have" and not is_a(
+        verb, "TAKE"
+    ):  # money in hand is no total, but "$9 in stamps" or "$9 in sales" is
+        return bool(fact.forms("item") or fact.word("takings"))
+    if verb in INHERENT or (deed in deeds and verb != "get"):
         return True
+    if verb == "get":
+        return "buy" not in deeds
     if is_a(verb, "PAY") or deed == "buy":
         return not deeds & {"sell", "have"}
     return (is_a(verb, "TAKE") or deed == "sell") and "buy" not in deeds

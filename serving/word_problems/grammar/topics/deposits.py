@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from serving.word_problems.grammar.context import check_context
 from serving.word_problems.grammar.draft import Draft, Sum, known
-from serving.word_problems.grammar.forms import Form, deep_forms, only, require, tagged
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
 from serving.word_problems.grammar.quantities import conversion, measured, money_unit
 from serving.word_problems.setup import Setup
 
@@ -14,6 +14,7 @@ LABELS = {"principal": "sum invested", "rate": "interest rate", "span": "time", 
 def interpret(facts: list[Form]) -> Setup:
     question = only(tagged(facts, "ask"), "it does not ask one question")
     check_context(facts, [])
+    require("borrow" not in deep_words(facts, "deal"), "a borrower earns no interest")
     wanted = question.word("wanted")
     money = money_unit(deep_forms(facts, "principal") + deep_forms(facts, "earned"))
     units = {"principal": money, "rate": "percent", "span": "year", "earned": money}

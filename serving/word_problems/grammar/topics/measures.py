@@ -54,6 +54,7 @@ def _check_settings(facts: list[Form]) -> None:
     ]
     check_context([fact for fact in kept if fact.tag != "ask"], tagged(kept, "ask"))
     require("triangle" not in deep_words(deep_forms(facts, "at"), "w"), "a triangle is no mere place")
+    require("sale" not in deep_words(deep_forms(facts[1:], "at"), "w"), "prices may differ at a sale")
     dates = set(deep_words(deep_forms(facts, "when"), "w"))
     require(not dates & {"year", "month", "season"} or len(dates) < 3, "prices may have changed")
     require(len(set(deep_words(facts, "deal"))) < 2, "things may be bought and sold at different prices")

@@ -5,7 +5,16 @@ from fractions import Fraction
 
 from serving.word_problems.grammar.context import check_context, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import Form, Misfit, deep_forms, deep_words, only, require, tagged
+from serving.word_problems.grammar.forms import (
+    Form,
+    Misfit,
+    deep_forms,
+    deep_words,
+    only,
+    place,
+    require,
+    tagged,
+)
 from serving.word_problems.grammar.lexicon import is_a, stem
 from serving.word_problems.grammar.quantities import (
     common_unit,
@@ -119,6 +128,11 @@ class _Mixture:
             self._source(fact).words |= _words(fact)
         require(len(self.sources) == 2, "it does not mix exactly two stuffs")
         require(set(deep_words(self.facts, "count")) <= {"2"}, "it does not mix exactly two stuffs")
+        named = {word for stuff in self.sources for word in stuff.words}
+        for fact in tagged(self.facts, "pair"):
+            place(
+                fact, fact.word("sorts") or any(is_a(word, "BLEND") or word in named for word in _words(fact))
+            )
         mentions = [fact for fact in tagged(self.facts, "source", "ask") if not fact.word("each")]
         self.sources = list(dict.fromkeys([self._source(fact) for fact in mentions]))
         for fact in tagged(self.facts, "source"):

@@ -55,8 +55,9 @@ class Named:
             require(whole and named and not self.counted, "cannot tell which things are meant")
             return total(self.unknowns.values())
         kind = self.kinds.find(form)
-        if form.word("n"):
+        if form.word("n") or form.word("per") or form.word("det") in ("a", "an", "each"):
             require(form.word("per") == self.pers.get(kind, ""), "it mixes units")
+        if form.word("n"):
             return self.unknowns[kind] * number(form)
         lot = form.word("det") not in ("", "a", "an", "each") and is_plural(form.words("w")[-1])
         require(not (lot and kind in self.counted), f"'{phrase(form)}' may mean all that were bought")

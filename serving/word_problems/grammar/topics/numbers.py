@@ -16,6 +16,8 @@ def interpret(facts: list[Form]) -> Setup:
     facts = join_sequels(facts, {"outcome": ("working", "r")})
     kinds = set(deep_words(facts, "kind"))
     _check_kinds_cover_all(facts)
+    unclear = set(deep_words(facts, "elided")) & set(deep_words(facts, "spelled"))
+    require(not unclear, "cannot tell what 'the sum', 'the difference' or 'it' refers to")
     require(deep_words(facts, "noun") or kinds, "it does not say what is unknown")
     in_a_row = "consecutive" in kinds
     require(not in_a_row or deep_words(facts, "count"), "it does not say how many consecutive numbers")

@@ -15,7 +15,9 @@ PERIODS = ("day", "week", "month", "year")
 
 def interpret(facts: list[Form]) -> Setup:
     _check_mentions(facts)
-    facts = split_opening(facts)[1]
+    opening, facts = split_opening(facts)
+    periodic = set(deep_words(facts, "per")) & set(PERIODS)
+    require(not (periodic and deep_words(opening, "lasting")), "cannot tell how long the hire lasts")
     draft = Draft()
     amounts = deep_forms(facts, "c") + deep_forms(facts, "q")
     money = money_unit(form for form in amounts if form.word("unit") not in ("", "percent"))
