@@ -11,7 +11,7 @@ from sealane.authoring.consulting import has_oracle
 from sealane.authoring.mapping import Mapping, Wishes
 from sealane.authoring.text_values import parse_text
 from sealane.data.lane import Lane
-from sealane.data.replies import Contract
+from sealane.data.replies import Contract, last_match
 from sealane.errors import InputError
 from sealane.tables.columns import Column
 from sealane.tables.table import Table
@@ -86,9 +86,7 @@ class CaseRows:
             return gold
         if self._pattern:
             text = gold if isinstance(gold, str) else msgspec.json.encode(gold).decode()
-            matches = list(self._pattern.finditer(text))
-            groups = (matches[-1].groups() or (matches[-1].group(),)) if matches else ()
-            gold = next((group.strip() for group in groups if group is not None), "")
+            gold = last_match(self._pattern, text)
             if not gold and self._wishes.empty_gold:
                 return UNSET
             if not gold:

@@ -13,6 +13,7 @@ from sealane.authoring.case_rows import YES_OR_NO, id_text
 from sealane.authoring.destination import Mode, kept_text
 from sealane.authoring.drafts import content_id, json_line
 from sealane.data.cases import json_lines
+from sealane.data.compare import text_key
 from sealane.data.lane import Lane
 from sealane.data.workspace import check_name
 from sealane.errors import InputError, listing
@@ -77,7 +78,7 @@ def import_subject(
             except ValueError as error:
                 table.refuse(line, f"{error}.")
         if table.problems:
-            raise InputError(f"{listing(table.problems)}\nNothing was imported.")
+            raise InputError(f"nothing was imported.\n{listing(table.problems)}")
         if not dry_run:
             write_atomic(path.resolve(), [text, *edges.lines])
     chosen = ", ".join(
@@ -138,7 +139,7 @@ def _row(cells: dict[str, Any], columns: dict[str, Column], teaching: Teaching) 
         term = given.pop(key, "")
         if type(term) not in (str, int) or not str(term).replace("_", " ").strip():
             raise ValueError(f"the {key} is {brief(term, 40)}, and must be text of at least one word")
-        edge[key] = str(term)
+        edge[key] = str(term).strip()
     negated = given.pop("negated", teaching.negated)
     if (is_negated := YES_OR_NO.get(str(negated).strip().lower())) is None:
         raise ValueError(f"negated is {brief(negated, 40)}. Write true or false")
@@ -148,7 +149,8 @@ def _row(cells: dict[str, Any], columns: dict[str, Column], teaching: Teaching) 
 
 
 def _key(row: dict[str, Any]) -> tuple[Any, ...]:
-    return *(str(row.get(key)) for key in _EDGE), row.get("negated") is True
+    """A curriculum compares words, so case, spacing and underscores do not make another triple."""
+    return *(text_key(str(row.get(key)).replace("_", " ")) for key in _EDGE), row.get("negated") is True
 
 
 class _Edges:

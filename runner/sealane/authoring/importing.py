@@ -1,6 +1,6 @@
 """Importing a table as a split."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -22,7 +22,7 @@ from sealane.guards.corpus import corpus_problems
 from sealane.guards.well_formed import vocabulary_problem
 from sealane.tables.read import read_table
 from sealane.tables.table import Layout, Table
-from sealane.text import plural
+from sealane.text import brief, plural
 from sealane.workers.lane_functions import LaneFunctions
 from sealane.workers.roles import Roles
 
@@ -40,7 +40,7 @@ class Imported:
 
     drafts: list[Draft]
     notes: list[str]
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str]
 
     @property
     def cases(self) -> list[Case]:
@@ -69,7 +69,7 @@ def read_cases_from(
             )
             table.refuse(case.line, f"{sentence} {place}. Correct or remove one.")
     if table.problems:
-        raise InputError("\n".join([listing(table.problems), *notes, "Nothing was imported."]))
+        raise InputError("\n".join(["nothing was imported.", *notes, listing(table.problems)]))
     if not drafts:
         raise InputError(f"every row of {table.where} was skipped, so there is nothing to import.")
     notes += [_TALLIES[kind].format(plural(count, "row")) for kind, count in converter.counts.items()]
@@ -81,7 +81,14 @@ def read_cases_from(
             f"Skipped {plural(len(repeats), 'row')} with the input of an earlier one, "
             f"such as {table.unit} {case.line}, which repeats {table.unit} {earlier.line}."
         )
-    return Imported(merger.fresh, notes)
+    warnings = []
+    golds = [draft.case.gold for draft in drafts if draft.case.gold is not msgspec.UNSET]
+    if golds and contract.compare != "set" and all(type(gold) is list and len(gold) == 1 for gold in golds):
+        warnings.append(
+            f"Each gold is a list of one item, such as {brief(golds[0], 40)}. "
+            f"If the answer is the item alone, import with --gold {mapping.parts['gold']}.0"
+        )
+    return Imported(merger.fresh, notes, warnings)
 
 
 def _drafts(table: Table, converter: CaseRows, contract: Contract) -> list[Draft]:

@@ -88,10 +88,8 @@ def map_columns(table: Table, wishes: Wishes, lane: Lane) -> Mapping:
         parts["gold"] = gold
     if "id" not in parts and (found := _usual(table, ID_NAMES[:1], ID_NAMES[1:], "--id", taken)):
         parts["id"] = found
-    if parts.get("gold") in inputs and not wishes.gold_regex:
-        raise InputError(
-            f"{brief(str(parts['gold']))} cannot be both input and gold: the decider would see it."
-        )
+    if "gold" in parts:
+        _refuse_leak(parts["gold"], inputs, fields)
     _keep_others(table, inputs, parts, fields, keep_gold=wishes.gold_regex is not None)
     if "gold" not in parts and (wishes.gold_regex or not (has_oracle(lane) or "decline" in parts)):
         require_column(table, None, GOLD_NAMES, "--gold", taken)
@@ -109,6 +107,15 @@ def _usual(
     return pick_column(table, None, usual, flag, taken) or pick_column(table, None, rarer, flag, taken)
 
 
+def _refuse_leak(gold: Column, inputs: list[Column], fields: dict[str, str]) -> None:
+    if any(column == Column(gold.name, gold.steps[: len(column.steps)]) for column in inputs):
+        raise InputError(f"the gold, {brief(str(gold))}, is part of the input, so the decider would see it.")
+    if plain_name(gold.name) in fields:
+        raise InputError(
+            f"the gold, {brief(str(gold))}, is among the oracle's `fields`, so the oracle would see it."
+        )
+
+
 def _keep_others(
     table: Table, inputs: list[Column], parts: dict[str, Column], fields: dict[str, str], *, keep_gold: bool
 ) -> None:
@@ -118,10 +125,6 @@ def _keep_others(
         if name in table.unnamed or (Column(name) in used and plain not in fields):
             continue
         key = fields.get(plain) or (plain if table.of_text or plain in _OPTIONS else name)
-        if key in fields.values() and Column(name) == parts.get("gold"):
-            raise InputError(
-                f"{brief(name)} is the gold and one of the oracle's `fields`, which must not see it."
-            )
         if key in ("id", "input") and key in fields.values():
             continue
         while key in parts or key in ("id", "input", "gold"):

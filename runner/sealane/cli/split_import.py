@@ -100,7 +100,7 @@ def _seal(lane: Lane, split: str, like: str | None, imported: Imported, file: Pa
         plural(len(imported.drafts), "case"),
         {"config": config_like(lane, like)} if like else {},
     )
-    say_all(imported.notes)
+    say_all(imported.notes, imported.warnings)
     if dry_run:
         say(f"Would check and seal {count} as split {split}. Nothing was written.")
         return

@@ -104,8 +104,8 @@ def _mix(numbers: "NDArray[Any]") -> "NDArray[Any]":
     """The finaliser of SplitMix64."""
     numbers = (numbers ^ numbers >> 30) * 0xBF58476D1CE4E5B9
     numbers = (numbers ^ numbers >> 27) * 0x94D049BB133111EB
-    numbers ^= numbers >> 31
-    return numbers
+    mixed: NDArray[Any] = numbers ^ numbers >> 31
+    return mixed
 
 
 def _neighbours(keys: "NDArray[Any]", known: int | None) -> Iterator[tuple["NDArray[Any]", "NDArray[Any]"]]:

@@ -55,13 +55,18 @@ def _refined(dialect: _Dialect, text: bytes, table: Table, layout: Layout) -> _D
     if dialect.delimiter == "\t" and dialect.quotes and b'"' in text:
         # Spreadsheets quote TSV as they do CSV. Other programs write quotes as ordinary characters.
         try:
-            for _ in _lines(text, dialect, table.where):
-                pass
+            lines = _lines(text, dialect, table.where)
+            spanning = [number for number, cells in lines if any("\t" in c and "\n" in c for c in cells)]
         except _Malformed:
             table.notes.append("Its quotes do not enclose cells, so they were kept as written.")
             return replace(dialect, quotes=False)
-    rows = [line.cells for line in _sample(text, dialect, layout) if width(line.cells) > 1]
-    padded = len(rows) > 1 and all(cells[1][:1] in ("", " ") for cells in rows) and rows[0][1][:1] == " "
+        if spanning:
+            table.notes.append(
+                f"A quoted cell on line {spanning[0]} holds tabs and line breaks. If those are rows, pass --no-quotes."
+            )
+    rows = [line.cells[1:] for line in _sample(text, dialect, layout) if width(line.cells) > 1]
+    spaced = [any(cell.startswith(" ") for cell in cells) for cells in rows]
+    padded = len(rows) > 1 and spaced[0] and sum(spaced[1:]) > 0.7 * len(rows[1:])
     return replace(dialect, padded=padded)
 
 

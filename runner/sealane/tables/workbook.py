@@ -17,7 +17,6 @@ from sealane.tables.table import (
     MAX_BYTES,
     MAX_CELLS,
     MAX_COLUMNS,
-    MAX_ROWS,
     Layout,
     Table,
     expands_too_far,
@@ -26,6 +25,7 @@ from sealane.tables.table import (
 )
 from sealane.text import brief, nearest
 
+MAX_SHEET_ROWS = 2**20  # the format's own
 # Sheets compress about tenfold, and very repetitive ones thirtyfold.
 MAX_EXPANSION = 100
 _ALWAYS_ALLOWED_BYTES = 16 * 2**20
@@ -121,8 +121,8 @@ def _lines(sheet: Any, formulas: Any, where: str) -> Iterator[Line]:
     cells_seen = characters = 0
     sources = repeat(()) if formulas is None else _rows(formulas)
     for number, (cells, written) in enumerate(zip(_rows(sheet), sources, strict=False), 1):
-        if number > MAX_ROWS:
-            raise over_limit(where, MAX_ROWS, "rows")
+        if number > MAX_SHEET_ROWS:
+            raise over_limit(where, MAX_SHEET_ROWS, "rows on a sheet")
         if (cells_seen := cells_seen + len(cells)) > MAX_CELLS:
             raise over_limit(where, MAX_CELLS, "cells")
         if len(cells) > MAX_COLUMNS and any(cell.value is not None for cell in cells[MAX_COLUMNS:]):
