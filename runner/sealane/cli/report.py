@@ -10,7 +10,7 @@ from sealane.data.workspace import Workspace
 from sealane.errors import InputError
 from sealane.files import shown
 from sealane.render.formats import ENDINGS, render_files, whole_markdown
-from sealane.render.output import default_folder, file_name, write_files
+from sealane.render.output import file_name, output_folder, write_files
 from sealane.render.review import Review, review_lanes
 
 
@@ -35,16 +35,12 @@ def report(names: tuple[str, ...], kind: str, out: str | None) -> None:
     """
     if out == "-" and kind != "md":
         raise InputError(f"only Markdown goes to standard output. Use --format md, or a folder for {kind}.")
-    if out == "":
-        raise InputError("--out is empty. Name a folder.")
     workspace = Workspace.find()
     reviews = review_lanes(workspace, names)
     if out == "-":
         click.echo(whole_markdown(reviews).encode())
         return
-    folder, ending = default_folder(workspace) if out is None else Path(out), ENDINGS[kind]
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{shown(folder)} is a file. --out names a folder.")
+    folder, ending = output_folder(workspace, out), ENDINGS[kind]
     files = render_files(reviews, kind)
     # After a report of every lane, a page of a lane that is gone would be the only thing out of date.
     write_files(folder, files, sweep=None if names else f".{ending}", git_ignored=out is None)

@@ -15,11 +15,13 @@ from sealane.text import plural, printable
 
 MOST_BYTES = 24 * 2**20
 MOST_CHARACTERS = 20_000  # of one value
+_MOST_CHARACTERS_PAST_SIZE = 100
 
 
 @dataclass(frozen=True)
 class CaseData:
-    json: str  # safe inside a script element
+    cases: str  # JSON that is safe inside a script element
+    traces: str  # the same, with an item for each case
     left_out: str  # a sentence, or empty when the page holds everything
 
 
@@ -36,11 +38,12 @@ def case_data(review: Review, rows: Sequence[Row]) -> CaseData:
         rows,
         key=lambda row: (not is_always_kept(row), -SEVERITY[row.outcome], (row.split, row.id) not in changed),
     )
-    room, entries, dropped = MOST_BYTES, list[bytes](), Counter[str]()
+    room, entries, dropped, shortened = MOST_BYTES, list[bytes](), Counter[str](), 0
     for row in ordered:
         if room > 0 or is_always_kept(row):
-            key = row.split, row.id
-            entries.append(_entry(review, row, key in changed, key in unsteady))
+            key, most = (row.split, row.id), MOST_CHARACTERS if room > 0 else _MOST_CHARACTERS_PAST_SIZE
+            shortened += room <= 0
+            entries.append(_entry(review, row, most, key in changed, key in unsteady))
             room -= len(entries[-1]) + 1
         else:
             dropped[row.outcome] += 1
@@ -51,38 +54,41 @@ def case_data(review: Review, rows: Sequence[Row]) -> CaseData:
             traces.append(b"0" if row.trace is None else b"1")
             lost_traces += row.trace is not None
         else:
-            traces.append(_encode(_shown(case_text.json_text(row.trace))))
+            traces.append(_encode(_shown(case_text.json_text(row.trace), MOST_CHARACTERS)))
             room -= len(traces[-1])
-    document = b'{"cases":[%b],"traces":[%b]}' % (b",".join(entries), b",".join(traces))
-    return CaseData(document.decode(), _left_out(dropped, lost_traces))
+    return CaseData(_array(entries), _array(traces), _left_out(dropped, lost_traces, shortened))
 
 
-def _entry(review: Review, row: Row, changed: bool, varied: bool) -> bytes:
-    """In the order of FIELDS in cases.js. Values go as text, since JavaScript would round a large integer."""
+def _array(items: list[bytes]) -> str:
+    return f"[{b','.join(items).decode()}]"
+
+
+def _entry(review: Review, row: Row, most: int, changed: bool, varied: bool) -> bytes:
+    """In the order that cases.js reads. Values go as text, since JavaScript would round a large integer."""
+    marks = ["changed since the pin"] * changed + ["varied between repeats"] * varied
     fields = [
         row.outcome,
         row.split,
         printable(row.id),
-        _shown(case_text.text_or_json(row.input)),
-        _shown(case_text.gold(row)),
-        _shown(case_text.answer(row)),
+        _shown(case_text.text_or_json(row.input), most),
+        _shown(case_text.gold(row), most),
+        _shown(case_text.answer(row), most),
         row.status,
-        [printable(tag) for tag in row.tags] if row.tags else None,
-        row.served and _shown(row.served),
-        printable(row.reason or "(no reason)") if is_decline(row) else None,
+        [printable(tag) for tag in dict.fromkeys(row.tags)] if row.tags else None,
+        row.served and _shown(row.served, most),
         row.confidence,
-        changed or None,
-        varied or None,
-        _shown(case_text.why(review, row)) or None,
-        row.expect and _shown(case_text.json_text(row.expect)),
+        printable(row.reason or "(no reason)") if is_decline(row) else None,
+        marks or None,
+        _shown(case_text.why(review, row), most) or None,
+        _shown(case_text.json_text(row.expect), most) if row.expect else None,
     ]
     while fields[-1] is None:
         fields.pop()
     return _encode(fields)
 
 
-def _shown(text: str) -> str:
-    return printable(case_text.cut(text, MOST_CHARACTERS))
+def _shown(text: str, most: int) -> str:
+    return printable(case_text.cut(text, most))
 
 
 def _encode(value: object) -> bytes:
@@ -90,13 +96,17 @@ def _encode(value: object) -> bytes:
     return msgspec.json.encode(value).replace(b"<", b"\\u003c")
 
 
-def _left_out(dropped: Counter[str], lost_traces: int) -> str:
+def _left_out(dropped: Counter[str], lost_traces: int, shortened: int) -> str:
     parts = [plural(count, f"{outcome} case") for outcome, count in dropped.items()]
     if lost_traces:
         parts.append(f"the trace of {plural(lost_traces, 'listed case')}")
+    if shortened:
+        parts.append(
+            f"what follows {_MOST_CHARACTERS_PAST_SIZE} characters in the values of {plural(shortened, 'case')}"
+        )
     if not parts:
         return ""
     return (
-        f"To stay near {MOST_BYTES // 2**20} MiB, this table leaves out {' and '.join(parts)}. It lists every "
-        "failure, and the figures above count every case. `sealane report --format csv` gives them all."
+        f"Past {MOST_BYTES // 2**20} MiB of cases, this table leaves out: {'; '.join(parts)}. It lists every "
+        "failure, and the figures above count every case. `sealane report --format csv` gives everything."
     )

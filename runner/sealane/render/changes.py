@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal, TypeAlias
 
+from msgspec import UNSET
+
 from sealane.data.diff import CaseChange, Diff, FieldChange
+from sealane.render.case_text import json_text
 from sealane.stats import binomial_cdf
 from sealane.text import plural
 
@@ -35,18 +38,38 @@ def word_diff(before: str, after: str) -> list[Piece]:
     ]
 
 
-def differing_parts(before: str, after: str) -> tuple[str, str]:
+def differing_parts(field: FieldChange) -> tuple[str, str]:
     """Long values are cut around their first difference, or both sides could look the same."""
+    before, after = (
+        "(none)" if value is UNSET else json_text(value) for value in (field.before, field.after)
+    )
     start = max(_shared_start(before, after) - _CONTEXT // 2, 0)
     end = start + 2 * _CONTEXT
     old, new = ("…" * bool(start) + text[start:end] + "…" * (len(text) > end) for text in (before, after))
     return old, new
 
 
+def telling_first(cases: list[CaseChange]) -> list[CaseChange]:
+    """Failures, then cases whose outcome moved, then those where a user would see another reply."""
+
+    def rank(change: CaseChange) -> tuple[bool, bool, bool]:
+        old, new = change.before, change.after
+        return (
+            not (new and new.outcome in ("wrong", "error")),
+            bool(old and new and old.outcome == new.outcome),
+            bool(old and new and (old.answer, old.served) == (new.answer, new.served)),
+        )
+
+    return sorted(cases, key=rank)
+
+
 def telling_fields(change: CaseChange) -> list[FieldChange]:
-    """All but the outcome, which a heading gives. The trace goes last, since it can fill any list."""
+    """All but the outcome, which is shown apart. What a user would see goes first, and the trace last."""
     fields = (field for field in change.fields if field.name != "outcome")
-    return sorted(fields, key=lambda field: field.name.startswith("trace"))
+    return sorted(
+        fields,
+        key=lambda field: (not field.name.startswith(("answer", "served")), field.name.startswith("trace")),
+    )
 
 
 def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from sealane.data.diff import CaseChange, FieldChange
 from sealane.data.report import Row
 from sealane.data.verdict import bound_sentence
-from sealane.render import case_text, figures
-from sealane.render.changes import paired_test
+from sealane.render import case_text, changes, figures
 from sealane.render.findings import Finding
-from sealane.render.plain import diff_lines
 from sealane.render.review import Review
 from sealane.stats import percent
 from sealane.text import printable
@@ -55,7 +54,7 @@ def lane_section(review: Review) -> str:
     lines = [f"## {text(review.name)}: {review.verdict.upper()}", ""]
     if findings := review.blockers + review.cautions:
         lines += [*map(_finding, findings), ""]
-    lines += [f"From {text(review.source)}. Pin: {review.pin_state}.", ""]
+    lines += [f"Source: {text(review.source)}. Pin: {review.pin_state}.", ""]
     lines += _cases("What broke", review, case_text.failures(review))
     if review.counts.quarantined:
         lines += _cases("Quarantined", review, [row for row in review.rows() if row.outcome == "quarantined"])
@@ -104,7 +103,7 @@ def _guards(review: Review) -> Iterator[str]:
         yield f"- Guard {text(guard.name)}: {outcome}. {text(' '.join(guard.evidence), 600)}".rstrip()
         yield from (f"  - Problem: {text(problem, 600)}" for problem in guard.problems[:MOST_ROWS])
         yield from (f"  - {line}" for line in _more(len(guard.problems))[:1])
-    yield from (f"- Note: {text(remark, 600)}" for remark in review.run.sidecar.remarks[:MOST_ROWS])
+    yield from (f"- Note: {text(remark, 600)}" for remark in review.remarks[:MOST_ROWS])
     yield ""
 
 
@@ -138,10 +137,28 @@ def _sealed(review: Review) -> Iterator[str]:
 
 
 def _changes(review: Review) -> Iterator[str]:
-    if review.diff:
-        yield from ("### Changes since the pin", "", paired_test(review.diff).sentence, "")
-        # In an indented block nothing is markup, and unlike a fence, no text can end it.
-        lines = list(diff_lines(review.diff, MOST_ROWS))
-        shown = lines[: 10 * MOST_ROWS]
-        yield from (f"    {part}" for line in shown for part in printable(line).split("\n"))
-        yield from ("    ... and more, which the HTML page shows.", "") if len(shown) < len(lines) else ("",)
+    diff = review.diff
+    if not diff:
+        return
+    yield from ("### Changes since the pin", "")
+    if diff.header:
+        yield from _table(
+            ("Policy or data", "Pinned", "Now"), map(_field_cells, diff.header[:MOST_ROWS]), 400
+        )
+        yield from _more(len(diff.header))
+    if diff.cases:
+        rows = map(_change_cells, changes.telling_first(diff.cases)[:MOST_ROWS])
+        yield from (changes.paired_test(diff).sentence, "")
+        yield from _table(("Case", "Outcome", "First change", "Pinned", "Now"), rows, 400)
+        yield from _more(len(diff.cases))
+
+
+def _field_cells(field: FieldChange) -> list[str]:
+    return [field.name, *changes.differing_parts(field)]
+
+
+def _change_cells(change: CaseChange) -> list[str]:
+    outcomes = dict.fromkeys(row.outcome for row in (change.before, change.after) if row)
+    fields = changes.telling_fields(change)
+    first = _field_cells(fields[0]) if fields else [f"case {change.kind}", "", ""]
+    return [f"{change.split}/{change.id}", " → ".join(outcomes), *first]

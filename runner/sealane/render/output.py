@@ -39,11 +39,18 @@ def file_name(lane: str, ending: str) -> str:
     return f"{lane}.lane.{ending}" if is_taken else f"{lane}.{ending}"
 
 
-def default_folder(workspace: Workspace) -> Path:
-    folder = workspace.reports / "html"
-    for path in (workspace.reports, folder):
+def output_folder(workspace: Workspace, named: str | None) -> Path:
+    """The folder that --out names, or the default one."""
+    if named == "":
+        raise InputError("--out is empty. Name a folder.")
+    folder = Path(named) if named else workspace.reports / "html"
+    for path in (folder,) if named else (workspace.reports, folder):
         if path.is_symlink():
-            raise InputError(f"{shown(path)} is a link, which is not followed. Name a folder with --out.")
+            raise InputError(
+                f"{shown(path)} is a link, which is not followed. Name a real folder with --out."
+            )
+        if path.exists() and not path.is_dir():
+            raise InputError(f"{shown(path)} is a file. Name a folder with --out.")
     return folder
 
 

@@ -12,7 +12,6 @@ from urllib.parse import quote
 import jinja2
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
-from msgspec import UNSET
 
 from sealane import __version__
 from sealane.data.report import Row
@@ -100,7 +99,7 @@ def _environment() -> jinja2.Environment:
         with_code=_with_code,
         case_link=_case_link,
         page_link=lambda review: quote(file_name(review.name, "html")),
-        json=lambda value: "(none)" if value is UNSET else case_text.json_text(value),
+        json=case_text.json_text,
     )
     return environment
 

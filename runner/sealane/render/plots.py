@@ -75,7 +75,7 @@ def history_plot(history: Sequence[PastPin]) -> Plot:
     ]
     numbers = range(len(history), 0, -(1 + len(history) // 10))
     return Plot(
-        "Coverage at each pin, oldest first",
+        "Coverage at each pin, oldest first.",
         "Pin",
         "Coverage",
         [(across(number), str(number)) for number in numbers],

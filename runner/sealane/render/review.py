@@ -45,9 +45,20 @@ class Review:
     def counts(self) -> Counts:
         return self.report.counts if self.report else Counts()
 
-    @property
+    @cached_property
     def guards(self) -> list[GuardResult]:
-        return self.run.sidecar.guards if self.run else []
+        return [
+            GuardResult(guard.name, guard.outcome, list(map(self.portable, guard.problems)), guard.evidence)
+            for guard in (self.run.sidecar.guards if self.run else ())
+        ]
+
+    @property
+    def remarks(self) -> list[str]:
+        return list(map(self.portable, self.run.sidecar.remarks if self.run else ()))
+
+    def portable(self, message: str) -> str:
+        """Reports travel, so they name files from the workspace and not from this machine's root."""
+        return message.replace(f"{self.workspace.root}/", "")
 
     @property
     def source(self) -> str:
@@ -55,7 +66,7 @@ class Review:
             return f"the latest run, {self.run.sidecar.started.replace('T', ' ').replace('Z', ' UTC')}"
         if self.pin and self.pinned:
             return f"the pin of {self.pin.history[-1].date}" if self.pin.history else "the pin"
-        return "no stored result"
+        return "no run and no pin"
 
     @property
     def skipped(self) -> list[str]:
@@ -66,7 +77,9 @@ class Review:
     @cached_property
     def secret(self) -> set[str]:
         """A split that was sealed after it ran is still in the stored report, and must not be shown."""
-        return set(self.lane.sealed_splits if self.lane else ())
+        if self.lane:
+            return set(self.lane.sealed_splits)
+        return set(self.pinned.header.sealed if self.pinned else ())
 
     def rows(self) -> Iterator[Row]:
         return (row for row in (self.report.rows() if self.report else ()) if row.split not in self.secret)
@@ -170,7 +183,7 @@ class Review:
         if self.report and not self.run:
             yield Finding(
                 "Pin only",
-                "There is no run here, so there is no guard evidence, and nothing shows that the present code "
+                "A pin holds no guard evidence, and nothing shows that the present code "
                 f"still gives this result. Run `sealane verify {self.name}`.",
             )
         if self.report and self.pin_state == "not pinned":
@@ -213,7 +226,7 @@ def review_lane(workspace: Workspace, name: str) -> Review:
     _load_pin(review)
     if review.lane:
         with _noting_faults(review):
-            review.sealed = sealed_splits(review.lane)
+            review.sealed = sealed_splits(review.lane, review.portable)
         with _noting_faults(review):
             review.changed = changed_since(review.lane, review.run, review.report)
     return review
@@ -240,7 +253,7 @@ def _load_pin(review: Review) -> None:
         _ = pinned.by_split
         review.pinned = pinned
     except SealaneError as error:
-        review.pin_fault = Finding("Pin broken", str(error))
+        review.pin_fault = Finding("Pin broken", review.portable(str(error)))
 
 
 @contextlib.contextmanager
@@ -248,4 +261,4 @@ def _noting_faults(review: Review) -> Iterator[None]:
     try:
         yield
     except SealaneError as error:
-        review.unreadable.append(Finding("Broken", str(error)))
+        review.unreadable.append(Finding("Broken", review.portable(str(error))))

@@ -1,7 +1,7 @@
 """What may be shown of a lane's sealed splits: the receipt, the released totals and the budget."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from sealane.data.lane import Lane
 from sealane.holdout.attest import SealedState, sealed_states, undeclared_splits
@@ -21,10 +21,11 @@ class Sealed:
     facts: list[tuple[str, str]]
 
 
-def sealed_splits(lane: Lane) -> list[Sealed]:
+def sealed_splits(lane: Lane, reword: Callable[[str], str]) -> list[Sealed]:
     """Like `sealane verify`, it believes the signers in SEALANE_SIGNERS where that is set."""
     states = sealed_states(lane, outside_signers()) if lane.sealed_splits else []
-    return [*map(_sealed, states), *map(_dropped, undeclared_splits(lane))]
+    shown = [_sealed(replace(state, reason=reword(state.reason))) for state in states]
+    return [*shown, *map(_dropped, undeclared_splits(lane))]
 
 
 def _sealed(state: SealedState) -> Sealed:
@@ -39,7 +40,7 @@ def _sealed(state: SealedState) -> Sealed:
 
 def _dropped(split: str) -> Sealed:
     text = f"Sealed split {split} is gone from lane.toml and was never retired. Restore it, or retire it."
-    return Sealed(split, "dropped", Finding("Holdout dropped", text), True, [])
+    return Sealed(split, "dropped", Finding("Holdout dropped", text), False, [])
 
 
 def _facts(state: SealedState) -> Iterator[tuple[str, str]]:

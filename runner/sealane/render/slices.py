@@ -60,7 +60,7 @@ def confusion(rows: Sequence[Row], contract: dict[str, Any]) -> Confusion | None
     if not contract.get("answers"):
         return None
     label = _labeller(contract)
-    tally = Counter(
+    tally = Counter[tuple[str, str, str]](
         (label(row.gold), label(row.answer) if row.status else ERROR, row.outcome)
         for row in rows
         if row.outcome != "quarantined"

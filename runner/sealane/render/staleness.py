@@ -10,7 +10,9 @@ from sealane.data.lane import Lane
 from sealane.data.replies import Contract
 from sealane.data.report import Report, Row
 from sealane.data.runs import Run
+from sealane.engine.fingerprint import run_inputs
 from sealane.engine.run import make_header
+from sealane.source.lane_code import LaneCode
 
 _encode = msgspec.json.Encoder(order="sorted").encode
 
@@ -19,7 +21,14 @@ def changed_since(lane: Lane, run: Run | None, report: Report | None) -> list[st
     """The names of what changed. Contents are compared and never times, which a checkout or a copy resets."""
     skipped = set(run.sidecar.not_run) if run else set()
     splits = [split for split in lane.open_splits if split not in skipped]
-    changed = [*_header_changes(lane, report), *_split_changes(lane, report, splits)] if report else []
+    changed = list(_header_changes(lane, report)) if report else []
+    if run and (then := run.sidecar.inputs):
+        now = run_inputs(LaneCode(lane), splits)
+        differing = (name for name in then | now if then.get(name) != now.get(name))
+        changed += ["lane.toml" if name == "config" else name for name in differing]
+    elif report:
+        # A pin has no digest of its splits, but it holds their cases.
+        changed += _split_changes(lane, report, splits)
     return list(dict.fromkeys(changed))
 
 

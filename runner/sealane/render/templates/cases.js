@@ -2,24 +2,16 @@
 "use strict";
 (() => {
   const PAGE = 100;
-  const FIELDS = [
-    "outcome", "split", "id", "input", "gold", "answer", "status", "tags", "served", "reason",
-    "confidence", "changed", "varied", "why", "expect",
-  ];
   const SEARCHED = ["input", "gold", "answer", "served", "why", "tags"];
   const SEVERITY = ["wrong", "error", "declined", "quarantined", "correct"];
   const TRACE_LEFT_OUT = 1;
 
   const byId = (id) => document.getElementById(id);
-  const data = JSON.parse(byId("case-data").textContent);
-  const cases = data.cases.map((values, index) => {
-    const item = { trace: data.traces[index], text: null };
-    FIELDS.forEach((name, at) => (item[name] = values[at] ?? null));
-    item.marks = item.changed || item.varied
-      ? [item.changed && "changed since the pin", item.varied && "varied between repeats"].filter(Boolean)
-      : null;
-    return item;
+  const cases = JSON.parse(byId("case-data").textContent).map((values, index) => {
+    const [outcome, split, id, input, gold, answer, status, tags, served, confidence, reason, marks, why, expect] = values;
+    return { index, outcome, split, id, input, gold, answer, status, tags, served, confidence, reason, marks, why, expect };
   });
+  let traces; // parsed when a row is first opened
   const search = byId("search");
   const filters = [...document.querySelectorAll("#browser select")];
   const headings = [...document.querySelectorAll("#browser th")];
@@ -48,7 +40,9 @@
   }
 
   function detailRow(item) {
-    const trace = item.trace === TRACE_LEFT_OUT ? "(left out, to keep this page small)" : item.trace && indented(item.trace);
+    traces ??= JSON.parse(byId("trace-data").textContent);
+    const stored = traces[item.index];
+    const trace = stored === TRACE_LEFT_OUT ? "(left out, to keep this page small)" : stored && indented(stored);
     const facts = {
       input: item.input, gold: item.gold, answer: item.answer, why: item.why, served: item.served,
       status: item.status, confidence: item.confidence, expect: item.expect, tags: item.tags?.join(", "),
@@ -120,7 +114,7 @@
   function sortKey(item, field) {
     const value = item[field];
     if (field === "outcome") return SEVERITY.indexOf(value);
-    if (value === null || value === "") return -Infinity;
+    if (value == null || value === "") return -Infinity;
     return Number.isFinite(Number(value))
       ? Number(value)
       : value.slice(0, 100).toLowerCase().replace(/\d+/g, (digits) => digits.padStart(12, "0"));
@@ -131,8 +125,9 @@
     for (const other of headings) other.removeAttribute("aria-sort");
     heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
     const compare = (a, b) => (typeof a !== typeof b ? (typeof a === "number" ? -1 : 1) : a < b ? -1 : +(a > b));
+    const { field } = heading.dataset;
     ordered = cases
-      .map((item) => [sortKey(item, heading.dataset.field), item])
+      .map((item) => [sortKey(item, field), item])
       .sort((a, b) => sign * compare(a[0], b[0]))
       .map((pair) => pair[1]);
     applyFilters();
@@ -140,14 +135,15 @@
 
   function fillFilter(filter) {
     const counts = new Map();
-    for (const { [filter.dataset.field]: own } of cases) {
-      for (const value of Array.isArray(own) ? new Set(own) : own === null ? [] : [own]) {
+    const { field } = filter.dataset;
+    for (const { [field]: own } of cases) {
+      for (const value of Array.isArray(own) ? own : own == null ? [] : [own]) {
         counts.set(value, (counts.get(value) ?? 0) + 1);
       }
     }
     // A list of many thousands would be slow and of no use. Search finds the rest.
     const values = [...counts.keys()].slice(0, 500);
-    for (const value of filter.dataset.field === "outcome" ? values : values.sort()) {
+    for (const value of field === "outcome" ? values : values.sort()) {
       filter.add(new Option(`${value.slice(0, 60)} (${number(counts.get(value))})`, JSON.stringify(value)));
     }
     filter.parentElement.hidden = counts.size === 0;

@@ -1,0 +1,72 @@
+import json
+
+import pytest
+
+from rendering import Html, junit, rendered, review, run
+from sealane.render.formats import ENDINGS
+
+SECRET_CASES = [{"id": f"hidden{n}", "input": 7_654_321 + n, "gold": 2 * (7_654_321 + n)} for n in range(3)]
+
+
+@pytest.fixture
+def with_key(project, tmp_path):
+    key = tmp_path / "sealane.key"
+    assert project.lane().sealane("holdout", "keygen", "--out", key).code == 0
+    return lambda *arguments: project.sealane(*arguments, env={"SEALANE_KEY_FILE": str(key)})
+
+
+def seal(with_key, tmp_path):
+    source = tmp_path / "cases.jsonl"
+    source.write_text("".join(json.dumps(case) + "\n" for case in SECRET_CASES))
+    sealing = with_key("holdout", "seal", source, "--lane", "demo", "--split", "test")
+    assert sealing.code == 0, sealing
+
+
+def assert_nothing_leaks(project):
+    for kind in ENDINGS:
+        for data in rendered(project, kind).values():
+            assert b"hidden0" not in data and b"7654321" not in data
+
+
+def assert_blocked_by(project, verdict):
+    assert review(project).verdict == verdict
+    assert all(verdict in Html(page).text for page in rendered(project, "html").values())
+    assert all(verdict.upper().encode() in data for data in rendered(project, "md").values())
+    assert junit(project).find(".//failure").get("type") == verdict.lower()
+
+
+def test_a_receipt_shows_totals_and_budget_until_it_is_forged(project, with_key, tmp_path):
+    seal(with_key, tmp_path)
+    run(project)
+    assert review(project).holdout_state == "not attested"
+    assert "Holdout not attested" in Html(rendered(project, "html")["index.html"]).text
+
+    assert with_key("run", "--sealed").code == 0
+    assert (review(project).verdict, review(project).holdout_state) == ("Passed", "attested")
+    text = Html(rendered(project, "html")["demo.html"]).text
+    assert "n = 3, correct = 3" in text and "9 of 10 looks left" in text
+    assert_nothing_leaks(project)
+
+    (receipt,) = (
+        path for path in (project.root / "holdout").rglob("*.json") if '"result"' in path.read_text()
+    )
+    receipt.write_text(receipt.read_text().replace('"correct": 3', '"correct": 300'))
+    assert_blocked_by(project, "Holdout invalid")
+    assert "correct = 300" not in Html(rendered(project, "html")["demo.html"]).text
+
+
+def test_a_failing_receipt_fails_a_lane_whose_open_splits_pass(project, with_key, tmp_path):
+    project.write("app.py", "def decide(x):\n    return min(x * 2, 100)\n")
+    seal(with_key, tmp_path)
+    assert with_key("run", "--sealed").code == 1
+    assert run(project).passed
+    assert_blocked_by(project, "Holdout failed")
+    assert_nothing_leaks(project)
+
+
+def test_a_split_that_was_sealed_after_it_ran_is_not_shown(project):
+    project.split(SECRET_CASES, "test")
+    run(project.lane(more="[splits.test]"))
+    project.lane(more=f'[splits.test]\nsealed = "{"0" * 64}"')
+    assert not review(project).passed
+    assert_nothing_leaks(project)
