@@ -1,11 +1,9 @@
 """Secrets that come from the environment, and keeping them out of all that is stored or shown."""
 
 import base64
-import json
 import os
 import re
 from typing import Any
-from urllib.parse import quote, quote_plus
 
 from sealane.errors import InputError
 
@@ -18,7 +16,7 @@ _CREDENTIAL_NAME = re.compile(r"authorization|cookie|(key|token|secret|password|
 class Credentials:
     def __init__(self) -> None:
         self.variables: list[str] = []
-        self._spellings: set[str] = set()
+        self._secrets: set[str] = set()
         self._pattern: re.Pattern[str] | None = None
 
     def read(self, variable: str) -> str:
@@ -42,12 +40,9 @@ class Credentials:
     def _hide(self, secret: str) -> None:
         if len(secret) < _SHORTEST_SECRET:
             return
-        escaped = json.dumps(secret)[1:-1]
-        self._spellings |= {secret, escaped, escaped.replace("/", "\\/")}
-        self._spellings |= {quote(secret), quote(secret, safe=""), quote_plus(secret)}
-        self._spellings.add(base64.b64encode(secret.encode()).decode().rstrip("="))
-        longest_first = sorted(self._spellings, key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(re.escape, longest_first)))
+        self._secrets |= {secret, base64.b64encode(secret.encode()).decode().rstrip("=")}
+        longest_first = sorted(self._secrets, key=len, reverse=True)
+        self._pattern = re.compile("|".join("".join(map(_any_spelling, text)) for text in longest_first))
 
     def redact(self, value: Any) -> Any:
         """A JSON value with every secret in it replaced. Redact before shortening, or half a secret stays."""
@@ -59,4 +54,13 @@ class Credentials:
             return list(map(self.redact, value))
         if isinstance(value, dict):
             return {self.redact(key): self.redact(inner) for key, inner in value.items()}
-        return REDACTED if type(value) is int and str(value) in self._spellings else value
+        return REDACTED if type(value) is int and str(value) in self._secrets else value
+
+
+def _any_spelling(character: str) -> str:
+    """A pattern for the character as it is, or as a URL, HTML or nested JSON escapes it."""
+    if character.isalnum():
+        return character
+    code = ord(character)
+    escapes = rf"%(?:25)?{code:02x}|\\{{1,4}}u{code:04x}|&#?\w{{2,5}};" + (r"|\+" if character == " " else "")
+    return rf"(?:\\{{0,7}}{re.escape(character)}|(?i:{escapes}))"

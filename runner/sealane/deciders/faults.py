@@ -47,8 +47,8 @@ def fault_of_error(error: Exception, credentials: Credentials) -> Fault:
     if isinstance(error, Oversized):
         return Fault(str(error))
     cause: BaseException = error
-    while deeper := cause.__cause__ or cause.__context__:
-        cause = deeper
+    for _ in range(10):  # The first cause says the most. A chain of causes can be a circle.
+        cause = cause.__cause__ or cause.__context__ or cause
     detail = credentials.redact(str(cause) or str(error) or type(error).__name__)[:300]
     if isinstance(error, httpx.ConnectTimeout):
         return Fault("no connection was made in time", may_pass=True, is_unreachable=True)

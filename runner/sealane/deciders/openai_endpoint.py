@@ -83,14 +83,14 @@ class OpenAIEndpoint(Endpoint):
         # `post` is the SDK's call for a body of one's own. Compatible servers take parameters that
         # `chat.completions.create` does not know, and its typed layer doubles the cost of a request.
         try:
-            response = await self._sdk.post(
-                "/chat/completions", body=self._body(values), cast_to=httpx.Response
-            )
+            sent = await self._sdk.post("/chat/completions", body=self._body(values), cast_to=httpx.Response)
         except self._openai.APIStatusError as error:
-            response = error.response
+            sent = error.response
         except self._openai.APIConnectionError as error:
-            raise error.__cause__ or error from None
-        return cast("httpx.Response", response)
+            sent = error.__cause__ or error
+        if isinstance(sent, BaseException):
+            raise sent
+        return cast("httpx.Response", sent)
 
     def _body(self, values: dict[str, Any]) -> dict[str, Any]:
         table = self._table
