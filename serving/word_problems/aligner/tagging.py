@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.lexicon import CLASSES, FACTS, UNITS, VERBS, data_lines, singular
 from serving.word_problems.aligner.scanner import measured, scan
 from serving.word_problems.aligner.tokens import NOTHING, Token, require
@@ -11,6 +11,7 @@ from serving.word_problems.aligner.tokens import NOTHING, Token, require
 _BOILERPLATE = "|".join(data_lines("boilerplate"))
 _LAST_LATIN_LETTER = "ž"
 _MOST_QUANTITIES = 30
+_ALSO_NAMES = ("rose", "will", "may", "max", "april", "june")
 _SIZES = ("big", "large", "long", "tall", "heavy", "high")
 _BEFORE_NOUNS = ("many", "of", "per", "each", "'s", "for", "more", "fewer", "same")
 
@@ -59,8 +60,9 @@ def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
         return "capital" in token and (lettered or following.word in ("and", "is", "'s"))
     if token.word == "rose" and ("label" in following or previous.among("det") or previous.word == "each"):
         return True
-    if token.word in ("rose", "will", "may") and "capital" in token:
-        return following.word in ("is", "has", "and", "'s", "was", "will") or previous.word in ("as", "than")
+    if token.word in _ALSO_NAMES and "capital" in token:
+        leads = following.word in ("is", "has", "and", "'s", "was", "will") or "verb" in following
+        return (leads and "prep" not in previous) or previous.word in ("as", "than", "is", "does")
     if token.word in _SIZES or token.word in ("used", "mixed"):
         qualifies = "label" in following or "role" in previous or previous.among("det", "bare")
         return (
@@ -82,6 +84,12 @@ def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
         return previous.among("bare") and "label" in following
     if "place" in previous and "place" in token and token.word == token.stem:
         return True
+    if (
+        (previous.word in ("", ".") or "joint" in previous)
+        and token.word.endswith("s")
+        and token.stem != token.word
+    ):
+        return following.among("price", "be", "sell")
     nounlike = token.among("noun", "nounlike")
     if previous.word in ("that", "each"):
         return nounlike and not following.among("q", "det")
@@ -175,15 +183,23 @@ def _with_implied_dollars(sentence: Span) -> Span:
     )
 
 
+def _with_unit_brought_forward(hit: Hit) -> list[Token]:
+    """ "3 more pounds" is "3 pounds more"."""
+    number, way, unit = hit.tokens
+    return [measured(replace(number, unit=unit.unit)), way]
+
+
 def sentences_of(text: str) -> list[Span]:
     tokens = _tag(scan(text))
     require(sum("q" in token for token in tokens) <= _MOST_QUANTITIES, "the text has too many numbers")
+    require(not Span(tokens).find("@label{9,}"), "too many unknown words stand in a row")
     has_cents = any("cents" in token for token in tokens)
     sentences = []
     start = 0
     for end, token in enumerate([*tokens, Token(".", 0, 0)]):
         if token.word in (".", "?", "!"):
             if sentence := Span(tokens[start:end]).without(_BOILERPLATE):
+                sentence = sentence.rewrite("@plain (more|fewer) !(feet) @unit", _with_unit_brought_forward)
                 sentences.append(sentence if has_cents else _with_implied_dollars(sentence))
             start = end + 1
     return sentences

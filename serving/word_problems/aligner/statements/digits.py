@@ -17,7 +17,7 @@ _NUMBER = (
 )
 _DIGITS = f"(the|its|it 's) @n2? digits ((of|in) {_NUMBER})?"
 _SWAPPED = "(reversed|interchanged|switched)"
-_REVERSAL = f"({_DIGITS} are {_SWAPPED}|you reverse {_DIGITS}) ,?"
+_REVERSAL = f"({_DIGITS} are {_SWAPPED}|you reverse ({_DIGITS}|the number)) ,?"
 _REVERSED = (
     f"the number ((formed|obtained) by (reversing|interchanging) {_DIGITS}|with {_DIGITS} {_SWAPPED})"
     "|the reversed number"
@@ -41,10 +41,14 @@ def _marked(sentence: Span, tens: Form, units: Form) -> Span:
 
     change = "(the (number|value) is|you) (<up: increased|increase>|decreased|decrease) (its value)? by <by: @bare>"
     sentence = sentence.rewrite(f"{_REVERSAL} {change}", changed).rewrite(f", {_REVERSAL} $", becomes)
+    sentence = sentence.rewrite("has a value of", lambda hit: [copula(hit.tokens)])
+    sentence = sentence.rewrite(
+        f"^ {_DIGITS} add to", lambda hit: [merged(hit.tokens, {"x"}, tens + units), copula(hit.tokens)]
+    )
     mentions = {
         f"{_REVERSAL} the ((new|resulting) number|result|number &(_+ original))|{_REVERSED}": reverse,
         f"the sum of {_DIGITS}": tens + units,
-        f"(the|its) (tens|@n10 's) 's? digit (of {_NUMBER})?": tens,
+        f"(the|its) (tens|@n10 's) 's? (digit|digits) (of {_NUMBER})?": tens,
         f"(the|its) (units|unit|ones) 's? digit (of {_NUMBER})?": units,
         _NUMBER: number,
     }

@@ -80,9 +80,16 @@ _RULES: list[tuple[str, str, _Operation, str]] = [
     ("multiply", f"(you|i|we)? multiply {A} by {B}", _product, "done"),
     ("divide", f"(you|i|we)? divide {A} by {B}", _quotient, "done"),
     ("add added", f"<a: @done> {_THEN} (add|added to) {B} !(to)", _ADD, "done"),
+    ("increased", f"<a: @done> {_THEN} increased by {B}", _ADD, "done"),
+    ("decreased", f"<a: @done> {_THEN} decreased by {B}", _SUBTRACT, "done"),
     ("subtract", f"<a: @done> {_THEN} subtract {B} !(from)", _SUBTRACT, "done"),
-    ("multiply", f"<a: @done> {_THEN} multiply (it|the result)? by {B}", _product, "done"),
-    ("divide", f"<a: @done> {_THEN} divide (it|the result)? by {B}", _quotient, "done"),
+    (
+        "multiply multiplied",
+        f"<a: @done> {_THEN} (multiply|multiplied) (it|the result)? by {B}",
+        _product,
+        "done",
+    ),
+    ("divide divided", f"<a: @done> {_THEN} (divide|divided) (it|the result)? by {B}", _quotient, "done"),
     (
         "the it",
         f"<a: @done> {_THEN} (the (result|answer|sum|difference|product|total)|it) &(@be|equals)",

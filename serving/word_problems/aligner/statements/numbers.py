@@ -59,12 +59,21 @@ def _asked_for(hit: Hit) -> list[Token]:
     return [replace(what, word="find"), the, number, replace(what, word=";"), the, number]
 
 
+def _with_results_joined(sentences: Sequence[Span]) -> list[Span]:
+    """ "The result is 35" finishes the sentence before it."""
+    joined: list[Span] = []
+    for sentence in sentences:
+        finishes = joined and sentence.find("^ the (result|answer)")
+        joined.append(Span([*joined.pop(), *sentence]) if finishes else sentence)
+    return joined
+
+
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     expect(not whole.find("@money|@bare !(integers) @plural"), "things are counted")
     common_unit(whole, "bare", ledger)
     roles = Roles(ledger, sentences, "number|numbers|~integer", _ADJECTIVES)
     statements = []
-    for sentence in sentences:
+    for sentence in _with_results_joined(sentences):
         marked = (
             roles.mark(sentence.rewrite("^ what number &(@be|,|when)", _asked_for))
             .without(_INTRODUCTION)

@@ -54,7 +54,7 @@ class Roles:
         role = f"(the|a|an)? <role: @role|middle|last> !(than) ({self._noun}|one)? (of @group)?"
         sentence = sentence.rewrite(role, self._by_role)
         sentence = sentence.rewrite(
-            f"<det: a|an|some|one|the|this|that> same? {self._noun}|itself", self._lone
+            f"<det: a|an|some|one|the|this|that|my> same? {self._noun}|itself", self._lone
         )
         return Span(map(operand, sentence))
 

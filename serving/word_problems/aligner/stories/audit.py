@@ -6,6 +6,12 @@ from serving.word_problems.aligner.stories.kinds import Kinds
 from serving.word_problems.aligner.stories.labels import is_in_place
 from serving.word_problems.aligner.stories.story import Story
 
+# Phrases that change the answer although each of their words is harmless.
+_IDIOMS = (
+    "(a|an) (different|separate)|(should|would) have @verb|@label used to ~cost|how many @kindword"
+    "|can _{1,3} (hold|contain|seat) $"
+)
+
 
 def _require_no_asides(story: Story, kinds: Kinds | None, cues: str) -> None:
     """Once the things or the figures have appeared, a sentence with no figure could change what they mean.
@@ -29,6 +35,8 @@ def _require_no_asides(story: Story, kinds: Kinds | None, cues: str) -> None:
 def audit(story: Story, words: str, verbs: Sequence[str], kinds: Kinds | None = None, cues: str = "") -> None:
     """`words` is a pattern of what this frame makes harmless. Verbs of other groups may only set the scene."""
     _require_no_asides(story, kinds, cues)
+    if idiom := story.whole.find(_IDIOMS):
+        raise story.ledger.refusal(idiom.tokens)
     story.claim(words)
     story.claim("then &(@wh)|@role <it: one>")
     ledger = story.ledger

@@ -13,6 +13,11 @@ _OCCASION = (
 )
 _SUBJECT = "(^|@aux|@joint|@prep) @det? @adjective* <who: @label+> ('s|!(@be) (@verb|@aux)|@be (@sell|@buy))"
 _CONFLICTS = ({"buy", "sell"}, {"have", "sell"}, {"have", "buy"})
+_TENSES = {
+    "past": "had !(@verb|@be|to)|there (was|were) !(_* @sell)|(was|were) there|did _{1,3} have",
+    "present": "^ (!(did|will|would) _)* (has|have) !(@verb|@be|to)|there (is|are) !(_* @sell)|(is|are) there",
+    "future": "will (have|be there)|there will",
+}
 _SPEAKERS = {"he": "he", "his": "he", "she": "she", "her": "she", "i": "i", "you": "you"}
 
 
@@ -82,8 +87,11 @@ def require_one_event(story: Story, facts: Sequence[Span]) -> None:
     )
     foretold = any(ask.find("will") for ask in story.asks) and not story.told.find("will|@use")
     require(not foretold, "the question is about a later time")
-    for fact in facts:
-        require(not (fact.find("has|have") and fact.find("had $")), "the present is compared with the past")
+    tenses = {tense for span in (*facts, *story.asks) for tense in _TENSES if span.find(_TENSES[tense])}
+    require(len(tenses) < 2, "the text speaks of what is there at different times")
+    subjects = [hit["who"] for fact in facts if (hit := fact.find("^ @det? <who: @label+> (@sell|@gain)"))]
+    sellers = [stems(who) for who in subjects if not who.tagged("plural")]
+    require(not sellers or set.intersection(*sellers), "what one sells is not what another takes in")
     start = min((fact[0].start for fact in facts), default=0)
     for clause in story.clauses:
         happens = [token for token in clause.tagged("verb") if not token.among("stative", "use", "attend")]

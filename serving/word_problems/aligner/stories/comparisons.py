@@ -21,9 +21,10 @@ _SHAPES = (
     f"(@be|@verb) <pivot: {_SCALE}> (@det|of|as much)",
     f"(the same|an? equal) (number|numbers|amount|amounts) {_GAP}* <pivot: as|and>",
     f"as (many|much) {_GAP}* <pivot: as>",
+    f"<minus: difference> (of|between|in) {_GAP}+ <pivot: and> {_GAP}+ @be <offset: @q>",
     f"ratio (of|between) {_GAP}+ <pivot: to|and> {_GAP}+ @be <m: @bare> (to|:) <n: @bare>",
 )
-_CUES = "as|than|times|exceeds|same|equal|ratio|@more|@less|@degree|@multiple|@fraction"
+_CUES = "difference|between|as|than|times|exceeds|same|equal|ratio|@more|@less|@degree|@multiple|@fraction"
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,11 @@ class Comparison:
     shift: Fraction
     scale: Fraction
     divisor: Fraction
+    is_difference: bool
 
     def sides(self, left: Form, right: Form) -> tuple[Form, Form]:
+        if self.is_difference:
+            return left - right, fixed(self.shift)
         return left * self.divisor, right * self.scale + fixed(self.shift)
 
     def kinds(self, kinds: Kinds) -> tuple[Kind, Kind]:
@@ -61,13 +65,12 @@ def _comparison(story: Story, clause: Span) -> Comparison | None:
     sign = -1 if hit["way"].tagged("less") else 1
     scale = next((token.value for token in (*hit["scale"], *hit["m"])), Fraction(1))
     divisor = hit["n"][0].value if hit["n"] else Fraction(1)
-    return Comparison(
-        clause, hit["pivot"][0], offset, offset.value * sign if offset else Fraction(0), scale, divisor
-    )
+    shift = offset.value * sign if offset else Fraction(0)
+    return Comparison(clause, hit["pivot"][0], offset, shift, scale, divisor, bool(hit["minus"]))
 
 
 def comparisons_in(story: Story) -> list[Comparison]:
-    if not story.told.find("than|as|times|exceeds|ratio|same|equal|@multiple|@fraction"):
+    if not story.told.find("difference|than|as|times|exceeds|ratio|same|equal|@multiple|@fraction"):
         return []
     return [comparison for clause in story.clauses if (comparison := _comparison(story, clause))]
 

@@ -9,6 +9,7 @@ from serving.word_problems.aligner.stories.story import WORD, Story, stems
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Domain
 
+_CHOICE = "@be|all|either|@price"
 ANY_THINGS = frozenset({"item", "thing", "unit", "piece"})
 
 
@@ -82,7 +83,11 @@ class Kinds:
                     [*(token for token in mentions if "label" not in token), *chunk.tagged("partition")]
                 )
         for hit in story.whole.find_all("<left: _{1,2}> <or: or> &(@det? <right: _>)"):
-            if self.mentioned(hit["left"]) and self.mentioned(hit["right"]):
+            if (
+                self.mentioned(hit["left"])
+                and self.mentioned(hit["right"])
+                and story.before(hit["or"][0]).find(_CHOICE)
+            ):
                 story.ledger.claim(hit["or"])
         count = f"@n{len(self.all)}"
         activities = [token for token in story.whole if token.word.endswith("ing") and self.kind_of(token)]

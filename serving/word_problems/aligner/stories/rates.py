@@ -108,6 +108,8 @@ def kinds_by_rate(story: Story, rates: Sequence[Token], also_shared: Iterable[st
     names = listed or [_own_phrase(chunk, rate, shared) for chunk, rate in zip(chunks, rates, strict=True)]
     if listed and len(listed[0].tagged("label")) < len(listed[1].tagged("label")):
         shared.add(listed[1][-1].stem)
+    if any(name and name[-1].word == "ones" for name in names):
+        shared |= {name[-1].stem for name in names if len(name) > 1}
     own_words = [stems(name) - shared for name in names]
     if all(own_words) and sum(map(len, own_words)) == len(set().union(*own_words)):
         # In "adult tickets cost $5 and children pay $2", the head of the longer name speaks of both.

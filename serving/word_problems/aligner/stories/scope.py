@@ -88,6 +88,12 @@ def require_no_third_kind(kinds: Kinds, measure: str = "") -> None:
             suspects += [token for token in clause.tagged("plural") if token not in purposes]
             is_aside = not clause.tagged("verb", "aux") and not clause.find("^ (in|on|at|during|for)")
             suspects += strangers if is_aside or clause[0].start > first_total else ()
+        if (
+            clause.find("^ some of")
+            and len(kinds.mentioned(clause)) > 1
+            and len(clause.tagged("partition")) == 1
+        ):
+            raise story.ledger.refusal(clause, "the kinds are only some of the things in")
         if third := [token for token in suspects if token in strangers]:
             raise story.ledger.refusal(third[:1], "a further kind of thing appears:")
         if (

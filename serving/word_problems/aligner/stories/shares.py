@@ -6,7 +6,6 @@ from dataclasses import replace
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import total
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.lexicon import covering_nouns
 from serving.word_problems.aligner.stories import audit, coherence, scope
 from serving.word_problems.aligner.stories.comparisons import comparisons_in, kinds_by_comparison
 from serving.word_problems.aligner.stories.kinds import Kind, Kinds
@@ -22,7 +21,7 @@ from serving.word_problems.aligner.stories.story import WORD, Story, stems
 from serving.word_problems.aligner.tokens import Misfit, Token, require
 from serving.word_problems.setup import Family
 
-CUE = "than|as|times|exceeds|ratio|@multiple|together|@whole"
+CUE = "difference|than|as|times|exceeds|ratio|@multiple|together|@whole"
 _VERBS = ("sell", "buy", "gain", "attend", "act", "move", "use")
 _DIMENSIONS = ("money", "length", "weight", "speed", "age")
 _OUTCOMES = {"won": "win", "win": "win", "wins": "win", "lost": "loss", "lose": "loss", "losses": "loss"}
@@ -38,12 +37,16 @@ def _measure(story: Story, quantities: Sequence[Token], kinds: Kinds) -> tuple[M
         story.claim(f"(per|a|an|each) ~{period.name}")
     dimension = unit.dimension if unit else "count"
     others = [f"of_{name}" for name in _DIMENSIONS if name != dimension]
-    if stray := story.whole.tagged(*others):
+    if stray := [token for token in story.whole.tagged(*others) if not kinds.kind_of(token)]:
         raise story.ledger.refusal(stray[:1], "something else is measured:")
     if unit is None:
         return counting(min(kinds.shared, default="item")), "@of_count|sum"
     words = f"@of_{dimension}|~{unit.name}|amount|sum"
     if story.whole.tagged("price"):
+        numbers = {
+            (token.stem, "plural" in token) for token in story.whole.tagged("label") if kinds.kind_of(token)
+        }
+        require(len(numbers) == len(dict(numbers)), "the price of one is mixed with the price of several")
         return pricing(story), words
     opening = (
         f"{measuring(unit.name).opening}|how &(@degree) @of_{dimension}|{FIND} (@label 's)? @of_{dimension}"
@@ -83,10 +86,16 @@ def _state_total(kinds: Kinds, quantity: Token) -> Span:
     if quantity.unit and (substance := story.after(quantity).find("^ of @det? <what: @label+>")):
         story.ledger.claim(substance["what"])
     scope.require_about_all(kinds, quantity)
-    people = all("person" in covering_nouns(word) for kind in kinds.all for word in kind.words)
+    people = all(token.among("person", "capital") for token in story.told if kinds.kind_of(token))
     subject = clause.before(quantity).find(f"^ @det? <who: {WORD}+> (@verb|@aux)")
     owners = not kinds.shared.isdisjoint(stems(noun)) or quantity.unit
-    if subject and owners and kinds.foreign(subject["who"]) and (people or "place" not in subject["who"][-1]):
+    if (
+        subject
+        and owners
+        and not kinds.mentioned(clause)
+        and kinds.foreign(subject["who"])
+        and (people or "money" in quantity or not subject["who"].tagged("place", "person", "capital"))
+    ):
         raise story.ledger.refusal(subject["who"], "the total belongs to someone else:")
     held = owners and any("capital" in token for token in story.told if kinds.kind_of(token))
     if held and not kinds.mentioned(clause) and clause.find("he|she|i|you|it|@place|^ there @be @q"):

@@ -54,6 +54,7 @@ class _Tally:
         )
         self.comparisons = comparisons_in(story)
         coherence.require_one_occasion(story)
+        story.claim("(on|during) <it: one> @place")
         story.claim("<it: @n2|@n3> @adjective* @kindword")
         self.measure = self._value_measure()
         self.per: Unit | None = None
@@ -119,6 +120,9 @@ class _Tally:
                 self.worth[found[token.stem]] = fact
         kinds = Kinds(self.story, list(found.values()), ())
         kinds.covers -= ANY_THINGS
+        require(
+            self.measure != "leg" or not self.story.told.find("@person @be in"), "a person's legs may count"
+        )
         for hit in self.story.whole.find_all("(a|an|the|his|her|'s|one) <noun: !(@plural) @label> !(@label)"):
             if kinds.kind_of(hit["noun"][0]) and hit["noun"][0].stem not in ("sheep", "deer", "cattle"):
                 raise self.ledger.refusal(hit.tokens, "a single one is mentioned:")
@@ -131,7 +135,7 @@ class _Tally:
         if self.per and self.per.dimension == "time" and self.story.told.find("@bare @person"):
             # Wages by the day, for so many people, add up to that day's payroll.
             paid = self.story.told.find("payroll|@whole _{0,6} &(@rate) @money")
-            require(paid and not self.story.whole.tagged("time"), "the period of the wages is unclear")
+            expect(paid and not self.story.whole.tagged("time"), "the period of the wages is unclear")
             self.per = None
         kinds = kinds_by_rate(self.story, rates, [self.measure])
         kinds.covers.discard(self.measure)
@@ -174,13 +178,13 @@ class _Tally:
     def _state_count(self, kinds: Kinds, count: Token) -> None:
         clause, noun = self.story.clause_of(count), self.story.noun_after(count)
         named = clause.before(count).find(f"(number of|attendance) <noun: {WORD}*>")
-        by_rate = kinds.mentioned(self.story.after(count)[:1])
+        of_all = kinds.mentioned(self.story.after(count)[:1]) or self.story.after(count).find("^ of them")
         noun = noun or (named["noun"] if named else noun)
         if (
             count.unit != self.per
             or count.per
             or count.among("multiple")
-            or not (noun or named or count.unit or by_rate)
+            or not (noun or named or count.unit or of_all)
         ):
             raise self.ledger.refusal([count])
         things = [token for token in noun if "place" not in token or token is noun[0]]
@@ -236,6 +240,7 @@ class _Tally:
             done = coherence.doings(fact)
             if fact is valued and kinds.all[0].rate:
                 done -= {token.stem for token in fact.tagged("gain", "move") if token.stem != "save"}
+            done -= {"use"} if fact.find("@person ~use @det _{0,2} @place") else set()
             alongside = value in story.sentence_of(fact[0]) and len(self.facts) > 1
             same_sentence = alongside and all(other[0] in story.sentence_of(fact[0]) for other in self.facts)
             opens = fact[0] in story.sentences[0] and not asked
