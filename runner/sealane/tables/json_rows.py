@@ -69,26 +69,28 @@ def _document_records(table: Table, document: Any, layout: Layout) -> list[Any]:
         return document
     if not isinstance(document, dict):
         raise InputError(f"{table.where} holds {brief(document, 40)}, and not a list of objects.")
-    lists = [key for key, value in document.items() if value and _all(value, list, dict)]
+    lists = [key for key, value in document.items() if value and _is_list_of(dict, value)]
     if len(lists) > 1:
         raise InputError(f"{table.where} has rows under {listed(lists)}. Choose with --records KEY.")
     if lists:
         table.notes.append(f"The rows are under {brief(lists[0], 40)}. --records names another list.")
         return list(document[lists[0]])
-    return _by_column(list(document), list(document.values())) or [document]
+    if rows := _by_column(list(document), list(document.values())):
+        table.notes.append("Each key was read as a column. If the object is one row, pass --format jsonl.")
+    return rows or [document]
 
 
-def _all(values: Any, holder: type, kind: type) -> bool:
-    return isinstance(values, holder) and all(isinstance(value, kind) for value in values)  # type: ignore[attr-defined]
+def _is_list_of(kind: type, values: Any) -> bool:
+    return isinstance(values, list) and all(isinstance(value, kind) for value in values)
 
 
 def _by_column(names: list[str], columns: list[Any]) -> list[Any] | None:
     """The rows of a document that holds a list for each column, or an object by row number as pandas writes."""
-    if _all(columns, list, dict) and all(
+    if _is_list_of(dict, columns) and all(
         column.keys() == columns[0].keys() and all(map(str.isdigit, column)) for column in columns
     ):
         columns = [[column[key] for key in columns[0]] for column in columns]
-    if _all(columns, list, list) and len(set(map(len, columns))) == 1:
+    if _is_list_of(list, columns) and len(set(map(len, columns))) == 1:
         return [dict(zip(names, cells, strict=True)) for cells in zip(*columns, strict=True)]
     return None
 

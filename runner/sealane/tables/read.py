@@ -45,7 +45,7 @@ def read_table(
     else:
         data = utf8_text(data, layout.encoding, table)
         if kind in ("json", "jsonl") or (kind is None and data[:1000].lstrip().startswith((b"{", b"["))):
-            read_json(table, data, layout, named_lines=kind != "json")
+            read_json(table, data, layout, named_lines=kind == "jsonl")
         else:
             read_delimited(table, data, names, layout, tabs=kind == "tsv")
     if table.problems:
