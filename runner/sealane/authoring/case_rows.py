@@ -137,7 +137,7 @@ class CaseRows:
 
 def id_text(value: Any) -> str:
     if isinstance(value, list | dict | bool):
-        raise ValueError(f"an id is text or a number, not {brief(value, 40)}. Choose a column with --id")
+        raise ValueError("an id must be text or a number. Choose another column with --id")
     if isinstance(value, float) and value.is_integer():  # pandas stores integers so, if one is missing.
         value = int(value)
     return value if isinstance(value, str) else msgspec.json.encode(value).decode()
@@ -155,7 +155,11 @@ def _option(key: str, value: Any) -> Any:
             if isinstance(value, list)
             else [value]
         )
-        texts = (tag if isinstance(tag, str) else msgspec.json.encode(tag).decode() for tag in tags)
+        texts = (
+            tag if isinstance(tag, str) else msgspec.json.encode(tag).decode()
+            for tag in tags
+            if tag is not None
+        )
         return [tag.strip() for tag in texts if tag.strip()] or UNSET
     if key in ("decline", "quarantine") and isinstance(value, str | bool):
         return YES_OR_NO.get(str(value).strip().lower(), value) or UNSET

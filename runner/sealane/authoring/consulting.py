@@ -23,7 +23,7 @@ def has_oracle(lane: Lane) -> bool:
 
 
 def oracle_results(lane: Lane, split: str, cases: list[Case], options: Options) -> list[Any]:
-    with Pool(Roles(lane).oracle(), options.jobs) as pool:
+    with Pool(Roles(lane, secret=options.secret).oracle(), options.jobs) as pool:
         return Asker(lane, options, Journal()).oracle(pool, split, cases)
 
 

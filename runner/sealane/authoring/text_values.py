@@ -41,7 +41,7 @@ def as_other_type(value: Any) -> Any:
     return UNSET
 
 
-def type_hints(lane: Lane, split: str, cases: list[Case]) -> list[str]:
+def type_hints(lane: Lane, split: str, cases: list[Case], *, secret: bool = False) -> list[str]:
     """Tries a few cases on the oracle, or else on a local decider, to see whether only a type keeps them apart."""
     if not (has_oracle(lane) or lane.spec.decider.target):
         return []
@@ -51,7 +51,7 @@ def type_hints(lane: Lane, split: str, cases: list[Case]) -> list[str]:
         replace(case, input=value) for case in sample if (value := as_other_type(case.input)) is not UNSET
     ]
     try:
-        answers = _answers(lane, split, sample + parsed) if sample else []
+        answers = _answers(lane, split, sample + parsed, Options(jobs=1, secret=secret)) if sample else []
     except SealaneError:
         return []  # A run will report code that cannot be loaded.
     pairs = [pair for pair in zip(sample + parsed, answers, strict=True) if _is_alike(pair[0].gold, pair[1])]
@@ -79,8 +79,7 @@ def _is_suspect(lane: Lane, case: Case) -> bool:
     )
 
 
-def _answers(lane: Lane, split: str, cases: list[Case]) -> list[Any]:
-    options = Options(jobs=1)
+def _answers(lane: Lane, split: str, cases: list[Case], options: Options) -> list[Any]:
     if has_oracle(lane):
         replies = oracle_replies(lane, split, cases, options)
     else:

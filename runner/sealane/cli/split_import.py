@@ -9,6 +9,7 @@ from sealane.authoring.curriculum import RATIFIED, Teaching, import_subject, sub
 from sealane.authoring.destination import Destination, config_like, open_destination
 from sealane.authoring.importing import Imported, check_gold, read_cases_from
 from sealane.authoring.mapping import Wishes
+from sealane.authoring.text_values import type_hints
 from sealane.cli import options, split_options
 from sealane.cli.progress import ProgressLine
 from sealane.cli.split_options import chosen_lane, mode_of, say_all, take_layout
@@ -100,7 +101,9 @@ def _seal(lane: Lane, split: str, like: str | None, imported: Imported, file: Pa
         plural(len(imported.drafts), "case"),
         {"config": config_like(lane, like)} if like else {},
     )
-    say_all(imported.notes, imported.warnings)
+    say_all(
+        imported.notes, [*imported.warnings, *type_hints(lane, like or split, imported.cases, secret=True)]
+    )
     if dry_run:
         say(f"Would check and seal {count} as split {split}. Nothing was written.")
         return

@@ -8,7 +8,9 @@ from sealane.files import clean_text
 from sealane.tables.table import Table
 
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-_UTF8_LETTER = re.compile(rb"[\xc2-\xc5][\xa0-\xbf]|[\xc3-\xc5][\x80-\x90]|[\xe2-\xef][\x80-\xbf]{2}")
+_UTF8_LETTER = re.compile(
+    rb"[\xc2-\xc5][\xa0-\xbf]|[\xc3-\xc5][\x80-\x90]|\xe2[\x80-\x89][\x80-\xbf]|(?:[\xe3-\xed][\x80-\xbf]{2}){2}"
+)
 _OTHER_SCRIPT = re.compile(rb"[\xa1-\xff]{4}|(?:[\x81-\x90][\x40-\xff]){3}")
 _SETTLE = "Save it as UTF-8, or name its encoding with --encoding"
 

@@ -68,7 +68,19 @@ def fill_table(table: Table, lines: Iterator[Line], expected: Collection[str], l
     has_header = not layout.columns or layout.header_row is not None
     _name_columns(table, names, header.number)
     body = chain(sample[start + has_header :], lines)
-    _add_rows(table, body, header.cells if has_header else None, expected, layout)
+    lengths = Counter(len(line.cells) for line in sample[start + has_header :])
+    usual = max(sorted(lengths), key=lengths.__getitem__, default=0)
+    longest = max(usual, len(header.cells) if has_header else 0, len(names))
+    _add_rows(table, _unshifted(table, body, longest), header.cells if has_header else None, expected, layout)
+
+
+def _unshifted(table: Table, body: Iterator[Line], longest: int) -> Iterator[Line]:
+    """An unquoted delimiter in a value shifts the cells after it, and an empty last cell would hide that."""
+    for line in body:
+        if table.delimiter and len(line.cells) > longest and width(line.cells) == len(table.columns):
+            table.refuse(line.number, _too_wide(table, line.cells))
+        else:
+            yield line
 
 
 def _name_columns(table: Table, names: list[str], line: int) -> None:
@@ -119,7 +131,8 @@ def _add_rows(
 
 
 def _too_wide(table: Table, cells: list[str]) -> str:
-    counts = f"the row has {width(cells)} cells and the header names {len(table.columns)}"
+    count = len(cells) if table.delimiter else width(cells)
+    counts = f"the row has {count} cells and the header names {len(table.columns)}"
     if table.delimiter is None:
         return (
             f"{counts}. Give the column of {brief(cells[width(cells) - 1], 40)} a header, or clear the cell."
@@ -127,5 +140,5 @@ def _too_wide(table: Table, cells: list[str]) -> str:
     example = ", such as a decimal comma," if table.delimiter == "," else ""
     return (
         f"{counts}. Put quotes around a value that has {brief(table.delimiter)}{example} in it, "
-        "or settle the layout with --delimiter or --header-row."
+        "remove a stray one, or settle the layout with --delimiter or --header-row."
     )

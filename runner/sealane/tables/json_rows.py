@@ -69,6 +69,12 @@ def _document_records(table: Table, document: Any, layout: Layout) -> list[Any]:
         return document
     if not isinstance(document, dict):
         raise InputError(f"{table.where} holds {brief(document, 40)}, and not a list of objects.")
+    names: Any = document.get("columns")
+    if _is_list_of(str, names) and len(set(names)) == len(names) and _is_list_of(list, document.get("data")):
+        # pandas' "split" form
+        return [
+            dict(zip(names, row, strict=True)) if len(row) == len(names) else row for row in document["data"]
+        ]
     lists = [key for key, value in document.items() if value and _is_list_of(dict, value)]
     if len(lists) > 1:
         raise InputError(f"{table.where} has rows under {listed(lists)}. Choose with --records KEY.")

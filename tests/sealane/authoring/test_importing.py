@@ -184,7 +184,13 @@ def test_text_against_a_number_names_both_ways_to_settle_it(project, oracle):
     project.lane("def decide(x):\n    return sum(1 for _ in x)\n", oracle)
     said = imported(project, "input,gold\nabc,3\n")
     assert 'compare = "number"' in said.text and "--parse gold" in said.text
+    assert "--parse gold" in imported(project, "input,gold\nabc,3\n", "--seal", "--dry-run").text
     assert "warning" not in imported(project, "input,gold\nabc,3\n", "--parse", "gold", "--replace").text
+
+
+def test_a_gold_wrapped_in_a_list_is_pointed_out(labelled):
+    said = imported(labelled, '{"text": "a", "answers": ["A"]}', "--gold", "answers", name="in.jsonl")
+    assert "--gold answers.0" in said.text
 
 
 def test_inputs_that_should_be_numbers_are_pointed_out(project):

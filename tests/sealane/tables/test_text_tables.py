@@ -50,6 +50,7 @@ SAVED = {
     "title as wide as the table": "Exported,by,hand\n" + separated(";"),
     "empty rows": "\n,,\n" + CLEAN.replace("NA\n", "NA\n\n , ,\n") + ",,\n\n",
     "trailing cells": CLEAN.replace("answer\n", "answer,,\n").replace("NA\n", "NA,,\n"),
+    "a delimiter after each row": CLEAN.replace("NA\n", "NA,\n").replace("1e5\n", "1e5,\n"),
     "header again": CLEAN.replace("NA\n", "NA\n\ufeffid,question,answer\n"),
     "spaces after commas": CLEAN.replace(",question,", ", question, ")
     .replace(',"', ', "')
@@ -84,6 +85,11 @@ def test_a_value_that_is_a_columns_name_does_not_become_the_header(load):
     assert load("q,kind\nhello,greeting\nnote,text\n").columns == ["q", "kind"]
 
 
+def test_windows_1252_that_happens_to_hold_a_utf8_sequence(load):
+    text = "«\xa0été\xa0»"
+    assert load(f"input\n{text}\n".encode("cp1252")).rows == [{"input": text}]
+
+
 def test_one_column_may_hold_commas(load):
     assert load("question\nOne, two\nThree\n").rows == [{"question": "One, two"}, {"question": "Three"}]
 
@@ -115,6 +121,7 @@ def test_a_row_may_leave_off_only_columns_that_do_not_matter(load):
     ("content", "message"),
     [
         ("input,gold\na,1\nb,3,5\n", r"cases.csv:3: the row has 3 cells.*decimal comma"),
+        ("input,gold,note\na,1,\nb,3,5,\n", r"cases.csv:3: the row has 4 cells"),
         ("input,gold\na,1\nb\nc,2\n", r'cases.csv:3: .*stops before "gold"'),
         ("input,Gold, gold\na,1,2\n", r"cases.csv:1: columns 2 and 3 .*--columns"),
         ('input,gold\na,1\n"b,2\nc,3\n', r"cases.csv:3: a quote is not closed.*--no-quotes"),
@@ -155,6 +162,7 @@ JSON_FORMS = {
     "lines": "\r\n\r\n".join(map(json.dumps, RECORDS)),
     "wrapped": json.dumps({"version": 1, "examples": RECORDS}, indent=1),
     "columns": '{"input": ["a", "b"], "gold": [1, 2]}',
+    "split": '{"columns": ["input", "gold"], "data": [["a", 1], ["b", 2]]}',
     "pandas": '{"input": {"0": "a", "1": "b"}, "gold": {"0": 1, "1": 2}}',
 }
 
