@@ -19,7 +19,7 @@ from sealane.engine.options import Options
 from sealane.errors import FAILED, PASSED, InputError, UnsoundError
 from sealane.files import shown
 from sealane.pins.pin import Pinning, pin_lane
-from sealane.pins.verify import Verification, lanes_to_verify, require_holdout
+from sealane.pins.verify import Verification, lanes_to_verify, note_no_holdout
 from sealane.pins.verify import verify as verify_lane
 from sealane.render.plain import diff_lines
 from sealane.text import plural, printable
@@ -103,8 +103,9 @@ def verify(
         with ProgressLine(name) as progress:
             chosen = Options(jobs=jobs, recording="live" if live else "replay", progress=progress)
             outcomes.append(verify_lane(workspace, name, chosen, release=release, signers=signers))
-    if release and (names or not any(outcome.sealed for outcome in outcomes)):
-        outcomes = list(map(require_holdout, outcomes))
+    if release:
+        fail = bool(names) or not any(outcome.sealed for outcome in outcomes)
+        outcomes = [note_no_holdout(outcome, fail=fail) for outcome in outcomes]
     return conclude(list(map(_verify_result, outcomes)), "pin", as_json=as_json)
 
 

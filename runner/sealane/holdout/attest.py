@@ -132,8 +132,6 @@ def _judge(
     store: Store, seal: Seal, ledger: Ledger, receipts: dict[str, Receipt], snapshot: Snapshot
 ) -> tuple[State, str, Receipt | None]:
     again = f"A key holder can run `sealane run {store.lane.name} --sealed`."
-    if seal.salt:
-        raise Untrusted("its retirement was interrupted. Finish it with `sealane holdout retire`.")
     today = ledger.of(snapshot.fingerprint(store.split))
     result = deciding_result(store.lane, today)
     receipt = receipts.get(result.receipt or "") if result else None

@@ -68,8 +68,12 @@ class Snapshot:
         return [self.lane.name, split, spec.splits[split].sealed, tables]
 
     def was_touched(self) -> bool:
-        """Times of change also show an edit that was undone before the run ended."""
-        return self._stamp() != self._stamps or Snapshot(self.lane)._parts != self._parts
+        """Times of change also show an edit that was undone."""
+        return self._stamp() != self._stamps
+
+    def is_outdated(self) -> bool:
+        """Slower, and it also sees new files and packages."""
+        return self.was_touched() or Snapshot(self.lane)._parts != self._parts
 
     def _stamp(self) -> dict[Path, int]:
         return {path: path.stat().st_ctime_ns for path in self._covered if path.exists()}

@@ -20,7 +20,7 @@ from sealane.holdout.attest import SealedState, state_of
 from sealane.holdout.fingerprint import Snapshot
 from sealane.holdout.keys import Key
 from sealane.holdout.ledger import Ledger
-from sealane.holdout.records import FORMAT, Entry, Receipt, Released, Seal, Untrusted, signed
+from sealane.holdout.records import FORMAT, Entry, Receipt, Released, Seal, signed
 from sealane.holdout.store import Store
 from sealane.text import plural
 
@@ -88,8 +88,6 @@ class Look:
 
     def _open(self) -> tuple[Seal, Ledger]:
         seal = self.store.seal()
-        if seal.salt:
-            raise Untrusted(f"{self.store} is being retired. Finish with `sealane holdout retire`.")
         return seal, self.store.ledger(seal, local=True)
 
     def _must_pay(self, seal: Seal, ledger: Ledger) -> bool:
@@ -135,7 +133,7 @@ class Look:
             )
         if missed:
             raise _NoResult(f"a sealed case made the lane load code that its source does not show. {_COVER}")
-        if self._snapshot.was_touched():
+        if self._snapshot.is_outdated():
             raise _NoResult("the lane's code or data changed during the run, so its result is not released")
         return evaluation.run
 

@@ -101,6 +101,11 @@ class Store:
     def ledger(self, seal: Seal, *, local: bool) -> Ledger:
         """The ledger, once it is known to be whole. With `local`, looks that were never committed count too."""
         where, trusted = shown(self.ledger_path), self.trusted(seal)
+        if self._was_retired(seal, trusted):
+            raise Untrusted(
+                f"{self} was retired, so its cases are known. Finish with `sealane holdout retire`."
+            )
+        local = local and not seal.demonstration  # Whoever tries the demonstration may discard what it wrote.
         try:
             ledger = parse_ledger(self._read(self.ledger_path), where, seal, trusted)
         except Untrusted as error:
@@ -111,6 +116,15 @@ class Store:
                 f"{lost[0].time}, which git history or this checkout remembers. {_MEND}"
             )
         return ledger
+
+    def _was_retired(self, seal: Seal, trusted: frozenset[str]) -> bool:
+        """Putting back the seal from before a retirement does not make the cases secret again."""
+        for data in committed_versions(self.lane.workspace.root, self.seal_path):
+            with contextlib.suppress(Untrusted):
+                old = parse(data, Seal, "")
+                if old.salt and old.commitment == seal.commitment and not old.signature_problem(trusted):
+                    return True
+        return seal.salt is not None
 
     def remembered(self, *, local: bool) -> Iterator[Entry]:
         """Every entry that this split's ledger is known to have held, unchecked."""

@@ -83,10 +83,13 @@ def verify(
     return dataclasses.replace(outcome, reasons=outcome.reasons + reasons, sealed=states, warnings=warnings)
 
 
-def require_holdout(outcome: Verification) -> Verification:
+def note_no_holdout(outcome: Verification, *, fail: bool) -> Verification:
     """A release that rests on no sealed split must not look like one that passed its holdout."""
     if outcome.sealed:
         return outcome
+    if not fail:
+        warning = "it has no sealed split, so --release checked its pin alone"
+        return dataclasses.replace(outcome, warnings=[*outcome.warnings, warning])
     why = "--release needs a sealed split, and it has none. Add one with `sealane holdout seal`."
     return dataclasses.replace(outcome, reasons=[*outcome.reasons, why])
 

@@ -127,7 +127,7 @@ def test_a_release_needs_a_holdout_and_notices_one_that_was_dropped(vault):
     assert vault.do("run", "--sealed").code == 2
     plain = vault.read("lanes/other/lane.toml")
     pinned(vault).look()
-    vault.ok("verify", "--release")
+    assert "checked its pin alone" in vault.ok("verify", "--release").out
     assert vault.do("verify", "other", "--release").code == 1
     vault.seal(lane="other")
     vault.write("lanes/other/lane.toml", plain)
@@ -148,7 +148,8 @@ def test_the_stored_formats_still_open(vault):
     shutil.copytree(CHECKOUT / "tests/formats/v1/sealed_workspace", vault.root, dirs_exist_ok=True)
     assert (vault.state().state, vault.state().totals.n) == ("attested", 5)
 
-    vault.monkeypatch.setenv("SEALANE_KEY", vault.read("sample-key.txt"))
+    vault.monkeypatch.setenv("SEALANE_KEY_FILE", "sample-key.age")
+    vault.monkeypatch.setenv("SEALANE_KEY_PASSPHRASE", "sample")
     assert vault.look().code == 0 and vault.state().looks_taken == 1
     vault.replace("holdout/demo/held.seal.json", '"format": 1', '"format": 2')
     assert "Upgrade sealane" in vault.state().reason
@@ -195,6 +196,13 @@ def test_the_demonstration_key_serves_no_other_split(shown, demonstration_key):
         assert (
             shown.state().state == shown.state(outside=frozenset([demonstration.SIGNER])).state == "invalid"
         )
+
+
+def test_what_the_demonstration_wrote_may_be_discarded(shown):
+    before = shown.holdout_files()
+    shown.ok("run", demonstration.LANE, "--sealed")
+    shown.restore(before)
+    shown.ok("run", demonstration.LANE, "--sealed")
 
 
 def test_a_users_own_key_passes_the_demonstration_by(shown):

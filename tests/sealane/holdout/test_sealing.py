@@ -271,9 +271,13 @@ def test_retire_opens_the_split_and_shows_a_check_that_anyone_can_run(vault):
 def test_a_retired_split_cannot_be_declared_sealed_again(vault):
     declared = vault.sealed().read("lanes/demo/lane.toml")
     vault.look()
+    before = vault.holdout_files()
     vault.ok("holdout", "retire", "--lane", "demo", "--split", "held")
+    vault.commit()
     vault.write("lanes/demo/lane.toml", declared)
     assert vault.look().code == 1 and vault.state().state == "invalid"
+    vault.restore(before)
+    assert "was retired" in vault.state().reason
 
 
 def test_retire_overwrites_nothing(vault):
