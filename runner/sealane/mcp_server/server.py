@@ -1,11 +1,12 @@
 """Lanes as MCP tools, over stdio. The SDK's low-level server is used because the other drops unknown keys."""
 
+import asyncio
 import sys
+import threading
 from collections.abc import AsyncIterator, Callable, Sequence
-from typing import Any, cast
+from concurrent.futures import Future
+from typing import Any, TypeVar, cast
 
-import anyio
-from anyio import to_thread
 from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
@@ -16,6 +17,7 @@ from sealane.boundary.reply import JSON_SCHEMA, reply_text
 from sealane.mcp_server.wire import for_sdk, read_lines, unwrap
 from sealane.text import brief, nearest
 
+T = TypeVar("T")
 _INSTRUCTIONS = (
     "Each tool is a gated serving path. You propose an input, and the lane alone decides. Pass on `served` as it is, "
     "and call an answer verified only when `status` is `verified`. A `refused` reply has no answer: do not guess one."
@@ -25,8 +27,8 @@ _INSTRUCTIONS = (
 class _Tools:
     def __init__(self, gateways: Sequence[Gateway], log: Callable[[str], None]) -> None:
         self._gateways = {gateway.lane.name: gateway for gateway in gateways}
-        # Each lane has threads of its own, so that one which hangs leaves the others theirs.
-        self._threads = {name: anyio.CapacityLimiter(CALLS_AT_ONCE) for name in self._gateways}
+        # Calls wait here and not in threads, so one that is cancelled while it waits is never run.
+        self._turns = {name: asyncio.Semaphore(CALLS_AT_ONCE) for name in self._gateways}
         self._log = log
 
     async def list(self, _context: object, _params: object) -> types.ListToolsResult:
@@ -46,9 +48,12 @@ class _Tools:
         if (gateway := self._gateways.get(name)) is None:
             message = f"There is no tool {brief(name, 100)}. {nearest(name[:100], self._gateways)}"
             raise MCPError(types.INVALID_PARAMS, message)
-        draft = await to_thread.run_sync(gateway.admit, unwrap(params.arguments), abandon_on_cancel=True)
-        threads = None if draft.screening.reason else self._threads[name]
-        outcome = await to_thread.run_sync(gateway.call, draft, abandon_on_cancel=True, limiter=threads)
+        draft = await _in_thread(lambda: gateway.admit(unwrap(params.arguments)))
+        if draft.screening.reason:
+            outcome = draft.invalid()
+        else:
+            async with self._turns[name]:
+                outcome = await _in_thread(lambda: gateway.call(draft))
         reply = outcome.reply
         if outcome.note:
             self._log(f"{name}: {reply['reason']}: {outcome.note}")
@@ -61,7 +66,7 @@ class _Tools:
 
 def serve(gateways: Sequence[Gateway], log: Callable[[str], None]) -> None:
     """Until standard input closes."""
-    anyio.run(_serve, gateways, log)
+    asyncio.run(_serve(gateways, log))
 
 
 async def _serve(gateways: Sequence[Gateway], log: Callable[[str], None]) -> None:
@@ -75,12 +80,26 @@ async def _serve(gateways: Sequence[Gateway], log: Callable[[str], None]) -> Non
     )
     server.middleware.clear()  # The SDK's default is telemetry.
     # The transport only iterates over its input.
-    async with stdio_server(stdin=cast("anyio.AsyncFile[str]", _requests())) as (reading, writing):
+    async with stdio_server(stdin=cast(Any, _requests())) as (reading, writing):
         await server.run(reading, writing, server.create_initialization_options())
 
 
 async def _requests() -> AsyncIterator[str]:
     messages = (for_sdk(line) for line in read_lines(sys.stdin.fileno()) if line.strip())
-    thread = anyio.CapacityLimiter(1)
-    while message := await to_thread.run_sync(next, messages, "", abandon_on_cancel=True, limiter=thread):
+    while message := await _in_thread(lambda: next(messages, "")):
         yield message
+
+
+async def _in_thread(work: Callable[[], T]) -> T:
+    """A thread pool waits for its threads at exit, so one hung call would keep the server alive."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except BaseException as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(future)

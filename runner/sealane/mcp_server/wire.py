@@ -27,7 +27,7 @@ def read_lines(descriptor: int, limit: int = MAX_LINE_BYTES) -> Iterator[bytes]:
     """Of a line beyond the limit only the two ends are kept, with a byte between them that no JSON has."""
     line, is_cut = bytearray(), False
     while chunk := os.read(descriptor, 2**20):
-        for piece in re.split(rb"(?<=\n)", chunk) if b"\n" in chunk else [chunk]:
+        for piece in chunk.splitlines(keepends=True):
             line += piece
             if is_cut or len(line) > limit:
                 line[_KEPT_ENDS:-_KEPT_ENDS], is_cut = b"\0", True
