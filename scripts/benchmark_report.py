@@ -1,10 +1,12 @@
 """Time `sealane report` on a large lane, and time its page in Chromium.
 
-Each time in the browser runs until the next frame is painted. It needs playwright and a Chromium on the PATH.
+Each time in the browser runs until the next frame is painted. CPU is that of all of Chromium's processes, which
+other load on the machine distorts less than it does the clock. It needs playwright and a Chromium on the PATH.
 """
 
 import argparse
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -12,10 +14,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import CDPSession, Page, sync_playwright
 
 DECIDER = """
 def decide(text, wrong_every, trace_bytes):
@@ -55,11 +56,22 @@ def seconds(action: Callable[[], object]) -> float:
 
 def sealane(root: Path, *arguments: str) -> None:
     done = subprocess.run([sys.executable, "-P", "-m", "sealane", *arguments], cwd=root, capture_output=True)
-    if done.returncode > 1 or done.stderr:
+    if done.returncode > 1 or not done.stdout:
         sys.exit(done.stderr.decode())
 
 
-def page_times(page: Page, path: Path) -> dict[str, float]:
+def cpu_by_process(system: CDPSession) -> dict[int, float]:
+    processes = system.send("SystemInfo.getProcessInfo")["processInfo"]
+    return {process["id"]: process["cpuTime"] for process in processes}
+
+
+def page_times(system: CDPSession, page: Page, path: Path) -> dict[str, tuple[float, float]]:
+    """Each step's seconds on the clock and of CPU."""
+
+    def timed(action: Callable[[], object], expected: str) -> tuple[float, float]:
+        before, clock = cpu_by_process(system), seconds(lambda: painted(action, expected))
+        return clock, sum(cpu - before.get(process, 0) for process, cpu in cpu_by_process(system).items())
+
     def painted(action: Callable[[], object], expected: str) -> None:
         action()
         page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
@@ -72,7 +84,7 @@ def page_times(page: Page, path: Path) -> dict[str, float]:
         "filter": (lambda: page.select_option("#filter-outcome", '"wrong"'), "match"),
         "sort": (lambda: page.click("th.column-input button"), "match"),
     }
-    return {name: seconds(partial(painted, *step)) for name, step in steps.items()}
+    return {name: timed(*step) for name, step in steps.items()}
 
 
 def main() -> None:
@@ -93,12 +105,14 @@ def main() -> None:
             f"{options.cases:,} cases: rendered in {rendering:.1f} s, {path.stat().st_size / 2**20:.1f} MiB"
         )
         browser = playwright.chromium.launch(executable_path=options.chromium)
-        repeats = []
+        system, repeats = browser.new_browser_cdp_session(), []
         for _ in range(options.repeats):
             with browser.new_page() as page:
-                repeats.append(page_times(page, path))
+                repeats.append(page_times(system, page, path))
         for name in repeats[0]:
-            print(f"{name}: {statistics.median(times[name] for times in repeats):.2f} s")
+            clock, cpu = map(statistics.median, zip(*(times[name] for times in repeats), strict=True))
+            print(f"{name}: {clock:.2f} s, CPU {cpu:.2f} s")
+        print(f"load average: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
 
 
 if __name__ == "__main__":
