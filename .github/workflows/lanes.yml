@@ -15,6 +15,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # so that a holdout ledger that was rolled back is seen
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"

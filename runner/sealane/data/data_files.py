@@ -1,6 +1,7 @@
 """The files that a lane's decisions depend on, and their digests."""
 
 import hashlib
+import re
 from pathlib import Path
 
 from sealane.data.lane import Lane
@@ -9,6 +10,7 @@ from sealane.files import clean_text, read_bytes, shown
 
 # Larger files are models and the like. They are hashed as they are, without being held in memory.
 _MAX_TEXT_BYTES = 256 * 2**20
+_OUR_OUTPUT = re.compile(r"lanes/registry\.toml|reports/(html/.*|[^/]*\.(jsonl|envelope\.json))|holdout/.*")
 
 
 def data_digests(lane: Lane) -> dict[str, str]:
@@ -30,7 +32,11 @@ def data_digests(lane: Lane) -> dict[str, str]:
 
 
 def _is_litter(path: Path) -> bool:
-    return "__pycache__" in path.parts or path.name == ".DS_Store"
+    """What tools write, sealane included. A pin that covered its own files could never hold."""
+    return (
+        not {"__pycache__", ".DS_Store", ".sealane", ".git", ".venv"}.isdisjoint(path.parts)
+        or _OUR_OUTPUT.fullmatch(path.as_posix()) is not None
+    )
 
 
 def file_digest(path: Path) -> str:

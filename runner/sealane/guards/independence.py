@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from sealane.data.runs import GuardResult
-from sealane.source.copies import copied_functions
+from sealane.source.copies import copied_files, copied_functions
 from sealane.source.lane_code import LaneCode
 from sealane.source.modules import Module
 from sealane.source.reach import Reach
@@ -76,6 +76,8 @@ def _overlap(sides: dict[str, Reach], shared: list[str], table: str) -> Iterator
             f"  {first_role}: {first.describe_chain(module)}\n"
             f"  {second_role}: {second.describe_chain(other)}"
         )
+    for here, there in copied_files(first.own_modules, second.own_modules):
+        yield f"the {first_role}'s {here} and the {second_role}'s {there} are the same file. Write one afresh."
     for here, there in copied_functions(first.own_modules, second.own_modules):
         yield f"the {first_role}'s {here} and the {second_role}'s {there} are copies. Write one afresh."
 
@@ -121,9 +123,9 @@ def _evidence(sides: dict[str, Reach], shared: list[str]) -> Iterator[str]:
         packages = sorted({module.package for module in reach.via if module.package} - {reach.home})
         installed = f"; installed packages: {', '.join(packages)}" if packages else ""
         yield f"The {role} reaches {plural(len(own), 'module')}: {', '.join(own) or 'none'}{installed}."
-        if not isinstance(reach.target, str):
+        if reach.command:
             yield (
-                f"Could not check what the {role} really loads, since it is a command. Checked only the files "
+                f"Could not check what the {role} really loads, since it is a command. Checked only the code "
                 "that its command line names and, for Python files, their imports and functions."
             )
     if shared:

@@ -2,16 +2,26 @@
 
 import ast
 import builtins
+import filecmp
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from sealane.source.modules import Module, statements, without_docstring
+from sealane.source.modules import Module, is_python, statements, without_docstring
 
 # Shorter functions come out alike when two people write them apart.
 MIN_STATEMENTS = 4
-_IGNORED_FIELDS = {"annotation", "returns", "decorator_list", "type_comment", "type_params", "ctx", "kind"}
-_NAME_FIELDS = {"id", "name", "asname", "rest"}
+_IGNORED_FIELDS = {
+    "annotation",
+    "returns",
+    "decorator_list",
+    "type_comment",
+    "type_params",
+    "ctx",
+    "kind",
+    "msg",
+}
+_NAME_FIELDS = {"id", "name", "asname", "rest", "arg"}
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -23,8 +33,21 @@ def copied_functions(first: Iterable[Module], second: Iterable[Module]) -> Itera
         by_outline[outline].append((module, function))
     for module, function, outline in _functions(second):
         for other_module, other in by_outline.get(outline, ()):
-            if other_module != module and _shape(other.body, {}) == _shape(function.body, {}):
+            if (
+                other_module.path != module.path
+                and _are_alike(other, function)
+                and not _is_reply_loop(function)
+            ):
                 yield _place(other_module, other), _place(module, function)
+
+
+def copied_files(first: Iterable[Module], second: Iterable[Module]) -> Iterator[tuple[str, str]]:
+    """Code in other languages cannot be parsed here, but a plain copy of it can be seen."""
+    theirs = [module for module in second if not is_python(module.path)]
+    for module in first:
+        for other in theirs:
+            if other.path != module.path and filecmp.cmp(module.path, other.path, shallow=False):
+                yield module.name, other.name
 
 
 def _place(module: Module, function: Function) -> str:
@@ -41,6 +64,26 @@ def _functions(modules: Iterable[Module]) -> Iterator[tuple[Module, Function, tu
                 )
                 if len(steps) >= MIN_STATEMENTS and not all(map(_stores_an_argument, steps)):
                     yield module, node, tuple(type(_unannotated(step)) for step in steps)
+
+
+def _are_alike(first: Function, second: Function) -> bool:
+    try:
+        return bool(_shape(first.body, {}) == _shape(second.body, {}))
+    except RecursionError:
+        return True  # Hundreds of levels with the same outline are no accident.
+
+
+def _is_reply_loop(function: Function) -> bool:
+    """Every command has the same few lines that read a request, call its own function and print the reply."""
+    nodes = list(ast.walk(function))
+    called = [
+        node.func.id for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
+    ]
+    return (
+        any(getattr(node, "attr", None) == "stdin" for node in nodes)
+        and not all(hasattr(builtins, name) for name in called)
+        and sum(isinstance(node, ast.stmt) for node in nodes) <= 10
+    )
 
 
 def _stores_an_argument(step: ast.stmt) -> bool:
@@ -62,10 +105,15 @@ def _shape(node: Any, names: dict[str, int]) -> Any:
         return node
     if isinstance(node, ast.Raise):
         return ast.Raise
+    if isinstance(node, ast.Global | ast.Nonlocal):
+        return [names.setdefault(name, len(names)) for name in node.names]
+    if isinstance(node, ast.keyword):
+        return _shape(node.value, names)
     parts: list[Any] = [type(node)]
     for field, value in ast.iter_fields(node):
-        is_name = field in _NAME_FIELDS or (field == "arg" and isinstance(node, ast.arg))
-        is_name = is_name or (field == "attr" and getattr(getattr(node, "value", None), "id", "") == "self")
+        is_name = field in _NAME_FIELDS or (
+            field == "attr" and getattr(getattr(node, "value", None), "id", "") == "self"
+        )
         if is_name and isinstance(value, str):
             parts.append(names.setdefault(value, len(names)))
         elif isinstance(node, ast.Call) and field == "func" and hasattr(builtins, getattr(value, "id", "")):

@@ -1,14 +1,15 @@
 """The code behind each part of a lane, and its digests."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 
 from sealane.data.data_files import file_digest
 from sealane.data.lane import Lane
+from sealane.source.commands import SOURCE_SUFFIXES
 from sealane.source.modules import Finder
-from sealane.source.reach import Reach, command_files
+from sealane.source.reach import Reach
 
 
 class LaneCode:
@@ -50,13 +51,11 @@ def source_digests(reach: Reach | None) -> dict[str, str]:
     if reach is None:
         return {}
     files = {module.path: module.name for module in reach.own_modules}
-    wider: list[Path] = []
-    if any(module.may_import_dynamically for module in reach.own_modules):
-        wider += _source_files(reach.root, ".py")
-    if not isinstance(reach.target, str):
-        for named in command_files(reach.root, reach.target):
-            if named.suffix and named.resolve().is_relative_to(reach.root):
-                wider += _source_files(named.parent, named.suffix)
+    wider = list(reach.command.files) if reach.command else []
+    if reach.command and not reach.command.is_python:
+        wider += _source_files(reach.root, SOURCE_SUFFIXES)
+    elif any(module.may_import_dynamically for module in reach.own_modules):
+        wider += _source_files(reach.root, {".py"})
     files |= {path.resolve(): path.name for path in wider}
     return {
         path.relative_to(reach.root).as_posix() if _is_inside(path, reach.root) else name: file_digest(path)
@@ -84,15 +83,12 @@ def _is_inside(path: Path, root: Path) -> bool:
     return path.is_relative_to(root) and "site-packages" not in path.parts
 
 
-def _source_files(top: Path, suffix: str) -> Iterator[Path]:
+def _source_files(top: Path, suffixes: Collection[str]) -> Iterator[Path]:
     for folder, folders, names in os.walk(top):
         if "pyvenv.cfg" in names:
             folders.clear()
             continue
-        skipped = (
-            ("node_modules", "__pycache__", "reports", "holdout") if suffix != ".py" else ("node_modules",)
-        )
-        folders[:] = [name for name in folders if not name.startswith(".") and name not in skipped]
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
         yield from (
-            path for name in names if name.endswith(suffix) and (path := Path(folder, name)).is_file()
+            path for name in names if (path := Path(folder, name)).suffix in suffixes and path.is_file()
         )

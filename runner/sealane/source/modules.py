@@ -33,14 +33,14 @@ class Module:
     @cached_property
     def source(self) -> bytes:
         try:
-            return self.path.read_bytes() if self.path.suffix == ".py" else b""
+            return self.path.read_bytes() if is_python(self.path) else b""
         except OSError:
             return b""
 
     @cached_property
     def tree(self) -> ast.Module | None:
         """None for compiled code, and for a syntax error, which the worker reports when it loads the module."""
-        if self.path.suffix != ".py":
+        if not is_python(self.path):
             return None
         try:
             with warnings.catch_warnings():
@@ -73,13 +73,26 @@ class Module:
                 yield from (f"{base}.{alias.name}" for alias in node.names if base)
 
 
+def is_python(path: Path) -> bool:
+    """By its name, or for a script with no suffix by its first line."""
+    if path.suffix:
+        return path.suffix == ".py"
+    try:
+        with path.open("rb") as file:
+            first = file.readline(200)
+    except OSError:
+        return False
+    return first.startswith(b"#!") and b"python" in first
+
+
 def statements(body: Sequence[ast.AST]) -> Iterator[ast.AST]:
     """Each statement at any depth. This skips expressions, so it is many times quicker than `ast.walk`."""
-    for node in body:
+    waiting = list(reversed(body))
+    while waiting:
+        node = waiting.pop()
         yield node
-        for field in ("body", "handlers", "cases", "orelse", "finalbody"):
-            if inner := getattr(node, field, None):
-                yield from statements(inner)
+        for field in ("finalbody", "orelse", "cases", "handlers", "body"):
+            waiting += reversed(getattr(node, field, ()))
 
 
 def without_docstring(body: list[ast.stmt]) -> list[ast.stmt]:
@@ -96,6 +109,9 @@ class Finder:
         self._specs: dict[str, tuple[str | None, list[str]] | None] = {}
         self._modules: dict[Path, Module] = {}
         PathFinder.invalidate_caches()
+
+    def with_first(self, folders: Sequence[Path]) -> "Finder":
+        return Finder([*folders, *self._folders])
 
     def resolve(self, name: str) -> list[Module]:
         """The module and the packages above it, since importing it runs them all. Not the standard library."""
@@ -126,6 +142,8 @@ class Finder:
         if base is None:
             return str(path)
         relative = path.relative_to(base)
+        if path.suffix not in (".py", ".so"):
+            return str(relative)
         return ".".join([*relative.parent.parts, relative.name.partition(".")[0]]).removesuffix(".__init__")
 
     def _locate(self, name: str) -> tuple[str | None, list[str]] | None:

@@ -5,9 +5,9 @@ imports. Each of those would be a false pass here.
 """
 
 from collections import deque
-from itertools import pairwise
 from pathlib import Path
 
+from sealane.source.commands import read_command
 from sealane.source.modules import Finder, Module
 
 
@@ -18,10 +18,14 @@ class Reach:
         self.finder, self.root, self.target = finder, root, target
         self.via: dict[Module, Module | None] = {}
         self.at_run_time: set[Module] = set()
-        if isinstance(target, str):
-            entries = finder.resolve(target.partition(":")[0])
+        self.command = None if isinstance(target, str) else read_command(root, target)
+        if self.command is None:
+            entries = finder.resolve(str(target).partition(":")[0])
         else:
-            entries = [finder.at(path) for path in command_files(root, target)]
+            # Python looks for a script's imports beside the script.
+            self.finder = finder.with_first([path.resolve().parent for path in self.command.code])
+            entries = [self.finder.at(path) for path in self.command.code]
+            entries += [module for name in self.command.modules for module in self.finder.resolve(name)]
         self.entry = entries[-1] if entries else None
         # The user's own application may be installed like any other package.
         self.home = self.entry.package if self.entry else None
@@ -71,14 +75,3 @@ class Reach:
     def describe_chain(self, module: Module) -> str:
         suffix = " (loaded at run time)"
         return " -> ".join(step.name + suffix * (step in self.at_run_time) for step in self.chain(module))
-
-
-def command_files(root: Path, command: tuple[str, ...]) -> list[Path]:
-    """The files that a command names: its program if that is in the workspace, scripts, and `-m` modules."""
-    program = root / command[0]
-    candidates = [program] if program.resolve().is_relative_to(root) and "/" in command[0] else []
-    for before, argument in pairwise(command):
-        module = root / argument.replace(".", "/")
-        named = [Path(f"{module}.py"), module / "__main__.py"] if before == "-m" else [root / argument]
-        candidates += named
-    return [path for path in candidates if len(str(path)) < 250 and path.is_file()]

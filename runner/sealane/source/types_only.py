@@ -6,32 +6,32 @@ from sealane.source.modules import Module, without_docstring
 
 _TYPE_MAKERS = {"TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "NamedTuple", "TypedDict", "namedtuple"}
 _TYPE_MAKERS |= {"Enum", "IntEnum", "StrEnum"}
-_FIELD_MAKERS = {"field", "Field", "auto"}
+_FIELD_MAKERS = {"field", "Field", "auto", "ConfigDict", "Fraction", "Decimal"}
 
 
 def first_behaviour(module: Module) -> int | None:
     """The line of the first statement that is more than a declaration, or None when there is none."""
-    return 1 if module.tree is None else _first_in(module.tree.body, in_class=False)
+    return 1 if module.tree is None else _first_in(module.tree.body, owner=None)
 
 
-def _first_in(body: list[ast.stmt], *, in_class: bool) -> int | None:
+def _first_in(body: list[ast.stmt], *, owner: ast.ClassDef | None) -> int | None:
     for node in without_docstring(body):
         if isinstance(node, ast.ClassDef):
-            line = _first_in(node.body, in_class=True)
+            line = _first_in(node.body, owner=node)
         elif isinstance(node, ast.If) and _last_name(node.test) == "TYPE_CHECKING":
-            line = _first_in(node.body + node.orelse, in_class=in_class)
+            line = _first_in(node.body + node.orelse, owner=owner)
         else:
-            line = None if _declares(node, in_class) else node.lineno
+            line = None if _declares(node, owner) else node.lineno
         if line:
             return line
     return None
 
 
-def _declares(node: ast.stmt, in_class: bool) -> bool:
+def _declares(node: ast.stmt, owner: ast.ClassDef | None) -> bool:
     if isinstance(node, ast.Import | ast.ImportFrom | ast.Pass) or type(node).__name__ == "TypeAlias":
         return True
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-        return in_class and all(isinstance(step, ast.Pass) for step in without_docstring(node.body))
+        return owner is not None and all(isinstance(step, ast.Pass) for step in without_docstring(node.body))
     if not isinstance(node, ast.Assign | ast.AnnAssign):
         return False
     target = node.targets[0] if isinstance(node, ast.Assign) else node.target
@@ -39,7 +39,12 @@ def _declares(node: ast.stmt, in_class: bool) -> bool:
         return True
     if any(isinstance(inner, ast.Lambda) for inner in ast.walk(node.value)):
         return False
-    return _is_type(node.value) or (in_class and _is_default(node.value))
+    if _is_type(node.value):
+        return True
+    # Outside an enum, a value with no annotation is a constant and no field.
+    is_enum = owner is not None and any(_last_name(base).endswith(("Enum", "Flag")) for base in owner.bases)
+    is_field = isinstance(node, ast.AnnAssign) or _last_name(target) == "model_config"
+    return (is_enum or (owner is not None and is_field)) and _is_default(node.value)
 
 
 def _is_type(value: ast.expr) -> bool:
@@ -51,9 +56,9 @@ def _is_type(value: ast.expr) -> bool:
 
 
 def _is_default(value: ast.expr) -> bool:
-    """An enum's member or a field's default: a constant, an empty container, or a call on constants."""
+    """An enum's member or a field's default: a constant, an empty container, or a field's description."""
     if isinstance(value, ast.Call):
-        return _last_name(value.func) in _FIELD_MAKERS or all(isinstance(a, ast.Constant) for a in value.args)
+        return _last_name(value.func) in _FIELD_MAKERS
     if isinstance(value, ast.List | ast.Tuple | ast.Dict):
         return not (value.keys if isinstance(value, ast.Dict) else value.elts)
     return isinstance(value.operand if isinstance(value, ast.UnaryOp) else value, ast.Constant)

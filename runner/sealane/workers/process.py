@@ -119,11 +119,11 @@ class Process:
         printed = self._printed.decode(errors="replace").strip()
         return f"{cause}. It last printed: {printed[-400:]}" if printed else cause
 
-    def hang_up(self) -> None:
-        """End its input and give it a moment to flush its files and leave by itself."""
+    def hang_up(self, seconds: float) -> None:
+        """End its input and give it time to flush its files and leave by itself."""
         with open(os.devnull, "wb") as nothing:  # noqa: PTH123
             os.dup2(nothing.fileno(), self.requests, inheritable=False)
-        self._wait(0.5)
+        self._wait(seconds)
 
     def _wait(self, seconds: float) -> None:
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -148,5 +148,8 @@ def _environment(launch: Launch, scratch: Path) -> dict[str, str]:
         inherited["PYTHONPATH"] = os.pathsep.join(
             str(Path(entry).absolute()) for entry in search.split(os.pathsep)
         )
+    inherited.pop("PYTHONOPTIMIZE", None)  # It would switch off every guard that is written with `assert`.
+    if launch.is_command:  # A Python script would trust this bytecode after a quick edit.
+        inherited["PYTHONDONTWRITEBYTECODE"] = "1"
     # UTF-8 mode keeps a decider's reading of its own files the same in every locale.
     return inherited | {"PYTHONHASHSEED": str(launch.hash_seed), "PYTHONUTF8": "1", "TMPDIR": str(scratch)}

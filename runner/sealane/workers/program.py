@@ -39,9 +39,13 @@ class Channel:
         self.send(b"!" + json.dumps([kind, content]).encode() + b"\n")
 
 
+def is_installed(path: str) -> bool:
+    return "/site-packages/" in path or "/dist-packages/" in path
+
+
 def is_users(path: str) -> bool:
     """Whether a file of code is neither Python's own nor this program."""
-    is_standard = path.startswith("<") or (path.startswith(STANDARD_LIBRARY) and "-packages" not in path)
+    is_standard = path.startswith("<") or (path.startswith(STANDARD_LIBRARY) and not is_installed(path))
     return not is_standard and path != __file__
 
 
@@ -51,24 +55,26 @@ def watch_loading(channel: Channel, root: str) -> None:
     An audit hook sees what `sys.modules` does not: `runpy`, loaders called by hand, and `exec` of a file's text.
     """
     seen: set[str] = set()
+    read_as_text: list[str] = []
 
-    def hook(event: str, arguments: tuple[object, ...]) -> None:
-        if event == "exec":
-            path = getattr(arguments[0], "co_filename", None)
-        elif event == "import":
-            path = arguments[1]
-        elif event == "open" and arguments[1] in ("r", "rb") and str(arguments[0]).endswith(".py"):
-            path = os.path.join(root, str(arguments[0]))
-        else:
-            return
-        if not isinstance(path, str) or path in seen:
-            return
-        seen.add(path)
-        if is_users(path):
-            frame: FrameType | None = sys._getframe(1)
+    def report(path: object, frame: FrameType | None) -> None:
+        if isinstance(path, str) and path not in seen and is_users(path):
+            seen.add(path)
             while frame and not is_users(frame.f_code.co_filename):
                 frame = frame.f_back
             channel.tell("loaded", [path, frame.f_code.co_filename if frame else None])
+
+    def hook(event: str, arguments: tuple[object, ...]) -> None:
+        if event == "exec":
+            caller = sys._getframe(1)
+            report(getattr(arguments[0], "co_filename", None), caller)
+            # Source that was only read is data, until the user's own code executes some text.
+            while read_as_text and is_users(name := caller.f_code.co_filename) and not is_installed(name):
+                report(read_as_text.pop(), caller)
+        elif event == "import":
+            report(arguments[1], sys._getframe(1))
+        elif event == "open" and arguments[1] == "r" and str(arguments[0]).endswith(".py"):
+            read_as_text.append(os.path.join(root, str(arguments[0])))
 
     sys.addaudithook(hook)
 
@@ -80,7 +86,7 @@ def ignore_cached_bytecode() -> None:
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
         if (
             loader.path.startswith(STANDARD_LIBRARY)
-            or "-packages" in loader.path
+            or is_installed(loader.path)
             or name.startswith("sealane.")
         ):
             return cached(loader, name)
@@ -151,9 +157,11 @@ def serve(function: Function, batches: Iterator[bytes], channel: Channel) -> Non
     loop = None
     for batch in batches:
         keywords, items = json.loads(batch)
+        # A function may change a list or a table in its config, and the next case must not see that.
+        mutable = any(isinstance(value, list | dict) for value in keywords.values()) and json.dumps(keywords)
         for item in items:
             try:
-                value = function(item, **keywords)
+                value = function(item, **(json.loads(mutable) if mutable else keywords))
                 if hasattr(value, "__await__"):
                     import asyncio
 

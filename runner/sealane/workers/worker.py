@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import time
 from typing import Any
 
@@ -11,6 +12,7 @@ from sealane import canonical
 from sealane.data.replies import Failure
 from sealane.errors import InputError
 from sealane.text import brief
+from sealane.workers.confinement import landlock_version
 from sealane.workers.launch import Launch
 from sealane.workers.process import Process
 
@@ -34,9 +36,11 @@ class Worker:
         self.unsent = memoryview(b"")
         self._loaded = loaded
         self._partial = bytearray()
+        self._has_replied = False
         if not launch.is_command:
             path = [str(folder) for folder in launch.path or (launch.folder,)]
-            self._send({"target": launch.target, "mode": launch.mode, "path": path})
+            # A folder's name need not be Unicode, which only the standard encoder can carry.
+            self._send(msgspec.Raw(json.dumps({"target": launch.target, "mode": launch.mode, "path": path})))
 
     def assign(self, positions: range, items: list[Any], keywords: dict[str, Any]) -> None:
         self.pending = positions
@@ -97,7 +101,7 @@ class Worker:
             self.fault = "it wrote more than one reply line for one input"
             return []
         if results:
-            self.last_heard = time.monotonic()
+            self.last_heard, self._has_replied = time.monotonic(), True
         elif not self.fault and time.monotonic() > self.deadline:
             self._check_silence()
         return results
@@ -106,6 +110,10 @@ class Worker:
         now = time.monotonic()
         if now > self.deadline:
             self.fault = f"timed out after {self.deadline - self.last_heard:g} seconds"
+            if self.launch.is_command and not self._has_replied:
+                self.fault += (
+                    ". Start-up counts toward the first case's time, and each reply line must be flushed"
+                )
         elif self.process.has_exited():
             # Its children may hold the pipe open. Ending them lets the next read see the end of it.
             self.process.kill()
@@ -151,9 +159,26 @@ class Worker:
         return results
 
     def failure(self, message: str) -> Failure:
-        return Failure("withheld, since the case is sealed" if self.launch.sandbox.secret else message)
+        return Failure(
+            "withheld, since the case is sealed" if self.launch.sandbox.secret else message + _hint(message)
+        )
 
     def finish(self) -> None:
-        self.process.hang_up()
+        # If a command's replies have slipped, its last one may take as long as any case.
+        self.process.hang_up(self.launch.timeout if self.launch.is_command else 0.5)
         if self.launch.is_command:
             self.receive()  # Nothing is due, so any line now is one too many.
+
+
+def _hint(message: str) -> str:
+    if message.startswith("ModuleNotFoundError"):
+        return (
+            f"\nModules are found from the workspace root, PYTHONPATH and what is installed for {sys.executable}. "
+            "For a src/ layout, install your project there or set PYTHONPATH=src."
+        )
+    if ("Permission denied" in message or "unable to open database" in message) and landlock_version():
+        return (
+            "\nWorkers are confined: they cannot read gold, nor read back a file created directly in the workspace "
+            "root or above it. Keep such files in TMPDIR, or in a folder that exists before the run."
+        )
+    return ""

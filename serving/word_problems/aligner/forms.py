@@ -13,12 +13,12 @@ class Form:
     constant: Fraction = Fraction(0)
 
     def __add__(self, other: "Form") -> "Form":
-        terms = dict(self.terms)
-        for name, weight in other.terms.items():
-            terms[name] = terms[name] + weight if name in terms else weight
-        return Form(
-            {name: weight for name, weight in terms.items() if weight}, self.constant + other.constant
+        zero = Fraction(0)
+        sums = (
+            (name, self.terms.get(name, zero) + other.terms.get(name, zero))
+            for name in {**self.terms, **other.terms}
         )
+        return Form({name: weight for name, weight in sums if weight}, self.constant + other.constant)
 
     def __sub__(self, other: "Form") -> "Form":
         return self + other * -1

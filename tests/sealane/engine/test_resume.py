@@ -3,6 +3,10 @@ from collections import Counter
 
 import pytest
 
+from sealane.data.lane import load_lane
+from sealane.data.workspace import Workspace
+from sealane.engine.fingerprint import run_inputs
+from sealane.source.lane_code import LaneCode
 from support import doubling, wait_until
 
 STALLS_ONCE = """
@@ -62,6 +66,15 @@ def test_resume_refuses_after_a_change(project, name, addition, part):
     project.write(name, project.read(name) + addition)
     outcome = project.sealane("run", "--resume")
     assert outcome.code == 2 and f"the {part} changed" in outcome.err
+
+
+def test_a_command_in_another_language_is_fingerprinted_by_all_the_source_in_the_workspace(project):
+    project.write("bin/serve.sh", ". lib/rules.sh\n")
+    lane = load_lane(Workspace(project.lane(decider_table='command = ["sh", "bin/serve.sh"]').root), "demo")
+    project.write("lib/rules.sh", "N=2\n")
+    before = run_inputs(LaneCode(lane), [])
+    project.write("lib/rules.sh", "N=3\n")
+    assert run_inputs(LaneCode(lane), [])["code"] != before["code"]
 
 
 def test_a_second_run_of_a_lane_at_once_is_told_so(project):

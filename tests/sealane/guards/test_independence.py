@@ -132,6 +132,8 @@ class Reader(Protocol):
         "f = lambda x: x",
         "class A:\n    def f(self):\n        return 1",
         "class A:\n    T = {1: 2}",
+        "class A:\n    T: dict = dict(a=2)",
+        "class A:\n    FACTOR = 2",
     ],
 )
 def test_only_a_module_of_types_can_be_shared(project, more):
@@ -158,3 +160,26 @@ def test_two_readers_are_held_to_the_same_guard(project):
     assert "both use left" in refusal(project)
     project.write("right.py", "def read(x):\n    return object()\n")
     assert run_lane("demo", project.root)
+
+
+def test_a_copy_is_caught_through_keywords_nonlocals_and_assertion_messages(project):
+    code = """
+        def {name}({x}, {n}=2):
+            {t} = 0
+            def {add}():
+                nonlocal {t}
+                {t} += {x}
+            assert {n} >= 0, "{name}"
+            {add}()
+            return {n} and {t} + {name}({x}, {n}={n} - 1)
+    """
+    first = code.format(name="decide", x="x", n="n", t="t", add="add")
+    assert "are copies" in refusal(
+        project.lane(first, code.format(name="derive", x="a", n="b", t="c", add="d"))
+    )
+
+
+def test_source_that_is_only_read_is_data(project):
+    project.write("sample.py", HELPER)
+    reads = "open('sample.py').read()\nimport dataclasses\n@dataclasses.dataclass\nclass A:\n    x: int\n"
+    assert run_lane("demo", project.lane(reads + DECIDER, reads + ORACLE).root)

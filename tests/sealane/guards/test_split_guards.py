@@ -88,3 +88,9 @@ def test_a_lanes_own_guard_fails_closed(project, body, message):
     project.lane(cases=[{"id": "a", "input": 1}], more='[[guards]]\npython = "guards:mine"')
     result = run_lane("demo", project.root)
     assert result.status == "unsound" and message in "\n".join(result.reasons)
+
+
+def test_a_guard_written_with_assert_survives_an_optimising_environment(project):
+    project.write("lanes/demo/guards.py", "def mine(split, cases):\n    assert not cases\n")
+    project.lane(more='[[guards]]\npython = "guards:mine"')
+    assert project.sealane("run", env={"PYTHONOPTIMIZE": "1"}).code == 3

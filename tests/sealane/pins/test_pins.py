@@ -149,3 +149,8 @@ def test_a_workspace_stored_in_format_1_still_verifies(project):
     shutil.copytree(CHECKOUT / "tests/formats/v1/latest_run", project.root / ".sealane/runs/sample")
     assert "matches the pin" in project.sealane("diff", "sample").out
     assert verify_lane("sample", project.root)
+
+
+def test_a_wide_data_pattern_leaves_out_what_sealane_writes(project):
+    project.lane(contract='data = ["**/*.json*", "**/*.toml"]')
+    assert project.sealane("pin", "--reason", "first").code == 0 and verify_lane("demo", project.root)

@@ -64,3 +64,71 @@ def test_an_oracle_can_be_a_command_and_gets_its_fields(project):
 def test_one_script_cannot_be_both_decider_and_oracle(project):
     lane(project, "pass", oracle_table=command("app.py", "--oracle"))
     assert run_lane("demo", project.root).status == "unsound"
+
+
+LOOP = """
+import json, sys
+{imports}
+def work(x):
+    return {body}
+
+def main():
+    for line in sys.stdin:
+        request = json.loads(line)
+        print(json.dumps(work(request["input"])))
+        sys.stdout.flush()
+
+main()
+"""
+
+
+def two_scripts(project, imports, *arguments):
+    project.write("tools/decide.py", LOOP.format(imports=imports, body="x * 2"))
+    project.write("tools/derive.py", LOOP.format(imports=imports, body="x + x"))
+    tables = [command(f"tools/{name}.py", *arguments) for name in ("decide", "derive")]
+    return project.lane(decider_table=tables[0], oracle_table=tables[1])
+
+
+def test_honest_commands_may_share_a_data_file_and_the_usual_loop(project):
+    project.write("lanes/demo/rates.csv", "2\n")
+    assert run_lane("demo", two_scripts(project, "", "lanes/demo/rates.csv").root)
+
+
+def test_a_module_beside_two_scripts_is_shared(project):
+    project.write("tools/helper.py", "N = 2\n")
+    assert "both use helper" in repr(run_lane("demo", two_scripts(project, "import helper").root))
+
+
+@pytest.mark.parametrize(
+    ("files", "decider"),
+    [
+        ({"pkg/__init__.py": "import oracles.demo", "pkg/serve.py": ""}, command("-m", "pkg.serve")),
+        ({"bin/serve": "#!/usr/bin/env python3\nimport oracles.demo"}, 'command = ["./bin/serve"]'),
+    ],
+)
+def test_a_python_commands_imports_are_read_however_it_starts(project, files, decider):
+    for name, text in files.items():
+        project.write(name, text)
+    assert "nothing from oracles/" in repr(run_lane("demo", project.lane(decider_table=decider).root))
+
+
+def test_a_plain_copy_in_another_language_is_caught(project):
+    for name in ("a.sh", "oracles/b.sh"):
+        project.write(name, "while read line; do echo 0; done\n")
+    project.lane(decider_table='command = ["sh", "a.sh"]', oracle_table='command = ["sh", "oracles/b.sh"]')
+    assert "are the same file" in repr(run_lane("demo", project.root))
+
+
+def test_a_slow_commands_slipped_replies_cannot_hide_a_wrong_answer(project):
+    program = """
+        import sys, time
+        for number, line in enumerate(sys.stdin):
+            time.sleep(0.8)
+            print(number, flush=True)
+            if number == 0:
+                time.sleep(0.1)
+                print(0, flush=True)
+    """
+    cases = [{"id": name, "input": name, "gold": 0} for name in "ab"]
+    outcome = project.lane(program, None, cases, decider_table=command("app.py")).sealane("run")
+    assert outcome.code in (1, 2)

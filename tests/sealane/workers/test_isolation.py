@@ -119,3 +119,11 @@ def test_no_worker_nor_its_children_nor_its_scratch_folder_outlives_a_run(projec
     running.communicate()
     assert running.returncode != 0
     wait_until(lambda: not any(map(is_running, pids)) and not (project.root / scratch).exists())
+
+
+def test_each_case_gets_the_config_as_the_lane_wrote_it(project):
+    table = 'python = "app:decide"\nconfig = {factors = [2]}'
+    project.lane(
+        "def decide(x, factors):\n    return x * factors.pop()\n", cases=doubling(50), decider_table=table
+    )
+    assert run_lane("demo", project.root)
