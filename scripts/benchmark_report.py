@@ -108,6 +108,7 @@ def main() -> None:
         system, repeats = browser.new_browser_cdp_session(), []
         for _ in range(options.repeats):
             with browser.new_page() as page:
+                page.wait_for_timeout(3000)  # A new window is busy for a while, whatever it shows.
                 repeats.append(page_times(system, page, path))
         for name in repeats[0]:
             clock, cpu = map(statistics.median, zip(*(times[name] for times in repeats), strict=True))
