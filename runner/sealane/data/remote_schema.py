@@ -8,6 +8,10 @@ from sealane.data.documents import Closed
 
 Text = Annotated[str, Meta(min_length=1, pattern=r"^[^\x00]*$")]
 Absence = Literal["error", "decline"]
+Concurrency = Annotated[int, Meta(ge=1, le=1024)]
+Rate = Annotated[float, Meta(ge=0.001)]
+Retries = Annotated[int, Meta(ge=0, le=20)]
+DEFAULT_RETRIES = 3
 
 
 class ReplyFields(Closed, frozen=True, kw_only=True):
@@ -36,28 +40,18 @@ class RecordedTable(ReplyFields, frozen=True, kw_only=True):
     drop: tuple[str, ...] = ()
 
 
-class RemoteTable(Closed, frozen=True, kw_only=True):
-    headers: dict[str, str] = {}
-    concurrency: Annotated[int, Meta(ge=1, le=1024)] | None = None
-    requests_per_second: Annotated[float, Meta(ge=0.001)] | None = None
-    retries: Annotated[int, Meta(ge=0, le=20)] = 3
-
-
-class HttpTable(RemoteTable, frozen=True, kw_only=True):
+class HttpTable(ReplyFields, frozen=True, kw_only=True):
     url: Text
     method: Literal["GET", "POST", "PUT"] | None = None
     body: dict[str, Any] | list[Any] | str | None = None
     reply: Literal["json", "text"] = "json"
-    # A struct can inherit fields from one base only, so these repeat those of ReplyFields.
-    answer: Text | None = None
-    confidence: Text | None = None
-    decline: Text | None = None
-    served: Text | None = None
-    null: Absence = "error"
-    missing: Absence = "error"
+    headers: dict[str, str] = {}
+    concurrency: Concurrency | None = None
+    requests_per_second: Rate | None = None
+    retries: Retries = DEFAULT_RETRIES
 
 
-class OpenAITable(RemoteTable, frozen=True, kw_only=True):
+class OpenAITable(Closed, frozen=True, kw_only=True):
     base_url: Text
     model: Text
     prompt: Text = "{input}"
@@ -67,3 +61,7 @@ class OpenAITable(RemoteTable, frozen=True, kw_only=True):
     max_tokens: Annotated[int, Meta(ge=1)] | None = None
     confidence: Literal["logprobs"] | None = None
     refusal: Absence = "error"
+    headers: dict[str, str] = {}
+    concurrency: Concurrency | None = None
+    requests_per_second: Rate | None = None
+    retries: Retries = DEFAULT_RETRIES

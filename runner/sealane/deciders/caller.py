@@ -7,7 +7,6 @@ import logging
 import queue
 import random
 import threading
-import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
@@ -20,15 +19,16 @@ from sealane.data.replies import Failure
 from sealane.deciders.base import Setting
 from sealane.deciders.endpoint import Endpoint
 from sealane.deciders.faults import Fault, fault_of_error, fault_of_status
+from sealane.deciders.pace import Pace
 from sealane.deciders.templates import Unfillable
 from sealane.deciders.wire import Wire
 from sealane.errors import InputError
 from sealane.text import plural
 
-DEFAULT_CONCURRENCY = 8
 FIRST_BACKOFF = 0.5
 LONGEST_BACKOFF = 30
 LONGEST_RETRY_AFTER = 120
+MOST_QUEUED_TRIES = 20
 CONNECT_SECONDS = 10
 # This many failed cases in a row mean a dead endpoint. One that has answered before gets more patience.
 STREAK_AT_START, STREAK_LATER = 10, 50
@@ -43,11 +43,8 @@ class Caller(contextlib.ExitStack):
         super().__init__()
         self._endpoint, self._secret, self._usage = endpoint, setting.secret, usage
         limits = endpoint.limits
-        self._concurrency = min(filter(None, (limits.concurrency, setting.jobs)), default=DEFAULT_CONCURRENCY)
-        self._interval = 1 / limits.requests_per_second if limits.requests_per_second else 0
+        self._pace = Pace(limits.concurrency, setting.jobs, limits.requests_per_second)
         self._timeout = endpoint.lane.spec.decider.timeout
-        self._not_before = 0.0
-        self._answered = 0
         wire = Wire(endpoint.address, min(CONNECT_SECONDS, 0.9 * self._timeout))
         self._client = httpx.AsyncClient(
             transport=wire, trust_env=False, timeout=None, headers={"User-Agent": f"sealane/{__version__}"}
@@ -76,7 +73,7 @@ class Caller(contextlib.ExitStack):
         streak: list[tuple[int, Failure]] = []
         try:
             for left in reversed(range(len(inputs))):
-                for position in itertools.islice(waiting, self._concurrency - len(flying)):
+                for position in itertools.islice(waiting, max(self._pace.window - len(flying), 0)):
                     call = self._call({"input": inputs[position], "config": config})
                     future = asyncio.run_coroutine_threadsafe(call, self._loop)
                     flying[future] = position
@@ -85,7 +82,7 @@ class Caller(contextlib.ExitStack):
                 position, result = flying.pop(future), future.result()
                 if isinstance(result, Fault):
                     streak.append((position, Failure(result.describe(secret=self._secret))))
-                    is_long = len(streak) >= (STREAK_LATER if self._answered else STREAK_AT_START)
+                    is_long = len(streak) >= (STREAK_LATER if self._pace.answered else STREAK_AT_START)
                     if is_long and left > len(flying):
                         raise self._stopped(f"failed {len(streak)} cases in a row, the last with", result)
                 else:
@@ -99,38 +96,46 @@ class Caller(contextlib.ExitStack):
 
     async def _call(self, values: dict[str, Any]) -> Any:
         """A result, a Failure of this case alone, or the Fault that outlasted the retries."""
-        answered_before, retries = self._answered, self._endpoint.limits.retries
-        for attempt in range(retries + 1):
-            await self._wait_for_turn()
+        pace, retries = self._pace, self._endpoint.limits.retries
+        answered_at_start, retried, queued = pace.answered, 0, 0
+        answered, throttled = pace.answered, pace.throttled
+        while True:
+            await pace.wait_for_turn()
             try:
                 outcome = await self._try(values)
             except (Unfillable, httpx.InvalidURL, UnicodeError) as error:
                 return self._failure(f"the request could not be made: {error}")
             self._usage["requests"] += 1
             if not isinstance(outcome, Fault):
-                self._answered += 1
-                result = self._endpoint.read(outcome, self._usage)
-                if isinstance(result, Failure):
-                    return self._failure(result.message)
-                return self._endpoint.credentials.redact(
-                    result
-                )  # A path may have opened JSON inside a string.
+                return self._result(outcome)
             self._stop_if_hopeless(outcome)
-            if outcome.retry_after is not None:  # The server's limit is on the whole client, so all wait.
-                self._not_before = max(self._not_before, time.monotonic() + outcome.retry_after)
-            if not outcome.may_pass or attempt == retries:
-                break
+            # While the server answers some cases and turns others away too, this one is only in a queue.
+            is_queued = outcome.status == 429 and pace.answered > answered and pace.throttled > throttled
+            if outcome.status == 429:
+                pace.note_throttling()
+            answered, throttled = pace.answered, pace.throttled
+            pace.pause(outcome.retry_after or 0)
+            if is_queued and retries and queued < MOST_QUEUED_TRIES:
+                queued += 1
+            elif outcome.may_pass and retried < retries:
+                retried += 1
+            elif outcome.is_unreachable and pace.answered == answered_at_start:
+                raise self._stopped(
+                    "cannot be reached:", outcome, "Start the server, or correct the address."
+                )
+            else:
+                return outcome
             if outcome.retry_after is None:
-                await asyncio.sleep(min(FIRST_BACKOFF * 2**attempt, LONGEST_BACKOFF) * random.uniform(0.5, 1))
-        assert isinstance(outcome, Fault)
-        if outcome.is_unreachable and self._answered == answered_before:
-            raise self._stopped("cannot be reached:", outcome, "Start the server, or correct the address.")
-        return outcome
+                await asyncio.sleep(
+                    min(FIRST_BACKOFF * 2 ** (retried - 1), LONGEST_BACKOFF) * random.uniform(0.5, 1)
+                )
 
-    async def _wait_for_turn(self) -> None:
-        while (wait := self._not_before - time.monotonic()) > 0:
-            await asyncio.sleep(wait)
-        self._not_before = time.monotonic() + self._interval
+    def _result(self, response: httpx.Response) -> Any:
+        self._pace.note_answer()
+        result = self._endpoint.read(response, self._usage)
+        if isinstance(result, Failure):
+            return self._failure(result.message)
+        return self._endpoint.credentials.redact(result)  # A path may have opened JSON inside a string.
 
     async def _try(self, values: dict[str, Any]) -> httpx.Response | Fault:
         credentials = self._endpoint.credentials
@@ -146,9 +151,9 @@ class Caller(contextlib.ExitStack):
     def _stop_if_hopeless(self, fault: Fault) -> None:
         status = fault.status or 0
         # A firewall may forbid one input, and a service may redirect one. At the start they mean the lane.
-        if status in (401, 407) or (status == 403 and not self._answered):
+        if status in (401, 407) or (status == 403 and not self._pace.answered):
             raise self._stopped("refused the credential:", fault, self._endpoint.credential_advice())
-        if 300 <= status < 400 and not self._answered:
+        if 300 <= status < 400 and not self._pace.answered:
             raise self._stopped("redirects, and that is not followed:", fault, "Write the final address.")
         if status == 402 or status in self._endpoint.fatal_statuses:
             raise self._stopped("answered", fault, "Check the address, the model and the account.")

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 from sealane import canonical
 from sealane.data.documents import locate
 from sealane.data.lane import Lane
-from sealane.data.remote_schema import RemoteTable
+from sealane.data.remote_schema import HttpTable, OpenAITable
 from sealane.data.replies import Failure
 from sealane.deciders.credentials import Credentials
 from sealane.deciders.templates import VARIABLE, placeholders, url_quoted
@@ -28,7 +28,7 @@ class Endpoint:
     # Statuses that no case can get past, besides those that refuse a credential.
     fatal_statuses: tuple[int, ...] = ()
 
-    def __init__(self, lane: Lane, table: RemoteTable, url_key: str) -> None:
+    def __init__(self, lane: Lane, table: HttpTable | OpenAITable, url_key: str) -> None:
         self.lane = lane
         self.limits = table
         self.credentials = Credentials()

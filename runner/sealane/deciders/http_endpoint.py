@@ -7,7 +7,7 @@ import msgspec
 
 from sealane import canonical
 from sealane.data.lane import Lane
-from sealane.data.remote_schema import HttpTable, ReplyFields
+from sealane.data.remote_schema import HttpTable
 from sealane.data.replies import Failure
 from sealane.deciders.endpoint import Endpoint
 from sealane.deciders.reply_fields import pick_reply
@@ -24,7 +24,7 @@ class HttpEndpoint(Endpoint):
     def __init__(self, lane: Lane, table: HttpTable) -> None:
         super().__init__(lane, table, "url")
         self._is_text = table.reply == "text"
-        self._fields = ReplyFields(**{key: getattr(table, key) for key in ReplyFields.__struct_fields__})
+        self._fields = table
         self._method = table.method or ("GET" if table.body is None and uses_input(table.url) else "POST")
         self._type = next((v for name, v in table.headers.items() if name.lower() == "content-type"), None)
         self._body = table.body
@@ -58,7 +58,8 @@ class HttpEndpoint(Endpoint):
             self.refuse(
                 "body", f'a table is sent as JSON. For {self._type}, write `body` as a string: "q={{input}}".'
             )
-        if self._is_text and self._fields != ReplyFields(null=self._fields.null):
+        fields = self._fields
+        if self._is_text and (fields.answer or fields.confidence or fields.decline or fields.served):
             self.refuse("reply", "a text reply has no fields. Find the answer in it with `extract`.")
 
     async def send(self, values: dict[str, Any]) -> "httpx.Response":
@@ -94,4 +95,4 @@ class HttpEndpoint(Endpoint):
                     f'the reply has no "answer": {brief(document)}. Give its path, such as answer = "result.text".'
                 )
             return pick_reply(document, fields, own_form=True)
-        return pick_reply(document, msgspec.structs.replace(fields, answer=fields.answer or "."))
+        return pick_reply(document, fields)

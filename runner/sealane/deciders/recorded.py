@@ -16,7 +16,7 @@ from sealane.data.remote_schema import RecordedTable, ReplyFields
 from sealane.data.replies import Failure
 from sealane.deciders.base import Decider, Questions
 from sealane.deciders.output_columns import USUAL_NAMES, output_columns
-from sealane.deciders.reply_fields import pick_reply
+from sealane.deciders.reply_fields import as_number, pick_reply
 from sealane.errors import InputError
 from sealane.files import shown
 from sealane.tables.columns import Column
@@ -114,7 +114,7 @@ class RecordedDecider(Decider):
         if isinstance(output, dict) and {"answer", "decline"} & output.keys():
             return pick_reply(output, ReplyFields(null=self._spec.null), own_form=True)
         fields = self._fields
-        if fields.confidence and not self._spec.confidence and not _is_given(cells[fields.confidence]):
+        if fields.confidence and not self._spec.confidence and as_number(cells[fields.confidence]) is None:
             fields = msgspec.structs.replace(fields, confidence=None)  # The lane did not ask for one.
         reply = pick_reply({name: cell for name, cell in cells.items() if cell is not UNSET}, fields)
         # A guessed column must not turn an answer that was given into a decline.

@@ -47,14 +47,16 @@ def pick_reply(document: Any, fields: ReplyFields, *, own_form: bool = False) ->
         reply["decline"] = True
     else:
         reply["answer"] = answer
-    for key in ("confidence", "served"):
-        if not (path := getattr(fields, key)):
+    for key, path in (("confidence", fields.confidence), ("served", fields.served)):
+        if not path:
             continue
         value = value_at(document, path)
-        if value not in (UNSET, None, ""):
-            reply[key] = _number(value) if key == "confidence" else value
+        value = as_number(value) if key == "confidence" else value
+        if value not in (UNSET, None):
+            reply[key] = value
         elif "answer" in reply:
-            return Failure(f"the reply has no {key} at {brief(path)}: {brief(document)}")
+            wanted = "number for its confidence" if key == "confidence" else "served text"
+            return Failure(f"the reply has no {wanted} at {brief(path)}: {brief(document)}")
     return reply
 
 
@@ -65,15 +67,15 @@ def _decline(value: Any) -> Any:
     return _FLAGS.get(str(value).strip().lower(), value)
 
 
-def _number(value: Any) -> Any:
-    """Tables hold numbers as text. What is no number is left for the contract to refuse."""
+def as_number(value: Any) -> float | None:
+    """Tables hold numbers as text."""
     if not isinstance(value, str):
-        return value
+        return value if type(value) in (int, float) else None
     text = value.strip()
     if re.fullmatch(r"0,[0-9]+", text):  # Only a decimal comma can follow a lone zero.
         text = text.replace(",", ".")
     try:
         number = float(text.removesuffix("%").strip() + "e-2") if text.endswith("%") else float(text)
     except ValueError:
-        return value
-    return number if math.isfinite(number) else value
+        return None
+    return number if math.isfinite(number) else None

@@ -77,7 +77,16 @@ async def _exchange(pool: httpx.AsyncHTTPTransport, request: httpx.Request) -> h
     headers = [
         (name, value) for name, value in response.headers.raw if name.lower().decode() in _KEPT_HEADERS
     ]
-    return httpx.Response(response.status_code, headers=headers, content=bytes(body))
+    whole = httpx.Response(response.status_code, headers=headers, content=_as_utf8(bytes(body), response))
+    whole.encoding = "utf-8"
+    return whole
+
+
+def _as_utf8(body: bytes, response: httpx.Response) -> bytes:
+    """Bytes that do not fit the declared charset are left alone, for the reader to refuse."""
+    with contextlib.suppress(LookupError, ValueError):
+        return body.decode(response.charset_encoding or "utf-8").encode()
+    return body
 
 
 def _same_origin_redirect(url: httpx.URL, response: httpx.Response) -> httpx.URL | None:

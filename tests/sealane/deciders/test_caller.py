@@ -92,6 +92,20 @@ def test_retry_after_holds_back_every_request(project, server, kind):
     assert server.requests[1].time - server.requests[0].time >= 0.3
 
 
+def test_cases_that_queue_behind_a_rate_limit_all_get_through(project, server):
+    allowed = []
+
+    def reply(request):
+        with server.lock:
+            if sum(request.time - earlier < 0.1 for earlier in allowed) >= 4:
+                return Response(429, headers={"Retry-After": "0.1"})
+            allowed.append(request.time)
+        return doubler(request)
+
+    server.reply = reply
+    assert run(lane_of(project, server.table("http", "concurrency = 40"), doubling(48))).counts.correct == 48
+
+
 def test_retry_after_is_seconds_or_a_date():
     def read(value):
         return retry_after(httpx.Headers({"retry-after": value}))

@@ -50,6 +50,15 @@ def test_a_text_body_is_escaped_for_its_type(project, server, kind, sent):
     assert server.requests[0].body == sent
 
 
+@pytest.mark.parametrize(
+    ("charset", "sent_as"), [("latin-1", "latin-1"), ("hex", "utf-8"), ("nonsense", "utf-8")]
+)
+def test_a_declared_charset_is_used_if_it_can_be(project, server, charset, sent_as):
+    headers = {"Content-Type": f"application/json; charset={charset}"}
+    server.reply = lambda request: Response(200, '"é"'.encode(sent_as), headers)
+    assert results(lane_of(project, server.table("http")), [1]) == [{"answer": "é"}]
+
+
 @pytest.mark.parametrize("value", [HOSTILE, "..", "../admin"])
 def test_an_input_stays_in_its_place_in_a_url(project, server, value):
     server.reply = lambda request: "ok"
@@ -91,7 +100,7 @@ def test_an_input_without_the_field_is_an_error_and_no_request(project, server):
         ('answer = "a", null = "decline"', {"error": "oops"}, "missing"),
         ('answer = "a", missing = "decline"', {"a": None}, "null or empty"),
         ('answer = "a"', {"a": " "}, "null or empty"),
-        ('answer = "a", confidence = "p"', {"a": 1}, "no confidence"),
+        ('answer = "a", confidence = "p"', {"a": 1}, "no number for its confidence"),
         ("", None, "null or empty"),
         ("", {"answer": None}, "null or empty"),
         ("", {"error": "oops"}, 'no "answer"'),

@@ -99,6 +99,8 @@ def test_a_nested_output_beside_an_answer_must_be_named(project):
         ("id,output,skip\na,1,false\n", 'decline = "skip"', {"answer": "1"}),
         ("id,output,confidence\na,1,93.5%\n", "", {"answer": "1", "confidence": 0.935}),
         ("id;output;confidence\na;1;0,25\n", "", {"answer": "1", "confidence": 0.25}),
+        ("id,output,p\na,1,N/A\n", 'confidence = "p"', "out.csv:2: the reply has no number"),
+        ("id,output,confidence\na,1,high\n", "", {"answer": "1"}),
         ("id,output,confidence\na,1,\n", "", {"answer": "1"}),
         ("id,input,output\na,an older question,1\n", "", "another input"),
         ("id,input,output\na,an older question,1\n", 'id = "id"', {"answer": "1"}),
