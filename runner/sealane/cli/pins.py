@@ -8,7 +8,7 @@ import click
 
 from sealane.cli import options
 from sealane.cli.progress import ProgressLine
-from sealane.cli.results import Result, conclude
+from sealane.cli.results import Result, conclude, for_each_lane
 from sealane.cli.terminal import say
 from sealane.data.diff import diff_reports
 from sealane.data.lane import load_lane
@@ -19,7 +19,7 @@ from sealane.engine.options import Options
 from sealane.errors import FAILED, PASSED, InputError, UnsoundError
 from sealane.files import shown
 from sealane.pins.pin import Pinning, pin_lane
-from sealane.pins.verify import Verification, lanes_to_verify, note_no_holdout
+from sealane.pins.verify import Verification, has_sealed_splits, lanes_to_verify, note_no_holdout
 from sealane.pins.verify import verify as verify_lane
 from sealane.render.plain import diff_lines
 from sealane.text import plural, printable
@@ -40,12 +40,14 @@ def pin(names: tuple[str, ...], reason: str, live: bool, jobs: int | None) -> in
     if not reason.strip():
         raise InputError("--reason is empty. Say why the pin is set or moves.")
     workspace = Workspace.find()
-    results = []
-    for lane in [load_lane(workspace, name) for name in workspace.select(names)]:
-        with ProgressLine(lane.name) as progress:
+    lanes = {name: load_lane(workspace, name) for name in workspace.select(names)}
+
+    def pin_one(name: str) -> Result:
+        with ProgressLine(name) as progress:
             chosen = Options(jobs=jobs, recording="live" if live else "reuse", progress=progress)
-            results.append(_pin_result(workspace, pin_lane(lane, printable(reason.strip()), chosen)))
-    return conclude(results, "pin")
+            return _pin_result(workspace, pin_lane(lanes[name], printable(reason.strip()), chosen))
+
+    return conclude(for_each_lane(list(lanes), pin_one), "pin")
 
 
 def _pin_result(workspace: Workspace, pinning: Pinning) -> Result:
@@ -57,13 +59,7 @@ def _pin_result(workspace: Workspace, pinning: Pinning) -> Result:
     if result.status != "passed":
         return dataclasses.replace(result, label="refused")
     sha256 = pinning.run.sidecar.sha256
-    move = (
-        "unchanged"
-        if pinning.previous == sha256
-        else f"was {pinning.previous[:12]}"
-        if pinning.previous
-        else "new"
-    )
+    move = {None: "new", sha256: "unchanged"}.get(pinning.previous) or f"was {pinning.previous:.12}"
     stored = f"Pinned {sha256} ({move}). Commit {shown(workspace.registry)} and {shown(workspace.reports)}/."
     return dataclasses.replace(result, details=chain(result.details, [stored]))
 
@@ -98,15 +94,17 @@ def verify(
       sealane verify refunds --release
     """
     workspace = Workspace.find()
-    outcomes = []
-    for name in lanes_to_verify(workspace, names):
+    selected = lanes_to_verify(workspace, names)
+    # A release of a whole workspace may include lanes with no holdout, provided that some lane has one.
+    needs_holdout = release and (bool(names) or not has_sealed_splits(workspace))
+
+    def verify_one(name: str) -> Result:
         with ProgressLine(name) as progress:
             chosen = Options(jobs=jobs, recording="live" if live else "replay", progress=progress)
-            outcomes.append(verify_lane(workspace, name, chosen, release=release, signers=signers))
-    if release:
-        fail = bool(names) or not any(outcome.sealed for outcome in outcomes)
-        outcomes = [note_no_holdout(outcome, fail=fail) for outcome in outcomes]
-    return conclude(list(map(_verify_result, outcomes)), "pin", as_json=as_json)
+            outcome = verify_lane(workspace, name, chosen, release=release, signers=signers)
+        return _verify_result(note_no_holdout(outcome, fail=needs_holdout) if release else outcome)
+
+    return conclude(for_each_lane(selected, verify_one), "pin", as_json=as_json)
 
 
 def _verify_result(outcome: Verification) -> Result:

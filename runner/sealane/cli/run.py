@@ -7,7 +7,7 @@ import click
 
 from sealane.cli import options
 from sealane.cli.progress import ProgressLine
-from sealane.cli.results import Result, conclude
+from sealane.cli.results import Result, conclude, for_each_lane
 from sealane.cli.terminal import say
 from sealane.data.lane import Lane, load_lane
 from sealane.data.runs import save_latest
@@ -69,13 +69,15 @@ def run(
         results = run_with_sealed(lanes, dataclasses.replace(chosen, journal=False), _run_open)
         return conclude(results, "sha256", as_json=as_json)
     try:
-        results = [Result.of(_run_open(lane, chosen).run) for lane in lanes]
+        by_name = {lane.name: lane for lane in lanes}
+        results = for_each_lane(list(by_name), lambda name: Result.of(_run_open(by_name[name], chosen).run))
     except KeyboardInterrupt:
         say(f"\nTo go on from here: {_resume_command(names, chosen)}", err=True)
         raise
     # Journals stay until every lane is done, so that a resumed run does not repeat the finished ones.
-    for lane in lanes:
-        discard_journal(lane)
+    if all(result.status != "error" for result in results):
+        for lane in lanes:
+            discard_journal(lane)
     return conclude(results, "sha256", as_json=as_json)
 
 

@@ -8,7 +8,7 @@ import click
 
 from sealane.text import printable
 
-_COLOURS = {"passed": "green", "failed": "red", "unsound": "magenta"}
+_COLOURS = {"passed": "green", "failed": "red", "unsound": "magenta", "error": "red"}
 
 
 def say(text: str = "", *, indent: int = 0, err: bool = False, **style: Any) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from sealane.boundary.standing import envelope_trouble
 from sealane.data.diff import Diff, diff_reports
 from sealane.data.lane import Lane, load_lane
 from sealane.data.registry import ATTACHMENTS, BrokenPin, pinned_attachment, pinned_report, read_pins
@@ -80,7 +81,13 @@ def verify(
         if state.is_failure or (release and state.state != "attested")
     ]
     reasons += warnings if release else []
+    if outcome.pin == "reproduced" and (trouble := envelope_trouble(lane)):
+        warnings.append(f"MCP will serve nothing as verified: {trouble.rstrip('.')}")
     return dataclasses.replace(outcome, reasons=outcome.reasons + reasons, sealed=states, warnings=warnings)
+
+
+def has_sealed_splits(workspace: Workspace) -> bool:
+    return any(load_lane(workspace, name).sealed_splits for name in workspace.lane_names())
 
 
 def note_no_holdout(outcome: Verification, *, fail: bool) -> Verification:

@@ -74,3 +74,16 @@ def test_a_run_imports_no_heavy_library(project):
         "cryptography",
         "mcp",
     }
+
+
+@pytest.mark.parametrize("command", [["run"], ["pin", "--reason", "first"]])
+def test_a_lane_that_cannot_run_does_not_hide_the_others(project, command):
+    project.lane(name="a", decider_table='python = "absent:decide"').lane(
+        "def decide(x):\n    return 0\n", name="b"
+    )
+    outcome = project.sealane(*command)
+    assert (
+        outcome.code == 2
+        and "No module named 'absent'" in outcome.err
+        and "b: 3 wrong answers" in outcome.out
+    )

@@ -154,3 +154,10 @@ def test_a_workspace_stored_in_format_1_still_verifies(project):
 def test_a_wide_data_pattern_leaves_out_what_sealane_writes(project):
     project.lane(contract='data = ["**/*.json*", "**/*.toml"]')
     assert project.sealane("pin", "--reason", "first").code == 0 and verify_lane("demo", project.root)
+
+
+def test_a_refactor_keeps_the_pin_and_is_told_that_the_envelope_is_stale(pinned):
+    assert "warning" not in pinned.sealane("verify").out
+    pinned.write("app.py", "# Refactored.\n" + SERVING)
+    outcome = pinned.sealane("verify")
+    assert outcome.code == 0 and "MCP will serve nothing as verified" in outcome.out
