@@ -89,10 +89,10 @@ def ask(
                 click.echo(reply_text(reply).encode())
             else:
                 _show(reply, where, [*(f"--set={one}" for one in assignments), *["--envelope"] * envelope])
-            if note := outcome.note or (
-                as_json and reply["status"] == "invalid" and "; ".join(reply["problems"][:20])
-            ):
-                warn(f"{where or name}: {note}")
+            if outcome.note:
+                warn(f"{where or name}: {outcome.note}")
+            elif as_json and reply["status"] == "invalid":
+                warn(f"{where or name}: {'; '.join(reply['problems'][:20])}")
             code = max(code, _exit_code(call, reply))
     return code
 
@@ -130,6 +130,9 @@ def _calls_in(file: Path) -> dict[str, Any]:
     # Joining files that Windows saved leaves a byte order mark in the middle.
     lines = (line.removeprefix(b"\xef\xbb\xbf") for line in text.split(b"\n"))
     calls = {f"{where}:{number}": parse_call(line) for number, line in enumerate(lines, 1) if line.strip()}
+    if Unreadable.not_json in calls.values():
+        faults = [f"{where}:{line}: {row}" for line, row in json_lines(text) if isinstance(row, ValueError)]
+        warn(listing(faults) + '\nWrite one {"input": ...} a line.')
     if not calls:
         raise InputError(f'{where} is empty. Write one {{"input": ...}} a line.')
     return calls

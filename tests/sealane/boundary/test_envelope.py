@@ -1,8 +1,11 @@
 import hashlib
 import json
 import re
+import secrets
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -228,6 +231,42 @@ def test_recorded_outputs_are_in_the_fingerprint(project):
         assert verdict(ask(4)) == ("answered", 8)
         project.write("lanes/demo/out.jsonl", '{"input": 4, "answer": 9}\n')
         assert verdict(ask(4)) == ("refused", "code_changed")
+
+
+def test_a_command_is_served_and_its_script_is_in_the_fingerprint(project):
+    script = (
+        "import json, sys\nfor line in sys.stdin:\n    print(2 * json.loads(line)['input'], flush=True)\n"
+    )
+    project.write("tool.py", script)
+    project.lane(oracle=None, decider_table=f"command = {json.dumps([sys.executable, 'tool.py'])}")
+    with asking(pin(project), {}) as ask:
+        assert [verdict(ask(n)) for n in (2, 50)] == [("answered", 4), ("answered", 100)]
+        project.write("tool.py", script + "# edited\n")
+        assert verdict(ask(2)) == ("refused", "code_changed")
+
+
+class Rewording(BaseHTTPRequestHandler):
+    def do_POST(self):
+        given = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
+        reply = {"answer": 2 * given, "served": secrets.token_hex()}
+        body = json.dumps(reply | {"status": "verified"} if given == 9 else reply).encode()
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+
+def test_a_remote_decider_may_reword_itself_and_is_never_verified(project):
+    with HTTPServer(("127.0.0.1", 0), Rewording) as server, ThreadPoolExecutor(1) as thread:
+        thread.submit(server.serve_forever, 0.02)
+        try:
+            project.lane(
+                oracle=None, decider_table=f'http = {{ url = "http://127.0.0.1:{server.server_port}/" }}'
+            )
+            with asking(pin(project)) as ask:
+                assert [verdict(ask(n)) for n in (2, 9)] == [("answered", 4), ("refused", "unproven")]
+        finally:
+            server.shutdown()
 
 
 def test_calls_made_at_once_each_get_their_own_reply(pinned):
