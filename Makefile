@@ -2,13 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: lanes test verify lint
+.PHONY: lanes verify holdout test lint
 
 lanes: $(VENV)/.installed
 	$(BIN)/sealane run
 
 verify: $(VENV)/.installed
 	$(BIN)/sealane verify
+
+# A demonstration: this key and its passphrase are public, so its split keeps nothing secret.
+holdout: $(VENV)/.installed
+	SEALANE_KEY_FILE=holdout/demonstration-key.age SEALANE_KEY_PASSPHRASE='demonstration only' \
+		$(BIN)/sealane run verified_serving --sealed
+	$(BIN)/sealane verify verified_serving --release
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -q -n auto
