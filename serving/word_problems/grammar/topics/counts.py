@@ -1,6 +1,7 @@
 """How many there are of each kind, from a total count, a total value or a comparison."""
 
 from fractions import Fraction
+from itertools import product
 
 from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
 from serving.word_problems.grammar.context import check_context, opening_words, setting_words, split_opening
@@ -63,6 +64,8 @@ class _Counts:
         for fact in self.facts:
             self._state(fact)
         require(len(set(self.totals)) == len(self.totals), "it gives two totals of one sort")
+        for name, kind in product(sorted(self.kinds.priced), self.kinds.all):  # else a stray number is a rate
+            self.kinds.rate(self.draft, kind, name)
         self._check_opening()
         require(
             set(deep_words(self.facts, "count")) <= {str(len(self.kinds.all))},

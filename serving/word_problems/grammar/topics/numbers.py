@@ -47,6 +47,9 @@ def interpret(facts: list[Form]) -> Setup:
     questions = tagged(facts, "ask")
     # "Find two numbers whose ..." gives way to later questions that say which to give first.
     named = [fact for fact in questions if not fact.word("sought")]
+    require(
+        len(named) in (0, len(questions), len(numbers.members)), "cannot tell which numbers are asked for"
+    )
     for fact in named or questions:
         _ask(numbers, fact)
     return numbers.draft.finish(_family(facts, in_a_row))

@@ -1,6 +1,7 @@
 """A fixed fee plus a rate: the use behind a bill, the use at which two plans agree, and breaking even."""
 
 from fractions import Fraction
+from itertools import pairwise
 
 from serving.word_problems.grammar.context import split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
@@ -10,6 +11,7 @@ from serving.word_problems.grammar.quantities import conversion, measured, money
 from serving.word_problems.setup import Domain, Setup
 
 QUESTIONS = ("usage", "even", "breakeven")
+RECEIVES = ("pay", "earn", "make", "receive", "get")
 PERIODS = ("day", "week", "month", "year")
 
 
@@ -142,7 +144,11 @@ class _Usage:
             name = tuple(fact.form("who").words("w")) or name
             plans.setdefault(name, []).append(fact)
         for plan in plans.values():
-            require(len({fact.word("verb") for fact in plan} - {"", "have"}) < 2, "cannot tell who pays whom")
+            require(len({fact.word("verb") in RECEIVES for fact in plan}) < 2, "cannot tell who pays whom")
+            for earlier, fact in pairwise(plan):
+                place(fact, self.facts.index(fact) == self.facts.index(earlier) + 1)
+            for fact in plan:  # "has a fee of $5" is a charge, and "has $5" is not
+                place(fact, fact.word("verb") != "have" or deep_words([fact], "fee"))
         return list(plans.values())
 
     def state(self) -> None:
