@@ -30,6 +30,8 @@ LONGEST_BACKOFF = 30
 LONGEST_RETRY_AFTER = 120
 MOST_QUEUED_TRIES = 20
 CONNECT_SECONDS = 10
+# Requests that start together stay together, and then each waits for the handling of all the others.
+STAGGER_SECONDS = 0.002
 # This many failed cases in a row mean a dead endpoint. One that has answered before gets more patience.
 STREAK_AT_START, STREAK_LATER = 10, 50
 # They log URLs, headers and bodies, where secrets and sealed cases are.
@@ -74,7 +76,8 @@ class Caller(contextlib.ExitStack):
         try:
             for left in reversed(range(len(inputs))):
                 for position in itertools.islice(waiting, max(self._pace.window - len(flying), 0)):
-                    call = self._call({"input": inputs[position], "config": config})
+                    delay = STAGGER_SECONDS * position if left == len(inputs) - 1 else 0
+                    call = self._call({"input": inputs[position], "config": config}, delay)
                     future = asyncio.run_coroutine_threadsafe(call, self._loop)
                     flying[future] = position
                     future.add_done_callback(finished.put)
@@ -94,8 +97,9 @@ class Caller(contextlib.ExitStack):
             for future in flying:
                 future.cancel()
 
-    async def _call(self, values: dict[str, Any]) -> Any:
+    async def _call(self, values: dict[str, Any], delay: float) -> Any:
         """A result, a Failure of this case alone, or the Fault that outlasted the retries."""
+        await asyncio.sleep(delay)
         pace, retries = self._pace, self._endpoint.limits.retries
         answered_at_start, retried, queued = pace.answered, 0, 0
         answered, throttled = pace.answered, pace.throttled
