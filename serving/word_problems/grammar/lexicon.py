@@ -58,7 +58,10 @@ def _entries(line: str) -> Iterator[tuple[str, str]]:
 
 @cache
 def _vocabulary() -> tuple[dict[str, dict[str, str]], frozenset[str]]:
-    """Each word's classes with its meaning in them, and the words that are more than nouns."""
+    """Each word's classes with its meaning in them, and the words that are more than nouns.
+
+    Classes of one name merge across files. Only words in a *nouns.words file stay free to label things.
+    """
     classes: dict[str, dict[str, str]] = {}
     closed = set()
     for path in sorted(DATA.glob("*.words")):
@@ -69,7 +72,7 @@ def _vocabulary() -> tuple[dict[str, dict[str, str]], frozenset[str]]:
             elif not line.startswith("#"):
                 for word, meaning in _entries(line):
                     classes.setdefault(word, {})[name] = meaning
-                    if path.stem != "nouns":
+                    if not path.stem.endswith("nouns"):
                         closed.add(word)
     return classes, frozenset(closed)
 
