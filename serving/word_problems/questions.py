@@ -64,9 +64,8 @@ def _about_one(unknown: Unknown, label: str) -> Iterator[Question]:
     if unknown.domain == "count":
         yield Question(f"How many {label} are there?", f"There are {NUMBER} {label}.")
     elif unknown.unit == "dollar":
-        if (goods := label.removeprefix("price of ")) != label:
-            statement = f"A {goods.removesuffix('s')} costs ${NUMBER}."
-            yield Question(f"What is the unit {label}, in dollars?", statement)
+        if (goods := label.removeprefix("price of one ")) != label:
+            yield Question(f"What is the {label}, in dollars?", f"A {goods} costs ${NUMBER}.")
         yield Question(f"What is the {label}, in dollars?", f"The {label} is ${NUMBER}.")
     elif " per " in unknown.unit:
         unit = unknown.unit.replace(" per ", "s per ")
