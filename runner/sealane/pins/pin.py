@@ -17,8 +17,8 @@ from sealane.data.runs import Run, save_latest
 from sealane.data.workspace import Workspace
 from sealane.engine.options import Options
 from sealane.engine.run import evaluate
-from sealane.errors import SealaneError
-from sealane.files import locked, write_together
+from sealane.errors import InputError, SealaneError
+from sealane.files import locked, shown, write_together
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,8 @@ def _store(workspace: Workspace, report: Report, attachments: dict[str, bytes], 
     with locked(workspace.lanes):
         pins = read_pins(workspace)
         old = pins.get(name)
+        if old is None:
+            _refuse_to_replace_a_users_file(workspace.pinned_report(name))
         history = list(old.history) if old else []
         if not history or (history[-1].sha256, history[-1].reason) != (report.sha256, reason):
             history.append(
@@ -77,3 +79,13 @@ def _store(workspace: Workspace, report: Report, attachments: dict[str, bytes], 
             if old and getattr(old, kind) and kind not in attachments:
                 path.unlink(missing_ok=True)
     return old.sha256 if old else None
+
+
+def _refuse_to_replace_a_users_file(path: Path) -> None:
+    try:
+        if path.exists():
+            Report.read(path)
+    except InputError:
+        raise InputError(
+            f"{shown(path)} is not a sealane report, and the pin would replace it. Move it."
+        ) from None

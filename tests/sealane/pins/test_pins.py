@@ -161,3 +161,9 @@ def test_a_refactor_keeps_the_pin_and_is_told_that_the_envelope_is_stale(pinned)
     pinned.write("app.py", "# Refactored.\n" + SERVING)
     outcome = pinned.sealane("verify")
     assert outcome.code == 0 and "MCP will serve nothing as verified" in outcome.out
+
+
+def test_a_first_pin_never_replaces_a_users_own_file(project):
+    project.lane().write("reports/demo.jsonl", '{"mine": true}\n')
+    outcome = project.sealane("pin", "--reason", "first")
+    assert outcome.code == 2 and project.read("reports/demo.jsonl") == '{"mine": true}\n'
