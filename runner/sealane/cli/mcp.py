@@ -37,7 +37,7 @@ def mcp(names: tuple[str, ...], assignments: tuple[str, ...], strict: bool, fold
       sealane mcp --workspace ~/shop --set verified_serving_enabled=true
     """
     if not find_spec("mcp"):
-        raise InputError("the MCP server needs an extra. Install it with: pip install 'sealane[mcp]'")
+        raise InputError("the MCP server needs the SDK. Install sealane with its `mcp` extra.")
     given = parse_settings(assignments)
     lanes = _pinned_lanes(Workspace.find(folder and folder.expanduser()), names)
     shares = [Settings.of(lane, given) for lane in lanes]
