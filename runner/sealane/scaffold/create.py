@@ -7,7 +7,7 @@ from string import Template
 from sealane.data.lane import parse_lane
 from sealane.data.workspace import Workspace, check_name
 from sealane.errors import InputError
-from sealane.files import shown, write_atomic
+from sealane.files import shown, write_atomic, write_together
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _TEMPLATES = _PACKAGE / "scaffold" / "templates"
@@ -65,8 +65,7 @@ def new_lane(
     paths = {workspace.root / relative: data for relative, data in files.items()}
     if taken := [path for path in paths if _is_taken(path)]:
         raise InputError(f"{shown(taken[0])} already exists, so nothing was written. Choose another name.")
-    for path, data in paths.items():
-        write_atomic(path, data, replace=False)
+    write_together(dict(paths), replace=False)
     return list(paths)
 
 
