@@ -54,7 +54,7 @@ def check_context(
         found = _referents([fact])
         for referent in found:
             if fact in questions:
-                free = referent.role == "event" and not seen
+                free = (referent.role == "event" and not seen) or _is_the_actor(referent, seen + around)
             else:
                 sites = [one for one in around if not one.acts and not referent.acts]
                 free = _may_be_new(referent, fact, seen + sites, fact.word("said") == facts[0].word("said"))
@@ -62,9 +62,17 @@ def check_context(
                 free or _is_known(referent, seen, around),
                 f"'{' '.join(referent.words)}' may be another {referent.role} in: {fact.word('said')}",
             )
-        seen += found
+        seen += found + _referents([part for part in fact.walk() if part.tag == "number"])
     _check_pronouns(facts + questions, list(scenes))
     _check_times(facts, [*scenes, *background], questions)
+
+
+def _is_the_actor(referent: Referent, earlier: list[Referent]) -> bool:
+    """ "The team" can be the Kings, and "the theater" the seller whom no sentence has named."""
+    others = [one for one in earlier if one.role != "event"]
+    if len(referent.words) > 1 or not referent.acts or not is_a(referent.words[0], "BODY"):
+        return False
+    return all(referent.words == ("team",) and one.acts and is_plural(one.words[-1]) for one in others)
 
 
 def _is_known(referent: Referent, seen: list[Referent], around: list[Referent]) -> bool:
@@ -92,7 +100,9 @@ def _check_pronouns(facts: list[Form], scenes: list[Form]) -> None:
 
 def _check_times(facts: list[Form], background: list[Form], questions: list[Form]) -> None:
     def times(some: list[Form]) -> set[tuple[str, ...]]:
-        return {tuple(when.words("w")) for fact in some for when in fact.forms("when")} - {()}
+        return {(*when.words("w"), *when.words("year")) for fact in some for when in fact.forms("when")} - {
+            ()
+        }
 
     named = times(facts + background + questions)
     require(len(named) < 2 and named <= times(background + facts[:1]), "it speaks of different times")

@@ -57,28 +57,33 @@ def _entries(line: str) -> Iterator[tuple[str, str]]:
 
 
 @cache
-def _vocabulary() -> tuple[dict[str, dict[str, str]], frozenset[str]]:
-    """Each word's classes with its meaning in them, and the words that are more than nouns.
+def _vocabulary() -> tuple[dict[str, dict[str, str]], dict[str, set[str]]]:
+    """Each word's classes with its meaning in them, and the words of each sort of file.
 
-    Classes of one name merge across files. Only words in a *nouns.words file stay free to label things.
+    Classes of one name merge across files. Words in a *nouns.words file can label things, those
+    in everyday.words can if an unlisted word of their shape could, and the rest cannot.
     """
     classes: dict[str, dict[str, str]] = {}
-    closed = set()
+    sorts: dict[str, set[str]] = {"nouns": set(), "everyday": set(), "closed": set()}
     for path in sorted(DATA.glob("*.words")):
         name = ""
+        sort = next((sort for sort in sorts if path.stem.endswith(sort)), "closed")
         for line in path.read_text(encoding="utf-8").splitlines():
             if line.startswith("["):
                 name = line.strip("[]")
             elif not line.startswith("#"):
                 for word, meaning in _entries(line):
                     classes.setdefault(word, {})[name] = meaning
-                    if not path.stem.endswith("nouns"):
-                        closed.add(word)
-    return classes, frozenset(closed)
+                    sorts[sort].add(word)
+    return classes, sorts
 
 
 def listed(word: str) -> Mapping[str, str]:
     return _vocabulary()[0].get(word, {})
+
+
+def members(word_class: str) -> list[str]:
+    return [word for word, classes in _vocabulary()[0].items() if word_class in classes]
 
 
 def is_a(word: str, word_class: str) -> bool:
@@ -114,13 +119,18 @@ def is_plural(word: str) -> bool:
 
 
 def is_closed(word: str) -> bool:
-    return word in _vocabulary()[1]
+    """Whether a word is more than a noun."""
+    sorts = _vocabulary()[1]
+    return word in sorts["closed"] or (word in sorts["everyday"] and word not in sorts["nouns"])
 
 
 def can_label(word: str) -> bool:
     """Whether a word may name a thing. Unlisted words shaped like adverbs or verbs may not."""
-    if listed(word):
-        return not is_closed(word) or is_a(word, "NOUN")
+    sorts = _vocabulary()[1]
+    if word in sorts["closed"]:
+        return is_a(word, "NOUN")
+    if word in sorts["nouns"]:
+        return True
     parts = word.split("-")
     if not all(part.isalpha() for part in parts) or any(is_a(part, "RISKY") for part in parts):
         return False

@@ -5,20 +5,34 @@ from fractions import Fraction
 from functools import cache
 
 from serving.word_problems.grammar.forms import Form, require
-from serving.word_problems.grammar.lexicon import groups, is_a, is_plural, numbers, singular, stem
+from serving.word_problems.grammar.lexicon import (
+    groups,
+    is_a,
+    is_plural,
+    listed,
+    members,
+    numbers,
+    singular,
+    stem,
+)
 
 ANYTHING = frozenset(map(stem, ("item", "thing", "object", "piece", "product", "unit")))
 
 
 @cache
 def _covered() -> dict[str, frozenset[str]]:
-    def members(word: str) -> list[str]:
+    def spelled(word: str) -> list[str]:
         return list(numbers(word)) if word in ("leg", "wheel", "dollar") else [word]
 
-    return {
-        stem(noun): frozenset(stem(member) for word in words for member in members(word))
+    return dict.fromkeys(map(stem, members("CROWD")), frozenset({"PERSON"})) | {
+        stem(noun): frozenset(stem(member) for word in words for member in spelled(word))
         for noun, words in groups("covers").items()
     }
+
+
+@cache
+def _wares() -> frozenset[str]:
+    return frozenset(map(stem, members("WARES")))
 
 
 @dataclass(eq=False)
@@ -52,11 +66,15 @@ class Kind:
         return headed and self.falls_under(noun)
 
     def falls_under(self, noun: str) -> bool:
-        members = _covered().get(noun, frozenset())
-        if noun in self.words or noun == self.pack or self.head in members:
+        covered = _covered().get(noun, frozenset())
+        if noun in self.words or noun == self.pack or self.head in covered:
             return True
+        if noun in _wares():
+            return not self.is_person and self.head not in _covered()["animal"] | _covered()["ticket"] | {
+                "ticket"
+            }
         return (
-            "PERSON" in members
+            "PERSON" in covered
             if self.is_person
             else noun in ANYTHING and self.head not in _covered()["animal"]
         )
@@ -126,10 +144,11 @@ class Kinds:
             is_a(spelled[-1], "PERSON") and stem(spelled[-1]) in telling
         ):
             return False
-        nouns = [word for word in spelled[:-1] if not is_a(word, "PLACE") and not is_a(word, "EVENT")]
+        nouns = [word for word in spelled[:-1] if not listed(word).keys() & {"PLACE", "EVENT", "BLAND"}]
         nouns = [stem(word) for word in nouns + spelled[-1:]]
         packed = all(kind.pack in (form.word("pack"), *nouns) or not kind.spelled for kind in self.all)
-        unpacked = not form.word("pack") and not any(kind.pack for kind in self.all)
+        loose = form.word("pack") == "piece" and not is_plural(spelled[-1])  # "pieces of fruit"
+        unpacked = (loose or not form.word("pack")) and not any(kind.pack for kind in self.all)
         return (packed or unpacked or set(nouns) <= ANYTHING) and all(
             noun in self.general or all(kind.falls_under(noun) for kind in self.all) for noun in nouns
         )

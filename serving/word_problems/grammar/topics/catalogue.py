@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from serving.word_problems.grammar.draft import Draft
-from serving.word_problems.grammar.forms import Form, require, tagged
+from serving.word_problems.grammar.forms import Form, deep_forms, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, is_plural, numbers, stem, units
 from serving.word_problems.grammar.quantities import number, scale_of, written
 from serving.word_problems.grammar.things import Kind, Kinds, keys, phrase
@@ -35,6 +35,34 @@ def items(fact: Form) -> list[Form]:
         item if any(map(is_plural, item.words("w"))) or item.word("det") else Form((*item, ("w", last[-1])))
         for item in listed
     ]
+
+
+def with_elided_nouns(facts: list[Form]) -> list[Form]:
+    """In "2 points for a win and 1 for a tie" the 1 is a point too."""
+    filled: list[Form] = []
+    for fact in facts:
+        if any(price.word("elided") for price in fact.forms("q")):
+            require(filled and filled[-1].tag == "rate", "a number has no unit")
+            measure = [part for part in filled[-1].form("q") if part[0] in ("noun", "unit", "w")]
+            require(measure, "a number has no unit")
+            price = Form((("n", fact.form("q").word("n")), *measure))
+            fact = Form((name, price if name == "q" else value) for name, value in fact)
+        filled.append(fact)
+    return filled
+
+
+def with_named_bills(facts: list[Form]) -> list[Form]:
+    """Where a text speaks of "$5 bills", its "fives" are those."""
+
+    def named(form: Form) -> Form:
+        word = form.word("w")
+        if form.words("w") == [word] and numbers("dollar").get(word, 0) >= 1 and not form.forms("tag"):
+            return Form(
+                (("tag", Form((("n", str(numbers("dollar")[word])), ("unit", "dollar")))), ("w", "bills"))
+            )
+        return Form((name, named(value) if isinstance(value, Form) else value) for name, value in form)
+
+    return list(map(named, facts)) if deep_forms(facts, "tag") else facts
 
 
 class Catalogue(Kinds):

@@ -10,7 +10,14 @@ from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, on
 from serving.word_problems.grammar.lexicon import is_a, is_plural, stem, units
 from serving.word_problems.grammar.quantities import conversion, number
 from serving.word_problems.grammar.things import ANYTHING, Kind, keys, phrase
-from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension, items, size
+from serving.word_problems.grammar.topics.catalogue import (
+    Catalogue,
+    dimension,
+    items,
+    size,
+    with_elided_nouns,
+    with_named_bills,
+)
 from serving.word_problems.grammar.topics.deeds import check_deeds
 from serving.word_problems.setup import Setup
 
@@ -19,9 +26,15 @@ def interpret(facts: list[Form]) -> Setup:
     return _Counts(facts).setup()
 
 
+def _is_body(who: Form) -> bool:
+    """The student council is not the students."""
+    return any(is_a(word, "BODY") for word in who.words("w")[-1:])
+
+
 class _Counts:
     def __init__(self, facts: list[Form]) -> None:
         self.opening, facts = split_opening(facts)
+        facts = with_named_bills(with_elided_nouns(facts))
         self.kinds = Catalogue(facts)
         self.facts = [self._checked(fact) for fact in facts]
         self.draft = Draft()
@@ -42,7 +55,17 @@ class _Counts:
         who = fact.form("who")
         if who.words("w") and self.kinds.are_all(who):
             fact = Form(feature for feature in fact if feature[0] != "who")
-        place(fact, not setting_words(fact) & self.kinds.telling_words())
+        named = Form(feature for feature in fact if feature[0] != "who") if _is_body(who) else fact
+        place(fact, not setting_words(named) & self.kinds.telling_words())
+        require(
+            all(
+                keys(who.words("w")) != kind.words
+                for kind in self.kinds.all
+                if kind.spelled and not kind.is_person and is_a(kind.spelled[-1], "PLACE")
+            ),
+            "the owner is not one of the kinds",
+        )
+        place(fact, all(1800 < int(year) < 2100 for year in deep_words([fact], "year")))
         return fact
 
     def _count(self, fact: Form) -> Sum:
@@ -72,14 +95,24 @@ class _Counts:
             "it counts the kinds in two ways",
         )
         for fact in tagged(self.facts, "count") if "money" in self.kinds.priced else []:
-            room = keys(deep_words(items(fact)[:1], "w")) == {"seat"} and not is_a(fact.word("verb"), "SELL")
+            nouns = keys(deep_words(items(fact)[:1], "w"))
+            room = nouns == {"seat"} or (nouns == {"room"} and fact.word("verb") in ("have", "be"))
+            room = room and not is_a(fact.word("verb"), "SELL") and not is_a(fact.word("verb"), "BUY")
             require(not room or tagged(self.facts, "full"), "it does not say that every seat is taken")
         stated = tagged(self.facts, "count", "value", "compare", "eq")
         questions = tagged(self.facts, "ask")
         scenes = tagged(self.facts, "scene", "kinds")
         if any(is_a(fact.word("verb"), "SELL") for fact in stated):  # then the prices must be this seller's
             scenes += [fact for fact in tagged(self.facts, "rate") if is_a(fact.word("verb"), "SELL")]
-        check_context(stated, questions, scenes, self.opening + tagged(self.facts, "rate", "part"))
+        start = min(map(self.facts.index, stated), default=len(self.facts))
+        stated += [fact for fact in scenes if self.facts.index(fact) > start]
+        scenes = [fact for fact in scenes if fact not in stated]
+        check_context(
+            sorted(stated, key=self.facts.index),
+            questions,
+            scenes,
+            self.opening + tagged(self.facts, "rate", "part"),
+        )
         check_deeds(self.facts, self.valued, self.kinds.priced)
         for fact in questions:
             self._ask(fact)
@@ -109,6 +142,8 @@ class _Counts:
             self.arithmetic.state(fact)
         elif fact.tag == "scene":
             self._check_scene(fact)
+        elif fact.tag == "untied":
+            place(fact, {kind.head for kind in self.kinds.all} == keys(["wins", "losses"]))
 
     def _value(self, fact: Form, name: str, amount: Sum, things: Form) -> None:
         kinds = self.kinds.meant(things)
@@ -138,8 +173,12 @@ class _Counts:
             for item in items(fact)
             for word in item.words("w")[-1:]
         }
+        props = [
+            Form(part for part in fact if part[0] != "who" or not _is_body(fact.form("who")))
+            for fact in self.opening
+        ]
         require(
-            not keys(opening_words(self.opening)) & self.kinds.telling_words(),
+            not keys(opening_words(props)) & self.kinds.telling_words(),
             "the opening may name one of the kinds",
         )
         for fact in self.opening:
@@ -149,6 +188,7 @@ class _Counts:
                     Kind(spelled, "").falls_under(noun) for noun in (counted - ANYTHING) | {"animal", "coin"}
                 )
                 stock = prop in fact.forms("object") and (is_plural(spelled[-1]) or not prop.word("det"))
+                stock = stock and spelled != ["money"] and not is_a(spelled[-1], "EVENT")
                 require(
                     not (countable or stock) or self.kinds.are_all(prop),
                     f"'{phrase(prop)}' may be a further kind",

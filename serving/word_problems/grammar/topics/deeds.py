@@ -16,8 +16,13 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
     counts = [fact for fact in tagged(facts, "count", "compare", "eq") if fact not in values]
     questions = tagged(facts, "ask")
     if not trade:
-        check_one_tense(counts + values + questions)
+        check_one_tense(counts + values)
     deeds = {_deed(fact, trade) for fact in counts} - {""}
+    gained = {_deed(fact, trade) for fact in counts if is_a(_verb(fact), "GAIN") or is_a(_verb(fact), "COME")}
+    if len(gained) == 1 and all(
+        _verb(fact) == "be" and fact.tag != "count" for fact in counts if _deed(fact, trade) == "have"
+    ):
+        deeds -= {"have"}  # after "she picked 9 flowers", "there were 3 more roses" is about those
     costs = any(_deed(fact, trade) == "buy" for fact in tagged(facts, "rate"))
     require(not (costs and "sell" in deeds), "it gives what the things cost, not what they sell for")
     future = [any("ahead" in fact.words("tenses") for fact in some) for some in (counts + values, questions)]
@@ -32,7 +37,9 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
         require(bears, f"this may not be the total of the things counted: {fact.word('said')}")
     lists = tagged(facts, "kinds", "scene")
     beside = {
-        _deed(fact, trade) for fact in lists if any(fact.word("said") == v.word("said") for v in values)
+        _deed(fact, trade)
+        for fact in lists
+        if not fact.word("whole") and any(fact.word("said") == v.word("said") for v in values)
     }
     require(trade or not beside - {""} or deeds <= beside, "it counts things at different events")
     told = deeds or {_deed(fact, trade) for fact in lists + values}
@@ -40,6 +47,7 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
     for fact in questions + [fact for fact in lists if facts.index(fact) > start]:
         deed = _deed(fact, trade)
         fits = deed in told or (deed in exchange and deeds <= exchange)
+        fits = fits or (is_a(deed, "SCORE") and "score" in told | {_verb(value) for value in values})
         belongs = deed == "come" and deeds == {"have"} and _verb(fact) == "attend"
         still = belongs or deed == "" or (deed == "have" and "sell" not in told) or _verb(fact) == "be"
         require(fits or still, f"it speaks of another event in: {fact.word('said')}")
@@ -55,6 +63,8 @@ def _deed(fact: Form, trade: bool) -> str:
         return "have" if verb == "be" and not trade else ""
     if trade and is_a(verb, "PAY"):
         return "buy"
+    if trade and verb == "serve":
+        return "sell"
     return next((name.lower() for name in ("SELL", "BUY", "HAVE", "COME") if is_a(verb, name)), verb)
 
 
@@ -83,5 +93,6 @@ def _parts_bear(fact: Form, deeds: set[str], rated: bool) -> bool:
         verb in INHERENT
         or deeds <= {deed}
         or theirs
+        or (is_a(verb, "SCORE") and all(is_a(one, "SCORE") for one in deeds))
         or (rated and verb in ("score", "use", "earn", "need", "carry"))
     )
