@@ -34,6 +34,10 @@ class Arithmetic:
                 return self._sum(form)
             case "times":
                 return self.value(form.form("x")) * factor(form.form("k"))
+            case "raised":
+                return self.value(form.form("x")) * (
+                    1 + factor(form.form("k")) * (-1 if form.word("way") else 1)
+                )
             case "product":
                 return self.value(form.form("x")) * self.value(form.form("y"))
             case "quotient":

@@ -14,6 +14,7 @@ SPELLINGS = {
     "’": "'", "−": "-", "-LRB-": "(", "-RRB-": ")", "¢": " cents ", "°": " degrees ", "per cent ": "percent ",
     "½": " 1/2", "¼": " 1/4", "¾": " 3/4", "⅓": " 1/3", "⅔": " 2/3", "—": " , ",
 }  # fmt: skip
+ALSO_NAMES = ("Will", "Max", "May", "Drew", "Hope", "Miles", "Chase", "Grant", "Rob", "Mark", "Skip")
 DIGITS = re.compile(
     r"-?(?:[0-9]+/[0-9]+|[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]*\.[0-9]+|[0-9]+)"
 )
@@ -112,9 +113,9 @@ def _word(piece: str, opens: bool) -> Token:
             meanings["MOD"] = word
         if is_plural(word) and (not piece.istitle() or is_a(word, "PERSON")):
             meanings["LABELS"] = word
-    if piece[0].isupper() and (
+    if (piece[0].isupper() and (
         "LABEL" in meanings or (not opens and not listed(word) and word.isalpha() and word[1:])
-    ):
+    )) or piece in ALSO_NAMES:
         meanings["NAME"] = word
     return Token(piece, meanings)
 

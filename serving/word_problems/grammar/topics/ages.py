@@ -98,6 +98,10 @@ class _Ages:
         # Nobody is compared with their own age at the same time.
         mentioned = [] if own_time else deep_forms([fact], "person")
         named = [self._named(other) for other in mentioned if other.word("pronoun") not in GENDERS]
+        # "He" is not the one person whom "her" can mean.
+        opposite = {GENDERS.get(other.word("pronoun")) for other in mentioned} - {None, GENDERS[pronoun]}
+        if opposite and len(self.people) == 2 and len(fitting) == 2:
+            fitting = [person for person in fitting if gender(person.name + person.kin[-1:])]
         return only((person for person in fitting if person not in named), f"cannot tell who '{pronoun}' is")
 
     def _group(self, form: Form, fact: Form) -> list[_Person]:

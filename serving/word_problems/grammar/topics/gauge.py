@@ -14,7 +14,7 @@ from serving.word_problems.grammar.forms import (
     require,
     tagged,
 )
-from serving.word_problems.grammar.lexicon import is_a, numbers, singular, stem
+from serving.word_problems.grammar.lexicon import is_a, listed, numbers, singular, stem
 from serving.word_problems.grammar.quantities import common_unit, conversion, is_money, scale_of
 from serving.word_problems.setup import Domain
 
@@ -25,8 +25,34 @@ PROPERTIES = {
     "length": "length",
     "height": "length",
     "age": "time_calendar",
+    "depth": "length",
+    "width": "length",
 }
-USUAL_UNITS = {"price": "dollar", "age": "year"}
+USUAL_UNITS = {"price": "dollar", "age": "year", "salary": "dollar"}
+# The verbs that say the same as an attribute or as another verb.
+SAID_BY = {
+    "salary": {"earn", "make", "receive", "get"},
+    "score": {"earn", "make", "receive", "get"},
+    "share": {"receive", "get", "inherit", "inherits", "inherited"},
+    "population": {"have"},
+    "enrollment": {"have"},
+    "capacity": {"have"},
+    "contribution": {"contribute"},
+    "donation": {"donate"},
+    "earn": {"make"},
+    "receive": {"get"},
+}
+SPELLINGS = {
+    form: forms[0]
+    for forms in map(
+        str.split,
+        ("earn earns earned", "make makes made", "receive receives received", "raise raised",
+         "provide provides", "pay pays paid", "burn burns", "inherit inherits inherited"),
+    )
+    for form in forms
+}  # fmt: skip
+# What an attribute counts, where the text may leave that unsaid.
+COUNTS = {"score": ("point", "mark", "run", "goal"), "population": ("person", "resident", "inhabitant")}
 
 
 class Gauge:
@@ -44,23 +70,46 @@ class Gauge:
             f"cannot measure {self.aspect} so",
         )
         require(is_money(self.unit) or not deep_words(facts, "money"), "it asks for money, and gives none")
-        require(self.noun or self.unit or self.aspect == "score", "it does not say what is measured")
+        require(self.noun or self.unit or self.aspect in COUNTS, "it does not say what is measured")
+        require(
+            not deep_words(facts, "contest") or stem(self.noun) in ("vote", *COUNTS["score"]),
+            "cannot tell what was won by",
+        )
+        require(self.aspect != "population" or not self.unit, "a population has no unit")
         self.domain: Domain = "amount" if self.unit or is_a(self.noun, "MEASURED") else "count"
 
     def _noun(self, facts: list[Form], statements: list[Form]) -> str:
         named = [stuff.words("w") for stuff in deep_forms(facts, "stuff")]
         if not named:
             return ""
-        only((tuple(map(stem, words)) for words in named), "it counts different things")
-        require(deep_forms(statements, "stuff"), "it asks about something else")
+        first = list(map(stem, named[0]))
+        short = first[-1:] if not is_a(named[0][0], "QUALITY") and len(first[-1]) > 1 else first
+        require(
+            all(list(map(stem, words)) in (first, short) for words in named), "it counts different things"
+        )
+        implied = first[-1] in COUNTS.get(self.aspect, ())
+        require(implied or deep_forms(statements, "stuff"), "it asks about something else")
         counted = [
             part for part in deep_parts(facts, "const") if part.forms("stuff") and not part.word("unit")
         ]
-        countable = self.aspect and not self.is_property and not is_money(self.unit)
+        deed = self.aspect or deep_words(facts, "contest")
+        countable = deed and not self.is_property and not is_money(self.unit)
         require(countable and not (self.unit and counted), "it mixes counts and measures")
         for fact in tagged(facts, "eq"):
-            place(fact, deep_words([fact], "aspect") or deep_forms([fact], "stuff"))
+            place(fact, implied or deep_words([fact], "aspect") or deep_forms([fact], "stuff"))
         return " ".join(named[0])
+
+    def check_period(self, facts: list[Form]) -> None:
+        """A total "per week" can go with a plain difference, but a difference "per hour" needs such totals."""
+        if periods := deep_words(facts, "per"):
+            period = only(periods, "it mixes units")
+            totals = [fact for fact in tagged(facts, "eq") if fact.form("r").tag == "const"]
+            yearly = period == "year" and self.aspect == "salary"
+            stated = totals and all(deep_words([fact], "per") for fact in totals)
+            require(
+                scale_of(period).startswith("time") and (stated or yearly),
+                "it gives a rate and no quantity for it",
+            )
 
     def label(self, thing: str) -> str:
         what = self.noun or (self.aspect if self.is_property else "amount")
@@ -68,7 +117,8 @@ class Gauge:
 
     def ask(self, draft: Draft, fact: Form, value: Sum, label: str) -> None:
         unit = fact.word("in") or self.unit
-        require(fact.word("in") or not fact.forms("stuff") or not self.unit, "it counts what is measured")
+        counts = fact.forms("stuff") and not fact.word("in") and not fact.word("mass")
+        require(not (counts and self.unit), "it counts what is measured")
         ask = draft.ask_excess if fact.form("y") else draft.ask
         ask(value * conversion(draft, self.unit, unit), label, unit or singular(self.noun))
 
@@ -85,15 +135,22 @@ class Gauge:
         place(fact, self.is_property or not any(item.word("n") for item in deep_parts([right], "item")))
         if left.tag == "sum" or left.word("pick") == "all" or left.word("n"):
             # Said of several things, "each" or a comparison may hold of every one of them.
-            place(fact, not deep_words([right], "each") and (right.tag == "const" or self.is_property))
+            periodic = not self.is_property and deep_words([right], "per")
+            place(fact, periodic or not deep_words([right, left], "each") or _is_totalled(left, right))
+            place(fact, right.tag == "const" or self.is_property)
         Arithmetic(draft, atom, self.unit).state(fact)
 
 
+def _is_totalled(left: Form, right: Form) -> bool:
+    """ "The prices of A and B are $5" may hold of each, but the sum of their prices is a total."""
+    return bool(left.word("joined")) and not deep_words([right], "each")
+
+
 def _aspect(facts: list[Form]) -> str:
-    aspects = set(deep_words(facts, "aspect"))
+    aspects = {SPELLINGS.get(word, word) for word in deep_words(facts, "aspect")}
+    aspects |= {"score" for noun in deep_words(facts, "member") if listed(noun).get("ATTRIBUTE") == "score"}
     if "extent" in aspects:  # "shorter" is said of lengths and of heights
         aspects = aspects - {"extent"} | (set() if "height" in aspects else {"length"})
-    if "share" in aspects:
-        aspects -= {"get", "receive"}
+    aspects -= {verb for aspect in aspects for verb in SAID_BY.get(aspect, ())}
     require(len(aspects) < 2, f"it measures different things: {' and '.join(sorted(aspects))}")
     return min(aspects, default="")

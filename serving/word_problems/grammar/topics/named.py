@@ -1,9 +1,18 @@
 """A measure of things that have names: the prices in two purchases, or what each of two people has."""
 
-from serving.word_problems.grammar.context import setting_words
+from serving.word_problems.grammar.context import gender, opening_words, setting_words
 from serving.word_problems.grammar.draft import Draft, Sum, total
-from serving.word_problems.grammar.forms import Form, deep_parts, deep_words, place, require, tagged
-from serving.word_problems.grammar.lexicon import is_a, is_plural, singular
+from serving.word_problems.grammar.forms import (
+    Form,
+    deep_forms,
+    deep_parts,
+    deep_words,
+    only,
+    place,
+    require,
+    tagged,
+)
+from serving.word_problems.grammar.lexicon import is_a, is_plural, singular, stem
 from serving.word_problems.grammar.quantities import number
 from serving.word_problems.grammar.things import Kind, Kinds, keys, phrase
 from serving.word_problems.grammar.topics.gauge import Gauge
@@ -23,7 +32,7 @@ class Named:
                 require(self.pers.setdefault(kind, per) == per, "it mixes units")
             if item.word("n") not in ("", "1"):
                 require(
-                    gauge.is_property or gauge.aspect in ("have", "provide"),
+                    gauge.is_property or gauge.aspect in ("have", "provide", "burn"),
                     f"cannot count {phrase(item)} here",
                 )
                 self.counted.add(kind)
@@ -45,10 +54,32 @@ class Named:
         for index, fact in enumerate(self.facts):
             place(fact, not setting_words(fact) & words or fact.word("bought"))
             place(fact, not fact.word("triangle") and (fact.tag != "scene" or index == 0))
-        pers = set(deep_words(self.facts, "per"))
-        require(not pers or (len(pers) == 1 and self.gauge.aspect == "price"), "it mixes units")
+            place(fact, fact.word("count") in ("", str(len(self.kinds.all))))
+            if fact.tag == "scene" and not fact.form("l").tag:
+                self._atom(fact.form("l"))
+        if self.pers:
+            only(deep_words(self.facts, "per"), "it mixes units")
+            require(self.gauge.aspect in ("price", "have"), "it mixes units")
+        elif self.gauge.aspect == "price":
+            require(not deep_words(self.facts, "per"), "it gives a rate and no quantity for it")
+        else:
+            self.gauge.check_period(self.facts)
 
-    def _atom(self, form: Form) -> Sum:
+    def check_opening(self, opening: list[Form], stock: list[Form]) -> None:
+        """Bills count their own goods, so an opening may name them, though it must not add a kind to "each"."""
+        words = {word for kind in self.kinds.all for word in kind.words}
+        named = words & keys(opening_words(opening))
+        grouped = "all" in deep_words(self.facts, "pick")
+        require(
+            not (named or stock) or (self.counted and not grouped),
+            "the opening may name one of the things",
+        )
+        if deep_words(self.facts, "every"):
+            offered = deep_parts(stock, "item") + deep_forms(opening, "object") * bool(named)
+            several = len(offered) > len(self.kinds.all)
+            require(not several, "the opening may name more things than the facts do")
+
+    def _atom(self, form: Form, each: bool = False) -> Sum:
         if form.tag != "item":
             whole = form.word("pick") == "all" and (form.word("count") or "2") == str(len(self.kinds.all))
             named = all(map(self._are_all, form.words("member")))
@@ -60,18 +91,28 @@ class Named:
         if form.word("n"):
             return self.unknowns[kind] * number(form)
         lot = form.word("det") not in ("", "a", "an", "each") and is_plural(form.words("w")[-1])
-        require(not (lot and kind in self.counted), f"'{phrase(form)}' may mean all that were bought")
+        require(
+            not (lot and kind in self.counted and not each), f"'{phrase(form)}' may mean all that were bought"
+        )
         return self.unknowns[kind]
 
     def _are_all(self, noun: str) -> bool:
-        people = is_a(singular(noun), "KIN") or is_a(noun, "PERSON")
-        return self.kinds.are_all(Form((("w", noun),))) or (
-            people and self.gauge.aspect not in ("price", "length")
-        )
+        if self.kinds.are_all(Form((("w", noun),))):
+            return True
+        if stem(noun) in self.kinds.telling_words():
+            return False
+        genders = {gender(kind.spelled) for kind in self.kinds.all} - {""}
+        if is_a(singular(noun), "KIN") or is_a(noun, "PERSON") or is_a(noun, "ROLE"):
+            wanted = gender([singular(noun)])
+            return self.gauge.aspect not in ("price", "length") and (not wanted or genders <= {wanted})
+        if self.gauge.aspect == "price":
+            return is_a(noun, "CATEGORY")
+        return is_a(noun, "BEARER") and len(genders) < 1
 
     def setup(self) -> Setup:
         for fact in tagged(self.facts, "eq", "angles"):
             parts = fact.form("l").forms("add")
+            place(fact, all(part.tag == "item" for part in parts))
             place(fact, len({self.kinds.find(part) for part in parts}) == len(parts))
             uncounted = {
                 self.kinds.find(part) for part in parts if not part.word("n") and not part.word("det")
@@ -79,7 +120,6 @@ class Named:
             require(not self.counted & uncounted, f"it does not say how many in: {fact.word('said')}")
             self.gauge.state(self.draft, fact, self._atom)
         for fact in tagged(self.facts, "ask"):
-            require(not fact.word("per") or self.pers, "it asks for a rate that it does not give")
             for value, label in self._asked(fact):
                 self.gauge.ask(self.draft, fact, value, label)
         require(self.draft.is_connected(), "it names a thing that has no bearing on the others")
@@ -94,7 +134,15 @@ class Named:
             return [(value, self._label(kind)) for kind, value in self.unknowns.items()]
         parts = fact.form("x").forms("add") or [fact.form("x")]
         place(fact, all(part.tag == "item" for part in parts))
-        values = [self._atom(part) for part in parts]
+        each = bool(fact.word("per") or "each" in fact.words("each"))
+        values = [self._atom(part, each) for part in parts]
+        if fact.word("lot") and self.counted and not each:
+            lots = [
+                part
+                for part in parts
+                if not part.word("n") and not part.word("per") and part.word("det") not in ("a", "an", "each")
+            ]
+            require(not lots, "it may ask about all that were bought")
         several = any(part.word("n") not in ("", "1") for part in parts)
         if fact.form("y"):
             return [(total(values) - self._atom(fact.form("y")), fact.word("said"))]

@@ -19,7 +19,9 @@ def interpret(facts: list[Form]) -> Setup:
     unclear = set(deep_words(facts, "elided")) & set(deep_words(facts, "spelled"))
     require(not unclear, "cannot tell what 'the sum', 'the difference' or 'it' refers to")
     require(deep_words(facts, "noun") or kinds, "it does not say what is unknown")
+    _check_letters(facts)
     in_a_row = "consecutive" in kinds
+    require(not deep_words(facts, "paged") or {"natural", "consecutive"} <= kinds, "cannot place the pages")
     require(not in_a_row or deep_words(facts, "count"), "it does not say how many consecutive numbers")
 
     steps = deep_words(facts, "step")
@@ -73,6 +75,16 @@ def _check_kinds_cover_all(facts: list[Form]) -> None:
     of_all = {kind for part in parts if single or part.word("count") for kind in part.words("kind")}
     stray = set(deep_words(facts, "kind")) - of_all - {"integer"}
     require(not stray, f"cannot tell which numbers are {' and '.join(sorted(stray))}")
+
+
+def _check_letters(facts: list[Form]) -> None:
+    """One letter may stand for a lone number, and x and y for a pair that has no other names."""
+    letters, picks = set(deep_words(facts, "letter")), set(deep_words(facts, "pick"))
+    if len(letters) == 1:
+        require(how_many(facts) == 1, "cannot tell which number the letter stands for")
+    elif letters:
+        paired = letters == {"x", "y"} and how_many(facts) == 2 and not picks & {"a", "one", "other", "the"}
+        require(paired, "cannot tell which numbers the letters stand for")
 
 
 def _check_kind(value: Fraction, kinds: set[str]) -> None:

@@ -3,7 +3,7 @@
 from serving.word_problems.grammar.arithmetic import Arithmetic
 from serving.word_problems.grammar.draft import Draft, Sum
 from serving.word_problems.grammar.forms import Form, deep_words, require, resolve_this, tagged
-from serving.word_problems.grammar.lexicon import numbers
+from serving.word_problems.grammar.lexicon import is_a, numbers
 from serving.word_problems.grammar.quantities import common_unit, conversion, scale_of
 from serving.word_problems.setup import Setup
 
@@ -33,12 +33,32 @@ def interpret(facts: list[Form]) -> Setup:
 
 
 def _sides(draft: Draft, facts: list[Form], statements: list[Form], unit: str) -> dict[str, Sum]:
-    shapes = set(deep_words(facts, "shape"))
+    shapes = set(deep_words(facts, "shape") + deep_words(facts, "thing"))
     things = shapes - {"rectangle"}
-    require(len(things) < 2 and things <= set(deep_words(statements, "shape")), "it speaks of two shapes")
-    if len(shapes) == 1 and (shape := min(shapes)) in numbers("side"):
+    stated = set(deep_words(statements, "shape") + deep_words(statements, "thing"))
+    require(len(things) < 2 and things <= stated, "it speaks of two shapes")
+    require(
+        not deep_words(facts, "vague") or shapes in ({"triangle"}, {"isosceles"}), "it speaks of two shapes"
+    )
+    if shapes == {"isosceles"} and not deep_words(facts, "rectangular"):
+        leg, base = (draft.unknown(name, unit, "amount") for name in ("equal side", "base"))
+        return {"leg": leg, "base": base, "perimeter": leg * 2 + base}
+    if len(shapes) == 1 and deep_words(facts, "shape") and (shape := min(shapes)) in numbers("side"):
         side = draft.unknown("side", unit, "amount")
         return {"side": side, "perimeter": side * draft.cite(f"sides per {shape}", numbers("side")[shape])}
-    require(deep_words(facts, "rectangular") or shapes == {"rectangle"}, "it does not speak of one rectangle")
+    require(_is_rectangle(facts, shapes), "it does not speak of one rectangle")
     length, width = (draft.unknown(name, unit, "amount") for name in ("length", "width"))
     return {"length": length, "width": width, "perimeter": (length + width) * 2}
+
+
+def _is_rectangle(facts: list[Form], shapes: set[str]) -> bool:
+    """Whether the one thing is called rectangular, or always is, as a court is."""
+    words = [*shapes, *deep_words(facts, "w")]
+    if any(is_a(word, "UNRECTANGULAR") for word in words):
+        return False
+    parts = [part for fact in facts for part in fact.walk()]
+    called = {thing for part in parts if part.word("rectangular") for thing in part.words("thing")}
+    if things := shapes - {"rectangle"}:
+        plain = deep_words(facts, "rectangular") and all(is_a(thing, "SHAPE") for thing in things)
+        return bool(called or plain or any(is_a(word, "RECTANGULAR") for word in things))
+    return bool(shapes)
