@@ -11,7 +11,13 @@ _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_
 _UTF8_LETTER = re.compile(
     rb"[\xc2-\xc5][\xa0-\xbf]|[\xc3-\xc5][\x80-\x90]|\xe2[\x80-\x89][\x80-\xbf]|(?:[\xe3-\xed][\x80-\xbf]{2}){2}"
 )
-_OTHER_SCRIPT = re.compile(rb"[\xa1-\xff]{4}|(?:[\x81-\x90][\x40-\xff]){3}")
+_DENSE_RUN = re.compile(rb"[\xa1-\xff]{4,}|(?:[\x81-\x90][\x40-\xff]){3,}")
+# Western text has such runs too, but within one language's letters. Another script mixes them all.
+_LETTERS = ("äöüß", "àâçéèêëîïôùûüœ", "áéíóúüñ¿¡", "áàâãçéêíóôõú", "àèéìòù", "åäöæø")
+_ALPHABETS = [
+    set(f"{alphabet}«»„“”…\xa0".encode("cp1252"))
+    for alphabet in ("€£¥¢§°±×÷¼½¾²³µ©®", *(letters + letters.upper() for letters in _LETTERS))
+]
 _SETTLE = "Save it as UTF-8, or name its encoding with --encoding"
 
 
@@ -43,7 +49,7 @@ def _unmarked_encoding(data: bytes, table: Table) -> str | None:
     except UnicodeDecodeError as error:
         place = f"{table.where}:{_line(data, error.start)}"
         # Any bytes read as Windows-1252, so look for signs that they are something else.
-        if _UTF8_LETTER.search(data) or _OTHER_SCRIPT.search(data):
+        if _UTF8_LETTER.search(data) or _has_other_script(data):
             raise InputError(
                 f"{place}: this is not UTF-8, and the file does not look like Windows-1252 throughout. "
                 f"{_SETTLE}, such as cp1252, cp1251 or shift_jis."
@@ -51,6 +57,11 @@ def _unmarked_encoding(data: bytes, table: Table) -> str | None:
         table.notes.append("It is not UTF-8, so it was read as Windows-1252. --encoding names another.")
         return "cp1252"
     return None
+
+
+def _has_other_script(data: bytes) -> bool:
+    runs = ({byte for byte in found[0] if byte > 0x7F} for found in _DENSE_RUN.finditer(data))
+    return any(not any(run <= alphabet for alphabet in _ALPHABETS) for run in runs)
 
 
 def _line(data: bytes, offset: int) -> int:

@@ -2,11 +2,12 @@
 
 import contextlib
 import io
+import operator
 import re
 import warnings
 import zipfile
 from collections.abc import Collection, Iterator
-from itertools import islice, repeat
+from itertools import compress, count, islice, repeat
 from typing import Any
 
 from sealane.errors import InputError
@@ -42,11 +43,13 @@ def read_workbook(table: Table, data: bytes, expected: Collection[str], layout: 
     with _readable(table.where), warnings.catch_warnings(action="ignore"):
         has_formulas = _inspect(data, table.where)
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-        sheet = _choose_sheet(book, table, expected, layout.sheet)
+        # A cell far to the right takes a few bytes, and stands for every empty one before it.
+        most_cells = min(MAX_CELLS, _allowance(data))
+        sheet = _choose_sheet(book, table, expected, layout.sheet, most_cells)
         formulas = None
         if has_formulas:
             formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True, keep_links=False)[sheet.title]
-        fill_table(table, _lines(sheet, formulas, table.where), expected, layout)
+        fill_table(table, _lines(sheet, formulas, table.where, most_cells), expected, layout)
 
 
 @contextlib.contextmanager
@@ -61,6 +64,10 @@ def _readable(where: str) -> Iterator[None]:
         ) from None
 
 
+def _allowance(data: bytes) -> int:
+    return max(_ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * len(data))
+
+
 def _inspect(data: bytes, where: str) -> bool:
     """Whether any cell has a formula. zipfile never unpacks more than a part declares, so those sizes bind."""
     has_formulas = False
@@ -68,7 +75,7 @@ def _inspect(data: bytes, where: str) -> bool:
         size = sum(part.file_size for part in archive.infolist())
         if size > MAX_BYTES:
             raise expands_too_far(where)
-        if size > max(_ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * len(data)):
+        if size > _allowance(data):
             raise InputError(
                 f"{where} expands to {size // 2**20:,} MiB, more than the limit of {MAX_EXPANSION} times its "
                 "size. If it is a real workbook, save the sheet as CSV."
@@ -84,7 +91,9 @@ def _inspect(data: bytes, where: str) -> bool:
     return has_formulas
 
 
-def _choose_sheet(book: Any, table: Table, expected: Collection[str], asked: str | None) -> Any:
+def _choose_sheet(
+    book: Any, table: Table, expected: Collection[str], asked: str | None, most_cells: int
+) -> Any:
     sheets = {sheet.title: sheet for sheet in book.worksheets}
     if asked is not None:
         titles = [title for title in sheets if plain_name(title) == plain_name(asked)]
@@ -96,7 +105,7 @@ def _choose_sheet(book: Any, table: Table, expected: Collection[str], asked: str
     if len(sheets) == 1:
         return book.worksheets[0]
     starts = {
-        title: list(islice(filter(is_filled, _lines(sheet, None, table.where)), SAMPLE_ROWS))
+        title: list(islice(filter(is_filled, _lines(sheet, None, table.where, most_cells)), SAMPLE_ROWS))
         for title, sheet in sheets.items()
         if sheet.sheet_state == "visible"
     }
@@ -117,28 +126,35 @@ def _rows(sheet: Any) -> Iterator[Any]:
     yield from sheet.iter_rows()
 
 
-def _lines(sheet: Any, formulas: Any, where: str) -> Iterator[Line]:
+def _lines(sheet: Any, formulas: Any, where: str, most_cells: int) -> Iterator[Line]:
+    from openpyxl.cell.read_only import EMPTY_CELL
+
     cells_seen = characters = 0
     sources = repeat(()) if formulas is None else _rows(formulas)
     for number, (cells, written) in enumerate(zip(_rows(sheet), sources, strict=False), 1):
         if number > MAX_SHEET_ROWS:
             raise over_limit(where, MAX_SHEET_ROWS, "rows on a sheet")
-        if (cells_seen := cells_seen + len(cells)) > MAX_CELLS:
-            raise over_limit(where, MAX_CELLS, "cells")
-        if len(cells) > MAX_COLUMNS and any(cell.value is not None for cell in cells[MAX_COLUMNS:]):
+        if (cells_seen := cells_seen + len(cells)) > most_cells:
+            raise InputError(
+                f"{where} expands to more than the limit of {most_cells:,} cells, empty ones included. "
+                "Delete the unused columns, or save the sheet as CSV."
+            )
+        texts: list[str] = []
+        for column in compress(count(), map(operator.is_not, cells, repeat(EMPTY_CELL))):
+            if text := _text(cells[column], bool(written) and written[column].data_type == "f"):
+                texts += [*repeat("", column - len(texts)), text]
+        if len(texts) > MAX_COLUMNS:
             raise over_limit(where, MAX_COLUMNS, "columns")
-        texts = list(map(_text, cells[:MAX_COLUMNS]))
-        for column, source in enumerate(written[:MAX_COLUMNS]):
-            # A formula whose saved result is the empty string is marked as text.
-            if source.data_type == "f" and cells[column].value is None and cells[column].data_type != "str":
-                texts[column] = _NO_VALUE
         # Many cells can point at one long shared string.
         if (characters := characters + sum(map(len, texts))) > MAX_BYTES:
             raise expands_too_far(where)
         yield Line(number, texts)
 
 
-def _text(cell: Any) -> str:
+def _text(cell: Any, is_formula: bool) -> str:
+    # A formula whose saved result is the empty string is marked as text.
+    if is_formula and cell.value is None and cell.data_type != "str":
+        return _NO_VALUE
     if cell.data_type == "e":
         return Unreadable(f"holds the error {cell.value}. Correct the cell")
     value = cell.value

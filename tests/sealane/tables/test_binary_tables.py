@@ -173,3 +173,12 @@ def test_parquet_with_too_many_rows_or_damage_is_refused(parquet):
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(InputError, match="not a readable Parquet"):
         read_table(path)
+
+
+def test_empty_cells_far_to_the_right_count_as_expansion(xlsx, monkeypatch):
+    rows = [["input", "note", "gold"], *([f"q{number}", None, "a"] for number in range(100))]
+    path = xlsx(*rows, formats={f"XFD{row}": "0" for row in range(1, 100)})
+    assert read_table(path).rows[0] == {"input": "q0", "gold": "a"}
+    monkeypatch.setattr(workbook, "_ALWAYS_ALLOWED_BYTES", 0)
+    with pytest.raises(InputError, match="cells, empty ones included"):
+        read_table(path)

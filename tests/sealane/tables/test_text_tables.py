@@ -209,3 +209,25 @@ def test_columns_are_picked_by_name_and_path(load):
         named_column(found, "a.c.2", "--gold")
     with pytest.raises(InputError, match="Did you mean 'cell'"):
         named_column(found, "cel", "--gold")
+
+
+@pytest.mark.parametrize("text", ["äöüß ÄÖÜ", "«éèêà»", "¿¡ñáéíóú", "æøåÆØÅ", "€€€€€€ ………………", "±½°²"])
+def test_a_run_of_western_letters_or_signs_is_windows_1252(load, text):
+    assert load(f"input\n{text}\n".encode("cp1252")).rows == [{"input": text}]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Москва", "cp1251"),
+        ("ερώτηση", "cp1253"),
+        ("שלום", "cp1255"),
+        ("こんにちは", "shift_jis"),
+        ("你好世界", "gbk"),
+        ("안녕하세요", "euc_kr"),
+        ("вопрос", "koi8_r"),
+    ],
+)
+def test_another_script_is_not_taken_for_windows_1252(load, text, encoding):
+    with pytest.raises(InputError, match="--encoding"):
+        load(f"input\n{text}\n".encode(encoding))
