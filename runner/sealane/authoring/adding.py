@@ -26,6 +26,14 @@ def typed_like(text: str, examples: list[Any]) -> Any:
     return value if given and value is not UNSET and not any(type(each) is str for each in given) else text
 
 
+def is_assent(reply: str, golds: list[Any]) -> bool:
+    """Whether a reply to the oracle's proposal accepts it. Where gold can be yes or no, it is a gold."""
+    could_be_gold = any(
+        str(gold).strip().lower() in ("y", "yes", "n", "no", "true", "false") for gold in golds
+    )
+    return not reply.strip() or (reply.strip().lower() in ("y", "yes") and not could_be_gold)
+
+
 def propose(lane: Lane, split: str, row: dict[str, Any]) -> Case | None:
     """The case as the oracle labels it, or None in a lane that has no oracle."""
     if not has_oracle(lane):

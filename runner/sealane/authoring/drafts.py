@@ -79,6 +79,14 @@ def conflicts(pairs: Sequence[tuple[Case, Case]], contract: Contract, functions:
     return verdicts
 
 
+def _lacks_gold_of(earlier: Case, case: Case) -> bool:
+    """`conflicts` passes over a case that has no gold or is quarantined."""
+    if not earlier.is_labelled:
+        return True
+    is_same = earlier.decline == case.decline and (case.gold is UNSET or exact(earlier.gold, case.gold))
+    return bool(earlier.quarantine or case.quarantine) and not is_same
+
+
 @dataclass
 class Merger:
     """Sorts drafts into new cases, repeats and clashes. Each pair is a draft's case and the earlier one."""
@@ -115,9 +123,10 @@ class Merger:
         for case, earlier in self.same_id:
             yield case, earlier, f"the id {brief(case.id, 80)} is a duplicate, first used at"
         verdicts = conflicts(self.same_input, contract, functions)
+        skipped = {id(case) for case, _ in self.repeats}
         for (case, earlier), conflicting in zip(self.same_input, verdicts, strict=True):
             # Keeping the earlier case would lose the later one's gold.
-            is_lost = case.is_labelled and not earlier.is_labelled and case.id == earlier.id
+            is_lost = id(case) in skipped and case.is_labelled and _lacks_gold_of(earlier, case)
             if conflicting or is_lost:
                 yield (
                     case,

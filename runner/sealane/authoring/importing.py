@@ -10,6 +10,7 @@ from sealane.authoring.consulting import as_scored, has_oracle, oracle_results
 from sealane.authoring.destination import Destination
 from sealane.authoring.drafts import Draft, Merger, make_draft
 from sealane.authoring.mapping import Wishes, map_columns
+from sealane.authoring.overlap import overlap_warnings
 from sealane.authoring.text_values import as_other_type, type_hints
 from sealane.data.cases import Case
 from sealane.data.lane import Lane
@@ -81,7 +82,14 @@ def read_cases_from(
             f"Skipped {plural(len(repeats), 'row')} with the input of an earlier one, "
             f"such as {table.unit} {case.line}, which repeats {table.unit} {earlier.line}."
         )
-    warnings = []
+    warnings = list(mapping.warnings())
+    if twice := len(merger.same_input) - len(merger.repeats):
+        warnings.append(
+            f"Kept {plural(twice, 'row')} with the input of an earlier case under another id. "
+            "A run counts each, so `sealane split check` fails on them."
+        )
+    if destination:
+        warnings += overlap_warnings(lane, destination.split, [draft.case for draft in merger.fresh])
     golds = [draft.case.gold for draft in drafts if draft.case.gold is not msgspec.UNSET]
     if golds and contract.compare != "set" and all(type(gold) is list and len(gold) == 1 for gold in golds):
         warnings.append(

@@ -55,13 +55,26 @@ class Mapping:
     inputs: list[Column]  # several make an object
     parts: dict[str, Column]  # every other key of the case
     parsed: set[Column]
+    oracle_fields: set[str]
+
+    @property
+    def _kept(self) -> list[str]:
+        return [key for key in self.parts if key not in _CASE_KEYS]
+
+    def warnings(self) -> Iterator[str]:
+        unexplained = [str(self.parts[key]) for key in self._kept if key not in self.oracle_fields]
+        if "gold" not in self.parts and unexplained:
+            yield (
+                "No column was taken as the gold, so no answer in the file is checked or scored. "
+                f"If it is among {listed(unexplained)}, import with --gold COLUMN."
+            )
 
     def notes(self, table: Table) -> Iterator[str]:
         chosen = {"input": self.inputs} | {key: [self.parts[key]] for key in _CASE_KEYS if key in self.parts}
         said = (f"{key} from {listed(list(map(str, columns)))}" for key, columns in chosen.items())
         yield f"Took {', '.join(said)}.{'' if 'id' in self.parts else ' Ids come from the inputs.'}"
-        if kept := [key for key in self.parts if key not in _CASE_KEYS]:
-            yield f"Kept the other columns as {listed(kept)}. --drop leaves one out."
+        if self._kept:
+            yield f"Kept the other columns as {listed(self._kept)}. --drop leaves one out."
         used = {column.name for column in (*self.inputs, *self.parts.values())}
         unnamed = [
             name for name in table.unnamed if name not in used and any(name in row for row in table.rows)
@@ -98,7 +111,7 @@ def map_columns(table: Table, wishes: Wishes, lane: Lane) -> Mapping:
         parsed.update(
             inputs if name == "input" else [parts.get(name) or named_column(table, name, "--parse")]
         )
-    return Mapping(inputs, parts, parsed)
+    return Mapping(inputs, parts, parsed, set(fields.values()))
 
 
 def _usual(

@@ -8,15 +8,16 @@ import click
 
 from sealane import canonical
 from sealane.authoring import generating
-from sealane.authoring.adding import add_case, propose, typed_like
+from sealane.authoring.adding import add_case, is_assent, propose, typed_like
 from sealane.authoring.consulting import has_oracle
 from sealane.authoring.destination import config_like, open_destination
 from sealane.authoring.drafts import label
+from sealane.authoring.overlap import overlap_warnings
 from sealane.authoring.quarantine import set_quarantine
 from sealane.authoring.text_values import parse_text
 from sealane.cli import options, split_options
 from sealane.cli.progress import ProgressLine
-from sealane.cli.split_options import chosen_lane, mode_of
+from sealane.cli.split_options import chosen_lane, mode_of, say_all
 from sealane.cli.terminal import say, say_json
 from sealane.data.cases import Case, read_cases
 from sealane.data.lane import Lane
@@ -66,18 +67,23 @@ def add(lane_name: str | None, split: str | None, text: str | None, gold: str | 
     row["input"] = value("input", _prompt("Input", "--input") if text is None else text)
     proposal = propose(lane, split, row)
     if gold is None and "decline" not in row and (text is None or sys.stdin.isatty()):
-        offer = (
-            f"The oracle derives {label(proposal)}. Press Enter to accept, or type the gold"
-            if proposal
-            else "Gold"
-        )
-        gold = _prompt(offer, "--gold", optional=proposal is not None) or None
+        known = [*(lane.spec.contract.answers or ()), *(case.gold for case in examples)]
+        gold = _ask_gold(proposal, known)
     if gold is not None:
         row["gold"] = value("gold", gold)
     case = add_case(lane, split, row, proposal)
     source = "which no oracle checks" if proposal is None else "which the oracle derives"
     say(f"Added case {brief(case.id, 80)} to {shown(lane.split_path(split))}")
     say(f"input {brief(case.input)}\n{label(case)}, {source}", indent=2)
+    say_all((), overlap_warnings(lane, split, [case]))
+
+
+def _ask_gold(proposal: Case | None, known: list[Any]) -> str | None:
+    if proposal is None:
+        return _prompt("Gold", "--gold")
+    offer = f"The oracle derives {label(proposal)}. Press Enter to accept, or type the gold"
+    reply = _prompt(offer, "--gold", optional=True)
+    return None if is_assent(reply, [proposal.gold, *known]) else reply
 
 
 def _only_split(lane: Lane) -> str:
@@ -117,9 +123,12 @@ def _further_keys(flags: dict[str, Any]) -> dict[str, Any]:
 def _prompt(question: str, flag: str, *, optional: bool = False) -> str:
     try:
         answer: str = click.prompt(printable(question), default="" if optional else None, show_default=False)
-    except click.Abort:
-        if sys.stdin.isatty():
+    except click.Abort as stop:
+        if sys.stdin.isatty() or not isinstance(stop.__context__, EOFError):
             raise
+        if optional:
+            say()
+            return ""
         raise InputError(f"there is no terminal to ask on. Pass {flag}. Nothing was added.") from None
     return answer
 
@@ -173,6 +182,8 @@ def generate(lane_name: str | None, split: str | None, count: int | None, seed: 
     elif drafts:
         verb = "Would write" if flags["dry_run"] else "Wrote"
         say(f"{verb} {plural(len(drafts), 'case')} to {shown(destination.path)}.")
+        cases = [draft.case for draft in drafts]
+        say_all((), overlap_warnings(lane, served, cases, "--fresh leaves them out."))
     else:
         say("Nothing was written.")
 

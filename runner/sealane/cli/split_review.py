@@ -7,14 +7,14 @@ from itertools import islice
 import click
 
 from sealane.authoring.balance import KINDS, Balance, Standing, measure
-from sealane.authoring.checking import EXIT_CODES, Checked, check_lane
+from sealane.authoring.checking import EXIT_CODES, Checked, Finding, check_lane
 from sealane.cli import options, split_options
 from sealane.cli.progress import ProgressLine
 from sealane.cli.terminal import say, say_json, say_table
 from sealane.data.lane import Lane, load_lane
 from sealane.data.workspace import Workspace
 from sealane.engine.options import Options
-from sealane.errors import FAILED, PASSED
+from sealane.errors import FAILED, PASSED, InputError
 from sealane.stats import percent
 from sealane.text import plural
 
@@ -26,11 +26,16 @@ _selection = split_options.together(
 )
 
 
-def _lanes(names: tuple[str, ...], splits: tuple[str, ...]) -> list[Lane]:
-    workspace = Workspace.find()
-    lanes = [load_lane(workspace, name) for name in workspace.select(names)]
+def _lanes(names: tuple[str, ...], splits: tuple[str, ...]) -> tuple[list[Lane], dict[str, InputError]]:
+    """The lanes that can be read, and why each of the others cannot."""
+    workspace, lanes, broken = Workspace.find(), [], {}
+    for name in workspace.select(names):
+        try:
+            lanes.append(load_lane(workspace, name))
+        except InputError as error:
+            broken[name] = error
     with_split = [lane for lane in lanes if set(splits) & set(lane.spec.splits)]
-    return lanes if names else with_split or lanes
+    return lanes if names else with_split or lanes, broken
 
 
 @click.command()
@@ -56,12 +61,20 @@ def check(
     Example:
       sealane split check --lane refunds
     """
-    results = {}
-    for lane in _lanes(names + named, splits):
+    readable, broken = _lanes(names + named, splits)
+    results = {name: Checked(0, [Finding("bad input", str(error))]) for name, error in broken.items()}
+    for name, checked in () if as_json else results.items():
+        _say_findings(name, checked, show_all)
+    for lane in readable:
         with ProgressLine(lane.name) as progress:
             results[lane.name] = check_lane(lane, splits, Options(jobs=jobs, progress=progress))
         if not as_json:
             _say_findings(lane.name, results[lane.name], show_all)
+            if lane.sealed_splits:
+                say(
+                    f"Sealed splits were not compared. `sealane holdout scan {lane.name}` does that.",
+                    indent=2,
+                )
     kinds = {finding.kind for checked in results.values() for finding in checked.findings}
     code = next((code or FAILED * strict for kind, code in EXIT_CODES.items() if kind in kinds), PASSED)
     if as_json:
@@ -112,7 +125,10 @@ def stats(
     Example:
       sealane split stats --lane refunds --target 0.5%
     """
-    balances = {lane.name: measure(lane, splits, target, Options()) for lane in _lanes(names + named, splits)}
+    readable, broken = _lanes(names + named, splits)
+    if broken:
+        raise InputError("\n".join(map(str, broken.values())))
+    balances = {lane.name: measure(lane, splits, target, Options()) for lane in readable}
     if as_json:
         lanes = [{"lane": name, **dataclasses.asdict(balance)} for name, balance in balances.items()]
         say_json({"target": target, "lanes": lanes})

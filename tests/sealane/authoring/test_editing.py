@@ -87,3 +87,19 @@ def test_quarantine_is_no_way_around_a_wrong_answer(project, arguments, message)
     before = lane_files(project)
     said = split(project, "quarantine", *arguments)
     assert said.code == 2 and message in said.text and lane_files(project) == before
+
+
+@pytest.mark.parametrize("typed", ["10\ny\n", "10\nYes\n", "10\n"])
+def test_yes_or_the_end_of_piped_input_accepts_the_proposal(project, typed):
+    assert split(project.lane(), "add", stdin=typed).code == 0
+    assert rows(project)[-1]["gold"] == 20
+
+
+def test_yes_is_a_gold_in_a_lane_that_answers_yes_or_no(project):
+    project.lane(oracle="def derive(x):\n    return 'no'\n")
+    assert 'you gave gold "yes"' in split(project, "add", stdin="10\nyes\n").text
+
+
+def test_adding_an_input_of_another_split_warns(project):
+    said = split(project.lane(), "add", "--split", "more", "--input", "1")
+    assert said.code == 0 and "Split dev already has 1 input" in said.text

@@ -97,3 +97,9 @@ def test_imported_triples_are_served_only_once_ratified(reference):
         )
     assert ask("Does spring tide flood salt marsh?") == "entailed"
     assert ask("Does salt marsh flood spring tide?") == "refuted"
+
+
+def test_overlap_with_another_split_is_told_at_once(project):
+    said = split(with_generator(project), "generate", "--split", "new", "-n", 60)
+    assert "Split dev already has 4 inputs" in said.text and "--fresh" in said.text
+    assert "already has" not in split(project, "generate", "--split", "new", "--replace", "--fresh").text

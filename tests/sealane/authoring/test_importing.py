@@ -220,3 +220,31 @@ def test_sealing_leaves_no_plaintext(labelled, tmp_path):
     files = [path for path in labelled.root.rglob("*") if path.is_file()]
     assert not any(b"zanzibar" in path.read_bytes().lower() for path in files)
     assert "is sealed" in split(labelled, "import", source, "--split", "h", "--replace").text
+
+
+def test_answers_under_an_unusual_name_are_not_passed_over_in_silence(project):
+    project.lane(oracle=SHOUTING_ORACLE, **WORDS)
+    said = imported(project, "question,Result\nb,wrong\n", "--dry-run")
+    assert (
+        "warning: No column was taken as the gold" in said.text
+        and '"Result", import with --gold' in said.text
+    )
+    assert "warning" not in imported(project, "question\nb\n").text
+
+
+@pytest.mark.parametrize("old", [{}, {"gold": "X", "quarantine": "unsure"}])
+def test_appending_never_skips_a_gold_that_the_split_lacks(project, old):
+    project.lane(oracle=SHOUTING_ORACLE, **WORDS).split([{"id": "mine", "input": "b", **old}], "new")
+    said = imported(project, "input,gold\nb,B\n", "--append")
+    assert said.code == 2 and 'has gold "B" here' in said.text
+
+
+def test_appending_again_skips_a_row_that_was_quarantined_since(labelled):
+    labelled.split([{"id": "mine", "input": "b", "gold": "X", "quarantine": "unsure"}], "new")
+    assert "already has" in imported(labelled, "input,gold\nb,X\n", "--append").text
+
+
+def test_what_a_check_would_fail_is_told_on_import(labelled):
+    said = imported(labelled, "id,input,gold\n1,a,A\n2,b,B\n3,b,B\n")
+    assert "Kept 1 row with the input of an earlier case" in said.text
+    assert "Split dev already has 1 input" in said.text

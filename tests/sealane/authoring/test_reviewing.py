@@ -97,3 +97,16 @@ def test_stats_show_what_the_latest_run_committed(project):
     project.lane("def decide(x):\n    return x * 2 or None\n").sealane("run")
     text = split(project, "stats", "demo", "--target", "5%").text
     assert "needs 59 committed cases" in text and "latest run: 3 committed" in text and "56 more" in text
+
+
+def test_a_lane_that_cannot_be_read_hides_no_other_lane(project):
+    project.lane(name="broken", more="nonsense = 1").lane(cases=[*doubling(), *doubling()[:1]])
+    said = split(project, "check", "--json")
+    kinds = {lane["lane"]: lane["findings"][0]["kind"] for lane in json.loads(said.out)["lanes"]}
+    assert said.code == 2 and kinds == {"broken": "bad input", "demo": "failed guard"}
+    assert "nonsense" in split(project, "check").out and split(project, "stats").code == 2
+
+
+def test_a_check_says_that_it_left_sealed_splits_out(project):
+    project.lane(more=f'[splits.hidden]\nsealed = "{"0" * 64}"')
+    assert "`sealane holdout scan demo`" in split(project, "check").out
