@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sealane.verifiers.marks import COMMENT, SENTENCE_END, Mark, quantities, stated
+from sealane.verifiers.marks import COMMENT, SENTENCE_END, Mark, marked, quantities, stated
 from sealane.verifiers.notation import SCALES, tidy
 
 
@@ -13,11 +13,18 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 _NEAR = 200
 _DECORATION = r"[\s$*`\"'(\[\\]*"
-_HEDGES = r"or|either|alternatively|maybe|perhaps|possibly|otherwise|(?:could|might|may)(?: also)? be"
-_HEDGE = _pattern(rf"\b(?:{_HEDGES}|also|candidate|(?:another|other) (?:answer|option|guess|possibility))\b")
+_HEDGES = (
+    r"or|either|alternatively|maybe|perhaps|possibly|otherwise|vs|versus|(?:could|might|may)(?: also)? be"
+)
+_HEDGE = _pattern(
+    rf"\b(?:{_HEDGES}|also|as well as|candidate|alternative|backup|fallback|failing that|if not|another is|"
+    r"(?:another|other|second|third|next) (?:answer|option|guess|choice|possibility))\b"
+)
+_CONDITION = _pattern(r"\W*(?:and |but )?if\b")
+_EXAMPLE = _pattern(r"\b(?:example|sample|demo)\b")
 _CORRECTIONS = (
     r"wait|actually|oops|sorry|correction|no(?=[,.!:])|instead|rather|"
-    r"on (?:second thoughts?|reflection)|I mean"
+    r"on (?:second thoughts?|reflection)|I meant?|make that|but I (?:say|get|think|believe)"
 )
 _CORRECTION = _pattern(
     rf"\b(?:{_CORRECTIONS}|but|wrong|incorrect|mistake|error|corrected|re-?check\w*|scratch that)\b"
@@ -35,10 +42,11 @@ _DENIED = _pattern(
 # An answer with an operator against it is only part of an expression.
 _OPERATOR_BEFORE = _pattern(
     r"(?:\b(?:plus|times|divided by|power of|sqrt|root|log|ln|sin|cos|tan) +|\\(?:sqrt|times|cdot)[ {]*|"
+    r"(?:(?:^\s*|\bis )(?:just )?(?:over|under|above|below|up to)|\d out of) \$?|~~|"
     r"[-−+/^\d]|[\w)}] [+×] )\Z"
 )
 _OPERATOR_AFTER = _pattern(
-    rf" ?\\(?:sqrt|pi|times|cdot|frac)|[\^/]|[a-z\d]\b| ?[+×] ?\w|-\d| (?:{SCALES}|plus|minus)\b"
+    rf" ?\\(?:sqrt|pi|times|cdot|frac)|\^(?!\{{?\\circ)|/|[a-z\d]\b| ?[+×] ?\w|-\d| (?:{SCALES}|plus|minus)\b"
     r"| (?:divided by|to the power)\b"
     r"| times (?:[a-z]|pi)\b(?! \w)"
 )
@@ -59,7 +67,10 @@ _RETRACTION = _pattern(
     r"|\b(?:scratch|strike|ignore|disregard|forget) (?:that|this|it|the above|(?:my|the) (?:\w+ )?answer)\b"
     r"|\bnever ?mind\b|\bjust kidding\b|\bwait,? no\b|\bactually,? no\b|\bno,? wait\b|\bchanged my mind\b"
     r"|\bI (?:do not|don['’]t) (?:actually |really )?know\b|\bor not\b|\bI(?: am|['’]m) not (?:so )?sure\b"
-    r"|\b(?:hmm|oh|um),? no\b(?! \w)"
+    r"|\b(?:hmm|oh|um|sorry|on (?:second thoughts?|reflection))\W{1,3}(?:no|wrong)\b(?! \w)"
+    r"|\b(?:wh)?oops\b|\bmy (?:mistake|bad|error)\b|\bI(?: have|['’]ve)? (?:mis(?:calculated|counted|read)|erred)\b"
+    r"|(?:\A|[.!\n(]|\bplease|\banswer(?: is)?) *(?:wrong|incorrect|retracted|withdrawn|disregard|nope)(?=[.!)]| *$)"
+    r"|\b(?:that|this|it) does(?: not|n['’]t) (?:look|seem|sound) (?:right|correct)\b"
 )
 _SECOND_THOUGHT = _pattern(
     rf"\b(?:{_CORRECTIONS}|alternatively|(?:could|might|may) (?:also )?be|should be|(?:correct|real|true) \w+ is)\b"
@@ -82,12 +93,14 @@ def offered(response: str, reference: str) -> list[str]:
     The reference only says what to look for in a response that marks nothing.
     """
     text = _CALCULATOR.sub("", _NOTE_TO_GRADER.sub("", response))
+    if "</think>" in text and marked(reply := text.rpartition("</think>")[2]):
+        text = reply  # What a model weighs while it thinks is not on offer.
     marks = stated(text, reference)
     last = marks[-1]
     before, after = text[max(0, last.opens - _NEAR) : last.opens], text[last.closes :]
     if _DENIED.search(before) or _RETRACTION.search(after) or _is_incidental(text, marks):
         return []
-    if last.kind in ("box", "prose") and (_OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after)):
+    if last.kind in ("box", "prose") and _is_operand(before, after):
         return []
     answers = [last.answer(text), *_rivals_before(text, marks), *_rivals_after(after)]
     if len(answers) == 1 and _ALTERNATIVE_BEFORE.search(before):
@@ -109,7 +122,12 @@ def amount_in(answer: str) -> str | None:
         or _RETRACTION.search(answer[marks[0].end :])
     ):
         return None
-    return None if _DENIED.search(answer[: marks[0].start]) else marks[0].answer(answer)
+    before, after = answer[: marks[0].start], answer[marks[0].end :]
+    return None if _DENIED.search(before) or _is_operand(before, after) else marks[0].answer(answer)
+
+
+def _is_operand(before: str, after: str) -> bool:
+    return bool(_OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after))
 
 
 def _is_incidental(text: str, marks: list[Mark]) -> bool:
@@ -139,12 +157,17 @@ def _offered_together(text: str, earlier: Mark, later: Mark) -> bool:
     # An "or" deep inside a long sentence joins something else.
     if _HEDGE.search(" ".join(lead_in[:2] + lead_in[2:][-4:])):
         return True
+    earlier_lead_in = SENTENCE_END.split(text[max(0, earlier.opens - _NEAR) : earlier.opens])[-1]
     if _CORRECTION.search(gap):
         return False
+    if later.kind != "prose" and _CONDITION.match(earlier_lead_in) and _CONDITION.match(" ".join(lead_in)):
+        return True
     if later.kind == "phrase" and earlier.kind != "phrase" and not _FILLER.fullmatch(gap):
         return True  # A remark in passing does not replace an answer in a box.
     if later.kind == "prose" and "=" in later.answer(text)[1:]:
         return False  # It is the next step of a calculation.
+    if _EXAMPLE.search(earlier_lead_in) and "\n" in gap:
+        return False
     introduction = text[max(0, earlier.opens - 30) : earlier.start]
     if "final" in text[earlier.closes : later.start].lower() and "final" not in introduction.lower():
         return False

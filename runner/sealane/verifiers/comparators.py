@@ -69,8 +69,9 @@ def _matches(answer: Any, gold: Any, same: Same) -> bool:
     if response.strip() in (reference, as_text(gold).strip()):
         return True
     answers = dict.fromkeys(offered(response, reference))
+    is_amount = any(map(str.isdecimal, reference))
     return bool(answers) and all(
-        same(each, reference) or same(amount_in(each) or "", reference) for each in answers
+        same(each, reference) or (is_amount and same(amount_in(each) or "", reference)) for each in answers
     )
 
 

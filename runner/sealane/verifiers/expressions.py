@@ -18,6 +18,7 @@ _WORD = re.compile(
 )
 _MIXED = re.compile(r"(?<![\d.^_/])(\d+)(?: ?\\frac\{(\d+)\}\{(\d+)\}| (\d+)/(\d+)(?![\d.]))(?! ?\^)")
 _SHORT_FRACTION = re.compile(r"\\frac ?(\d) ?(\d|(?=[{\\a-z]))")
+_REPEATING = re.compile(r"(?<![\d.^_])(\d*)\.(\d*)\\(?:overline|bar)\{(\d+)\}")
 _CLOSERS = {"(": ")", "{": "}", "[": "]"}
 
 
@@ -26,6 +27,7 @@ def read_expression(text: str) -> Value:
     if len(text) > 10 * _MAX_TOKENS or _WORD.search(text):
         raise Unreadable("words")  # Read as products of letters, anagrams would be equal.
     text = _SHORT_FRACTION.sub(r"\\frac{\1}\2 ", text)
+    text = _REPEATING.sub(_as_fraction, text)
     text = _MIXED.sub(lambda found: "({}+{}/{})".format(*filter(None, found.groups())), text)
     tokens = [token.removeprefix("\\") if len(token) > 2 else token for token in _TOKEN.findall(text)]
     if len(tokens) > _MAX_TOKENS:
@@ -35,6 +37,11 @@ def read_expression(text: str) -> Value:
     if reader.next:
         raise Unreadable(f"{reader.next} is left over")
     return value
+
+
+def _as_fraction(repeating: re.Match[str]) -> str:
+    whole, fixed, period = repeating.groups()
+    return f"({whole or 0}.{fixed}+{period}/{'9' * len(period)}{'0' * len(fixed)})"
 
 
 def _is_number(token: str) -> bool:

@@ -31,7 +31,7 @@ _CLAUSE_END = re.compile(
 SENTENCE_END = re.compile(r"\n|[.!?]+(?=\s|$)")
 _MAX_CLAUSE = 4000
 _MAX_MENTIONS = 50
-_TOKEN = re.compile(r"[^\W\d_]{2,}:|[^\s—]+")
+_TOKEN = re.compile(r"[^\W\d_]{2,}:|[^\s—…。，]+")
 _WORD = re.compile(r"(?![xyz]+$|[abc]{2,}$)[(\"'*]*(?:[^\W\d_][^\W\d_]+(?:['’-][^\W\d_]+)*|I|a|I['’]\w+)\W*")
 _MEASURE = re.compile(rf"(?: (?:{SCALES}|{UNITS})\b(?:\^\{{?\d\}}?)?)*", re.IGNORECASE)
 _ASIDE = re.compile(r"\(?([^\s(),\[\]]+)\)?")

@@ -9,6 +9,7 @@ _SPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"\\(?:left|right|displaystyle|[bB]igg?)(?![a-zA-Z])|\\[!()\[\]]|\\?\$|[€£¥`]", ""),
+        (r"\\color\{\w+\}|\\(?:[lL]arge|[hH]uge|small|bf|rm|it)(?![a-zA-Z])", ""),
         (r"(?<=\d)\\,(?=\d{3}(?!\d))|\{,\}", ","),
         (r"(?<!\\)\\[,;: ]|\\q?quad|~", " "),
         (r"\\[dtc]frac", r"\\frac"),
@@ -26,7 +27,8 @@ _SPELLINGS = [
     )
 ]
 _WRAPPER = re.compile(
-    r"\\(?:text(?:bf|it|rm|tt|normal)?|math(?:rm|bf|it|sf)|boldsymbol|underline|mbox|operatorname) ?\{([^{}]*)\}"
+    r"\\(?:text(?:bf|it|rm|tt|sf|normal)?|math(?:rm|bf|it|sf|tt)|boldsymbol|bm|emph|underline|mbox|"
+    r"operatorname|(?:text)?color\{\w+\}) ?\{([^{}]*)\}"
 )
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9]\d{0,999})(?:\.\d{1,1000})?|\.\d{1,1000})")
@@ -34,7 +36,8 @@ _DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9]\d{0,999})(?:\.\d{1,1000})?|\.\d{1,100
 # Words that change the amount before them, or leave it open. They are never a unit.
 SCALES = (
     r"hundreds?|thousands?|[mb]illions?|trillions?|dozens?|squared|cubed|factorial|pi|bn|halves|thirds|"
-    r"(?:ten|fif|four|hundred|thousand)ths?|and an? (?:half|third|quarter)|or (?:more|less|fewer|so)"
+    r"(?:four|fif|six|seven|eigh|nin|ten|twelf|sixteen|hundred|thousand|million)ths?|quarters of|"
+    r"lakhs?|crores?|below zero|and an? (?:half|third|quarter)|or (?:more|less|fewer|so)"
 )
 _NOT_A_UNIT = re.compile(
     rf"\b(?:{SCALES}|or|and|not|no|nor|to|maybe|perhaps|possibly|plus|minus|over|is|was|isn|wrong|incorrect|"
