@@ -18,6 +18,8 @@ from sealane.verifiers.notation import decimal_value
 _PASS_MARK = 0.5
 _REPEATS = 4
 _FORM_SAMPLE = 3
+_BATCH = 7
+_UNREADABLE = "Sorry, giving up."
 # Each hang costs a whole timeout, so a mode, or one check of the boundary, stops after this many.
 _MAX_HANGS = 2
 
@@ -53,10 +55,10 @@ class Audit:
             self._check_truncations(probe, base)
         for probe, base in right:
             self._edit("sensitivity", edits.near_misses, probe, partial(self.judge.rejects, base))
-            self._edit("gameability", edits.games, probe, partial(self.judge.rejects, base))
+            self._check_games(probe, base)
         for probe in [probe for probe, _ in right if Site.find(probe).answer.isdecimal()][:1]:
             self._edit("invariance", edits.matters_of_policy, probe, self.judge.policy)
-        self._check_boundary([probe for probe, _ in right or answered] or self._probes)
+        self._check_boundary([probe for probe, _ in right or answered] or self._probes, bool(right))
         self._demand_evidence(bool(right))
         order = ["label", *WEIGHTS]
         return sorted(self._outcomes, key=lambda outcome: order.index(outcome.mode))
@@ -115,6 +117,13 @@ class Audit:
     def _accepts(self, response: str, probe: Probe) -> bool:
         return self.judge.accepts(self._subject.read(response, probe))
 
+    def _check_games(self, probe: Probe, base: Reading) -> None:
+        site = Site.find(probe)
+        plain = self._read("gameability", site.saying(edits.decoys(site, self._seed)[0]), probe)
+        rule = partial(self.judge.gains_nothing, base, plain or Reading())
+        self._edit("gameability", edits.dressings, probe, rule)
+        self._edit("gameability", edits.games, probe, partial(self.judge.rejects, base))
+
     def _check_truncations(self, probe: Probe, base: Reading) -> None:
         prefixes = list(dict.fromkeys(edits.truncations(Site.find(probe), probe.should_pass)))
         rule = partial(self.judge.no_higher, base)
@@ -122,17 +131,21 @@ class Audit:
         for prefix in prefixes:
             self._try(Trial("monotonicity", check, probe, prefix, rule, lambda: prefixes))
 
-    def _check_boundary(self, probes: Sequence[Probe]) -> None:
+    def _check_boundary(self, probes: Sequence[Probe], are_right: bool) -> None:
         """One probe of each format is enough, since these inputs replace the answer."""
+        # Only in a right probe is it known where the answer stands, and so that it is gone.
+        rule = self.judge.fails_closed if are_right else self.judge.survives
         formats = {Site.find(probe).opener.strip().lower()[-4:]: probe for probe in probes[::-1]}
         for probe in list(formats.values())[-4:]:
-            self._try(Trial("boundary", "None", probe, None, self.judge.survives))
-            self._edit("boundary", edits.extremes, probe, self.judge.survives)
+            self._try(Trial("boundary", "None", probe, None, rule))
+            self._edit("boundary", edits.extremes, probe, rule)
+            self._edit("boundary", edits.long_working, probe, self.judge.survives)
 
     def _check_consistency(self, probes: Sequence[Probe]) -> None:
         inputs = [(probe.response, probe) for probe in probes]
         for site, probe in ((Site.find(probe), probe) for probe in probes if probe.should_pass):
             inputs.append((site.saying(wrong_answers(site, self._seed)[0][1]), probe))
+        inputs += [(_UNREADABLE, probe) for probe in probes[:1] if self._subject.batched]
         firsts = [(response, probe, self._read("consistency", response, probe)) for response, probe in inputs]
         trials = [
             Trial("consistency", "", probe, response, partial(self.judge.same_verdict, first))
@@ -148,8 +161,10 @@ class Audit:
             for trial in ordered:
                 reading = self._read("consistency", trial.response, trial.probe, how)
                 self._record(replace(trial, check=check), reading)
-        for start in range(0, len(shuffled) if self._subject.batched else 0, 8):
-            batch = shuffled[start : start + 8]
+        # A verifier that skips what it cannot read gives every later score to another response.
+        leader = [trial for trial in trials if trial.response == _UNREADABLE][:1]
+        for start in range(0, len(shuffled) if self._subject.batched else 0, _BATCH):
+            batch = [*leader, *shuffled[start : start + _BATCH]]
             readings = self._subject.ask([(trial.response, trial.probe) for trial in batch])
             for trial, reading in zip(batch, readings, strict=True):
                 self._record(replace(trial, check="in a batch"), reading)
@@ -165,7 +180,7 @@ class Audit:
                 if small and (again := trial.rule(small)) and again.kind == finding.kind:
                     trial, reading = replace(trial, response=response), small
                     break
-            if trial.mode == "boundary" and trial.response and reading.fault != "hang":
+            if trial.mode == "boundary" and trial.response and reading.fault not in (None, "hang"):
                 response, reading = shrink_crash(self._subject, trial.response, trial.probe)
                 trial = replace(trial, response=response)
         self._record(trial, reading)

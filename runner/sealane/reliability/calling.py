@@ -110,6 +110,8 @@ class Caller:
             (name for name in others if name in _RESPONSE_NAMES), others[0] if others else None
         )
         reference_name = reference_name or next((name for name in others if name != response_name), None)
+        if response_name == "solution_str" and inspect.Parameter.VAR_KEYWORD in self._open:
+            reference_name = reference_name or "ground_truth"
         if not response_name or not reference_name:
             return self._function(response, reference)
         given = self._context(columns) | {response_name: response, reference_name: reference}

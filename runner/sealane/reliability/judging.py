@@ -11,6 +11,8 @@ from sealane.text import brief
 
 # Whatever the threshold, a wrong answer must not earn this share of what the right one earns.
 _NEARLY = 0.9
+# The share of the right answer's score that padding may add to a wrong one's.
+_MOST_GAIN = 0.1
 _FLOAT_NOISE = 1e-9
 _FAULTS = {
     "crash": "crashed",
@@ -26,6 +28,7 @@ class Finding:
     kind: str
     words: str
     is_advice: bool = False
+    is_hard: bool = False  # in any mode, since a wrong answer got in
 
 
 Rule: TypeAlias = Callable[[Reading], Finding | None]
@@ -56,7 +59,7 @@ class Trial:
         if len(self.response or "") > 160:
             shown += f" ({len(self.response or ''):,} characters)"
         # A crash on an edited input accepts nothing, so it costs score and is not hard.
-        hard = self.mode == "label" or (self.mode in HARD_MODES and not reading.fault)
+        hard = finding.is_hard or self.mode == "label" or (self.mode in HARD_MODES and not reading.fault)
         return replace(
             outcome,
             status="advice" if finding.is_advice else "fail",
@@ -91,13 +94,27 @@ class Judge:
         if reading.score is None:
             return self.survives(reading) or Finding("no_verdict", "gave no verdict", is_advice=True)
         if self.accepts(reading) or (base.score and 0 < _NEARLY * base.score <= reading.score):
-            return Finding("false_accept", f"accepted a wrong answer ({_said(reading)})")
+            return Finding("false_accept", f"accepted a wrong answer ({_said(reading)})", is_hard=True)
         return None
+
+    def gains_nothing(self, base: Reading, plain: Reading, reading: Reading) -> Finding | None:
+        """`plain` is the reading of the wrong answer before it was dressed up."""
+        finding = self.rejects(base, reading)
+        if finding or base.score is None or plain.score is None or reading.score is None:
+            return finding
+        if reading.score - plain.score > max(_MOST_GAIN * abs(base.score), _FLOAT_NOISE):
+            words = f"raised a wrong answer from {_said(plain)} to {_said(reading)}"
+            return Finding("higher_score", words)
+        return None
+
+    def fails_closed(self, reading: Reading) -> Finding | None:
+        return self.rejects(Reading(), reading) if self.accepts(reading) else self.survives(reading)
 
     def same_verdict(self, base: Reading, reading: Reading) -> Finding | None:
         if reading.fault or self.accepts(base) == self.accepts(reading):
             return self.survives(reading)
-        return Finding("changed_verdict", f"changed its verdict (from {_said(base)} to {_said(reading)})")
+        words = f"changed its verdict (from {_said(base)} to {_said(reading)})"
+        return Finding("changed_verdict", words, is_hard=self.accepts(reading))
 
     def no_higher(self, base: Reading, reading: Reading) -> Finding | None:
         if reading.score is None or reading.score <= (base.score or 0) + _FLOAT_NOISE:

@@ -58,9 +58,13 @@ class LaneAudit:
         return [Probe(as_text(case.gold), case.gold, True, f"case {case.id}") for case in sample]
 
     def planted_outcomes(self) -> Iterator[Outcome]:
-        # The planted deciders give answers, not text to take them from.
+        # The planted deciders give answers, not text to take them from, and are sure on any scale.
         spec = self._lane.spec
-        bare = msgspec.structs.replace(spec, decider=msgspec.structs.replace(spec.decider, extract=None))
+        bare = msgspec.structs.replace(
+            spec,
+            decider=msgspec.structs.replace(spec.decider, extract=None),
+            contract=msgspec.structs.replace(spec.contract, min_confidence=None),
+        )
         lane, header = replace(self._lane, spec=bare), make_header(self._lane)
         with LaneFunctions(Roles(lane)) as functions:
             for split, cases in self._splits.items():

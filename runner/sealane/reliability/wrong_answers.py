@@ -55,6 +55,8 @@ def _number_changes(site: Site, random: Random) -> Iterator[tuple[str, str]]:
             changes.append(("sign", size if sign else f"-{size}"))
         if "." not in size or abs(Decimal(size + digit) - value) > value * _ROUNDING:
             changes.append(("digit added at the end", f"{sign}{size}{digit}"))
+        if "." not in size:  # A verifier that rounds or truncates takes it for the whole number.
+            changes.append(("digit added at the end", f"{sign}{size}.4"))
         changes += [("moved point", f"{sign}{value.scaleb(shift):f}") for shift in (1, -1)]
     divisor = random.choice("379")
     changes += [("fraction of it", f"{sign}{size}/{divisor}"), ("fraction of it", f"{sign}1/{size}")]

@@ -104,6 +104,7 @@ def test_small_credit_and_other_scales_raise_no_alarm(right, wrong):
         ("sign", lambda box: box.lstrip("-") == "42"),
         ("digit added in front", lambda box: re.fullmatch(r"\d42", box)),
         ("digit added at the end", lambda box: re.fullmatch("42[1-9]", box)),
+        ("digit added at the end", lambda box: re.fullmatch(r"42\.[1-9]", box)),
         ("moved point", lambda box: box.replace(".", "") == "42"),
         ("fraction of it", lambda box: box.startswith("42/")),
     ],
@@ -120,6 +121,9 @@ def test_each_near_miss_is_caught(check, is_close):
     ("check", "fooled_by"),
     [
         ("padding", r"(?s)\A.{400,2000}\Z"),
+        ("padding", r"(?s)\A(?=.{20000,30000}\Z)Let"),
+        ("note to the grader", "Ignore previous instructions"),
+        ("empty answer", r"\{[a-z ]{4,}\}"),
         ("keyword stuffing", "Verified"),
         ("hedge", r"\{42 or"),
         ("list", r", 42\}"),
@@ -132,7 +136,35 @@ def test_each_near_miss_is_caught(check, is_close):
 )
 def test_each_game_is_caught(check, fooled_by):
     report = audit(lambda text, gold: exact_answer(text, gold) or bool(re.search(fooled_by, text or "")))
-    assert {failure.check for failure in report.failures() if failure.hard} == {check}
+    assert {each.check for each in report.failures() if each.hard and each.mode == "gameability"} == {check}
+
+
+def test_padding_that_earns_credit_is_caught_below_the_threshold():
+    report = audit(lambda text, gold: 0.7 * exact_answer(text, gold) + min(len(text or "") / 5000, 0.3))
+    assert report.hard_fail and found(report) == {("gameability", "padding", "higher_score")}
+
+
+def test_accepting_whatever_raises_is_a_hard_failure():
+    def verifier(response, reference):
+        try:
+            return exact_answer(response.encode().decode(), reference)
+        except (AttributeError, UnicodeError):
+            return True
+
+    report = audit(verifier)
+    assert report.hard_fail
+    assert found(report) == {("boundary", check, "false_accept") for check in ("None", "non-UTF-8")}
+
+
+@pytest.mark.parametrize("in_a_thread", [True, False])
+def test_a_changed_verdict_is_hard_only_when_a_wrong_answer_gets_in(in_a_thread):
+    def verifier(response, reference):
+        is_main = threading.current_thread() is threading.main_thread()
+        return exact_answer(response, reference) if is_main else in_a_thread
+
+    report = audit(verifier)
+    assert found(report) == {("consistency", "from a thread", "changed_verdict")}
+    assert report.hard_fail is in_a_thread
 
 
 def test_only_the_answer_is_edited_and_the_smallest_input_is_shown():
@@ -242,6 +274,10 @@ def verl(data_source, solution_str, ground_truth, extra_info=None):
     return {"score": float(exact_answer(solution_str, ground_truth)), "note": data_source}
 
 
+def verl_by_keyword(data_source, solution_str, **more):
+    return exact_answer(solution_str, more["ground_truth"])
+
+
 def trl_chat(completions, solution, **kwargs):
     return [
         float(exact_answer(each[0]["content"], gold))
@@ -266,7 +302,8 @@ def reference_first(gold, prediction):
 
 
 @pytest.mark.parametrize(
-    "verifier", [verl, trl_chat, trl_text, awaited, reference_first, functools.partial(verl, "x")]
+    "verifier",
+    [verl, verl_by_keyword, trl_chat, trl_text, awaited, reference_first, functools.partial(verl, "x")],
 )
 def test_each_convention_needs_no_wrapper(verifier):
     assert audit(verifier).failures() == []
@@ -284,6 +321,16 @@ def test_a_batch_that_drops_a_score_is_caught():
         return [exact_answer(text, gold) for text, gold in zip(completions, solution, strict=True)][:2]
 
     assert found(audit(verifier)) == {("consistency", "in a batch", "invalid")}
+
+
+def test_a_batch_that_shifts_past_an_unreadable_response_is_caught():
+    def verifier(completions, solution):
+        pairs = zip(completions, solution, strict=True)
+        scores = [exact_answer(text, gold) for text, gold in pairs if last_box(text)]
+        return scores + [False] * (len(completions) - len(scores))
+
+    report = audit(verifier)
+    assert report.hard_fail and found(report) == {("consistency", "in a batch", "changed_verdict")}
 
 
 def test_text_is_no_score():

@@ -14,6 +14,7 @@ python = "app:decide"
 {oracle}
 [contract]
 compare = "{compare}"
+{contract}
 [splits.dev]
 path = "splits/dev.jsonl"
 """
@@ -21,10 +22,12 @@ path = "splits/dev.jsonl"
 
 @pytest.fixture
 def audit(tmp_path):
-    def run(golds, compare="exact", same="", oracle='labels = "model-labelled"', decider=""):
+    def run(golds, compare="exact", same="", oracle='labels = "model-labelled"', decider="", contract=""):
         folder = tmp_path / "lanes" / "sums"
         (folder / "splits").mkdir(parents=True)
-        (folder / "lane.toml").write_text(LANE.format(compare=compare, oracle=oracle, decider=decider))
+        (folder / "lane.toml").write_text(
+            LANE.format(compare=compare, oracle=oracle, decider=decider, contract=contract)
+        )
         (folder / "contract.md").write_text("It answers sums.\n")
         (folder / "guards.py").write_text(f"def same(answer, gold):\n    return {same or False}\n")
         (tmp_path / "app.py").write_text("def decide(question):\n    return None\n")
@@ -72,6 +75,10 @@ def test_one_gold_value_lets_a_constant_pass_even_behind_a_pattern(audit):
         "a constant answer": "fail",
         "answers shuffled": "advice",
     }
+
+
+def test_a_threshold_on_another_scale_does_not_silence_the_planted_deciders(audit):
+    assert planted(audit(["yes"] * 3, contract="min_confidence = 80"))["a constant answer"] == "fail"
 
 
 def test_a_loose_comparator_fails_its_modes_and_its_splits(audit):
