@@ -58,6 +58,7 @@ class Numerals:
         # "three quarters" is coins unless it is hyphenated or goes on as a fraction does.
         coins = part == "quarter" and not self._hyphenated(end) and self._word(end + 1) not in ("of", "as")
         if part in _PARTS and not coins and value > 0 and (value < _PARTS[part] or self._hyphenated(end)):
+            require(value < _PARTS[part] or part != self._word(end), "an ordinal is not a fraction")
             return value / _PARTS[part], end + 1
         if [self._word(end + step) for step in range(3)] in (["and", "a", "half"], ["and", "one", "half"]):
             return value + Fraction(1, 2), end + 3
@@ -71,6 +72,7 @@ class Numerals:
             return None
         require(len(word) <= _LONGEST_FIGURE, "a number has too many digits")
         require(not re.search("/0+$", word), f"'{word}' divides by zero")
+        require(not re.match("-?0[0-9]*,", word), f"the comma in '{word}' may be a decimal point")
         value = Fraction(word.replace(",", ""))
         scale = (_SCALES | {"hundred": 100}).get(self._word(at + 1))
         return (value * scale, at + 2) if scale else (value, at + 1)

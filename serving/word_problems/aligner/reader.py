@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.statements import ages, digits, numbers, parts, rectangle
+from serving.word_problems.aligner.pitfalls import require_no_pitfall
+from serving.word_problems.aligner.statements import ages, digits, isosceles, numbers, parts, rectangle
 from serving.word_problems.aligner.stories import (
     current,
     deposit,
@@ -29,6 +30,7 @@ _Frame = Callable[[Sequence[Span], Span, Ledger], Family]
 _FRAMES: tuple[tuple[str, _Frame], ...] = (
     (ages.CUE, ages.read),
     (rectangle.CUE, rectangle.read),
+    (isosceles.CUE, isosceles.read),
     (parts.CUE, parts.read),
     (digits.CUE, digits.read),
     (numbers.CUE, numbers.read),
@@ -58,7 +60,9 @@ def read(text: str) -> Setup | Unread:
         if whole.find(cue):
             ledger = Ledger(text)
             try:
-                return ledger.setup(frame(sentences, whole, ledger))
+                family = frame(sentences, whole, ledger)
+                require_no_pitfall(family, sentences, whole, ledger)
+                return ledger.setup(family)
             except Misfit:
                 continue
             except Decline as refusal:

@@ -58,10 +58,12 @@ def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
     if token.word == "a":
         lettered = previous.among("label", "kindword") or previous.word == "plan"
         return "capital" in token and (lettered or following.word in ("and", "is", "'s"))
-    if token.word == "rose" and ("label" in following or previous.among("det") or previous.word == "each"):
+    if token.word == "rose" and (
+        "label" in following or previous.among("det") or previous.word in ("each", "one")
+    ):
         return True
     if token.word in _ALSO_NAMES and "capital" in token:
-        leads = following.word in ("is", "has", "and", "'s", "was", "will") or "verb" in following
+        leads = following.word in ("is", "has", "have", "and", "'s", "was", "will") or "verb" in following
         return (leads and "prep" not in previous) or previous.word in ("as", "than", "is", "does")
     if token.word in _SIZES or token.word in ("used", "mixed"):
         qualifies = "label" in following or "role" in previous or previous.among("det", "bare")
@@ -193,6 +195,7 @@ def sentences_of(text: str) -> list[Span]:
     tokens = _tag(scan(text))
     require(sum("q" in token for token in tokens) <= _MOST_QUANTITIES, "the text has too many numbers")
     require(not Span(tokens).find("@label{9,}"), "too many unknown words stand in a row")
+    require(not Span(tokens).find("@bare ~!"), "an exclamation mark after a number may be a factorial")
     has_cents = any("cents" in token for token in tokens)
     sentences = []
     start = 0

@@ -109,6 +109,7 @@ class _Ages:
         )
         if _tense(marked) == "present" and not marked.find("^ @when|@wh"):
             marked = marked.rewrite("<mention: @aged> <when: @past|@future>", self._echo)
+        marked = marked.rewrite("^ together ,? @group &(@be @given)|@group together", self._combined)
         marked = marked.without("^ together ,?|what &(@x)")
         marked = marked.rewrite("<when: @when> exactly? will <subject: @x|the sum of @group> be", _uninverted)
         marked = marked.rewrite(

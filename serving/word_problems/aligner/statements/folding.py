@@ -159,6 +159,7 @@ def fold_groups(sentence: Span, members: tuple[Form, ...], gap: Form | None) -> 
     performed = sentence.find("added|subtracted|add|subtract|multiplied|increased|decreased")
     implicit = "(their|whose)" if performed else "(their|whose|the)"
     alone = "!(of|between)"
+    sentence = sentence.rewrite("@group with (a|the) (sum|total) of", stated(summed))
     sentence = sentence.rewrite(f"{_SUM} of @group|{implicit} (sum|total) {alone}", summed)
     sentence = sentence.rewrite(
         f"the? difference (of|between|in) @group|{implicit} difference {alone}", differed

@@ -59,6 +59,14 @@ def _asked_for(hit: Hit) -> list[Token]:
     return [replace(what, word="find"), the, number, replace(what, word=";"), the, number]
 
 
+def _with_question_first(sentence: Span) -> Span:
+    """ "What three integers have a sum of 9" is "find three integers have a sum of 9"."""
+    sentence = sentence.rewrite("^ what number &(@be|,|when)", _asked_for)
+    return sentence.rewrite(
+        "^ what &(@plain _{1,3} (have|add))", lambda hit: [replace(hit.tokens[0], word="find")]
+    )
+
+
 def _with_results_joined(sentences: Sequence[Span]) -> list[Span]:
     """ "The result is 35" finishes the sentence before it."""
     joined: list[Span] = []
@@ -75,7 +83,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     statements = []
     for sentence in _with_results_joined(sentences):
         marked = (
-            roles.mark(sentence.rewrite("^ what number &(@be|,|when)", _asked_for))
+            roles.mark(_with_question_first(sentence))
             .without(_INTRODUCTION)
             .without("the (value|values) of &(@x|@group)")
         )
@@ -92,6 +100,10 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
             whole.find("@bare (positive|negative|even|odd)* consecutive"), "the text does not say how many"
         )
         require(not whole.find("&(@role) (one|other|another)"), "'one' and 'the other' have no order")
+        require(
+            not whole.find("even|odd") or whole.find("(even|odd) ,? consecutive|consecutive _? (even|odd)"),
+            "only some of the numbers are said to be even or odd",
+        )
         step = 2 if whole.find("even|odd") else 1
         for lower, upper in pairwise(unknowns):
             ledger.state(

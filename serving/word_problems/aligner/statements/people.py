@@ -32,6 +32,8 @@ class People:
         self._referents: dict[Token, Person] = {}
         self.sentences = [s.rewrite(f"<pronoun: {PRONOUNS}>|{_MENTION}", self._mention) for s in sentences]
         require(0 < len(self.everyone) <= _MOST_PEOPLE, "it is unclear whose ages are meant")
+        if len(self.everyone) > 2:
+            self._require_clear_groups(sentences)
         for sentence in self.sentences:
             for token in sentence.tagged("who"):
                 if token not in self._referents:
@@ -39,6 +41,20 @@ class People:
 
     def __getitem__(self, mention: Token) -> Person:
         return self._referents[mention]
+
+    def _require_clear_groups(self, sentences: Sequence[Span]) -> None:
+        """Of three people, "their ages" may mean two, and "his brother" may be either one's."""
+        for at, sentence in enumerate(self.sentences):
+            for group in sentence.tagged("everyone"):
+                before = sentence.before(group)
+                # A question may look back over the whole text, and a fact only to the sentence before.
+                earlier = self.sentences[0 if before.find("@wh _{0,2} $") else max(at - 1, 0) : at]
+                met = {self._referents.get(token) for span in (*earlier, before) for token in span} - {None}
+                if 0 < len(met) < len(self.everyone):
+                    raise self._ledger.refusal([group], "it is unclear who is meant by")
+        kin = [hit.tokens[1].stem for sentence in sentences for hit in sentence.find_all("(his|her) @kin")]
+        owners = {hit.tokens[0].stem for s in sentences for hit in s.find_all("^ @capital _* (his|her) @kin")}
+        require(len(kin) == len(set(kin)) or len(owners - {"the"}) < 2, "it is unclear whose kin is meant")
 
     def _mention(self, hit: Hit) -> list[Token]:
         token = Token("#", hit.tokens[0].start, hit.tokens[-1].end, frozenset({"who"}))
@@ -72,8 +88,7 @@ class People:
             return self.everyone[-1]
         # "Her brother Tom" and "her brother Sam" share a noun and are still two people.
         known = matches[0]
-        require(len(matches) == 1 and (names <= known.names or known.names <= names), f"'{label}' is unclear")
-        known.names |= names
+        require(len(matches) == 1 and names <= known.names, f"'{label}' is unclear")
         return known
 
     def _antecedent(self, pronoun: Token, sentence: Span) -> Person:

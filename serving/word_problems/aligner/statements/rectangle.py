@@ -1,4 +1,4 @@
-"""The sides and the perimeter of one rectangle or square."""
+"""The sides and the perimeter of one rectangle, square or equilateral triangle."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,11 +12,22 @@ from serving.word_problems.aligner.statements.measures import common_unit, witho
 from serving.word_problems.aligner.tokens import Token, merged, require
 from serving.word_problems.setup import Family
 
-CUE = "square _* perimeter|perimeter _* square|rectangle|rectangular|width|breadth"
+_REGULAR = "(square|equilateral triangle)"
+CUE = f"{_REGULAR} _* perimeter|perimeter _* {_REGULAR}|rectangle|rectangular|width|breadth"
 _SIDES = {"length": "length", "long": "length", "longer": "length", "width": "width", "breadth": "width"}
 _SIDES |= {"wide": "width"}
 _OTHER_SHAPES = "~triangle|triangular|~circle|circular|oval|~trapezoid|~pentagon|~hexagon"
 _MEASURE = "(length|width|breadth|perimeter)"
+_FENCED = (
+    "^ @det? @label (uses|used) <size: @length> of (fence|fencing) to (enclose|surround) "
+    "<shape: (a|the) rectangular @label> $"
+)
+
+
+def _as_perimeter(hit: Hit) -> list[Token]:
+    """A fence that is used to enclose a shape is its perimeter."""
+    end = hit["shape"][-1].end
+    return [*hit["shape"], *(Token(word, end, end) for word in ("has", "a", "perimeter", "of")), *hit["size"]]
 
 
 def _with_shape_marked(sentences: Sequence[Span], ledger: Ledger) -> list[Span]:
@@ -37,25 +48,28 @@ def _with_shape_marked(sentences: Sequence[Span], ledger: Ledger) -> list[Span]:
     ]
 
 
-def _as_square(sentence: Span, side: Form) -> Span:
+def _as_regular(sentence: Span, side: Form) -> Span:
     sentence = sentence.rewrite("square", lambda hit: [replace(hit.tokens[0], tags=frozenset({"label"}))])
     mention = "(the length of)? (each|a|one|its|the) (of its sides|side length?) (of (the|a) @label+)?"
     sentence = sentence.rewrite(mention, lambda hit: [merged(hit.tokens, {"x"}, side)])
-    require(not sentence.find("length"), "a square has sides, and no other length")
+    require(not sentence.find("length"), "the shape has sides, and no other length")
     return sentence
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
-    require(not whole.find(_OTHER_SHAPES), "the shape is no rectangle")
+    require(not whole.without("equilateral triangle").find(_OTHER_SHAPES), "the shape is no rectangle")
+    sentences = [sentence.rewrite(_FENCED, _as_perimeter) for sentence in sentences]
     unit = common_unit(whole, "length", ledger)
-    is_square = whole.find("square") and not whole.find("rectangle|rectangular|width|wide|breadth")
+    is_regular = whole.find(_REGULAR) and not whole.find("rectangle|rectangular|width|wide|breadth")
+    is_triangle = whole.find("equilateral triangle")
+    require(not is_triangle or (is_regular and not whole.find("square")), "the text has two shapes")
     mentioned = (_SIDES[token.word] for token in whole if token.word in _SIDES)
-    order = dict.fromkeys(["side"] if is_square else [*mentioned, "length", "width"])
+    order = dict.fromkeys(["side"] if is_regular else [*mentioned, "length", "width"])
     forms = {side: ledger.unknown(side, unit, "amount") for side in order}
     sides = tuple(forms.values())
-    forms["perimeter"] = (sides[0] + sides[-1]) * 2
-    if is_square:
-        sentences = [_as_square(sentence, sides[0]) for sentence in sentences]
+    forms["perimeter"] = sides[0] * 3 if is_triangle else (sides[0] + sides[-1]) * 2
+    if is_regular:
+        sentences = [_as_regular(sentence, sides[0]) for sentence in sentences]
 
     def measure(word: Token, parts: Sequence[Token]) -> Token:
         return merged(parts, {"x"}, forms.get(_SIDES.get(word.word, word.word), sides[0]))
@@ -75,6 +89,9 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     def sized(hit: Hit) -> list[Token]:
         return [measure(hit["measure"][0], hit.tokens[:1]), copula(hit.tokens[:1]), *hit["size"]]
 
+    def asked(hit: Hit) -> list[Token]:
+        return [replace(hit.tokens[0], word="find"), measure(hit["measure"][0], hit.tokens)]
+
     for sentence in _with_shape_marked(without_unit_requests(sentences), ledger):
         marked = Span(map(operand, sentence)).rewrite(
             f"<shape: @shape> <aside: (whose {_MEASURE} is|with a {_MEASURE} of) @given> &(has|is)",
@@ -85,6 +102,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
             "|than)> (@shape is)? <second: wide|long>",
             proportioned,
         )
+        marked = marked.rewrite("how <measure: long|wide> is @shape", asked)
         marked = marked.rewrite("@shape is <size: @given> <measure: long|wide>", sized)
         marked = marked.rewrite(
             f"(@shape? (has|with)|and) a <measure: {_MEASURE}> (of|that is|which is|&(@x|@scale))", having
@@ -107,5 +125,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
                 labels = list(order) if "group" in target else [ledger.quote([target])]
                 for form, label in zip(target.forms, labels, strict=True):
                     ledger.ask(form, label, unit)
+    solution = ledger.solution()
+    require(not solution or all(side.constant for side in solution.values()), "a side has no length")
     ledger.claim(whole)
     return "perimeter"

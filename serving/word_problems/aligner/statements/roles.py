@@ -26,12 +26,14 @@ class Roles:
         self._noun = f"({adjectives}|,)* ({noun})"
         self._plural = f"({adjectives}|,)* &(@plural|numbers) ({noun})"
         self._told_apart: list[tuple[str, str]] = []
-        self._introduced = False
+        self._introduced = self._ascending = False
         whole = Span(token for sentence in sentences for token in sentence)
         counts = {int(hit["n"][0].value) for hit in whole.find_all(f"<n: {_COUNT}> {self._noun}")}
         require(len(counts) < 2, "the text disagrees on how many things there are")
         several = whole.find(f"@role !(than)|{self._plural}")
         self.size = counts.pop() if counts else 3 if whole.find("third|middle") else 2 if several else 1
+        if self.size == 3 and not whole.find(f"@n3 {self._noun}"):
+            require(not whole.find("^ (!(third) _)* (their|they)"), "'their' may mean only two of the three")
         self.members = tuple(variable(f"at{place}") for place in range(self.size))
         self.ranked = tuple(variable(f"rank{place}") for place in range(self.size))
 
@@ -44,7 +46,7 @@ class Roles:
             )
             sentence = sentence.rewrite(group, self._group)
             sentence = sentence.rewrite(
-                "find @group &(that|which|with|@have|in !(@unit))", _asked_and_described
+                "find @group &(that|which|with|@have|add|in !(@unit))", _asked_and_described
             )
             # "What are the number" can only be a slip for the plural.
             sentence = sentence.rewrite(
@@ -67,6 +69,7 @@ class Roles:
         role = hit["role"][0]
         if role.among("high", "low") or role.word == "middle":
             require(role.word != "middle" or self.size % 2, "an even number of things has no middle one")
+            require(self.size == 2 or not role.word.endswith("er"), f"more than one may be {role.word}")
             name = f"rank{0 if 'low' in role else self.size - 1 if 'high' in role else self.size // 2}"
         else:
             place = self.size - 1 if role.word == "last" else _ORDINALS.index(role.stem)
@@ -105,6 +108,7 @@ class Roles:
         ascending: bool = False,
     ) -> list[Form]:
         """Enters the statements in the ledger, and returns the unknowns. `ascending` says that order is size."""
+        self._ascending = ascending
         ranking = list(range(self.size)) if ascending else self._ranking(statements, domain)
         places = {f"at{place}": place for place in range(self.size)}
         places |= {f"rank{rank}": place for rank, place in enumerate(ranking)}
@@ -142,6 +146,8 @@ class Roles:
         """The order of "the numbers": as the text first tells them apart, or else ascending."""
         told = [places[name] for name, _ in self._told_apart]
         require(told or ranking == sorted(ranking), "the order of the answers is unclear")
+        if self._ascending and told == sorted(told):
+            return ranking
         order = list(dict.fromkeys([*told, *ranking]))
         fully_told = len(set(told)) == self.size or self.size == 2
         if not fully_told and order != ranking:
@@ -182,4 +188,4 @@ class Roles:
 
 def _asked_and_described(hit: Hit) -> list[Token]:
     """In "find two numbers that differ by 3", the numbers are both the question and the subject of a fact."""
-    return [*hit.tokens, Token(",", hit.tokens[-1].end, hit.tokens[-1].end), hit.tokens[-1]]
+    return [*hit.tokens, Token(";", hit.tokens[-1].end, hit.tokens[-1].end), hit.tokens[-1]]

@@ -5,12 +5,21 @@ from collections.abc import Sequence
 from serving.word_problems.aligner.stories.kinds import Kinds
 from serving.word_problems.aligner.stories.labels import is_in_place
 from serving.word_problems.aligner.stories.story import Story
+from serving.word_problems.aligner.tokens import Token
 
 # Phrases that change the answer although each of their words is harmless.
 _IDIOMS = (
     "(a|an) (different|separate)|(should|would) have @verb|@label used to ~cost|how many @kindword"
     "|can _{1,3} (hold|contain|seat) $"
 )
+
+
+def _is_echo(story: Story, kinds: Kinds | None, quantity: Token) -> bool:
+    """Whether a number states nothing: it only counts the two kinds, or names one by its rate."""
+    kind = kinds.kind_of(quantity) if kinds else None
+    return quantity not in story.spent and (
+        "n2" in quantity or (kind is not None and kind.rate is not quantity)
+    )
 
 
 def _require_no_asides(story: Story, kinds: Kinds | None, cues: str) -> None:
@@ -21,8 +30,17 @@ def _require_no_asides(story: Story, kinds: Kinds | None, cues: str) -> None:
     begun = False
     for sentence in story.sentences:
         named = kinds.mentioned(sentence) if kinds else []
-        if not sentence.tagged("q", "wh") and not (cues and sentence.find(cues)):
-            lists_all = kinds and len(named) == len(kinds.all) and not sentence.find("@be @verb|@date")
+        figures = [token for token in sentence.tagged("q") if not _is_echo(story, kinds, token)]
+        asks = sentence.tagged("wh") or sentence in story.asks
+        if not figures and not asks and not (cues and sentence.find(cues)):
+            follows_facts = any(token.start < sentence[0].start for token in story.spent)
+            changes = follows_facts and sentence.find("(@sell|@gain|@invest|@have) (a|an|the)")
+            lists_all = (
+                kinds
+                and len(named) == len(kinds.all)
+                and not changes
+                and not sentence.find("@be @verb|@date|(@sell|@gain|@buy) @n2|@percent @label ~pay @percent")
+            )
             if sentence.find("~count|~fee|@be @gain") or (begun and not lists_all):
                 raise story.ledger.refusal(sentence, "something else is said:")
         begun = begun or bool(

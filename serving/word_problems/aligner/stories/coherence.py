@@ -18,6 +18,7 @@ _TENSES = {
     "present": "^ (!(did|will|would) _)* (has|have) !(@verb|@be|to)|there (is|are) !(_* @sell)|(is|are) there",
     "future": "will (have|be there)|there will",
 }
+_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "yesterday", "today")
 _SPEAKERS = {"he": "he", "his": "he", "she": "she", "her": "she", "i": "i", "you": "you"}
 
 
@@ -25,6 +26,7 @@ def require_one_occasion(story: Story) -> None:
     """Claims words such as "on Monday", as long as they all speak of one time."""
     story.claim("(by|at) the end of the (@in_time|@date|@place)")
     occasions: dict[str, Token] = {}
+    echoes: list[Token] = []
     for hit in story.whole.find_all(_OCCASION):
         last = hit.tokens[-1]
         if hit["one"] and (
@@ -37,8 +39,23 @@ def require_one_occasion(story: Story) -> None:
         if hit.tokens[0].word not in ("that", "the"):
             name = last.unit.name if last.unit else last.stem
             occasions.setdefault(name + " before" * (hit.tokens[0].word == "last"), last)
+        else:
+            echoes.append(last)
     if len(occasions) > 1 or any(token not in story.told for token in occasions.values()):
         raise story.ledger.refusal(list(occasions.values())[-1:], "the text speaks of another time:")
+    _require_one_period(story, [*occasions.values(), *echoes])
+
+
+def _require_one_period(story: Story, times: list[Token]) -> None:
+    """ "That day" may echo "on Monday", but not "in the morning", and "that week" echoes neither."""
+    named = (token for token in times if not story.after(token).find("^ of @date"))
+    times = sorted(named, key=lambda token: token.start)
+    names = [token.unit.name if token.unit else token.stem for token in times]
+    for token, name in zip(times, names, strict=True):
+        is_day = name == "day" and names[0] in _DAYS
+        narrows = token is times[0] and token not in story.told and name != "day"
+        if narrows or not (name == names[0] or is_day):
+            raise story.ledger.refusal([token], "the text speaks of another time:")
 
 
 def require_one_owner(kinds: Kinds) -> None:

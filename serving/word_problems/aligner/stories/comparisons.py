@@ -56,6 +56,8 @@ def _comparison(story: Story, clause: Span) -> Comparison | None:
     hit = next(filter(None, map(clause.find, _SHAPES)), None)
     if hit is None:
         return None
+    if clause.find("@bare !(more|fewer|less) (@more|@less) @label"):
+        raise story.ledger.refusal(hit.tokens, "the things are described, not counted, in")
     numbers = [token for name in ("offset", "scale", "m", "n") for token in hit[name][:1]]
     for number in numbers:
         story.spend(number)

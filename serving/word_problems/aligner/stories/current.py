@@ -93,7 +93,7 @@ class _Journey:
     def _subject(self, span: Span) -> str:
         """Whether a speed is the flow's or the craft's own, or "" if the words do not say."""
         flow = span.find(
-            f"{_SPEED} of @det? (@label 's)? ({_FLOW}|water)|{_FLOW} ('s|of|is|{_SPEED}|~flow|~blow)"
+            f"{_SPEED} of @det? (@label 's)? ({_FLOW}|water) !(@label)|{_FLOW} ('s|of|is|{_SPEED}|~flow|~blow)"
             f"|@speed {_FLOW}|fast @aux @det {_FLOW}"
         )
         return "craft" if span.tagged("still") else "flow" if flow else ""
@@ -184,6 +184,16 @@ class _Journey:
                 raise self.ledger.refusal(part, "it is unclear whose speed is asked for in")
             self.ledger.ask(forms[subject or "craft"], self.ledger.quote(part), unit)
 
+    def _require_one_craft(self) -> None:
+        """Whatever travels after the first leg must have been named by then, and each leg goes one way."""
+        told = self.story.told
+        first = self.story.chunk_of(told.tagged("q")[0])[-1]
+        known = stems(token for token in told if token.start <= first.start)
+        for hit in told.find_all("@label+ can? @move|(with|in|on|@verb) (a|an) !(trip|journey) @label+"):
+            if hit.tokens[0].start > first.start and known and not stems(hit.tokens) & known:
+                raise self.ledger.refusal(hit.tokens, "the text speaks of something new:")
+        require(not told.find("@along @against|@against @along"), "a leg goes both ways")
+
     def read(self) -> None:
         self._align()
         flow = "wind" if self.story.whole.find(_AIR) else "current"
@@ -207,6 +217,7 @@ class _Journey:
         require(len(crafts) < 2, "the text speaks of two craft")
         named = stems(hit.tokens[0] for hit in self.story.whole.find_all("@capital (@verb|@aux|'s)"))
         require(len(named) < 2, "the text speaks of two travellers")
+        self._require_one_craft()
         if stray := self.story.told.find("@whole|by @label"):
             raise self.ledger.refusal(stray.tokens)
         audit.audit(self.story, _HARMLESS, _VERBS, cues="@way")

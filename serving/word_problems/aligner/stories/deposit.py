@@ -18,9 +18,9 @@ from serving.word_problems.setup import Family
 CUE = "interest"
 _ASKING = {
     "rate": f"({FIND}|what) annual? simple? (interest rate|rate (of simple? interest)?)",
-    "term": "how many years",
+    "term": "how many years|how long",
     "interest": f"(how much|{FIND}) simple? interest",
-    "principal": f"how much money? &(@aux _{{1,2}} (~invest|~deposit|~borrow))|{FIND} principal",
+    "principal": f"how much money? &(@aux _{{1,2}} (~invest|~deposit|~borrow))|({FIND}|what) principal",
 }
 _UNITS = {"rate": "percent", "term": "year"}
 _HARMLESS = (
@@ -35,6 +35,9 @@ def _role(story: Story, quantity: Token) -> tuple[str, Fraction]:
     if quantity.unit and quantity.unit.name in ("year", "month") and not quantity.per:
         return "term", quantity.value * quantity.unit.size / UNITS["year"].size
     if "money" in quantity and not quantity.per:
+        invested = story.before(quantity).find("interest (earned)? on $")
+        if invested or story.after(quantity).find("^ to? (~earn|~yield)"):
+            return "principal", quantity.value
         if is_earnings(story, quantity):
             return "interest", quantity.value
         if story.clause_of(quantity).find("@invest|@capital_sum"):
@@ -55,6 +58,8 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     currencies = {token.unit.name for token in whole.tagged("money") if token.unit}
     require(len(currencies) == 1, "the sums are not in one currency")
     require(given.get("term") == 1 or whole.find("simple"), "the interest may be compound")
+    yearly = whole.without("@percent annual").find("annual simple? interest !(rate)")
+    require(given.get("term") == 1 or not yearly, "the interest of one year or of all may be meant")
     unit = _UNITS.get(missing[0]) or currencies.pop()
     unknown = ledger.unknown(missing[0], unit, "amount")
     factor = prod((value for name, value in given.items() if name != "interest"), start=Fraction(1, 100))

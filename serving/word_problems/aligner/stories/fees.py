@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.stories import audit
+from serving.word_problems.aligner.stories import audit, billing
 from serving.word_problems.aligner.stories.questions import require_familiar
 from serving.word_problems.aligner.stories.story import Story, stems
 from serving.word_problems.aligner.tokens import Misfit, Token, expect, require
@@ -27,11 +27,26 @@ _HARMLESS = (
     "@price|plus|additional|an extra|flat|initial|monthly|no (initial|monthly|membership|flat|base)? fee|but|amount"
     "|@kindword|for &(how|what)|after &(how)|(per|each|every|a) (month|day|week)|@date"
     "|when @pronoun returned|to join|this (included|includes) &(@money)|one time|rate|also &(@be|~charge)"
+    "|(texts|messages) _{0,2} <it: sent|send>|joining &(fee)"
 )
 _VERBS = ("buy", "offer", "move", "use", "gain", "act", "attend")
 _BREAK_EVEN_VERBS = ("buy", "sell", "invest", "offer", "gain", "act", "use")
 _SERVICES = frozenset(
-    {"bill", "ride", "trip", "job", "repair", "rental", "plan", "company", "option", "choice", "call"}
+    {
+        "bill",
+        "ride",
+        "trip",
+        "job",
+        "repair",
+        "rental",
+        "plan",
+        "company",
+        "option",
+        "choice",
+        "call",
+        "order",
+        "member",
+    }
 )
 
 
@@ -82,7 +97,7 @@ class _Fees:
             return money.per.name == self.noun
         noun = f"@label? ~{self.noun}"
         after = self.story.after(money).find(
-            f"^ (per|a|an|(for|on)? (each|every)) {noun}|^ (each|apiece) !(@label|@unit)"
+            f"^ (per|a|an|(for|on|to @verb)? (each|every)) {noun}|^ (each|apiece) !(@label|@unit)"
         )
         sentence = self.story.before(money).find(
             f"(each|every|per) {noun} (!(@money|fee|plus) _|@money to @verb and)* $"
@@ -125,6 +140,7 @@ class _Fees:
             require(
                 any(others) or story.sentence_of(bill).find("monthly"), "the bill may cover several periods"
             )
+        require(not bill.per or bill.per == fee.per, "the bill is for a period, and the fee is not")
         require(not story.after(fee).find("^ (per|a|an|each) @label"), "the fee may be owed more than once")
         opposed = story.chunk_of(fee).find("~pay|~spend") and story.chunk_of(rate).find("~charge|~earn|~save")
         require(not opposed or story.chunk_of(rate).find("@be charged"), "earning and paying are mixed")
@@ -158,7 +174,9 @@ class _Fees:
         require(saving or not self.story.chunk_of(fee).find("@have @money"), "money in hand is no fee")
         require(
             saving
-            == bool(self.story.sentence_of(bill).find("~save|~earn|~make|income|salary|@have !(_* spend)"))
+            == bool(
+                self.story.sentence_of(bill).find("~save|~earn|~make|income|salary|@have !(@buy|_* spend)")
+            )
             or not tariff.find("~spend|~pay|~charge|~cost"),
             "earning and paying are mixed",
         )
@@ -166,10 +184,10 @@ class _Fees:
         things = clause.after(bill).find("(for|on) @det? <thing: @label+>") or clause.find(
             "^ @det @whole? <thing: @label+> (@be|~cost)"
         )
-        if things and not stems(things["thing"]) & (known | _SERVICES):
+        if things and not stems(things["thing"]) <= known | _SERVICES:
             raise self.ledger.refusal(clause, "the bill is for something else in")
         payers = stems(clause.tagged("capital", "person"))
-        asked = stems(self.ask.tagged("capital", "person"))
+        asked = stems(self.ask.without("@be a @person").tagged("capital", "person"))
         require(not payers or asked <= payers, "the question is about someone else")
         self.ledger.state(fixed(fee.value) + self._cost(rate), fixed(bill.value), self.story.told)
 
@@ -197,6 +215,10 @@ class _Fees:
         for plan in plans:
             rates, fees = [t for t in plan if t in self.rates], [t for t in plan if t in self.sums]
             require(len(rates) < 2 and len(fees) < 2, "a plan has more than one fee or rate")
+            recurs = any(
+                f.per and r.per and r.per.dimension == "time" and r.per.size > 1 for f in fees for r in rates
+            )
+            require(not recurs, "a fee recurs while the time runs")
             sentence = self.story.sentence_of(plan[0])
             falls = sentence.find("@have @money") and any(
                 self.story.chunk_of(r).find("~spend|~pay") for r in rates
@@ -210,6 +232,9 @@ class _Fees:
                     [*(fixed(t.value) for t in fees), *(self._cost(t) * (-1 if falls else 1) for t in rates)]
                 )
             )
+        require(
+            not self.story.sentence_of(self.ask[0]).find("the (fees|rates|sizes)"), "costs are not compared"
+        )
         self.story.claim(f"{_EQUAL}|@role|@n2|@n1 of @n2|both|or|each of (you|them)|<it: one> @label|between")
         self.ledger.state(costs[0], costs[1], self.story.told)
 
@@ -250,6 +275,7 @@ class _Fees:
             self._read_plans()
         else:
             self._read_bill()
+        billing.require_one_deal(self.story, self.noun)
         self.ledger.claim([*self.money, *self.rates])
         require_familiar(self.story, self.ask, {self.noun, *_SERVICES, *self._sole_customer()})
         self.ledger.ask(self.use, self.ledger.quote(self.ask), self.ledger.unknowns[0].unit)

@@ -94,7 +94,7 @@ class Kinds:
         story.ledger.claim(
             activities if any(token in ask for ask in story.asks for token in activities) else ()
         )
-        if all(token.among("person", "capital", "role") for token in story.told if self.kind_of(token)):
+        if all(token.among("kin", "capital", "role") for token in story.told if self.kind_of(token)):
             for hit in story.told.find_all(f"<count: {count}> @label? <noun: @person>"):
                 if not self.mentioned(hit.tokens):
                     self.covers |= stems(hit.tokens)

@@ -71,6 +71,9 @@ class _Mixture:
     def _role(self, token: Token) -> str:
         """Whether the nearest cue before a quantity makes it the thing "made", one "wanted", or a "source"."""
         cues = list(self.story.before(token).find_all(f"<made: {_MADE}>|<wanted: {_WANTED}>|{_SOURCE}"))
+        # In "to make 30 gallons of milk with 2% fat", "with" brings in no ingredient.
+        if "percent" in token and self.story.before(token).find(f"{GOAL} @q of @label+ with $"):
+            return "made"
         while len(cues) > 1 and cues[-1]["wanted"] and cues[-2]["made"]:
             cues.pop()
         if self.story.before(token).find("(resulting|final) @mixture (@be|to|will|~contain|has)* $"):

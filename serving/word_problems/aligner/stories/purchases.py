@@ -54,6 +54,7 @@ class _Purchases:
 
     def _bundles(self, span: Span) -> list[list[Hit]]:
         """Each list of things with their counts. One thing alone needs a number, or a price of its own."""
+        span = span.without("(at|in) (a|an) @label* @place")
         hits = span.find_all(f"{_BUNDLE}|!(a|an|one) {_ITEM}|(a|an|one) {_NAME} &(~cost @money)")
         return [
             list(hit.tokens.find_all(f"<count: {_COUNT}> <name: {_NAME}>"))
@@ -75,12 +76,21 @@ class _Purchases:
             shared |= {"ticket", "admission"}
         return Kinds(self.story, kinds, shared | self.noun)
 
+    def _drops_a_quality(self, kind: Kind, name: Span) -> bool:
+        """Whether "large pens" have become plain "pens". "Adult tickets" may well become "adults"."""
+        return any(
+            hit["quality"][0].stem in kind.words - stems(name) and hit["head"][0].stem in stems(name)
+            for hit in self.story.told.find_all("<quality: @label> &(<head: @label>)")
+        )
+
     def _cost(self, bundle: Sequence[Hit]) -> Form:
         costs = []
         for item in bundle:
             count, named = item["count"][0], self.kinds.mentioned(item["name"])
             if len(named) != 1 or self.kinds.foreign(item["name"]):
                 raise self.ledger.refusal(item.tokens, "a further kind of thing is bought:")
+            if len(named[0].words) > 1 and self._drops_a_quality(named[0], item["name"]):
+                raise self.ledger.refusal(item.tokens, "another kind of thing may be meant by")
             unit, holder = self.packaging[named[0]]
             packed = item["name"].find("@label of")
             if (

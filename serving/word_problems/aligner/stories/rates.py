@@ -142,9 +142,7 @@ def require_alike(kinds: Kinds) -> None:
     riders = []
     for rate in rates:
         chunk = story.chunk_of(rate)
-        if chunk.find("(from|~save) @money !(@label)") or (
-            chunk.after(rate).tagged("date") and rate is not rates[0]
-        ):
+        if chunk.find("(from|~save) @money !(@label)") or chunk.after(rate).tagged("date"):
             raise story.ledger.refusal(chunk, "the rate is qualified in")
         purpose = chunk.after(rate).find("^ each? to @verb")
         riders.append(purpose.tokens[-1].stem if purpose else "")

@@ -25,6 +25,7 @@ CUE = "difference|than|as|times|exceeds|ratio|@multiple|together|@whole"
 _VERBS = ("sell", "buy", "gain", "attend", "act", "move", "use")
 _DIMENSIONS = ("money", "length", "weight", "speed", "age")
 _OUTCOMES = {"won": "win", "win": "win", "wins": "win", "lost": "loss", "lose": "loss", "losses": "loss"}
+_HALVES = ({"man", "woman"}, {"boy", "girl"}, {"male", "female"})
 _TOGETHER = "@whole|together|they|sum|there|between them"
 
 
@@ -55,7 +56,8 @@ def _measure(story: Story, quantities: Sequence[Token], kinds: Kinds) -> tuple[M
 
 
 def _verbs(clause: Span) -> set[str]:
-    verbs = {token.stem for token in clause.tagged(*_VERBS)} | (coherence.verb_groups(clause) & {"have"})
+    acts = (token for token in clause if token.among(*_VERBS) or token.stem in ("see", "notice", "carry"))
+    verbs = {token.stem for token in acts} | (coherence.verb_groups(clause) & {"have"})
     return verbs - {"pay", "buy"} | {"cost"} if clause.tagged("price") else verbs
 
 
@@ -103,8 +105,27 @@ def _state_total(kinds: Kinds, quantity: Token) -> Span:
     counted = noun and not kinds.foreign(noun) and not clause.find("he|she|i|you")
     if not (kinds.mentioned(clause) or counted or story.sentence_of(quantity).find(_TOGETHER)):
         raise story.ledger.refusal(clause, "it is unclear what is totalled in")
+    _require_everyone(kinds, clause)
     story.ledger.state(total(kind.form for kind in kinds.all), story.spend(quantity), clause)
     return clause
+
+
+def _require_everyone(kinds: Kinds, total_clause: Span) -> None:
+    """Unless the text lists them, women and boys are not all of a group, and its seats are not people."""
+    story = kinds.story
+    words = [kind.words for kind in kinds.all]
+    is_listed = any(
+        len(kinds.mentioned(clause)) == len(words) and not clause.tagged("q") for clause in story.clauses
+    )
+    if kinds.mentioned(total_clause) or is_listed or not any(own & set().union(*_HALVES) for own in words):
+        return
+    if not any(all(len(own) == 1 and own <= pair for own in words) for pair in _HALVES):
+        raise story.ledger.refusal(total_clause, "the kinds may be only some of")
+    require(not total_clause.find("@have @bare (seats|tickets)"), "seats and tickets are not people")
+    places = stems(token for token in story.whole.tagged("place") if token.start < total_clause[-1].end)
+    for token in story.whole.tagged("place"):
+        if token.stem == "audience" and places & {"band", "choir", "team"}:
+            raise story.ledger.refusal([token], "the text speaks of another group:")
 
 
 def _with_outcomes(sentence: Span) -> Span:
@@ -150,7 +171,11 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         ledger.state(kind.form, story.spend(quantity), clause)
         facts.append(clause)
     scope.require_no_third_kind(kinds)
+    if any("capital" in token and kinds.kind_of(token) for token in story.asks[0]):
+        placed = any(ask.tagged("place") for ask in story.asks)
+        require(not placed or story.told.tagged("place"), "the question is about one place only")
     read_questions(kinds, measure)
+    story.claim("<it: ~share|split> @money")
     _require_one_verb([*facts, *story.asks])
     coherence.require_one_owner(kinds)
     coherence.require_one_place(story, [*facts, *story.asks])

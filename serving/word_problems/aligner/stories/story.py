@@ -50,6 +50,7 @@ class Story:
         self.ledger = ledger
         self.sentences = sentences
         self.whole = Span(token for sentence in sentences for token in sentence)
+        require(all(token.value >= 0 for token in self.whole), "a story has no negative quantities")
         self.asks: list[Span] = []
         self.spent: set[Token] = set()  # quantities that state a fact, and so are no mention of a kind
         self._told: list[Span] = []

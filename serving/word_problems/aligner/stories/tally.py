@@ -18,7 +18,7 @@ from serving.word_problems.setup import Family
 
 CUE = "@q"
 _HARMLESS = (
-    "@price|@takings|@of_count|amount|sum|<it: all> (of? (@det|which)|@label)|only &(@label (and|,))|either"
+    "@price|@takings|@of_count|amount|sum|<it: all> (of? (@det|which)|@label|@q)|only &(@label (and|,))|either"
     "|~add to|average|averages|daily &(@price)|any combination|annual &(@place)|when &(@pronoun|@bare)"
     "|between them|(@possessive|in) change|~equal|~leg|feet"
 )
@@ -37,6 +37,7 @@ _COUNTING = {
     "drive",
     "answer",
 }
+_KINDS_COUNTED = "<it: @n2|@n3> @adjective* @kindword"
 _OTHER_EVENT = "the facts and the question speak of different events"
 _PER_THING = "^ @label? (each|apiece|per @label|(a|an) @label !(of)|for (each|every|a|an|one) @label)"
 _SUMMED = "@whole|@takings|~collect|~raise|~spend|altogether"
@@ -55,7 +56,7 @@ class _Tally:
         self.comparisons = comparisons_in(story)
         coherence.require_one_occasion(story)
         story.claim("(on|during) <it: one> @place")
-        story.claim("<it: @n2|@n3> @adjective* @kindword")
+        story.claim(_KINDS_COUNTED)
         self.measure = self._value_measure()
         self.per: Unit | None = None
         self.facts: list[Span] = []
@@ -123,10 +124,26 @@ class _Tally:
         require(
             self.measure != "leg" or not self.story.told.find("@person @be in"), "a person's legs may count"
         )
+        if self.measure == "dollar":
+            require(not self.story.told.find("~cost|~price"), "what coins cost need not be their face value")
+        else:
+            self._require_one_herd(kinds)
         for hit in self.story.whole.find_all("(a|an|the|his|her|'s|one) <noun: !(@plural) @label> !(@label)"):
             if kinds.kind_of(hit["noun"][0]) and hit["noun"][0].stem not in ("sheep", "deer", "cattle"):
                 raise self.ledger.refusal(hit.tokens, "a single one is mentioned:")
         return kinds
+
+    def _require_one_herd(self, kinds: Kinds) -> None:
+        """Whatever else is there may have legs or wheels too, and what is sold or wanted is not there."""
+        for hit in self.story.told.find_all("(@have|there @be) (a|an|some)? <thing: @label+>"):
+            if kinds.foreign(hit["thing"][-1:]) and not hit["thing"].tagged("place", "plural"):
+                raise self.ledger.refusal(hit["thing"], "a further kind of thing appears:")
+        # What a shop "sells" is its stock.
+        told = self.story.told.without("(store|shop) @sell @label")
+        for hit in told.find_all("<verb: @sell|@use|@buy &(@q)> (@q|@label)"):
+            if not any(coherence.doings(hit["verb"]) <= coherence.doings(ask) for ask in self.story.asks):
+                raise self.ledger.refusal(hit.tokens, f"{_OTHER_EVENT}:")
+        require(not self.story.told.find("it @be @length"), "a length is no count of feet")
 
     def _priced_kinds(self, rates: list[Token]) -> Kinds:
         pers = {rate.per for rate in rates} - {None}
@@ -260,6 +277,10 @@ class _Tally:
             self.story.spent.add(value)
         kinds = self._priced_kinds(rates) if rates else self._known_kinds()
         kinds.claim_mentions()
+        for hit in self.story.whole.find_all(_KINDS_COUNTED):
+            require(
+                hit["it"][0].value == len(kinds.all), "the text has a kind of thing that it does not name"
+            )
         counts = [count for count in self._open() if count is not value]
         if len(counts) > 1:
             raise self.ledger.refusal(counts[-1:])
