@@ -26,9 +26,9 @@ from sealane.text import brief, plural
 RATIFIED = "reviewed"
 # Each field of an edge, with its flag and its usual column names.
 _EDGE = {
-    "subject": ("--head", ("subject", "head", "source", "from")),
-    "connective": ("--relation", ("connective", "relation", "predicate", "verb", "relationship")),
-    "object": ("--tail", ("object", "tail", "target", "to")),
+    "subject": ("--head", ("subject", "head", "source", "from", "s")),
+    "connective": ("--relation", ("connective", "relation", "predicate", "verb", "relationship", "p")),
+    "object": ("--tail", ("object", "tail", "target", "to", "o")),
 }
 _OPTIONAL = {
     "chain_id": ("chain_id", "id"),
@@ -113,7 +113,9 @@ def _read_triples(source: Path, layout: Layout, teaching: Teaching) -> Table:
 
 
 def _is_header(cells: Iterable[str]) -> bool:
-    return sum(plain_name(cell) in _EDGE_NAMES for cell in cells) > 1
+    names = list(map(plain_name, cells))
+    # Single letters are common terms too, so only all three make a header.
+    return names == ["s", "p", "o"] or sum(len(name) > 1 and name in _EDGE_NAMES for name in names) > 1
 
 
 def _choose_columns(table: Table, teaching: Teaching) -> dict[str, Column]:
@@ -181,7 +183,8 @@ class _Edges:
             return
         if earlier and status is not None:
             raise ValueError(
-                f"this triple is also at {earlier}, as {brief(status, 40)}. Edit its status there"
+                f"this triple is also at {earlier}, as {brief(status, 40)}. "
+                "Edit its status there, or import the whole subject with --replace"
             )
         if earlier:
             raise ValueError(f"the id {brief(row['chain_id'], 60)} is also used at {earlier}")

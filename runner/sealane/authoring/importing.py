@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -110,24 +111,30 @@ def _drafts(table: Table, converter: CaseRows, contract: Contract) -> list[Draft
             draft = make_draft(row, line)
             case = draft.case
             if case.is_labelled and (problem := vocabulary_problem(contract, case)):
-                value = as_other_type(case.gold)
-                would_fit = value is not msgspec.UNSET and not contract.gold_problem(value)
-                raise ValueError(f"the gold {problem}{'. Pass --parse gold' if would_fit else ''}")
+                raise ValueError(f"the gold {problem}{_flag_for(case.gold, contract)}")
             drafts.append(draft)
         except ValueError as error:
             table.refuse(line, f"{error}.")
     return drafts
 
 
-def check_gold(imported: Imported, source: Path, destination: Destination, options: Options) -> None:
+def _flag_for(gold: Any, contract: Contract) -> str:
+    value = as_other_type(gold)
+    if value is not msgspec.UNSET and not contract.gold_problem(value):
+        return ". Pass --parse gold"
+    is_worked = isinstance(gold, str) and len(gold.split()) > 1
+    return ". --gold-regex takes a part of the cell" if is_worked else ""
+
+
+def check_gold(imported: Imported, source: Path, lane: Lane, split: str, options: Options) -> None:
     """A disputed gold is a warning, since it must be in a split to be quarantined. No run passes with it there."""
-    lane, split, contract = destination.lane, destination.split, Contract(destination.lane.spec)
+    contract = Contract(lane.spec)
     cases = [as_scored(case, contract) for case in imported.cases]
-    hints = type_hints(lane, split, cases)
+    hints = type_hints(lane, split, cases, secret=options.secret)
     if has_oracle(lane) and cases:
         try:
             derived = oracle_results(lane, split, cases, options)
-            with LaneFunctions(Roles(lane), options.jobs) as functions:
+            with LaneFunctions(Roles(lane, secret=options.secret), options.jobs) as functions:
                 problems = list(
                     corpus_problems(_seen_at(lane, split, source), split, cases, derived, functions)
                 )
@@ -135,9 +142,13 @@ def check_gold(imported: Imported, source: Path, destination: Destination, optio
             imported.warnings.append(f"The gold is not checked: {error}")
             return
         if problems:
+            effect = (
+                "Nothing can be sealed until each is corrected."
+                if options.secret
+                else "The lane cannot run until each is corrected, or set aside with `sealane split quarantine`."
+            )
             imported.warnings.append(
-                f"The oracle does not confirm every case:\n{listing(problems, 10)}\n"
-                "The lane cannot run until each is corrected, or set aside with `sealane split quarantine`."
+                f"The oracle does not confirm every case:\n{listing(problems, 10)}\n{effect}"
             )
         else:
             imported.notes.append(f"The oracle derived {plural(len(cases), 'case')}, and disputes none.")

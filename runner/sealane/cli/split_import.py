@@ -17,6 +17,7 @@ from sealane.cli.terminal import say
 from sealane.data.lane import Lane
 from sealane.data.workspace import check_name
 from sealane.engine.options import Options
+from sealane.errors import InputError
 from sealane.files import shown
 from sealane.text import brief, plural
 
@@ -74,7 +75,7 @@ def import_table(
         imported = read_cases_from(file, layout, wishes, destination.lane, destination)
         if check:
             with ProgressLine(lane.name) as progress:
-                check_gold(imported, file, destination, Options(jobs=jobs, progress=progress))
+                check_gold(imported, file, destination.lane, split, Options(jobs=jobs, progress=progress))
         if imported.drafts and not dry_run:
             destination.write(imported.drafts)
     say_all(imported.notes, imported.warnings)
@@ -97,16 +98,17 @@ def _say_outcome(imported: Imported, destination: Destination, dry_run: bool) ->
 def _seal(lane: Lane, split: str, like: str | None, imported: Imported, file: Path, dry_run: bool) -> None:
     from sealane.holdout.seal import seal_cases
 
-    count, settings = (
-        plural(len(imported.drafts), "case"),
-        {"config": config_like(lane, like)} if like else {},
-    )
-    say_all(
-        imported.notes, [*imported.warnings, *type_hints(lane, like or split, imported.cases, secret=True)]
-    )
+    count = plural(len(imported.drafts), "case")
+    settings = {"config": config_like(lane, like)} if like else {}
     if dry_run:
-        say(f"Would check and seal {count} as split {split}. Nothing was written.")
+        if split in lane.sealed_splits or (split in lane.open_splits and lane.split_path(split).exists()):
+            raise InputError(f"lane {lane.name} already has a split {split}. Choose another name.")
+        check_gold(imported, file, lane, like or split, Options(secret=True))
+        say_all(imported.notes, imported.warnings)
+        say(f"Would run the guards on {count}, and seal them as split {split}. Nothing was written.")
         return
+    hints = type_hints(lane, like or split, imported.cases, secret=True)
+    say_all(imported.notes, [*imported.warnings, *hints])
     sealing = seal_cases(lane, split, imported.cases, settings=settings, source=file)
     sealed = (
         f"Sealed {count} in {shown(sealing.path)}. No plaintext was written, and {shown(file)} is as it was."

@@ -26,6 +26,7 @@ def taught(project, *keys):
         ("007\tcauses\tb\nhead\tcauses\tc\n", []),
         ("Object,Subject,Predicate\nb, 007,causes\nc,head,causes\n", []),
         ("x,y,z\n007,causes,b\nhead,causes,c\n", ["--head", "x", "--relation", "y", "--tail", "z"]),
+        ("s,p,o\n007,causes,b\nhead,causes,c\n", []),
         ('[["007", "causes", "b"], ["head", "causes", "c"]]', []),
         (
             '{"head": "007", "relation": "causes", "tail": "b"}\n{"head": "head", "relation": "causes", "tail": "c"}',

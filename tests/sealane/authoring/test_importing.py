@@ -182,9 +182,9 @@ def test_a_dry_run_and_a_failed_write_change_nothing(labelled, monkeypatch):
 @pytest.mark.parametrize("oracle", ["def derive(x):\n    return len(x)\n", None])
 def test_text_against_a_number_names_both_ways_to_settle_it(project, oracle):
     project.lane("def decide(x):\n    return sum(1 for _ in x)\n", oracle)
+    assert "--parse gold" in imported(project, "input,gold\nabc,3\n", "--seal", "--dry-run").text
     said = imported(project, "input,gold\nabc,3\n")
     assert 'compare = "number"' in said.text and "--parse gold" in said.text
-    assert "--parse gold" in imported(project, "input,gold\nabc,3\n", "--seal", "--dry-run").text
     assert "warning" not in imported(project, "input,gold\nabc,3\n", "--parse", "gold", "--replace").text
 
 
@@ -248,3 +248,16 @@ def test_what_a_check_would_fail_is_told_on_import(labelled):
     said = imported(labelled, "id,input,gold\n1,a,A\n2,b,B\n3,b,B\n")
     assert "Kept 1 row with the input of an earlier case" in said.text
     assert "Split dev already has 1 input" in said.text
+
+
+def test_a_dry_run_of_sealing_foresees_a_disputed_gold_and_a_taken_name(project):
+    project.lane(oracle=SHOUTING_ORACLE, **WORDS)
+    said = imported(project, "input,gold\nb,X\n", "--seal", "--dry-run")
+    assert "in.csv:2" in said.text and "Nothing can be sealed" in said.text
+    taken = split(project, "import", "in.csv", "--split", "dev", "--seal", "--dry-run")
+    assert taken.code == 2 and "already has a split dev" in taken.text
+
+
+def test_a_worked_solution_as_gold_names_the_flag(project):
+    project.lane(contract='compare = "number"')
+    assert "--gold-regex" in imported(project, "input,gold\n2,Twice 2 is 4. A: 4\n").text
