@@ -66,7 +66,7 @@ class Review:
             return f"the latest run, {self.run.sidecar.started.replace('T', ' ').replace('Z', ' UTC')}"
         if self.pin and self.pinned:
             return f"the pin of {self.pin.history[-1].date}" if self.pin.history else "the pin"
-        return "no run and no pin"
+        return "no readable result" if self.unreadable or self.pin_fault else "no run and no pin"
 
     @property
     def skipped(self) -> list[str]:

@@ -218,3 +218,9 @@ def test_an_unsound_page_explains_its_guard_and_borrows_nothing_from_the_pin(pro
     assert "gold is 3, but the oracle derives 2" in text and "none scored" in text
     assert "the oracle derives 2" in junit(project).findtext(".//failure")
     assert junit(project).get("tests") == "1"
+
+
+def test_an_edited_pin_is_not_called_no_pin(project):
+    edited_pin(project)
+    shutil.rmtree(project.root / ".sealane", ignore_errors=True)
+    assert review(project).source == "no readable result"
