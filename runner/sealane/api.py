@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from sealane.data.lane import load_lane
-from sealane.data.runs import Run, Status, save_latest
+from sealane.data.runs import Run, Status
 from sealane.data.workspace import Workspace
 from sealane.engine.options import Options
-from sealane.engine.run import evaluate
+from sealane.engine.run import run_and_store
 from sealane.errors import InputError, SealaneError
 from sealane.pins.verify import verify
 
@@ -62,7 +62,7 @@ def run_lane(
     """Run a lane as `sealane run` does. A failure is a result; bad input raises SealaneError."""
     lane = load_lane(Workspace.find(workspace), name)
     chosen = (splits,) if isinstance(splits, str) else tuple(splits)
-    run = save_latest(lane.workspace, evaluate(lane, Options(jobs=_checked(jobs), splits=chosen)).run)
+    run = run_and_store(lane, Options(jobs=_checked(jobs), splits=chosen)).run
     problems = [problem for guard in run.sidecar.guards for problem in guard.problems]
     return LaneResult(name, run.status, run.reasons + problems, run)
 

@@ -8,10 +8,9 @@ import pytest
 
 from sealane.data.lane import load_lane
 from sealane.data.registry import read_pins
-from sealane.data.runs import save_latest
 from sealane.data.workspace import Workspace
 from sealane.engine.options import Options
-from sealane.engine.run import evaluate
+from sealane.engine.run import run_and_store
 from sealane.errors import SealaneError
 from sealane.pins.verify import lanes_to_verify, verify
 from sealane.render.plain import diff_lines, run_lines
@@ -87,7 +86,7 @@ class LaneItem(pytest.Item):
     def _judge(self) -> tuple[list[str], list[str]]:
         workspace = self._workspace
         if self.name not in read_pins(workspace):
-            run = save_latest(workspace, evaluate(load_lane(workspace, self.name), Options()).run)
+            run = run_and_store(load_lane(workspace, self.name), Options()).run
             return run.reasons, list(run_lines(run))
         outcome = verify(workspace, self.name, Options())
         changes = ["Changes since the pin:", *diff_lines(outcome.diff)] if outcome.diff else []

@@ -10,11 +10,10 @@ from sealane.cli.progress import ProgressLine
 from sealane.cli.results import Result, conclude, for_each_lane
 from sealane.cli.terminal import say
 from sealane.data.lane import Lane, load_lane
-from sealane.data.runs import save_latest
 from sealane.data.workspace import Workspace
 from sealane.engine.journal import discard_journal
 from sealane.engine.options import Options
-from sealane.engine.run import Evaluation, evaluate
+from sealane.engine.run import Evaluation, run_and_store
 
 
 @click.command()
@@ -83,8 +82,7 @@ def run(
 
 def _run_open(lane: Lane, chosen: Options) -> Evaluation:
     with ProgressLine(lane.name) as progress:
-        evaluation = evaluate(lane, dataclasses.replace(chosen, progress=progress))
-    return dataclasses.replace(evaluation, run=save_latest(lane.workspace, evaluation.run))
+        return run_and_store(lane, dataclasses.replace(chosen, progress=progress))
 
 
 def _resume_command(names: tuple[str, ...], chosen: Options) -> str:

@@ -1,5 +1,6 @@
 """A run of one lane: its report, and beside it all that must not move the pin."""
 
+import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -11,10 +12,11 @@ from sealane.data.report import Counts, Report
 from sealane.data.verdict import failure_reasons
 from sealane.data.workspace import Workspace
 from sealane.errors import FAILED, PASSED, UNSOUND, InputError
-from sealane.files import locked, shown, write_together
+from sealane.files import locked, read_text, shown, write_atomic, write_together
 
 Status: TypeAlias = Literal["passed", "failed", "unsound"]
 EXIT_CODES: dict[Status, int] = {"passed": PASSED, "failed": FAILED, "unsound": UNSOUND}
+_STOPPED = "stopped.txt"
 
 
 class GuardResult(Closed, frozen=True):
@@ -99,6 +101,7 @@ def save_latest(workspace: Workspace, run: Run) -> Run:
         write_together({**report, folder / "run.json": msgspec.json.encode(run.sidecar)})
         if not run.report:
             path.unlink(missing_ok=True)
+        (folder / _STOPPED).unlink(missing_ok=True)
     return Run(run.sidecar, run.report, path if run.report else None)
 
 
@@ -115,3 +118,14 @@ def load_latest(workspace: Workspace, lane: str) -> Run | None:
     if report.sha256 != sidecar.sha256:
         raise InputError(f"{shown(path)} is not what the latest run wrote. Run `sealane run {lane}` again.")
     return Run(sidecar, report, path)
+
+
+def note_stopped(workspace: Workspace, lane: str, why: str) -> None:
+    """Without this, a report would show the pass that came before a run which never finished."""
+    with contextlib.suppress(InputError):  # The cause may be that nothing can be written.
+        write_atomic(workspace.make_state("runs", lane, _STOPPED), why.encode(errors="replace"))
+
+
+def why_stopped(workspace: Workspace, lane: str) -> str | None:
+    path = workspace.state / "runs" / lane / _STOPPED
+    return read_text(path) if path.exists() else None

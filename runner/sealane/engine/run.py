@@ -1,13 +1,14 @@
 """One run of one lane: load, guard, decide, score, report."""
 
 import contextlib
+import dataclasses
 from dataclasses import dataclass
 
 from sealane.data.cases import read_cases
 from sealane.data.data_files import data_digests
 from sealane.data.lane import Lane
 from sealane.data.report import FORMAT, Header
-from sealane.data.runs import Run
+from sealane.data.runs import Run, note_stopped, save_latest
 from sealane.deciders.choose import open_decider
 from sealane.engine.asking import Asker
 from sealane.engine.fingerprint import run_fingerprint, run_inputs
@@ -16,7 +17,7 @@ from sealane.engine.journal import Journal, open_journal
 from sealane.engine.options import Options
 from sealane.engine.run_log import RunLog
 from sealane.engine.scoresheet import Scoresheet
-from sealane.errors import InputError
+from sealane.errors import InputError, SealaneError
 from sealane.guards.independence import check_independence
 from sealane.source.lane_code import LaneCode
 from sealane.text import nearest, plural
@@ -69,13 +70,28 @@ def evaluate(lane: Lane, options: Options, splits: Splits | None = None) -> Eval
     )
 
 
+def run_and_store(lane: Lane, options: Options) -> Evaluation:
+    """Run the lane's open splits, and keep the result, or why there is none, as its latest run."""
+    _check_selection(lane, options.splits)
+    try:
+        evaluation = evaluate(lane, options)
+    except (SealaneError, KeyboardInterrupt) as error:
+        note_stopped(lane.workspace, lane.name, str(error) or "it was interrupted.")
+        raise
+    return dataclasses.replace(evaluation, run=save_latest(lane.workspace, evaluation.run))
+
+
 def load_splits(lane: Lane, names: tuple[str, ...] = ()) -> Splits:
+    _check_selection(lane, names)
+    return {name: read_cases(lane.split_path(name)) for name in sorted(set(names) or lane.open_splits)}
+
+
+def _check_selection(lane: Lane, names: tuple[str, ...]) -> None:
     for name in names:
         if name in lane.sealed_splits:
             raise InputError(f"split {name} of lane {lane.name} is sealed. Run it with --sealed.")
         if name not in lane.open_splits:
             raise InputError(f"lane {lane.name} has no split {name!r}. {nearest(name, lane.spec.splits)}")
-    return {name: read_cases(lane.split_path(name)) for name in sorted(set(names) or lane.open_splits)}
 
 
 def make_header(lane: Lane) -> Header:

@@ -13,10 +13,10 @@ from sealane.data.diff import Diff, diff_reports
 from sealane.data.lane import Lane
 from sealane.data.registry import ATTACHMENTS, PastPin, Pin, read_pins, registry_bytes
 from sealane.data.report import Report
-from sealane.data.runs import Run, save_latest
+from sealane.data.runs import Run, note_stopped, save_latest
 from sealane.data.workspace import Workspace
 from sealane.engine.options import Options
-from sealane.engine.run import evaluate
+from sealane.engine.run import evaluate, run_and_store
 from sealane.errors import InputError, SealaneError
 from sealane.files import locked, shown, write_together
 
@@ -34,8 +34,8 @@ def pin_lane(lane: Lane, reason: str, options: Options) -> Pinning:
     workspace = lane.workspace
     read_pins(workspace)  # A registry that cannot be updated should be found before the runs, not after.
     fingerprint = ServingFiles(lane).fingerprint
-    first = evaluate(lane, options)
-    run = save_latest(workspace, first.run)
+    first = run_and_store(lane, options)
+    run = first.run
     if run.report is None or run.status != "passed":
         return Pinning(run)
     otherwise = dataclasses.replace(
@@ -45,6 +45,7 @@ def pin_lane(lane: Lane, reason: str, options: Options) -> Pinning:
     if second.report is None:
         return Pinning(save_latest(workspace, second))
     if second.report.data != run.report.data:
+        note_stopped(workspace, lane.name, "a pin was refused, since two runs gave different reports.")
         return Pinning(run, flaky=diff_reports(run.report, second.report))
     if changes := ServingFiles(lane).fingerprint.changes_since(fingerprint):
         raise SealaneError(

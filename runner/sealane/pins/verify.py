@@ -10,10 +10,10 @@ from sealane.data.diff import Diff, diff_reports
 from sealane.data.lane import Lane, load_lane
 from sealane.data.registry import ATTACHMENTS, BrokenPin, pinned_attachment, pinned_report, read_pins
 from sealane.data.report import Counts
-from sealane.data.runs import Run, Status, save_latest
+from sealane.data.runs import Run, Status
 from sealane.data.workspace import Workspace
 from sealane.engine.options import Options
-from sealane.engine.run import evaluate
+from sealane.engine.run import run_and_store
 from sealane.files import locked, shown
 
 if TYPE_CHECKING:
@@ -132,7 +132,7 @@ def _verify_pin(workspace: Workspace, name: str, options: Options) -> Verificati
             return Verification(name, "edited", [str(error)])
     if options.recording != "live":
         options = dataclasses.replace(options, recording="replay", recorded=attached["recording"])
-    run = save_latest(workspace, evaluate(lane, options).run)
+    run = run_and_store(lane, options).run
     if run.report is None:
         return Verification(name, "not checked", run.reasons, run)
     if run.report.sha256 == pin.sha256:

@@ -87,3 +87,12 @@ def test_a_lane_that_cannot_run_does_not_hide_the_others(project, command):
         and "No module named 'absent'" in outcome.err
         and "b: 3 wrong answers" in outcome.out
     )
+
+
+def test_a_run_that_stopped_is_not_reported_as_the_pass_before_it(project):
+    project.lane("import os\nassert 'BROKEN' not in os.environ\ndef decide(x):\n    return 2 * x\n")
+    project.sealane("pin", "--reason", "first")
+    assert project.sealane("verify", env={"BROKEN": "1"}).code == 2
+    assert "did not pass" in project.sealane("report", "--format", "md", "--out", "-").out
+    project.sealane("verify")
+    assert "did not pass" not in project.sealane("report", "--format", "md", "--out", "-").out
