@@ -35,7 +35,9 @@ class Replayer(contextlib.ExitStack):
         """None when the reply is exactly what its lane gives for its call."""
         if type(saved.get("format")) is int and saved["format"] > FORMAT:
             check_format(saved, where, FORMAT)
-        if saved.get("trace_hash") != trace_hash(saved):
+        if "trace_hash" not in saved:
+            return "it has no trace_hash. Save the reply itself: from an MCP tool, that is the result's text"
+        if saved["trace_hash"] != trace_hash(saved):
             return "its trace_hash is not the hash of the rest, so it was altered"
         try:
             request = msgspec.convert(saved.get("request"), Request)

@@ -15,6 +15,8 @@ Mode: TypeAlias = Literal["off", "on", "strict"]  # how the envelope applies
 STATUSES = ("answered", "verified", "ask", "refused", "invalid", "error")
 # What a proposer acts on is shown beside the verdict, when the decider's trace has it.
 _LIFTED = ("evidence_ledger", "normative_clearance", "handle")
+# Only the boundary knows whether it took these steps, so a decider's trace cannot add them.
+_OWN_STEPS = ("call_schema", "input_schema", "envelope", "decider", "audited_trace", "second_derivation")
 # JSON may hold these bare, and then they drive terminals or pass for line ends.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -60,6 +62,7 @@ class Draft:
         inner = trace.get("authority_path")
         if isinstance(inner, list) and all(isinstance(step, str) for step in inner):
             after = consulted.index("decider") + 1
+            inner = [step for step in inner if step not in _OWN_STEPS]
             consulted = [*consulted[:after], *inner, *consulted[after:]]
         said = {
             "answer": None if reply.answer is UNSET else reply.answer,

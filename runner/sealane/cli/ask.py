@@ -80,6 +80,7 @@ def ask(
     for warning in unused_settings(given, [settings]):
         warn(warning)
     code = PASSED
+    flags = [*(f"--set={one}" for one in assignments), *["--envelope"] * envelope, *["--strict"] * strict]
     with Gateway(lane, settings, "strict" if strict else "on" if envelope else "off") as gateway:
         calls = _calls_in(file) if file else {"": _typed_call(gateway, text or "", json_input)}
         outcomes = gateway.call_all(list(calls.values()))
@@ -88,7 +89,7 @@ def ask(
             if as_json:
                 click.echo(reply_text(reply).encode())
             else:
-                _show(reply, where, [*(f"--set={one}" for one in assignments), *["--envelope"] * envelope])
+                _show(reply, where, flags)
             if outcome.note:
                 warn(f"{where or name}: {outcome.note}")
             elif as_json and reply["status"] == "invalid":

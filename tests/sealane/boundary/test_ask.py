@@ -123,3 +123,10 @@ def test_each_lane_gets_only_the_settings_that_its_decider_takes(project):
     assert "ask_serving_enabled" in unused_settings(given, [demo, nothing])[0]
     with pytest.raises(InputError, match="offset"):
         unused_settings(given, [nothing])
+
+
+def test_a_decider_cannot_claim_the_steps_of_the_boundary(project):
+    path = ["envelope", "my_rules", "second_derivation"]
+    project.lane(f"def decide(x):\n    return {{'answer': 1, 'trace': {{'authority_path': {path}}}}}\n")
+    reply = project.sealane("ask", "demo", "x", "--json").json
+    assert reply["authority_path"] == ["call_schema", "decider", "my_rules"]

@@ -103,3 +103,9 @@ def test_replies_stored_in_format_1_still_replay(project):
     shutil.copytree(CHECKOUT / "tests/formats/v1/served", project.root, dirs_exist_ok=True)
     outcome = project.sealane("replay", "replies.jsonl")
     assert outcome.code == 0 and "4 of 4" in outcome.out
+
+
+def test_a_saved_tool_result_is_told_from_an_altered_reply(project):
+    project.lane().write("result.json", '{"content": [], "isError": false}')
+    outcome = project.sealane("replay", "result.json")
+    assert outcome.code == 1 and "Save the reply itself" in outcome.out
