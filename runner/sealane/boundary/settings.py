@@ -82,6 +82,14 @@ def _keys_taken(lane: Lane, given: set[str]) -> set[str]:
     return declared | (set(named) if isinstance(named, list) else given)
 
 
+def check_split_config(lane: Lane, config: dict[str, Any]) -> None:
+    """A split's config reaches a function whole, so one key that it does not take fails every case."""
+    if lane.spec.decider.python:
+        taken = _keys_taken(lane, set(config))
+        for key in sorted(set(config) - taken):
+            raise InputError(f"--set {key}: the decider does not take this key. {nearest(key, taken)}")
+
+
 def unused_settings(given: dict[str, Any], shares: Sequence[Settings]) -> list[str]:
     """Warnings about gates that no decider has. Any other key that none takes is an error."""
     taken = {key for share in shares for key in share.takes}

@@ -1,16 +1,19 @@
 """`sealane holdout`."""
 
 import dataclasses
-import tomllib
+import os
+import shlex
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import click
 
+from sealane.boundary.settings import check_split_config, parse_settings
 from sealane.cli import options
 from sealane.cli.terminal import say, say_json
-from sealane.data.cases import read_cases
+from sealane.data.cases import Case, read_cases
 from sealane.data.lane import load_lane
 from sealane.data.workspace import Workspace
 from sealane.errors import FAILED, PASSED, InputError
@@ -18,8 +21,8 @@ from sealane.files import shown
 from sealane.holdout import demonstration, upkeep
 from sealane.holdout.attest import sealed_states
 from sealane.holdout.display import state_lines
-from sealane.holdout.holders import edit_holders, outside_signers, public_keys, read_holders
-from sealane.holdout.keys import Key, check_key_place, load_keys, new_passphrase
+from sealane.holdout.holders import Holders, edit_holders, outside_signers, public_keys, read_holders
+from sealane.holdout.keys import Key, check_key_place, key_exposures, load_keys, new_passphrase
 from sealane.holdout.scan import scan as scan_for_cases
 from sealane.holdout.seal import seal_cases
 from sealane.holdout.store import Store, is_demonstration, within_reach
@@ -27,6 +30,12 @@ from sealane.text import nearest, plural
 
 _lane = click.option("--lane", "lane_name", metavar="L", help="Only this lane.")
 _split = click.option("--split", metavar="S", help="Only this split.")
+_TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".json")
+
+
+def _warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        say(f"warning: {warning}", err=True)
 
 
 @click.group()
@@ -65,11 +74,18 @@ def keygen(out: Path | None, protect: bool, existing: bool) -> None:
         key = load_keys()[0]
         if key.is_demonstration:
             raise InputError(demonstration.REFUSAL)
+        _warn(key_exposures(workspace.root))
     else:
         out, key = out.expanduser(), Key.generate()
         check_key_place(out, workspace.root)
         key.save(out, new_passphrase() if protect else None)
         say(f"Wrote {shown(out)}. Back it up: what it seals cannot be opened without it.")
+        if not protect and os.environ.get("SEALANE_KEY_PASSPHRASE"):
+            _warn(
+                [
+                    "SEALANE_KEY_PASSPHRASE is set, but only --passphrase protects a new key. This one has none."
+                ]
+            )
     edit_holders(workspace, add=[key.recipient, key.signer])
     say(f"recipient: {key.recipient}\nsigner:    {key.signer}")
     say(
@@ -90,29 +106,39 @@ def keygen(out: Path | None, protect: bool, existing: bool) -> None:
 def seal(file: Path, lane_name: str, split: str, config: tuple[str, ...], **terms: Any) -> None:
     """Check a JSON Lines file of cases, encrypt it, and declare it in the lane. The file is left as it is.
 
+    With - for FILE, the cases come from standard input.
+
     \b
     Example:
       sealane holdout seal ~/cases.jsonl --lane refunds --split holdout --min-coverage 0.8
     """
     lane = load_lane(Workspace.find(), lane_name)
-    try:
-        terms["config"] = tomllib.loads("\n".join(config)) or None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f'--set takes KEY=VALUE in TOML, such as gate=true or mode="a": {error}') from None
-    file = file.expanduser()
-    if file.suffix.lower() in (".csv", ".tsv", ".xlsx", ".parquet"):
-        raise InputError(f"{shown(file)} is not JSON Lines. Convert it with `sealane split import`.")
-    cases = read_cases(file)
+    terms["config"] = parse_settings(config) or None
+    check_split_config(lane, terms["config"] or {})
+    file = Path("/dev/stdin") if str(file) == "-" else file.expanduser()
+    cases = _cases_to_seal(file, lane_name, split)
     settings = {name: value for name, value in terms.items() if value is not None}
     sealing = seal_cases(lane, split, cases, settings=settings, source=file)
     say(
         f"Sealed {plural(len(cases), 'case')} in {shown(sealing.path)}, with commitment {sealing.commitment}."
     )
     say(f"It opens for: {', '.join(sealing.recipients)}")
-    say(f"{shown(file)} was left as it is. Keep it away from whoever works on the decider.")
+    if file.is_file():
+        say(f"{shown(file)} was left as it is. Keep it away from whoever works on the decider.")
     say(f"Next: `sealane pin {lane.name} --reason TEXT`, then `sealane run {lane.name} --sealed`.")
-    for warning in sealing.warnings:
-        say(f"warning: {warning}", err=True)
+    _warn(sealing.warnings)
+
+
+def _cases_to_seal(file: Path, lane: str, split: str) -> list[Case]:
+    try:
+        return read_cases(file)
+    except InputError:
+        if file.suffix.lower() not in _TABLES or not file.is_file():
+            raise
+    command = shlex.join(
+        ["sealane", "split", "import", shown(file), "--lane", lane, "--split", split, "--seal"]
+    )
+    raise InputError(f"{shown(file)} is not JSON Lines of cases. To convert and seal it, run `{command}`.")
 
 
 @holdout.command()
@@ -162,6 +188,7 @@ def scan(names: tuple[str, ...], lane_name: str | None, split: str | None, as_js
     workspace = Workspace.find()
     stores, keys = _reachable(workspace, names, lane_name, split)
     found = scan_for_cases(workspace, stores, keys)
+    _warn([*key_exposures(workspace.root), *(f"not scanned in full: {what}" for what in found.skipped)])
     if as_json:
         say_json({"passed": not found.findings, **dataclasses.asdict(found)})
         return FAILED if found.findings else PASSED
@@ -170,8 +197,6 @@ def scan(names: tuple[str, ...], lane_name: str | None, split: str | None, as_js
         say(
             f"{where}{finding.place}:{finding.line}: {finding.likeness} of a case of {finding.lane}/{finding.split}"
         )
-    for what in found.skipped:
-        say(f"warning: not scanned: {what}", err=True)
     if any(map(is_demonstration, stores)):
         say(demonstration.LABEL)
     say(
@@ -204,17 +229,33 @@ def rekey(
     workspace = Workspace.find()
     added, removed = public_keys(add, "--add"), public_keys(remove, "--remove")
     stores, keys = _reachable(workspace, names, lane_name, split)
-    before = {recipient for store in stores for recipient in store.unchecked_seal().recipients}
+    seals = [store.unchecked_seal() for store in stores]
+    before = Holders(
+        frozenset(key for seal in seals for key in seal.recipients),
+        frozenset(key for seal in seals for key in seal.signers),
+    )
     holders, key = upkeep.rekey(workspace, stores, keys, added, removed)
     say(f"Rekeyed {', '.join(map(str, stores))}. The commitments are the same, so the pins hold.")
     for recipient in sorted(holders.recipients):
-        say(f"recipient: {recipient}{'' if recipient in before else ' (new)'}")
+        say(f"recipient: {recipient}{'' if recipient in before.recipients else ' (new)'}")
     for signer in sorted(holders.signers):
         say(f"signer:    {signer}")
-    for recipient in sorted(before - holders.recipients):
-        say(f"warning: {recipient} is removed, but can still open the earlier file in git history.", err=True)
-    if key.signer in removed or key.recipient not in holders.recipients:
-        say(f"warning: this key signed, so it stays a signer. Another can --remove {key.signer}", err=True)
+    _warn(_rekey_warnings(before, holders, key, removed))
+
+
+def _rekey_warnings(before: Holders, after: Holders, key: Key, removed: list[str]) -> Iterator[str]:
+    gone = sorted(before.recipients - after.recipients)
+    for recipient in gone:
+        yield f"{recipient} is removed, but can still open the earlier file in git history."
+    if key.signer in removed or key.recipient not in after.recipients:
+        yield f"this key signed, so it stays a signer. Another can --remove {key.signer}"
+    elif gone and before.signers <= after.signers:
+        yield "no signer was removed. If that holder has one, it is still trusted until you --remove it."
+    if after.recipients - before.recipients and after.signers <= before.signers:
+        yield (
+            "no signer was added, so a new recipient can decrypt but cannot take a look. "
+            "`sealane holdout keygen --existing` adds the signer of their key; then rekey again."
+        )
 
 
 @holdout.command()
@@ -251,7 +292,7 @@ def retire(lane_name: str, split: str) -> None:
         f"""(echo '{{"format":1,"salt":"{retired.salt}"}}'; cat {shown(retired.path)}) | sha256sum""",
         indent=2,
     )
-    say(f"The report now holds these cases. Next: `sealane pin {lane_name} --reason TEXT`.")
+    say(f"Next: `sealane pin {lane_name} --reason TEXT`, which puts these cases in the report.")
 
 
 def _stores(

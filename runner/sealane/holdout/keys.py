@@ -5,6 +5,7 @@ import hmac
 import os
 import resource
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from sealane.errors import InputError
 from sealane.files import clean_text, read_bytes, shown, write_atomic
 from sealane.holdout import demonstration
-from sealane.holdout.git import would_track
+from sealane.holdout.git import exposure, would_track
 from sealane.signing import SigningKey
 
 _PROTECTED = (b"age-encryption.org/", b"-----BEGIN AGE ENCRYPTED FILE-----")
@@ -83,11 +84,22 @@ def load_keys() -> list[Key]:
         path = Path(named).expanduser()
         return parse_keys(read_bytes(path, _FILE_LIMIT), shown(path))
     if content := os.environ.get("SEALANE_KEY", "").strip():
+        # pathlib would raise on text that is too long for a name, and quote it.
+        if os.path.isfile(os.path.expanduser(content)):  # noqa: PTH111, PTH113
+            raise InputError("SEALANE_KEY holds a path, not a key. Put the path in SEALANE_KEY_FILE.")
         return parse_keys(os.fsencode(content), "SEALANE_KEY")
     raise InputError(
         "there is no holdout key. Name its file in SEALANE_KEY_FILE, or put its text in SEALANE_KEY. "
         "To make one: `sealane holdout keygen --out ~/sealane.key`."
     )
+
+
+def key_exposures(root: Path) -> Iterator[str]:
+    """A key that git holds opens every split. One with a passphrase may be there on purpose."""
+    path = Path(os.environ.get("SEALANE_KEY_FILE", "")).expanduser()
+    is_bare = path.is_file() and not read_bytes(path, _FILE_LIMIT).lstrip().startswith(_PROTECTED)
+    if is_bare and (how := exposure(path, root)):
+        yield f"the key file {shown(path)} {how}, and whoever has it can read every sealed case."
 
 
 def parse_keys(data: bytes, where: str) -> list[Key]:

@@ -1,12 +1,7 @@
 """Looking for sealed cases where they should not be. A finding names a place, and never a case."""
 
-import gzip
-import html
-import io
 import os
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,16 +10,16 @@ from sealane.data.cases import json_lines
 from sealane.data.lane import load_lane
 from sealane.data.workspace import Workspace
 from sealane.errors import InputError
-from sealane.files import clean_text, shown
+from sealane.files import shown
 from sealane.holdout import envelope
+from sealane.holdout.contents import MAX_BYTES, Contents
 from sealane.holdout.git import first_commit, git, history_gap, is_in_repository, objects
 from sealane.holdout.keys import Key
 from sealane.holdout.passages import Likeness, Passages
 from sealane.holdout.store import Store
 
-_MAX_BYTES = 256 * 2**20
 _SKIPPED_FOLDERS = (".git", "node_modules", "__pycache__", ".mypy_cache", ".ruff_cache")
-_UNREADABLE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
+_TOO_LARGE = f"it is larger than {MAX_BYTES // 2**20} MiB"
 
 
 @dataclass(frozen=True)
@@ -47,44 +42,73 @@ class Scan:
 
 def scan(workspace: Workspace, stores: Sequence[Store], keys: list[Key]) -> Scan:
     """It costs no look, since no decider is run."""
-    sought = [(store, _passages(store, keys)) for store in stores]
-    result = Scan()
-
-    def search(data: bytes) -> list[tuple[Store, int, Likeness]]:
-        return [
-            (store, line, likeness)
-            for text in _texts(data)
-            for store, passages in sought
-            for line, likeness in sorted((passages.find(text) | _same_rows(passages, text)).items())
-        ]
-
+    search = _Search([(store, _passages(store, keys)) for store in stores])
+    result = search.result
     top = Path((git(workspace.root, "rev-parse", "--show-toplevel") or str(workspace.root)).rstrip("\n"))
     clean: set[int] = set()  # Most of git's objects are the files that were just read.
-    for path in dict.fromkeys([*_files(top), *_open_splits(workspace)]):
+    for path in dict.fromkeys([*_files(top), *_open_splits(workspace, result)]):
         try:
-            if path.stat().st_size > _MAX_BYTES:
-                result.skipped.append(f"{shown(path)} is larger than {_MAX_BYTES // 2**20} MiB")
+            if path.stat().st_size > MAX_BYTES:
+                search.skip(shown(path), _TOO_LARGE)
                 continue
             data = path.read_bytes()
         except OSError as error:
-            result.skipped.append(f"{shown(path)}: {error.strerror}")
+            search.skip(shown(path), str(error.strerror))
             continue
         result.files += 1
-        if not (found := search(data)):
+        if found := search.find(data, shown(path)):
+            search.report(found, shown(path))
+        else:
             clean.add(hash(data))
-        result.findings += [
-            Finding(store.lane.name, store.split, shown(path), line, likeness)
-            for store, line, likeness in found
-        ]
     for name, place, data in _history(top, result):
         result.objects += 1
-        if hash(data) not in clean and (found := search(data)):
+        where = f"{place or name[:7]} in git history"
+        if len(data) > MAX_BYTES:
+            search.skip(where, _TOO_LARGE)
+        elif hash(data) not in clean and (found := search.find(data, where)):
             commit = (first_commit(top, name) or "the index") if place else name[:7]
-            result.findings += [
-                Finding(store.lane.name, store.split, place or "(commit message)", line, likeness, commit)
-                for store, line, likeness in found
-            ]
+            search.report(found, place or "(commit message)", commit)
     return result
+
+
+@dataclass
+class _Search:
+    sought: list[tuple[Store, Passages]]
+    result: Scan = field(default_factory=Scan)
+
+    def find(self, data: bytes, place: str) -> list[tuple[Store, int, Likeness]]:
+        contents = Contents(data)
+        found = [
+            (store, line, likeness)
+            for text in contents.texts()
+            for store, passages in self.sought
+            for line, likeness in sorted((passages.find(text) | _same_rows(passages, text)).items())
+        ]
+        if contents.gap:
+            self.skip(place, contents.gap)
+        return found
+
+    def report(self, found: list[tuple[Store, int, Likeness]], place: str, commit: str | None = None) -> None:
+        place = self._without_cases(place)
+        self.result.findings += [
+            Finding(store.lane.name, store.split, place, line, likeness, commit)
+            for store, line, likeness in found
+        ]
+
+    def skip(self, place: str, why: str) -> None:
+        self.result.skipped.append(f"{self._without_cases(place)}: {why}")
+
+    def _without_cases(self, place: str) -> str:
+        """A cache may name its files after their inputs."""
+        return "/".join(
+            "(a name that quotes a case)"
+            if any(
+                passages.find(re.sub("[_+-]", " ", name)) or passages.find(name)
+                for _, passages in self.sought
+            )
+            else name
+            for name in place.split("/")
+        )
 
 
 def _passages(store: Store, keys: list[Key]) -> Passages:
@@ -105,34 +129,6 @@ def _same_rows(passages: Passages, text: str) -> dict[int, Likeness]:
     }
 
 
-def _texts(data: bytes) -> Iterator[str]:
-    """The file as text, or the members of a gzip or zip file, which spreadsheets and documents are."""
-    try:
-        if data.startswith(b"\x1f\x8b"):
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(_MAX_BYTES)
-        elif data.startswith(b"PK\x03\x04"):
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                for member in archive.infolist():
-                    with archive.open(member) as file:
-                        text = _decode(file.read(_MAX_BYTES))
-                    is_xml = member.filename.endswith(".xml")
-                    yield html.unescape(re.sub("<[^<>]*>", " ", text)) if is_xml else text
-            return
-    except _UNREADABLE:
-        pass  # It is not the archive that it seemed, so its bytes are read as they are.
-    yield _decode(data)
-
-
-def _decode(data: bytes) -> str:
-    try:
-        return clean_text(data, "").decode()
-    except InputError:
-        if b"\0" not in data:
-            return data.decode("cp1252", errors="replace")
-        # Databases and pickles hold text as it is, among their other bytes.
-        return b"\n".join(re.findall(rb"[ -~]{16,}", data)).decode()
-
-
 def _files(top: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(top):
         is_environment = "pyvenv.cfg" in names and Path(folder) != top
@@ -141,11 +137,17 @@ def _files(top: Path) -> Iterator[Path]:
             yield from (path for name in sorted(names) if (path := Path(folder, name)).is_file())
 
 
-def _open_splits(workspace: Workspace) -> Iterator[Path]:
+def _open_splits(workspace: Workspace, result: Scan) -> Iterator[Path]:
     """They may lie outside the working tree."""
     for name in workspace.lane_names():
-        lane = load_lane(workspace, name)
-        yield from (lane.split_path(split).resolve() for split in lane.open_splits)
+        try:
+            lane = load_lane(workspace, name)
+        except InputError:
+            result.skipped.append(
+                f"any split of lane {name} outside the working tree: its lane.toml is broken"
+            )
+        else:
+            yield from (lane.split_path(split).resolve() for split in lane.open_splits)
 
 
 def _history(top: Path, result: Scan) -> Iterator[tuple[str, str | None, bytes]]:
@@ -161,9 +163,7 @@ def _history(top: Path, result: Scan) -> Iterator[tuple[str, str | None, bytes]]
         result.skipped.append(f"older commits, since {gap}")
     paths = {name: path for name, _, path in (line.partition(" ") for line in listed.split("\n") if line)}
     for name, kind, data in objects(top, paths):
-        if kind == "blob" and len(data) > _MAX_BYTES:
-            result.skipped.append(f"{paths[name]} in git history is larger than {_MAX_BYTES // 2**20} MiB")
-        elif kind == "blob":
+        if kind == "blob":
             yield name, paths[name] or name[:7], data
         elif kind != "tree":
             yield name, None, data.partition(b"\n\n")[2]

@@ -20,7 +20,7 @@ from sealane.files import locked, read_bytes, shown, write_atomic
 from sealane.holdout import demonstration, envelope
 from sealane.holdout.git import exposure
 from sealane.holdout.holders import Holders, edit_holders, read_holders
-from sealane.holdout.keys import Key, load_keys
+from sealane.holdout.keys import Key, key_exposures, load_keys
 from sealane.holdout.ledger import Ledger
 from sealane.holdout.records import DEFAULT_LOOKS, FORMAT, Entry, Seal, Untrusted
 from sealane.holdout.store import SEAL_SUFFIX, Store
@@ -60,7 +60,11 @@ def seal_cases(
         lane.workspace, lane.name, edited_lane_file(lane, ("splits", split), table).decode()
     )
     _check_cases(declared, split, lines, cases, source)
-    warnings = list(_exposures(lane, cases, source))
+    warnings = [*_exposures(lane, cases, source), *key_exposures(lane.workspace.root)]
+    if not declared.open_splits:
+        warnings.append(
+            f"Lane {lane.name} needs an open split too, since `pin` and `verify` score those alone."
+        )
 
     holders = _enrol(lane, key)
     recipients = sorted(holders.recipients)

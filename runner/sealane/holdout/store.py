@@ -81,9 +81,7 @@ class Store:
         """The seal, once it is known to be signed, to be this split's, and to match the encrypted file."""
         seal, where = self.unchecked_seal(), shown(self.seal_path)
         if problem := seal.signature_problem(self.trusted(seal)):
-            fix = " If that is a former holder's, give it to `holdout rekey --remove`." * problem.endswith(
-                "trusted"
-            )
+            fix = self._how_to_trust(seal) if problem.endswith("trusted") else ""
             raise Untrusted(f"{where} cannot be believed: {problem}.{fix}")
         if (seal.lane, seal.split) != (self.lane.name, self.split):
             raise Untrusted(f"{where} is the seal of another split.")
@@ -97,6 +95,15 @@ class Store:
                 "altered. Restore it from git, and keep `*.age binary` in .gitattributes."
             )
         return seal
+
+    def _how_to_trust(self, seal: Seal) -> str:
+        if self.outside is not None:
+            return " Only the signers in --signers or SEALANE_SIGNERS count, and it is not among them."
+        return (
+            ""
+            if seal.demonstration
+            else " If that is a former holder's, give it to `holdout rekey --remove`."
+        )
 
     def ledger(self, seal: Seal, *, local: bool) -> Ledger:
         """The ledger, once it is known to be whole. With `local`, looks that were never committed count too."""

@@ -1,9 +1,15 @@
+import bz2
 import gzip
+import io
 import json
+import lzma
+import tarfile
 import zipfile
 
+import pyarrow.parquet
 import pytest
 
+from sealane.holdout.contents import Contents
 from sealane.holdout.passages import Passages
 
 FERRY = "A ferry carries 48 cars across the strait each morning and 17 more after dusk. How many cars cross in a day?"
@@ -68,3 +74,68 @@ def test_scan_names_each_place_and_no_text(vault):
     outcome = vault.do("holdout", "scan")
     assert outcome.code == 1 and not any(word in outcome.text for word in ("ferry", "kiln", "secret"))
     assert vault.state().looks_taken == 0
+
+
+def zipped(data):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("inner", data)
+    return buffer.getvalue()
+
+
+def tarred(data):
+    member = tarfile.TarInfo("inner")
+    member.size = len(data)
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w:gz") as archive:
+        archive.addfile(member, io.BytesIO(data))
+    return buffer.getvalue()
+
+
+def as_parquet(data):
+    table = pyarrow.table({"question": ["A", data.decode(), "z"], "picture": [b"\xff"] * 3})
+    pyarrow.parquet.write_table(table, buffer := io.BytesIO(), compression="gzip")
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        bz2.compress,
+        lzma.compress,
+        as_parquet,
+        lambda data: zipped(tarred(gzip.compress(data))),
+        lambda data: b"\0\xff\x01" + data + b"\0",
+    ],
+)
+def test_a_case_is_found_however_it_is_packed(pack):
+    contents = Contents(pack(KILN.encode()))
+    assert [found for text in contents.texts() for found in Passages([KILN]).find(text).values()] == ["copy"]
+    assert contents.gap is None
+
+
+@pytest.mark.parametrize(
+    ("data", "gap"),
+    [
+        (gzip.compress(FERRY.encode())[:-12], "damaged"),
+        (b"PAR1 nothing PAR1", "damaged"),
+        (b"%PDF-1.7", "PDF"),
+        (zipped(zipped(zipped(zipped(zipped(b"x"))))), "nest"),
+        (gzip.compress(b"x" * 5000), "unpacks to more"),
+    ],
+    ids=["cut", "parquet", "pdf", "nested", "large"],
+)
+def test_what_cannot_be_read_is_never_taken_for_clean(data, gap, monkeypatch):
+    monkeypatch.setattr("sealane.holdout.contents.MAX_BYTES", 4000)
+    contents = Contents(data)
+    list(contents.texts())
+    assert gap in contents.gap
+
+
+def test_scan_hides_a_name_that_quotes_a_case_and_says_what_it_left_unread(vault):
+    vault.sealed(cases=CASES)
+    vault.write(f"cache/{FERRY.replace(' ', '_')}", FERRY)
+    vault.write("paper.pdf", "%PDF-1.7")
+    vault.write("lanes/other/lane.toml", "broken")
+    outcome = vault.do("holdout", "scan", "demo")
+    assert outcome.code == 1 and "cache/(a name that quotes a case):1: copy" in outcome.out
+    assert "ferry" not in outcome.text
+    assert "paper.pdf: PDF" in outcome.err and "lane other" in outcome.err
