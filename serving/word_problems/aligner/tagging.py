@@ -59,7 +59,7 @@ def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
         lettered = previous.among("label", "kindword") or previous.word == "plan"
         return "capital" in token and (lettered or following.word in ("and", "is", "'s"))
     if token.word == "rose" and (
-        "label" in following or previous.among("det") or previous.word in ("each", "one")
+        "label" in following or previous.among("det", "n1") or previous.word in ("each", "one")
     ):
         return True
     if token.word in _ALSO_NAMES and "capital" in token:
