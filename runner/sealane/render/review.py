@@ -9,7 +9,7 @@ from sealane.data.diff import Diff, diff_reports
 from sealane.data.lane import Lane, load_lane
 from sealane.data.registry import ATTACHMENTS, Pin, pinned_attachment, pinned_report, read_pins
 from sealane.data.report import Counts, Report, Row
-from sealane.data.runs import GuardResult, Run, load_latest
+from sealane.data.runs import GuardResult, Run, load_latest, why_stopped
 from sealane.data.verdict import failure_reasons
 from sealane.data.workspace import Workspace, check_name
 from sealane.errors import InputError, SealaneError
@@ -223,6 +223,8 @@ def review_lane(workspace: Workspace, name: str) -> Review:
         review.lane = load_lane(workspace, name)
     with _noting_faults(review):
         review.run = _with_readable_rows(load_latest(workspace, name))
+        if why := why_stopped(workspace, name):
+            raise InputError(f"The last attempt to run it stopped: {why}")
     _load_pin(review)
     if review.lane:
         with _noting_faults(review):
