@@ -67,7 +67,11 @@ def conclude(results: Sequence[Result], last_column: str, *, as_json: bool = Fal
     say_table(heading, [row for result in results for row in _rows(result)], right=range(2, 8))
     for result in sorted(results, key=lambda result: -_CODES[result.status]):
         say()
-        say(result.lane + (": " + "; ".join(result.reasons) if result.reasons else ""), bold=True)
+        say(
+            result.lane
+            + (": " + "; ".join(reason.rstrip(".") for reason in result.reasons) if result.reasons else ""),
+            bold=True,
+        )
         for line in result.details:
             say(line, indent=2)
     return _CODES[worst]

@@ -3,6 +3,8 @@
 import datetime
 import decimal
 import math
+import subprocess
+import sys
 import uuid
 from typing import Any
 
@@ -22,6 +24,13 @@ from sealane.tables.table import (
 from sealane.text import brief
 
 _BATCH_ROWS = 8192
+_TOUCH_EVERY_CHUNK = """
+import sys, pyarrow, pyarrow.parquet
+about = pyarrow.parquet.read_metadata(pyarrow.BufferReader(sys.stdin.buffer.read()))
+for group in range(about.num_row_groups):
+    for column in range(about.num_columns):
+        about.row_group(group).column(column).num_values
+"""
 
 
 def read_parquet(table: Table, data: bytes, layout: Layout) -> None:
@@ -60,6 +69,11 @@ def _check_size(file: Any, data: bytes, where: str) -> None:
         raise over_limit(where, MAX_COLUMNS, "columns")
     if about.num_rows > MAX_ROWS:
         raise over_limit(where, MAX_ROWS, "rows")
+    # pyarrow aborts the whole process on some damage to a chunk's description, so another one looks first.
+    footer = b"PAR1" + data[-8 - int.from_bytes(data[-8:-4], "little") :]
+    probe = [sys.executable, "-P", "-c", _TOUCH_EVERY_CHUNK]
+    if subprocess.run(probe, input=footer, capture_output=True, check=False).returncode:
+        raise ValueError("the description of its columns is damaged")
     chunks = [
         (about.row_group(group).column(column), about.schema.column(column))
         for group in range(about.num_row_groups)

@@ -182,3 +182,12 @@ def test_empty_cells_far_to_the_right_count_as_expansion(xlsx, monkeypatch):
     monkeypatch.setattr(workbook, "_ALWAYS_ALLOWED_BYTES", 0)
     with pytest.raises(InputError, match="cells, empty ones included"):
         read_table(path)
+
+
+def test_damage_that_would_abort_pyarrow_is_a_clear_error(tmp_path):
+    path = tmp_path / "cases.parquet"
+    pq.write_table(pa.table({"input": ["a", "b"], "gold": ["x", None]}), path)
+    optional, required = b"%\x02\x18\x05input", b"%\x00\x18\x05input"
+    path.write_bytes(path.read_bytes().replace(optional, required))
+    with pytest.raises(InputError, match="description of its columns is damaged"):
+        read_table(path)
