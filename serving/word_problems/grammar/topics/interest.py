@@ -1,9 +1,9 @@
 """How much is in each account, from the sum invested and the simple interest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
-from serving.word_problems.grammar.arithmetic import Arithmetic
+from serving.word_problems.grammar.arithmetic import Arithmetic, factor
 from serving.word_problems.grammar.context import check_context, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
@@ -11,117 +11,218 @@ from serving.word_problems.grammar.lexicon import is_a, stem
 from serving.word_problems.grammar.quantities import measured, money_unit, number, written
 from serving.word_problems.setup import Setup
 
+ANY_ACCOUNT = frozenset(map(stem, ("account", "investment")))
+UNCLEAR = "cannot tell the accounts apart"
+
 
 @dataclass(eq=False)
 class _Account:
-    rate: Form
-    name: tuple[str, ...]
+    rate: Form = field(default_factory=Form)
+    loses: bool = False
+    name: set[str] = field(default_factory=set)
+
+    @property
+    def share(self) -> Fraction:
+        return number(self.rate) / (-100 if self.loses else 100)
 
 
 def interpret(facts: list[Form]) -> Setup:
     return _Interest(split_opening(facts)[1]).setup()
 
 
-def _name(mention: Form) -> tuple[str, ...]:
-    return tuple(stem(word) for word in mention.words("w") + mention.words("noun"))
+def _name(mention: Form) -> set[str]:
+    return {stem(word) for word in mention.words("w") + mention.words("noun")}
+
+
+def _mentions(fact: Form) -> list[Form]:
+    """In "the first account pays 5%" the name and the rate are one mention."""
+    if fact.tag == "account":
+        loss = [("loss", word) for word in fact.words("loss")]
+        return [Form((*loss, *(feature for part in fact.forms("a") for feature in part)))]
+    return fact.forms("a") + fact.forms("b")
+
+
+class _Accounts:
+    """The accounts in the order of their first mention, and those that each fact speaks of."""
+
+    def __init__(self, facts: list[Form]) -> None:
+        self.all: list[_Account] = []
+        self.of: list[list[_Account]] = []
+        self._last: _Account | None = None
+        stated = [fact for fact in facts if fact.tag != "ask"]
+        rates = set(deep_forms(stated, "rate"))
+        for fact in facts:
+            # A question names a new rate only where the facts leave room for one.
+            room = not rates or (len(rates) == 1 and bool(tagged(facts, "holds")))
+            if fact.tag == "ask" and self.of and facts[len(self.of) - 1].tag != "ask":
+                self._last = None
+            self.of.append([self._meet(one, fact.tag != "ask" or room) for one in _mentions(fact)])
+        rated = {account.rate for account in self.all if account.rate}
+        require(len(rated) == len(self.all) in (2, 3), "it does not give the rates of two or three accounts")
+
+    def _meet(self, mention: Form, may_be_new: bool) -> _Account:
+        rate = only(mention.forms("rate") or [Form()], UNCLEAR)
+        account = self._recalled(mention, rate)
+        if account is None:
+            require(may_be_new, "it asks about an account that it does not describe")
+            account = _Account()
+            self.all.append(account)
+        if pick := only(mention.words("pick") or [""], UNCLEAR):
+            require(not pick.isdigit() or int(pick) == self.all.index(account), UNCLEAR)
+        if rate:
+            loses = bool(mention.word("loss"))
+            require(not account.rate or (account.rate == rate and loses <= account.loses), UNCLEAR)
+            account.rate, account.loses = rate, loses or account.loses
+        name = _name(mention) - ANY_ACCOUNT
+        rivals = [other for other in self.all if other is not account and name and name <= other.name]
+        require(not (rivals and account.name) or name <= account.name, UNCLEAR)
+        require(may_be_new or name <= account.name or not account.name, UNCLEAR)
+        account.name |= name
+        self._last = account
+        return account
+
+    def _recalled(self, mention: Form, rate: Form) -> _Account | None:
+        pick, name = mention.word("pick"), _name(mention) - ANY_ACCOUNT
+        if same := [account for account in self.all if rate and account.rate == rate]:
+            return same[0]
+        if size := mention.word("size"):
+            require(size != "middle" and len(self.all) == 2 and all(one.rate for one in self.all), UNCLEAR)
+            return sorted(self.all, key=lambda account: account.share)[size == "larger"]
+        if pick.isdigit():
+            return self.all[int(pick)] if int(pick) < len(self.all) else None
+        if pick == "one":
+            require(not self.all, UNCLEAR)
+            return None
+        if pick == "other":
+            require(self._last, UNCLEAR)
+            others = [one for one in self.all if one is not self._last and not (rate and one.rate)]
+            return only(others, UNCLEAR) if others else None
+        named = [one for one in self.all if name and name <= one.name and not (rate and one.rate)]
+        require(rate or name, UNCLEAR)
+        return only(named, UNCLEAR) if named else None
 
 
 class _Interest:
     def __init__(self, facts: list[Form]) -> None:
         self.facts = facts
         self.draft = Draft()
-        self.accounts: list[_Account] = []
-        stated = [fact for fact in facts if fact.tag != "ask"]
-        for fact in stated if deep_forms(stated, "rate") else facts:
-            for mention in self._mentions(fact):
-                self._declare(mention)
-        require(len(self.accounts) in (2, 3), "it does not give the rates of two or three accounts")
+        found = _Accounts(facts)
+        self.accounts, self.mentioned = found.all, found.of
         require(
             set(deep_words(facts, "count")) <= {str(len(self.accounts))}, "it counts the accounts in two ways"
         )
-        self.unit = money_unit(deep_forms(facts, "q") + deep_forms(facts, "gap"))
+        self.unit = money_unit(form for key in ("q", "gap", "again") for form in deep_forms(facts, key))
         self.amounts = {
             account: self.draft.unknown(self._label(account), self.unit, "amount")
             for account in self.accounts
         }
+        self.invested = total(self.amounts.values())
         spans = [measured(self.draft, span, "year") for span in deep_forms(facts, "span")]
         self.years = only(spans or [Fraction(1)], "it speaks of different lengths of time")
-        require(self.years == 1 or not deep_words(facts, "yearly"), "it speaks of different lengths of time")
+        one_year = deep_words(facts, "yearly") or deep_forms(facts, "overall")
+        require(self.years == 1 or not one_year, "it speaks of different lengths of time")
 
     @staticmethod
     def _label(account: _Account) -> str:
         return f"amount at {written(account.rate)}"
 
-    @staticmethod
-    def _mentions(fact: Form) -> list[Form]:
-        """In "the first account pays 5%" the name and the rate are one mention."""
-        if fact.tag == "account":
-            return [Form(feature for part in fact.forms("a") for feature in part)]
-        return fact.forms("a") + fact.forms("b")
-
-    def _declare(self, mention: Form) -> None:
-        rate = mention.form("rate")
-        if rate and not any(account.rate == rate for account in self.accounts):
-            require(mention.word("pick") in ("", str(len(self.accounts))), "cannot tell the accounts apart")
-            self.accounts.append(_Account(rate, _name(mention)))
-
-    def _account(self, mention: Form) -> _Account:
-        if rate := mention.form("rate"):
-            return only((one for one in self.accounts if one.rate == rate), f"nothing is at {written(rate)}")
-        if mention.word("pick"):
-            return self.accounts[int(mention.word("pick"))]
-        named = (account for account in self.accounts if set(_name(mention)) <= set(account.name))
-        return only(named, f"cannot tell which account '{' '.join(_name(mention))}' is")
-
     def _earned(self, account: _Account) -> Sum:
-        return self.amounts[account] * (number(account.rate) / 100 * self.years)
+        return self.amounts[account] * (account.share * self.years)
+
+    def _principal(self) -> Sum:
+        stated = [measured(self.draft, fact.form("q"), self.unit) for fact in tagged(self.facts, "principal")]
+        return known(stated[0]) if stated else self.invested
+
+    def _check(self) -> None:
+        facts = self.facts
+        owners = [word for fact in facts for word in fact.form("who").words("w")[-1:]]
+        lenders = {"bank", "company", "union", "business", "institution"}
+        require(
+            not any(is_a(word, "ACCOUNT") for word in set(owners) - lenders)
+            and not any(stem(word) in account.name for word in owners for account in self.accounts),
+            "cannot tell an account from its owner",
+        )
+        check_context([fact for fact in facts if fact.tag != "ask"], tagged(facts, "ask"))
+        owing = {verb == "borrow" for verb in deep_words(facts, "deal")}
+        owing |= {verb == "pay" for verb in deep_words(facts, "gain")}
+        require(len(owing) < 2, "it mixes what is invested with what is owed")
+        whole = tagged(facts, "principal") or not tagged(facts, "holds")
+        require(whole or not deep_words(facts, "rest"), "cannot tell what 'the rest' is the rest of")
+        for tag in ("principal", "earned"):
+            require(len(tagged(facts, tag)) < 2, "it gives two totals of one sort")
+        overall = deep_forms(tagged(facts, "principal", "earned"), "span")
+        require(self.years == 1 or overall, "the time may hold for only one account")
+        grown = deep_words(facts, "owns") and not deep_words(facts, "having")
+        require(not grown, "what someone has may include the interest")
+        for again in deep_forms(facts, "again"):
+            require(known(measured(self.draft, again, self.unit)) == self._principal(), "it gives two sums")
+        for fact in facts:  # "the funds" is not everything beside a fund and a bond
+            for noun in set() if fact.word("count") else set(map(stem, fact.words("whole"))):
+                having = {noun in account.name for account in self.accounts}
+                place(fact, len(having) == 1)
 
     def setup(self) -> Setup:
-        owned = [
-            fact
-            for fact in self.facts
-            if not any(is_a(w, "ACCOUNT") for w in fact.form("who").words("w")[-1:])
-        ]
-        require(len(owned) == len(self.facts), "cannot tell an account from its owner")
-        check_context([fact for fact in self.facts if fact.tag != "ask"], tagged(self.facts, "ask"))
-        owing = {verb == "borrow" for verb in deep_words(self.facts, "deal")}
-        owing |= {verb == "pay" for verb in deep_words(self.facts, "gain")}
-        require(len(owing) < 2, "it mixes what is invested with what is owed")
-        whole = tagged(self.facts, "principal") or not tagged(self.facts, "holds")
-        require(whole or not deep_words(self.facts, "rest"), "cannot tell what 'the rest' is the rest of")
-        for tag in ("principal", "earned"):
-            require(len(tagged(self.facts, tag)) < 2, "it gives two totals of one sort")
+        self._check()
         previous: list[_Account] = []
-        for fact in self.facts:
-            mentioned = [self._account(mention) for mention in self._mentions(fact)]
-            self._state(fact, mentioned, previous)
+        for fact, mentioned in zip(self.facts, self.mentioned, strict=True):
+            if fact.tag == "ask":
+                self._ask(fact, mentioned)
+            elif fact.tag in ("more", "outearns"):
+                self._compare(fact, mentioned, previous)
+            else:
+                self._state(fact, mentioned)
             previous = mentioned
         return self.draft.finish("simple_interest")
 
-    def _state(self, fact: Form, accounts: list[_Account], previous: list[_Account]) -> None:
+    def _state(self, fact: Form, accounts: list[_Account]) -> None:
         said = fact.word("said")
         stated = known(measured(self.draft, fact.form("q"), self.unit)) if fact.form("q") else Sum()
-        arithmetic = Arithmetic(self.draft, lambda _: Sum(), self.unit)
         if fact.tag == "principal":
-            all_of_it = fact is self.facts[0] and deep_words(self.facts, "rest")
+            all_of_it = fact is tagged(self.facts, "principal", "holds", "earned")[0] and deep_words(
+                self.facts, "rest"
+            )
             require(
                 all_of_it or not fact.word("windfall"), f"cannot tell whether all of this is invested: {said}"
             )
-            self.draft.equate(total(self.amounts.values()), stated, said)
+            self.draft.equate(self.invested, stated, said)
         elif fact.tag == "earned":
-            place(fact, fact is not self.facts[0] or not fact.form("who"))
+            place(fact, fact is not self.facts[0] or not fact.form("who") or fact.word("interest"))
+            if fact.form("overall"):
+                stated = self._principal() * factor(fact.form("overall"))
             self.draft.equate(total(map(self._earned, self.accounts)), stated, said)
         elif fact.tag == "holds":
             self.draft.equate(self.amounts[accounts[0]], stated, said)
-        elif fact.tag in ("more", "outearns"):
-            pair = accounts + previous if len(accounts) == 1 else accounts or self.accounts
-            require(len(set(pair)) == len(pair) == 2, f"cannot tell what is compared in: {said}")
-            first, second = (self.amounts[one] if fact.tag == "more" else self._earned(one) for one in pair)
-            self.draft.equate(first, arithmetic.compared(fact, second), said)
-        elif fact.word("more"):
+        elif fact.tag == "yields":
+            self.draft.equate(self._earned(accounts[0]), stated, said)
+        elif fact.tag == "fraction":
+            place(fact, deep_words(self.facts, "rest"))
+            self.draft.equate(self.amounts[accounts[0]], self._principal() * factor(fact.form("k")), said)
+
+    def _compare(self, fact: Form, accounts: list[_Account], previous: list[_Account]) -> None:
+        said = fact.word("said")
+        if len(accounts) == 1:  # "and $500 more at 7%" looks back, or to the only other account
+            others = [account for account in self.accounts if account is not accounts[0]]
+            accounts = accounts + (others if len(others) == 1 else previous)
+        pair = accounts or self.accounts
+        require(len(set(pair)) == len(pair) == 2, f"cannot tell what is compared in: {said}")
+        # After "$3,000 at 5%", "$500 more at 7%" may be a further sum rather than a larger one.
+        further = fact.form("gap") and not fact.form("b") and tagged(self.facts, "holds")
+        place(fact, not further)
+        first, second = (self.amounts[one] if fact.tag == "more" else self._earned(one) for one in pair)
+        self.draft.equate(
+            first, Arithmetic(self.draft, lambda _: Sum(), self.unit).compared(fact, second), said
+        )
+
+    def _ask(self, fact: Form, accounts: list[_Account]) -> None:
+        if fact.word("extra"):
+            place(fact, tagged(self.facts, "holds") and not tagged(self.facts, "principal", "more"))
+            place(fact, sum(accounts[0] in mentioned for mentioned in self.mentioned) == 1)
+        if fact.word("more"):
             gap = self.amounts[accounts[0]] - self.amounts[accounts[1]]
-            self.draft.ask_excess(gap, said, self.unit)
-        elif fact.tag == "ask":
+            self.draft.ask_excess(gap, fact.word("said"), self.unit)
+        elif fact.word("whole") == "sum":
+            self.draft.ask(self.invested, "total invested", self.unit)
+        else:
             for account in accounts or self.accounts:
                 if fact.word("earned"):
                     self.draft.ask(self._earned(account), f"interest at {written(account.rate)}", self.unit)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from serving.word_problems.grammar.arithmetic import factor
 from serving.word_problems.grammar.context import check_context, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import (
@@ -15,7 +16,7 @@ from serving.word_problems.grammar.forms import (
     require,
     tagged,
 )
-from serving.word_problems.grammar.lexicon import is_a, stem
+from serving.word_problems.grammar.lexicon import is_a, listed, stem
 from serving.word_problems.grammar.quantities import (
     common_unit,
     conversion,
@@ -28,6 +29,8 @@ from serving.word_problems.grammar.quantities import (
 )
 from serving.word_problems.setup import Setup
 
+MIXES = {"mix", "combine", "blend", "add", "pour", "melt", "stir"}
+
 
 @dataclass(eq=False)
 class _Stuff:
@@ -38,17 +41,28 @@ class _Stuff:
 
 
 def interpret(facts: list[Form]) -> Setup:
-    facts = split_opening(facts)[1]
+    opening, facts = split_opening(facts)
+    require(
+        not {*MIXES, "contain", "include"} & set(deep_words(opening, "verb")),
+        "the opening may name what is mixed",
+    )
     if tagged(facts, "replace"):
         return _Mixture(facts).replacement()
     # A full tank that is added to is one more stuff of known amount.
-    return _Mixture(
-        [Form((("is", "source"), *fact)) if fact.tag == "filled" else fact for fact in facts]
-    ).setup()
+    mixture = _Mixture([Form((("is", "source"), *fact)) if fact.tag == "filled" else fact for fact in facts])
+    return mixture.evaporation() if tagged(facts, "dried") else mixture.setup()
+
+
+def _is_measured(fact: Form) -> bool:
+    return any(fact.forms(key) for key in ("q", "strength", "price"))
+
+
+def _is_general(fact: Form) -> bool:
+    return bool(fact.word("each") or fact.word("whole") or fact.word("pick"))
 
 
 def _words(form: Form) -> set[str]:
-    return set(map(stem, form.words("w")))
+    return {"salt" if word == "saline" else stem(word) for word in form.words("w")}
 
 
 class _Mixture:
@@ -58,6 +72,9 @@ class _Mixture:
         prices = deep_forms(facts, "price")
         require(bool(prices) != bool(deep_forms(facts, "strength")), "it needs either strengths or prices")
         self.money = money_unit(prices) if prices else ""
+        for fact in facts:
+            if fact.form("water"):
+                place(fact, number(fact.form("water")) + number(fact.form("strength")) == 100)
         pers = deep_words(prices, "per")
         # "The $9 coffee" may recall a price by the pound, but may not be the only word on it.
         rates = {number(price) for price in prices if price.word("per")}
@@ -72,9 +89,9 @@ class _Mixture:
 
     def _substance(self) -> set[str]:
         """What the percentages are of. They must all be of the same thing."""
-        stated = [fact.form("of") for fact in self.facts if fact.form("of")]
+        stated = [form for fact in self.facts for form in fact.forms("of")]
         # In "10% antifreeze solution" beside "antifreeze that is 10% glycol", the first word names the carrier.
-        carriers = {word for fact in self.facts if fact.form("of") for word in _words(fact)}
+        carriers = {word for fact in self.facts if fact.forms("of") for word in _words(fact)}
         named = [_content(form) for form in stated]
         named += [_content(fact) - carriers for fact in self.facts if fact.word("named")]
         fullest = max(named, key=len, default=set())
@@ -99,6 +116,12 @@ class _Mixture:
 
     def _source(self, fact: Form) -> _Stuff:
         level = self._level(fact)
+        if level is None and (fact.word("grade") or fact.word("pick")):
+            require(len(self.sources) == 2, "it does not mix exactly two stuffs")
+            graded = sorted(self.sources, key=lambda stuff: stuff.level)[fact.word("grade") == "high"]
+            meant = self.sources[int(fact.word("pick"))] if fact.word("pick") else graded
+            require(_content(fact) <= meant.words, f"cannot tell what '{' '.join(fact.words('w'))}' is")
+            return meant
         if level is None:
             named = [stuff for stuff in self.sources if _words(fact) and _words(fact) <= stuff.words]
             return only(named, f"cannot tell what '{' '.join(fact.words('w'))}' refers to")
@@ -107,7 +130,7 @@ class _Mixture:
         )
 
     def _gather(self) -> None:
-        target = self._target_level()
+        target = self._target_level() if self._levels() else None
         for fact in tagged(self.facts, "source", "ask"):
             level = self._level(fact)
             if level is None:
@@ -130,18 +153,25 @@ class _Mixture:
         require(set(deep_words(self.facts, "count")) <= {"2"}, "it does not mix exactly two stuffs")
         named = {word for stuff in self.sources for word in stuff.words}
         for fact in tagged(self.facts, "pair"):
-            place(
-                fact, fact.word("sorts") or any(is_a(word, "BLEND") or word in named for word in _words(fact))
-            )
-        mentions = [fact for fact in tagged(self.facts, "source", "ask") if not fact.word("each")]
+            blends = any(is_a(word, "BLEND") for word in fact.words("w"))
+            place(fact, fact.word("sorts") or blends or _words(fact) & named)
+        named |= {
+            word for fact in tagged(self.facts, "target") if _is_measured(fact) for word in _words(fact)
+        }
+        for fact in tagged(self.facts, "target"):
+            blend = any(is_a(word, "BLEND") for word in fact.words("w")[-1:])
+            place(fact, _is_measured(fact) or fact.word("result") or blend or _words(fact) <= named)
+        mentions = [fact for fact in tagged(self.facts, "source", "ask") if not _is_general(fact)]
         self.sources = list(dict.fromkeys([self._source(fact) for fact in mentions]))
         for fact in tagged(self.facts, "source"):
             stuff = self._source(fact)
             stuff.amounts += [measured(self.draft, q, self.unit) for q in fact.forms("q")]
 
+    def _levels(self) -> list[Fraction]:
+        return [level for fact in tagged(self.facts, "target") if (level := self._level(fact)) is not None]
+
     def _target_level(self) -> Fraction:
-        levels = [self._level(fact) for fact in tagged(self.facts, "target")]
-        return only((level for level in levels if level is not None), "it does not describe one mixture")
+        return only(self._levels(), "it does not describe one mixture")
 
     def replacement(self) -> Setup:
         """Some of a full tank is drawn off, and as much of another stuff is put in."""
@@ -167,15 +197,57 @@ class _Mixture:
         require(
             all(value <= volume for value in self.draft.values([swapped])), "it replaces more than there is"
         )
-        unit = question.word("in") or self.unit
-        self.draft.ask(swapped * conversion(self.draft, self.unit, unit), "amount replaced", unit)
+        self._ask(question, swapped, "amount replaced")
         return self.draft.finish("mixture")
+
+    def evaporation(self) -> Setup:
+        """Water leaves, and all of the substance stays."""
+        source, question = (
+            only(tagged(self.facts, tag), "it does not describe one solution") for tag in ("source", "dried")
+        )
+        level = self._level(source)
+        plain = len(self.facts) == 3 and len(deep_forms(self.facts, "q")) == 1 and source.form("q")
+        if level is None or not plain or self.money or "water" in self.substance:
+            raise Misfit("it does not describe one solution")
+        volume = measured(self.draft, source.form("q"), self.unit)
+        gone = self.draft.unknown("water evaporated", self.unit, "amount")
+        rest = (known(volume) - gone) * self._target_level()
+        self.draft.equate(known(volume * level), rest, question.word("said"))
+        self._ask(question, gone, "water evaporated")
+        return self.draft.finish("mixture")
+
+    def _ask(self, question: Form, amount: Sum, label: str) -> None:
+        unit = question.word("in") or self.unit
+        require(not is_money(unit), "it asks for money")
+        self.draft.ask(amount * conversion(self.draft, self.unit, unit), label, unit)
+
+    def _unknown_level(self, question: Form, made: Sum) -> Sum:
+        """The strength or the price of what two known amounts make."""
+        by_price = question.word("wanted") == "price"
+        place(question, not made.terms and not self._levels() and by_price == bool(self.money))
+        words = " ".join(fact.word("said") for fact in self.facts).lower().split()
+        place(question, any(listed(word).get("MIX") in MIXES for word in words))
+        place(question, question.word("per") in ("", self.unit))
+        label, unit = ("price", self.money) if by_price else ("strength", "percent")
+        level = self.draft.unknown(f"{label} of the mixture", unit, "amount")
+        self.draft.ask(level, f"{label} of the mixture", unit)
+        return level * Fraction(1, 1 if by_price else 100)
+
+    def _compare(self, fact: Form, amounts: dict[_Stuff, Sum]) -> None:
+        first, second = (self._source(fact.form(side)) for side in "ab")
+        place(fact, first is not second)
+        gap = fact.form("gap")
+        step = measured(self.draft, gap, self.unit) if gap else Fraction(0)
+        sign = -1 if "less" in deep_words([fact], "way") else 1
+        self.draft.equate(
+            amounts[first], amounts[second] * factor(fact.form("k")) + known(step * sign), fact.word("said")
+        )
 
     def setup(self) -> Setup:
         self._gather()
-        questions = tagged(self.facts, "ask")
+        # A shop, its lab and its owner may each hold a stuff, but only one person mixes.
         owned = [fact for fact in self.facts if fact.form("who")]
-        check_context(owned, [])
+        check_context([fact for fact in owned if not _is_premises(fact.form("who"))], [])
         amounts: dict[_Stuff, Sum] = {}
         for stuff in self.sources:
             if stuff.amounts:
@@ -191,15 +263,32 @@ class _Mixture:
             size = known(only(sizes, "it gives two amounts of the mixture"))
             self.draft.equate(made, size, next(fact for fact in targets if fact.forms("q")).word("said"))
             made = size
+        for fact in tagged(self.facts, "compared"):
+            self._compare(fact, amounts)
         content = total(amounts[stuff] * stuff.level for stuff in self.sources)
-        self.draft.equate(content, made * self._target_level(), targets[0].word("said"))
-        for fact in questions:
-            unit = fact.word("in") or self.unit
-            require(not is_money(unit), "it asks for money")
-            for stuff in self.sources if fact.word("each") else [self._source(fact)]:
-                self.draft.ask(amounts[stuff] * conversion(self.draft, self.unit, unit), stuff.label, unit)
+        if wanted := tagged(self.facts, "level"):
+            question = only(wanted, "it does not ask one question")
+            self.draft.equate(content, made * self._unknown_level(question, made), question.word("said"))
+        elif pure := tagged(self.facts, "content"):
+            fact = only(pure, "it does not describe one mixture")
+            place(fact, not self._levels() and not self.money)
+            self.draft.equate(
+                content, known(measured(self.draft, fact.form("q"), self.unit)), fact.word("said")
+            )
+        else:
+            self.draft.equate(content, made * self._target_level(), targets[0].word("said"))
+        for fact in tagged(self.facts, "ask"):
+            if fact.word("whole"):
+                self._ask(fact, made, "mixture")
+            else:
+                for stuff in self.sources if fact.word("each") else [self._source(fact)]:
+                    self._ask(fact, amounts[stuff], stuff.label)
         return self.draft.finish("mixture")
 
 
+def _is_premises(who: Form) -> bool:
+    return any(is_a(word, "PLACE") for word in who.words("w")[-1:])
+
+
 def _content(form: Form) -> set[str]:
-    return {stem(word) for word in form.words("w") if not is_a(word, "BLEND")}
+    return _words(Form(("w", word) for word in form.words("w") if not is_a(word, "BLEND")))

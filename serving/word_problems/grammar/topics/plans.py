@@ -1,18 +1,47 @@
 """A fixed fee plus a rate: the use behind a bill, the use at which two plans agree, and breaking even."""
 
+import re
 from fractions import Fraction
 from itertools import pairwise
 
 from serving.word_problems.grammar.context import split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
-from serving.word_problems.grammar.lexicon import stem, units
-from serving.word_problems.grammar.quantities import conversion, measured, money_unit, number, scale_of
+from serving.word_problems.grammar.forms import (
+    Form,
+    confirm,
+    deep_forms,
+    deep_words,
+    only,
+    place,
+    require,
+    tagged,
+)
+from serving.word_problems.grammar.lexicon import is_a, is_plural, stem, units
+from serving.word_problems.grammar.quantities import (
+    common_unit,
+    conversion,
+    measured,
+    money_unit,
+    number,
+    scale_of,
+)
 from serving.word_problems.setup import Domain, Setup
 
 QUESTIONS = ("usage", "even", "breakeven")
-RECEIVES = ("pay", "earn", "make", "receive", "get")
+RECEIVES = ("earn", "make", "receive", "get")
+# What can be done for a time, whatever is charged for.
+SPENDS_TIME = re.compile("work|take|last|bill|use|rent|keep|have|hire|stay|attend")
 PERIODS = ("day", "week", "month", "year")
+# What a bill may be called, by the unit that is charged for.
+BILLS = {
+    "hour": "repair labor",
+    "mile": "taxi cab",
+    "kilometer": "taxi cab",
+    "minute": "phone telephone cell",
+    "text": "phone cell",
+    "message": "phone cell",
+}
+ANY_PRODUCT = ("each", "unit", "item")
 
 
 def interpret(facts: list[Form]) -> Setup:
@@ -22,7 +51,11 @@ def interpret(facts: list[Form]) -> Setup:
     require(not (periodic and deep_words(opening, "lasting")), "cannot tell how long the hire lasts")
     draft = Draft()
     amounts = deep_forms(facts, "c") + deep_forms(facts, "q")
-    money = money_unit(form for form in amounts if form.word("unit") not in ("", "percent"))
+    amounts = [
+        form for form in amounts + deep_forms(facts, "profit") if form.word("unit") not in ("", "percent")
+    ]
+    grows = all(fact.word("saving") for fact in tagged(facts, "tariff")) and tagged(facts, "even")
+    money = common_unit(form.word("unit") for form in amounts) if grows else money_unit(amounts)
     require(set(deep_words(facts, "count")) <= {"2"}, "it speaks of more than two plans")
     if tagged(facts, "fee"):
         _find_charges(draft, facts, money)
@@ -33,15 +66,44 @@ def interpret(facts: list[Form]) -> Setup:
 
 def _check_mentions(facts: list[Form]) -> None:
     """A question brings in nobody and nothing new, and a bill brings in only a customer."""
-    told = {word for fact in facts if fact.tag not in (*QUESTIONS, "bill") for word in _nouns(fact)}
+    require(len(set(deep_words(facts, "hired"))) < 2, "it speaks of hiring different things")
+    told = _stems(" ".join(["rental service", *(BILLS.get(per, "") for per in deep_words(facts, "per"))]))
+    for fact in facts:
+        if fact.tag not in (*QUESTIONS, "bill"):
+            told |= _nouns(fact)
+    spoken = {fact.word("said") for fact in facts} - {fact.word("said") for fact in tagged(facts, *QUESTIONS)}
     for fact in tagged(facts, "bill"):
         customer = set() if fact.word("earner") else set(map(stem, fact.form("who").words("w")))
-        require(_nouns(fact) <= told | customer, f"this may be another bill: {fact.word('said')}")
+        customer |= set(map(stem, fact.words("w")[:2])) & _owners(fact.word("said"))
+        others = _stems(" ".join(spoken - {fact.word("said")}))
+        require(_nouns(fact) <= told | others | customer, f"this may be another bill: {fact.word('said')}")
         told |= customer
     for fact in tagged(facts, *QUESTIONS):
-        require(_nouns(fact) <= told, f"it may ask about something else in: {fact.word('said')}")
+        require(
+            _nouns(fact) <= told | _stems(" ".join(spoken)),
+            f"it may ask about something else in: {fact.word('said')}",
+        )
+    hirers = {
+        fact.form("who") for fact in tagged(facts, "bill", "hired", "usage") if fact.form("who").words("w")
+    }
+    named = {stem(who.words("w")[0]) for who in hirers if _is_named(who, facts)}
+    require(len(named) < 2 or tagged(facts, "fee"), "it speaks of different people")
     budgets = [fact.tag for fact in facts if fact.word("budget")]
     require(budgets != ["bill"], "a budget is not what was spent")
+
+
+def _is_named(who: Form, facts: list[Form]) -> bool:
+    return is_a(who.words("w")[0], "GENDER") and all(
+        fact.form("who") != who for fact in tagged(facts, "tariff")
+    )
+
+
+def _stems(text: str) -> set[str]:
+    return set(map(stem, re.findall(r"[a-z]+(?:-[a-z]+)*", text.lower())))
+
+
+def _owners(text: str) -> set[str]:
+    return _stems(" ".join(re.findall(r"((?:[A-Z][\w.]* ?)+)'s", text)))
 
 
 def _nouns(fact: Form) -> set[str]:
@@ -49,11 +111,29 @@ def _nouns(fact: Form) -> set[str]:
 
 
 def _key(unit: str) -> str:
-    return unit if unit in units() else stem(unit)
+    """A T-shirt may be called a shirt."""
+    return unit if unit in units() else stem(unit.removeprefix("t-"))
+
+
+def _ways(fact: Form) -> set[str]:
+    """Whether the money is a cost or a wage. A person who pays has a cost, and a job that pays has a wage."""
+    who = fact.form("who")
+    person = who.word("pronoun") not in ("", "it") or any(
+        is_a(word, "PERSON") or is_a(word, "GENDER") for word in who.words("w")
+    )
+    wages = (*RECEIVES, *(() if person else ("pay",)))
+    if fact.tag == "tariff":
+        return {
+            "wage" if verb in wages else "cost"
+            for verb in fact.words("verb")
+            if verb not in ("have", "offer")
+        }
+    return {"cost"} if fact.tag == "bill" and fact.word("payer") else set()
 
 
 def _per(charge: Form) -> str:
-    return only([_key(per) for per in charge.words("per")] or [""], "a charge has two rates")
+    pers = list(dict.fromkeys(map(_key, charge.words("per"))))
+    return only(pers or [""], "a charge has two rates")
 
 
 def _find_charges(draft: Draft, facts: list[Form], money: str) -> None:
@@ -83,6 +163,8 @@ class _Usage:
         require(not tagged(facts, "unpriced"), "it does not give the charges")
         self.draft, self.facts, self.money = draft, facts, money
         self.question = only(tagged(facts, *QUESTIONS), "it does not ask one question")
+        self.generic: tuple[str, ...] = ("each",)
+        self.allowances: list[Fraction] = []
         pers = list(dict.fromkeys(_per(charge) for charge in deep_forms(facts, "c")))
         asked = self.question.words("in")
         if asked[0] in ("far", "long"):
@@ -90,6 +172,13 @@ class _Usage:
             asked = asked[1:] or [
                 only((per for per in pers if scale_of(per).startswith(scale)), "no rate fits")
             ]
+        if self.question.tag == "breakeven":  # there is one product, whatever it is called
+            products = [per for per in pers if per not in ("", *PERIODS)]
+            specific = [per for per in products if per not in ANY_PRODUCT]
+            if asked[0] == "each" or stem(asked[0]) in ANY_PRODUCT:
+                asked = specific[:1] or ["units"]
+            pers = [per for per in pers if per not in ANY_PRODUCT] + [_key(asked[0])] * (not specific)
+            self.generic = ANY_PRODUCT
         wanted = _key(asked[0])
         alike = [per for per in pers if per == wanted] or [
             per for per in pers if scale_of(per) == scale_of(wanted)
@@ -118,21 +207,37 @@ class _Usage:
         if uses or not self.periods:
             return only([number(use) for use in uses] or [Fraction(1)], "it gives two lengths of time")
         once = any(not _per(charge) and number(charge) for charge in charges)
-        implied = self.question.tag == "even" or self.periods[0] in ("month", "week")
+        period = self.periods[0]
+        implied = (
+            self.question.tag != "usage"
+            or period in deep_words(self.facts, "period")
+            or (period == "month" and deep_words(self.facts, "billed"))
+        )
         require(implied and not once, f"it does not say for how many {self.periods[0]}s")
         return Fraction(1)
 
+    def _allowance(self, charges: list[Form]) -> Fraction:
+        """How much use the fixed fee covers, as in "$5 for the first hour and $2 for each extra hour"."""
+        covered = deep_forms(charges, "first") + deep_forms(charges, "after")
+        beyond = deep_words(charges, "beyond") or deep_forms(charges, "after")
+        require(bool(covered) == bool(beyond), "cannot tell what the fixed fee covers")
+        require(all(_key(use.word("unit")) == self.per for use in covered), "the fee covers something else")
+        allowance = only([number(use) for use in covered] or [Fraction(0)], "the fee covers two amounts")
+        self.allowances += [allowance] if covered else []
+        return allowance
+
     def _cost(self, facts: list[Form]) -> Sum:
         charges = deep_forms(facts, "c")
-        pers = [self.per if _per(charge) == "each" else _per(charge) for charge in charges]
+        pers = [self.per if _per(charge) in self.generic else _per(charge) for charge in charges]
         require(len(set(pers)) == len(pers), "a plan has two charges of one sort")
         length = self._length(deep_forms(self.facts, "c"))
         cost = Sum()
+        charged = self.used - known(self._allowance(charges))
         for charge, per in zip(charges, pers, strict=True):
             share = charge.word("unit") == "percent"
             price = number(charge) / 100 if share else measured(self.draft, charge, self.money)
             if per == self.per:
-                cost += self.used * (-price if deep_words(facts, "falling") else price)
+                cost += charged * (-price if deep_words(facts, "falling") else price)
             else:
                 cost += known(price * (length if per else 1))
         return cost
@@ -141,26 +246,62 @@ class _Usage:
         plans: dict[tuple[str, ...], list[Form]] = {}
         name: tuple[str, ...] = ()
         for fact in tagged(self.facts, "tariff"):
-            name = tuple(fact.form("who").words("w")) or name
+            seller = [word for who in fact.forms("who") for word in who.words("w")]
+            name = (*(seller or name[:1] * bool(fact.word("for"))), *fact.words("for")) or name
+            if fact.word("choice"):
+                name = (str(len(plans)),)
             plans.setdefault(name, []).append(fact)
         for plan in plans.values():
-            require(len({fact.word("verb") in RECEIVES for fact in plan}) < 2, "cannot tell who pays whom")
             for earlier, fact in pairwise(plan):
                 place(fact, self.facts.index(fact) == self.facts.index(earlier) + 1)
             for fact in plan:  # "has a fee of $5" is a charge, and "has $5" is not
                 place(fact, fact.word("verb") != "have" or deep_words([fact], "fee"))
+        ways = {way for fact in self.facts for way in _ways(fact)}
+        require(len(ways) < 2, "cannot tell who pays whom")
         return list(plans.values())
 
     def state(self) -> None:
+        self._check_question()
+        self._equate()
+        for used in self.draft.values([self.used]):
+            confirm(all(used >= least for least in self.allowances), "the fixed fee covers all of the use")
+
+    def _check_question(self) -> None:
+        """The question is about the time and the deed that are charged for."""
+        stated = [fact for fact in self.facts if fact.word("said") != self.question.word("said")]
+        periods = set(deep_words(self.facts, "period"))
+        require(
+            len(periods | set(self.periods)) < 2 and len(set(deep_words(self.facts, "time"))) < 2,
+            "it speaks of different times",
+        )
+        if self.question.tag == "usage" and self.question.word("period"):
+            others = [fact for fact in self.facts if fact is not self.question]
+            place(self.question, self.periods or deep_words(others, "period"))
+        text = " ".join(fact.word("said") for fact in stated).lower()
+        for deed in self.question.words("did") if scale_of(self.per).startswith("time") else []:
+            calls = deed.startswith(("talk", "call")) and self.per == "minute"
+            rides = deed.startswith(("rid", "rod")) and deep_words(self.facts, "hired")
+            place(self.question, SPENDS_TIME.match(deed) or calls or rides or deed[:4] in text)
+
+    def _equate(self) -> None:
         plans, bills = self._plans(), tagged(self.facts, "bill")
         outlays, takings = tagged(self.facts, "outlay"), tagged(self.facts, "takings")
         said = self.question.word("said")
         if self.question.tag == "breakeven":
+            if len(plans) == 1 and not outlays and all(fact.word("verb") == "charge" for fact in plans[0]):
+                sellers = {fact.form("who") for fact in [*takings, *deep_forms(takings, "c"), self.question]}
+                require(plans[0][0].form("who") not in sellers, "cannot tell who pays whom")
+                outlays = plans.pop()  # a supplier's charges
             require(
                 outlays and takings and not plans and not bills, "it does not give the costs and the price"
             )
-            require({_per(charge) for charge in deep_forms(outlays, "c")} > {""}, "it lacks one of the costs")
-            self.draft.equate(self._cost(takings), self._cost(outlays), said)
+            fixed = {_per(charge) in ("", *PERIODS) for charge in deep_forms(outlays, "c")}
+            require(len(fixed) == 2, "it lacks one of the costs")
+            profit = [known(measured(self.draft, q, self.money)) for q in self.question.forms("profit")]
+            if profit:
+                self.draft.equate(self._cost(takings) - self._cost(outlays), profit[0], said)
+            else:
+                self.draft.equate(self._cost(takings), self._cost(outlays), said)
             return
         require(not outlays and not takings, "it mixes plans")
         if self.question.tag == "even":
@@ -170,5 +311,14 @@ class _Usage:
             return
         require(len(plans) == 1 and len(bills) == 1, "it does not give one plan and one bill")
         require(bool(deep_words(plans[0], "saving")) == bool(self.question.word("saving")), "it mixes plans")
+        require(not bills[0].word("goal") or self.question.word("saving"), "it mixes plans")
+        sellers = [fact.form("who").words("w")[-1:] for fact in plans[0] if fact.word("verb") == "charge"]
+        payer = bills[0].form("who").words("w")[-1:]
+        place(bills[0], not (bills[0].word("payer") and payer and payer in sellers))
+        party = bills[0].form("who").word("pronoun") in ("they", "we") or any(
+            is_plural(word) or is_a(word, "GENERAL_SETTING") or is_a(word, "PLACE") for word in payer
+        )
+        entry = _stems(" ".join(fact.word("said") for fact in plans[0])) & _stems("admission entrance entry")
+        require(not (party and entry), "cannot tell how many pay to get in")
         paid = known(measured(self.draft, bills[0].form("q"), self.money))
         self.draft.equate(self._cost(plans[0]), paid, bills[0].word("said"))

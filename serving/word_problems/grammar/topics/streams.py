@@ -2,15 +2,37 @@
 
 from fractions import Fraction
 
+from serving.word_problems.grammar.context import GENDERS, gender, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
 from serving.word_problems.grammar.lexicon import listed
 from serving.word_problems.grammar.quantities import conversion, measured, number, scale_of
 from serving.word_problems.setup import Setup
 
+BY_HAND = {"row", "paddle", "kayak", "canoe"}
+MANNERS = BY_HAND | {"swim", "fly", "sail", "motor", "cycle", "drive"}
+CREWS = ("pilot", "crew", "team", "rower", "canoeist", "kayaker", "paddler")
+AIRCRAFT = ("plane", "jet", "airliner", "jetliner", "aircraft")
+
 
 def interpret(facts: list[Form]) -> Setup:
-    return _Stream(facts).setup()
+    opening, facts = split_opening(facts)
+    return _Stream(facts, set(deep_words(opening, "w"))).setup()
+
+
+def _recalls(name: str, first: str) -> bool:
+    """A jet may later be called the plane, and a motorboat the boat."""
+    return first.endswith(name) or (name in ("plane", "aircraft") and first in AIRCRAFT)
+
+
+def _check_traveller(facts: list[Form], people: list[str]) -> None:
+    """One traveller goes both ways, and by one means."""
+    sexes = {GENDERS[word] for word in deep_words(facts, "pronoun") if word in GENDERS}
+    require(len(sexes | {gender(people)} - {""}) < 2, "it speaks of different people")
+    manners = set(deep_words(facts, "manner")) & MANNERS
+    require(len(manners) < 2 or manners <= BY_HAND, "it speaks of different ways to travel")
+    later = [fact for fact in facts[1:] if fact.word("fresh") and fact.tag != "ask"]
+    require(not (people and later and not deep_words(facts[:1], "fresh")), "it speaks of more than one craft")
 
 
 def _join(trips: list[Form]) -> list[Form]:
@@ -26,20 +48,23 @@ def _join(trips: list[Form]) -> list[Form]:
 
 
 class _Stream:
-    def __init__(self, facts: list[Form]) -> None:
+    def __init__(self, facts: list[Form], introduced: set[str]) -> None:
         self.facts = facts
         self.draft = Draft()
         flows = [listed(word).get("FLOW", word) for word in deep_words(facts, "flow")]
         flow = only(flows, "it does not speak of one wind or one current")
         crafts = list(dict.fromkeys(listed(word).get("SAME", word) for word in deep_words(facts, "craft")))
-        vessels = [name for name in crafts if "CRAFT" in listed(name)]
-        one_craft = all(vessels[0].endswith(name) for name in vessels) and len(crafts) - len(vessels) < 2
-        newcomers = set(crafts) - set(vessels) - set(deep_words(facts[:1], "craft"))
+        vessels = [name for name in crafts if "CRAFT" in listed(name) and name not in CREWS]
+        one_craft = all(_recalls(name, vessels[0]) for name in vessels) and len(crafts) - len(vessels) < 2
+        first = [fact for fact in facts if deep_words([fact], "craft")][:1]
+        newcomers = set(crafts) - set(vessels) - set(deep_words(first, "craft")) - introduced
         require(
             one_craft and not newcomers and len(set(deep_words(facts, "look"))) < 2,
             "it speaks of more than one craft",
         )
+        _check_traveller(facts, [name for name in crafts if name not in vessels])
         self.length, self.time = self._units()
+        self.route: Sum | None = None  # the length of a round trip's leg, where only its times are given
         self.unit = f"{self.length} per {self.time}"
         self.labels = {
             "craft": f"speed of {crafts[0] if crafts else 'the craft'}",
@@ -98,6 +123,10 @@ class _Stream:
                 self._race(fact)
         self._trips(_join(tagged(self.facts, "trip")))
         for fact in tagged(self.facts, "ask"):
+            if fact.word("what") == "distance":
+                place(fact, self.route)
+                self.draft.ask(self.route or Sum(), "distance", self.length)
+                continue
             unit = fact.form("in") or Form((("unit", self.length), ("per", self.time)))
             scale = conversion(self.draft, self.length, unit.word("unit")) / conversion(
                 self.draft, self.time, unit.word("per")
@@ -117,8 +146,13 @@ class _Stream:
     def _trips(self, trips: list[Form]) -> None:
         require(len(trips) < 3, "it speaks of more than two trips")
         ways = [only(trip.words("way") or [""], "a trip has two directions") for trip in trips]
-        if len(trips) == 2 and not ways[1] and trips[1].word("same"):
+        if len(trips) == 2 and not ways[1] and trips[1].word("back"):
             ways[1] = "against" if ways[0] == "with" else "with"
+        elif len(trips) == 2 and not ways[0] and trips[1].word("back"):
+            ways[0] = "against" if ways[1] == "with" else "with"
+        if len(trips) == 2 and trips[1].word("same") and not trips[1].word("equal"):
+            lengths = {self._distance(trip) for trip in trips if trip.form("distance")}
+            require(len(lengths) < 2 or trips[1].word("back"), "one distance has two lengths")
         require(all(ways) and len(set(ways)) == len(ways), "cannot tell which way each trip goes")
         if (
             len(trips) == 2
@@ -130,6 +164,7 @@ class _Stream:
                 self._net(way) * self._duration(trip) for trip, way in zip(trips, ways, strict=True)
             )
             self.draft.equate(first, second, trips[1].word("said"))
+            self.route = first
             return
         for trip, way in zip(trips, ways, strict=True):
             said = trip.word("said")
@@ -138,7 +173,8 @@ class _Stream:
                 self.draft.equate(self._net(way), known(number(trip.form("speed"))), said)
                 continue
             route = trips[0] if trip.word("same") and not trip.form("distance") else trip
+            timed = trips[0] if trip.word("equal") and not trip.form("time") else trip
             require(
-                route.form("distance") and trip.form("time"), f"a trip lacks its distance or time: {said}"
+                route.form("distance") and timed.form("time"), f"a trip lacks its distance or time: {said}"
             )
-            self.draft.equate(self._net(way) * self._duration(trip), known(self._distance(route)), said)
+            self.draft.equate(self._net(way) * self._duration(timed), known(self._distance(route)), said)
