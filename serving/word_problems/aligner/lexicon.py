@@ -19,7 +19,10 @@ class Unit:
 
 
 def data_lines(name: str) -> list[str]:
-    lines = (_DATA / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    """The lines of a list, followed by those of its supplement for stories of rates, if it has one."""
+    supplement = _DATA / f"rates.{name}.txt"
+    paths = [_DATA / f"{name}.txt", *([supplement] if supplement.exists() else [])]
+    lines = [line for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
     return [line.strip() for line in lines if line.strip() and not line.startswith("#")]
 
 
