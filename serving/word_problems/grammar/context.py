@@ -7,6 +7,7 @@ from serving.word_problems.grammar.forms import Form, require
 from serving.word_problems.grammar.lexicon import is_a, is_plural, listed, stem
 
 GENDERS = {"he": "male", "his": "male", "him": "male", "she": "female", "her": "female"}
+WHOLE_OCCASIONS = ("day", "night", "evening", "season", "year")
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,20 @@ def _check_times(facts: list[Form], background: list[Form], questions: list[Form
 
     named = times(facts + background + questions)
     require(len(named) < 2 and named <= times(background + facts[:1]), "it speaks of different times")
+    whens = [when for fact in background + facts + questions for when in fact.forms("when")]
+    spans = {span(when) for when in whens if not when.word("recalled")} - {""}
+    spans |= {span(when) for fact in facts[:1] for when in fact.forms("when")} - {""}
+    for when in whens:  # "that week" is not the Monday that the facts are about
+        fits = span(when) in (spans or WHOLE_OCCASIONS)
+        require(fits or not when.word("recalled"), "it speaks of different times")
+
+
+def span(when: Form) -> str:
+    """How long a time is: a morning, a day, a week."""
+    last = when.word("period") or "".join(when.words("w")[-1:])
+    if is_a(last, "DAY") or last in ("today", "yesterday"):
+        return "day"
+    return "month" if is_a(last, "MONTH") else {"tonight": "night"}.get(last, last)
 
 
 def check_one_tense(facts: list[Form]) -> None:

@@ -144,7 +144,7 @@ class Kinds:
             is_a(spelled[-1], "PERSON") and stem(spelled[-1]) in telling
         ):
             return False
-        nouns = [word for word in spelled[:-1] if not listed(word).keys() & {"PLACE", "EVENT", "BLAND"}]
+        nouns = [word for word in spelled[:-1] if not self._is_bland(word)]
         nouns = [stem(word) for word in nouns + spelled[-1:]]
         packed = all(kind.pack in (form.word("pack"), *nouns) or not kind.spelled for kind in self.all)
         loose = form.word("pack") == "piece" and not is_plural(spelled[-1])  # "pieces of fruit"
@@ -152,6 +152,11 @@ class Kinds:
         return (packed or unpacked or set(nouns) <= ANYTHING) and all(
             noun in self.general or all(kind.falls_under(noun) for kind in self.all) for noun in nouns
         )
+
+    def _is_bland(self, word: str) -> bool:
+        """Whether a word before a noun leaves out none of the kinds, as "concert" before "tickets"."""
+        aside = is_a(word, "SIDELINE") and any(kind.is_person for kind in self.all)
+        return bool(listed(word).keys() & {"PLACE", "EVENT", "BLAND"}) and not aside
 
     def check_distinct(self) -> None:
         """No kind may be a name for all of them, as "coins" is beside dimes and nickels."""

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from serving.word_problems.grammar.draft import Draft
-from serving.word_problems.grammar.forms import Form, deep_forms, require, tagged
+from serving.word_problems.grammar.forms import Form, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, is_plural, numbers, stem, units
 from serving.word_problems.grammar.quantities import number, scale_of, written
 from serving.word_problems.grammar.things import Kind, Kinds, keys, phrase
@@ -37,34 +37,6 @@ def items(fact: Form) -> list[Form]:
     ]
 
 
-def with_elided_nouns(facts: list[Form]) -> list[Form]:
-    """In "2 points for a win and 1 for a tie" the 1 is a point too."""
-    filled: list[Form] = []
-    for fact in facts:
-        if any(price.word("elided") for price in fact.forms("q")):
-            require(filled and filled[-1].tag == "rate", "a number has no unit")
-            measure = [part for part in filled[-1].form("q") if part[0] in ("noun", "unit", "w")]
-            require(measure, "a number has no unit")
-            price = Form((("n", fact.form("q").word("n")), *measure))
-            fact = Form((name, price if name == "q" else value) for name, value in fact)
-        filled.append(fact)
-    return filled
-
-
-def with_named_bills(facts: list[Form]) -> list[Form]:
-    """Where a text speaks of "$5 bills", its "fives" are those."""
-
-    def named(form: Form) -> Form:
-        word = form.word("w")
-        if form.words("w") == [word] and numbers("dollar").get(word, 0) >= 1 and not form.forms("tag"):
-            return Form(
-                (("tag", Form((("n", str(numbers("dollar")[word])), ("unit", "dollar")))), ("w", "bills"))
-            )
-        return Form((name, named(value) if isinstance(value, Form) else value) for name, value in form)
-
-    return list(map(named, facts)) if deep_forms(facts, "tag") else facts
-
-
 class Catalogue(Kinds):
     def __init__(self, facts: list[Form]) -> None:
         super().__init__()
@@ -74,8 +46,7 @@ class Catalogue(Kinds):
         self._noun = (
             next((phrase(item) for fact in tagged(facts, "count") for item in items(fact)), "") or "items"
         )
-        for fact in statements:
-            self._take_in(fact)
+        self._take_in_all(statements)
         if not self.all:
             for item in (item for fact in tagged(facts, "ask") for item in items(fact)):
                 self._declare(item)
@@ -87,6 +58,19 @@ class Catalogue(Kinds):
         )
         self.priced = {name for kind in self.all for name in kind.rates}
         self._note_general_nouns(statements)
+        first = next((fact for fact in statements if fact.forms("item")), Form())
+        if first.tag in ("count", "scene") and len(items(first)) == 1 and items(first)[0].words("w"):
+            self.take_as_general(items(first)[0])
+
+    def _take_in_all(self, statements: list[Form]) -> None:
+        """After "9 beads, some red and some blue", "red beads" are no new kind."""
+        divided = any(fact.tag == "part" or fact.word("whole") for fact in statements)
+        counted = [item for fact in tagged(statements, "count")[:1] for item in fact.forms("item")]
+        lent = keys(counted[0].words("w")[-1:]) if divided and len(counted) == 1 else set()
+        for fact in statements:
+            own, self.general = self.general, self.general | lent
+            self._take_in(fact)
+            self.general -= lent - own - keys(fact.form("about").words("w"))
 
     def _take_in(self, fact: Form) -> None:
         listed = items(fact)
@@ -145,6 +129,14 @@ class Catalogue(Kinds):
     def _tagged(self, tag: Form) -> list[Kind]:
         return [kind for kind in self.all if kind.rates.get(dimension(tag)) == size(tag)]
 
+    def take_as_general(self, first: Form) -> None:
+        """Once a text starts with "baseball cards", that is a name for all its kinds of card."""
+        spelled = first.words("w")
+        whole = Form((("w", spelled[-1]), *(("pack", pack) for pack in first.words("pack"))))
+        picks = keys(spelled) & self.telling_words() or any(is_a(word, "QUALITY") for word in spelled)
+        if "money" in self.priced and not picks and self.are_all(whole):
+            self.general |= keys(spelled[:-1])
+
     def _note_general_nouns(self, statements: list[Form]) -> None:
         """ "20 animals; some are ..." says that the kinds are animals, whatever the word lists know."""
         counted = [
@@ -198,7 +190,7 @@ class Catalogue(Kinds):
             [(w, v) for w, v in numbers(table).items() if stem(w) in kind.words] if table and plain else []
         )
         if name in kind.rates:
-            agrees = name != "money" or all(value == kind.rates[name] for _, value in common)
+            agrees = all(value == kind.rates[name] for _, value in common)
             require(agrees, f"{kind.label} are given a value that is not theirs")
             return kind.rates[name]
         require(common, f"it does not say what each of the {kind.label} adds to the total")

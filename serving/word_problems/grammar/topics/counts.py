@@ -4,22 +4,25 @@ from fractions import Fraction
 from itertools import product
 
 from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
-from serving.word_problems.grammar.context import check_context, opening_words, setting_words, split_opening
+from serving.word_problems.grammar.context import (
+    check_context,
+    opening_words,
+    setting_words,
+    span,
+    split_opening,
+)
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, is_plural, stem, units
-from serving.word_problems.grammar.quantities import conversion, number
+from serving.word_problems.grammar.quantities import conversion, number, scale_of
 from serving.word_problems.grammar.things import ANYTHING, Kind, keys, phrase
-from serving.word_problems.grammar.topics.catalogue import (
-    Catalogue,
-    dimension,
-    items,
-    size,
-    with_elided_nouns,
-    with_named_bills,
-)
+from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension, items, size
 from serving.word_problems.grammar.topics.deeds import check_deeds
+from serving.word_problems.grammar.topics.ellipses import spelled_out
 from serving.word_problems.setup import Setup
+
+CURRENCY = keys(["coin", "bill", "piece", "note"])
+OUTCOMES = {"untied": ["wins", "losses"], "unbeaten": ["wins", "ties"]}  # what is left to happen in a game
 
 
 def interpret(facts: list[Form]) -> Setup:
@@ -34,8 +37,10 @@ def _is_body(who: Form) -> bool:
 class _Counts:
     def __init__(self, facts: list[Form]) -> None:
         self.opening, facts = split_opening(facts)
-        facts = with_named_bills(with_elided_nouns(facts))
+        facts = spelled_out(facts)
         self.kinds = Catalogue(facts)
+        for prop in deep_forms(self.opening, "object"):
+            self.kinds.take_as_general(prop)
         self.facts = [self._checked(fact) for fact in facts]
         self.draft = Draft()
         self.arithmetic = Arithmetic(self.draft, self._count)
@@ -76,6 +81,10 @@ class _Counts:
         written = {quantity.word("unit") for quantity in quantities}
         coins = "money" not in self.kinds.priced
         bare = [q for q in quantities if not q.word("noun") and not q.word("unit")]
+        whens = deep_forms(self.facts, "when")
+        require(len(set(map(span, whens)) - {""}) < 2, "it speaks of different times")
+        one_night = whens and all(span(when) in ("day", "night", "evening") for when in whens)
+        require(one_night or not deep_words(self.facts, "nightly"), "it does not say for how many nights")
         require(not bare or "cent" not in written, "a number has no unit")
         require(not coins or all(number(q).denominator > 1 for q in bare), "a number has no unit")
         for quantity in quantities:
@@ -90,6 +99,7 @@ class _Counts:
         for name, kind in product(sorted(self.kinds.priced), self.kinds.all):  # else a stray number is a rate
             self.kinds.rate(self.draft, kind, name)
         self._check_opening()
+        self._check_whole()
         require(
             set(deep_words(self.facts, "count")) <= {str(len(self.kinds.all))},
             "it counts the kinds in two ways",
@@ -113,7 +123,8 @@ class _Counts:
             scenes,
             self.opening + tagged(self.facts, "rate", "part"),
         )
-        check_deeds(self.facts, self.valued, self.kinds.priced)
+        currency = all(kind.head in CURRENCY for kind in self.kinds.all)
+        check_deeds(self.facts, self.valued, self.kinds.priced, currency)
         for fact in questions:
             self._ask(fact)
         require(self.draft.binds_all(), "it names a kind and gives no fact about it")
@@ -142,8 +153,8 @@ class _Counts:
             self.arithmetic.state(fact)
         elif fact.tag == "scene":
             self._check_scene(fact)
-        elif fact.tag == "untied":
-            place(fact, {kind.head for kind in self.kinds.all} == keys(["wins", "losses"]))
+        elif fact.tag in OUTCOMES:
+            place(fact, {kind.head for kind in self.kinds.all} == keys(OUTCOMES[fact.tag]))
 
     def _value(self, fact: Form, name: str, amount: Sum, things: Form) -> None:
         kinds = self.kinds.meant(things)
@@ -151,6 +162,9 @@ class _Counts:
         worth = total(self.unknowns[kind] * self.kinds.rate(self.draft, kind, name) for kind in kinds)
         per_unit = 1 / self._unit_size(name)
         self.draft.equate(worth * per_unit, amount * per_unit, fact.word("said"))
+        before = [other.word("said").lower() for other in self.opening + self.facts[: self.facts.index(fact)]]
+        place(fact, not fact.word("heap") or any(fact.word("heap") in said for said in before))
+        place(fact, not fact.word("starts") or not self.totals)
         self.totals.append((name, len(kinds)))
         self.valued.append((name, fact))
 
@@ -190,9 +204,30 @@ class _Counts:
                 stock = prop in fact.forms("object") and (is_plural(spelled[-1]) or not prop.word("det"))
                 stock = stock and spelled != ["money"] and not is_a(spelled[-1], "EVENT")
                 require(
-                    not (countable or stock) or self.kinds.are_all(prop),
+                    not (countable or stock)
+                    or self.kinds.are_all(prop)
+                    or all(keys(spelled) <= kind.words for kind in self.kinds.all),
                     f"'{phrase(prop)}' may be a further kind",
                 )
+
+    def _check_whole(self) -> None:
+        """The kinds must be all that the totals take in."""
+        heads = {kind.head for kind in self.kinds.all}
+        if heads <= keys(["men", "women", "boys", "girls"]) and len(heads) == 2:
+            paired = heads in (keys(["men", "women"]), keys(["boys", "girls"]))
+            alike = len({tuple(kind.spelled[:-1]) for kind in self.kinds.all}) == 1
+            require(paired and alike, "the kinds may not be everyone")
+        people = all(kind.is_person for kind in self.kinds.all) and not self.kinds.priced
+        for fact in tagged(self.facts, "count"):
+            nouns = keys(deep_words(items(fact), "w"))
+            place(fact, nouns != {"seat"} or not people)
+            place(fact, nouns != {"head"} or fact.word("verb") == "be" or is_a(fact.word("verb"), "HAVE"))
+        for fact in tagged(self.facts, "kinds"):
+            place(fact, fact.word("joined") != "or" or fact.word("whole") or fact.word("verb") != "have")
+        told = set().union(*(setting_words(fact) for fact in self.facts if fact.tag != "ask"))
+        came = any(is_a(fact.word("verb"), "COME") for fact in self.facts if fact.tag != "ask")
+        for fact in tagged(self.facts, "ask") if people and not came else []:
+            place(fact, not (setting_words(fact) - told) & {"audience", "crowd"})
 
     def _check_scene(self, fact: Form) -> None:
         """A sentence with no numbers may set the stage, but not bring in another kind or a later event."""
@@ -211,8 +246,10 @@ class _Counts:
         unit = fact.word("per") or self.unit
         scale = conversion(self.draft, self.unit, unit)
         require(
-            fact.word("per") or fact.word("each") or not self.unit, "it asks for a count of what is measured"
+            fact.word("per") or fact.word("each") or fact.word("long") or not self.unit,
+            "it asks for a count of what is measured",
         )
+        place(fact, not fact.word("long") or scale_of(self.unit).startswith("time"))
         counted = ("", len(self.kinds.all)) in self.totals
         if fact.word("gap"):
             gap = (self.unknowns[kinds[0]] - self.unknowns[kinds[1]]) * int(fact.word("gap"))

@@ -9,8 +9,11 @@ INHERENT = ("", "worth", "cost")  # true of the things whatever is done with the
 EXCHANGE = frozenset(("sell", "buy", "come"))  # one sale, seen from each side
 
 
-def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[str]) -> None:
-    """`totals` has each total of value with its dimension, and `priced` the dimensions with stated rates."""
+def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[str], currency: bool) -> None:
+    """`totals` has each total of value with its dimension, and `priced` the dimensions with stated rates.
+
+    `currency` says that the things are coins or bills, so that money in hand is their total.
+    """
     trade = any(map(is_money, priced))
     values = [fact for _, fact in totals]
     counts = [fact for fact in tagged(facts, "count", "compare", "eq") if fact not in values]
@@ -27,11 +30,24 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
     require(not (costs and "sell" in deeds), "it gives what the things cost, not what they sell for")
     future = [any("ahead" in fact.words("tenses") for fact in some) for some in (counts + values, questions)]
     require(future != [False, True], "it asks about a later time")
+    wishes = {fact.word("said") for fact in counts + values if fact.word("deal") == "wish"}
+    require(
+        not wishes or wishes == {fact.word("said") for fact in counts + values}, "it mixes wishes with facts"
+    )
+    advice = any(fact.word("deal") == "advice" for fact in questions)
+    require(not advice or wishes or priced, "it asks what should be, and says what is")
     owned = {_deed(fact, trade) for fact in counts + questions if fact.form("who")}
+    resells = any(
+        _deed(fact, trade) == "buy" and is_a(word, "PLACE")
+        for fact in counts
+        for word in fact.form("who").words("w")[-1:]
+    )
     exchange = EXCHANGE if trade and not {"sell", "buy"} <= owned else frozenset()
+    exchange -= {"sell"} if resells else set()
     require(len(deeds) < 2 or deeds <= exchange, "it counts things at different events")
     for name, fact in totals:
-        bears = (
+        in_hand = currency and (fact.word("cash") or (_verb(fact) == "have" and deeds <= {"have"}))
+        bears = in_hand or (
             _money_bears(fact, deeds, trade) if is_money(name) else _parts_bear(fact, deeds, name in priced)
         )
         require(bears, f"this may not be the total of the things counted: {fact.word('said')}")
@@ -48,7 +64,8 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
         deed = _deed(fact, trade)
         fits = deed in told or (deed in exchange and deeds <= exchange)
         fits = fits or (is_a(deed, "SCORE") and "score" in told | {_verb(value) for value in values})
-        belongs = deed == "come" and deeds == {"have"} and _verb(fact) == "attend"
+        fits = fits or (deed == "play" and "point" in priced)
+        belongs = deed == "come" and deeds == {"have"} and (trade or _verb(fact) == "attend")
         still = belongs or deed == "" or (deed == "have" and "sell" not in told) or _verb(fact) == "be"
         require(fits or still, f"it speaks of another event in: {fact.word('said')}")
 
@@ -63,6 +80,8 @@ def _deed(fact: Form, trade: bool) -> str:
         return "have" if verb == "be" and not trade else ""
     if trade and is_a(verb, "PAY"):
         return "buy"
+    if not trade and verb == "pay":
+        return "use"
     if trade and verb == "serve":
         return "sell"
     return next((name.lower() for name in ("SELL", "BUY", "HAVE", "COME") if is_a(verb, name)), verb)
@@ -72,6 +91,8 @@ def _money_bears(fact: Form, deeds: set[str], trade: bool) -> bool:
     verb, deed = _verb(fact), _deed(fact, trade=False)
     if not trade:  # the things are themselves money
         return verb in ("", "worth") or (verb != "cost" and deeds <= {deed})
+    if fact.word("cash"):
+        return False
     if deed == "have" and not is_a(
         verb, "TAKE"
     ):  # money in hand is no total, but "$9 in stamps" or "$9 in sales" is

@@ -1,0 +1,76 @@
+"""Puts back what a counting problem leaves unsaid because a nearby phrase says it."""
+
+from serving.word_problems.grammar.forms import Form, deep_forms, require, tagged
+from serving.word_problems.grammar.lexicon import is_a, numbers, stem
+from serving.word_problems.grammar.things import Kind, keys
+
+
+def spelled_out(facts: list[Form]) -> list[Form]:
+    facts = list(map(_priced_by_the_pack, _with_nouns(_with_units(facts))))
+    packs = {
+        frozenset(keys(item.words("w"))): item.word("pack")
+        for item in deep_forms(tagged(facts, "rate"), "item")
+        if item.word("pack")
+    }
+    facts = [_listed_in_packs(fact, packs) if fact.tag == "kinds" else fact for fact in facts]
+    return list(map(_with_bills, facts)) if deep_forms(facts, "tag") else facts
+
+
+def _replaced(fact: Form, old: Form, new: Form) -> Form:
+    return Form((name, new if value is old else value) for name, value in fact)
+
+
+def _with_units(facts: list[Form]) -> list[Form]:
+    """In "2 points for a win and 1 for a tie" the 1 is a point too."""
+    filled: list[Form] = []
+    for fact in facts:
+        for price in (price for price in fact.forms("q") if price.word("elided")):
+            require(filled and filled[-1].tag == "rate", "a number has no unit")
+            measure = [part for part in filled[-1].form("q") if part[0] in ("noun", "unit", "w")]
+            require(measure, "a number has no unit")
+            fact = _replaced(fact, price, Form((("n", price.word("n")), *measure)))
+        filled.append(fact)
+    return filled
+
+
+def _with_nouns(facts: list[Form]) -> list[Form]:
+    """After "a small pizza", "a large one" is a pizza."""
+    filled = []
+    noun: list[str] = []
+    for fact in facts:
+        for item in fact.forms("item"):
+            if item.word("again"):
+                require(noun, "cannot tell what 'one' refers to")
+                fact = _replaced(fact, item, Form((*item, ("w", noun[0]))))
+            else:
+                noun = item.words("w")[-1:] or noun
+        filled.append(fact)
+    return filled
+
+
+def _priced_by_the_pack(fact: Form) -> Form:
+    """Popcorn at $10 a tin is counted in tins."""
+    if fact.tag != "rate" or len(fact.forms("item")) != 1:
+        return fact
+    item, by = fact.form("item"), fact.form("q").word("by")
+    bare = item.words("w") and not item.word("pack") and not item.word("pick")
+    if not bare or not is_a(by, "PACK") or Kind(item.words("w"), "").falls_under(stem(by)):
+        return fact
+    return _replaced(fact, item, Form((*item, ("pack", by))))
+
+
+def _listed_in_packs(fact: Form, packs: dict[frozenset[str], str]) -> Form:
+    """Whoever "sells tea and juice" and prices them by the cup sells cups of them."""
+    for item in fact.forms("item"):
+        pack = packs.get(frozenset(keys(item.words("w"))))
+        if pack and not item.word("pack"):
+            fact = _replaced(fact, item, Form((*item, ("pack", pack))))
+    return fact
+
+
+def _with_bills(form: Form) -> Form:
+    """Where a text speaks of "$5 bills", its "fives" are those."""
+    value = numbers("dollar").get(" ".join(form.words("w")), 0)
+    if value >= 1 and not form.forms("tag"):
+        return Form((("tag", Form((("n", str(value)), ("unit", "dollar")))), ("w", "bills")))
+    return Form((name, _with_bills(part) if isinstance(part, Form) else part) for name, part in form)
