@@ -60,7 +60,7 @@ def check_context(
                 sites = [one for one in around if not one.acts and not referent.acts]
                 free = _may_be_new(referent, fact, seen + sites, fact.word("said") == facts[0].word("said"))
             require(
-                free or _is_known(referent, seen, around),
+                free or _is_known(referent, seen, around) or _is_the_stage(referent, seen, background),
                 f"'{' '.join(referent.words)}' may be another {referent.role} in: {fact.word('said')}",
             )
         seen += found + _referents([part for part in fact.walk() if part.tag == "number"])
@@ -74,6 +74,16 @@ def _is_the_actor(referent: Referent, earlier: list[Referent]) -> bool:
     if len(referent.words) > 1 or not referent.acts or not is_a(referent.words[0], "BODY"):
         return False
     return all(referent.words == ("team",) and one.acts and is_plural(one.words[-1]) for one in others)
+
+
+def _is_the_stage(referent: Referent, seen: list[Referent], background: Sequence[Form]) -> bool:
+    """After "the club went to a zoo", "the zoo" is where it all happens."""
+    stages = _referents([Form((("at", aside),)) for fact in background for aside in fact.forms("aside")])
+    rivals = [
+        one for one in seen if one.role == referent.role and not (one.acts and is_a(one.words[-1], "BODY"))
+    ]
+    named = is_a(referent.words[-1], "PLACE") or is_a(referent.words[-1], "EVENT")
+    return named and not rivals and not referent.acts and any(map(referent.recalls, stages))
 
 
 def _is_known(referent: Referent, seen: list[Referent], around: list[Referent]) -> bool:

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from serving.word_problems.grammar.draft import Draft
-from serving.word_problems.grammar.forms import Form, require, tagged
+from serving.word_problems.grammar.forms import Form, deep_words, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, is_plural, numbers, stem, units
 from serving.word_problems.grammar.quantities import number, scale_of, written
 from serving.word_problems.grammar.things import Kind, Kinds, keys, phrase
@@ -31,6 +31,8 @@ def items(fact: Form) -> list[Form]:
     last = listed[-1].words("w") if listed else []
     if not last or not is_plural(last[-1]) or not (len(last) > 1 or listed[-1].form("tag")):
         return listed
+    if all(item.form("tag") and not item.words("w") for item in listed[:-1]):
+        return [*(Form((*item, *(("w", word) for word in last))) for item in listed[:-1]), listed[-1]]
     return [
         item if any(map(is_plural, item.words("w"))) or item.word("det") else Form((*item, ("w", last[-1])))
         for item in listed
@@ -41,6 +43,7 @@ class Catalogue(Kinds):
     def __init__(self, facts: list[Form]) -> None:
         super().__init__()
         self.pers: set[str] = set()  # the units that prices are given per
+        self.lots: list[Form] = []  # "the pens cost $6" may be the price of them all
         statements = [fact for fact in facts if fact.tag != "ask"]
         # For the labels of kinds that have only a price.
         self._noun = (
@@ -93,9 +96,8 @@ class Catalogue(Kinds):
             self.general.update(map(stem, about + item.words("w")))
             return self.add(Form(), f"{written(price)} {' '.join(about) or self._noun}")
         lot = item.word("det") not in ("", "a", "an") and is_plural(item.word("w") and item.words("w")[-1])
-        require(
-            not lot or price.word("each"), f"cannot tell whether the price of the {phrase(item)} is for each"
-        )
+        if lot and not price.word("each"):
+            self.lots.append(item)
         kind = self._declare(item)
         if about and not is_a(about[-1], "EVENT") and not is_a(about[-1], "PLACE"):
             self.general.update(map(stem, about))
@@ -149,7 +151,8 @@ class Catalogue(Kinds):
         divided = wholes or tagged(statements, "part")
         if counted[:1] and (divided or not any(kind.spelled for kind in self.all)):
             nouns = set(map(stem, counted[0]))
-            related = not self.general or nouns & self.general or self.general & {"ticket", "seat"}
+            packs = set(deep_words(tagged(statements, "count")[:1], "pack"))
+            related = not self.general or (nouns | packs) & self.general or self.general & {"ticket", "seat"}
             if related and not nouns & self.telling_words():
                 self.general |= nouns
 

@@ -100,6 +100,7 @@ class _Counts:
             self.kinds.rate(self.draft, kind, name)
         self._check_opening()
         self._check_whole()
+        self._check_rates()
         require(
             set(deep_words(self.facts, "count")) <= {str(len(self.kinds.all))},
             "it counts the kinds in two ways",
@@ -164,6 +165,15 @@ class _Counts:
         self.draft.equate(worth * per_unit, amount * per_unit, fact.word("said"))
         before = [other.word("said").lower() for other in self.opening + self.facts[: self.facts.index(fact)]]
         place(fact, not fact.word("heap") or any(fact.word("heap") in said for said in before))
+        beside = [other for other in tagged(self.facts, "count") if other.word("said") == fact.word("said")]
+        counted = {
+            kind
+            for other in beside
+            if not self.kinds.counted_dimension(other)
+            for kind in self.kinds.meant(other)
+        }
+        # "5 pens for $9" is no total for pads too.
+        place(fact, len(counted) in (0, len(self.kinds.all)) or fact.word("sum"))
         place(fact, not fact.word("starts") or not self.totals)
         self.totals.append((name, len(kinds)))
         self.valued.append((name, fact))
@@ -198,7 +208,8 @@ class _Counts:
         for fact in self.opening:
             for prop in fact.forms("object") + fact.forms("aside"):
                 spelled = prop.words("w")
-                countable = any(
+                site = is_a(spelled[-1], "PLACE") or is_a(spelled[-1], "EVENT")
+                countable = (not site or prop in fact.forms("object")) and any(
                     Kind(spelled, "").falls_under(noun) for noun in (counted - ANYTHING) | {"animal", "coin"}
                 )
                 stock = prop in fact.forms("object") and (is_plural(spelled[-1]) or not prop.word("det"))
@@ -209,6 +220,22 @@ class _Counts:
                     or all(keys(spelled) <= kind.words for kind in self.kinds.all),
                     f"'{phrase(prop)}' may be a further kind",
                 )
+
+    def _check_rates(self) -> None:
+        """A rate must not be a total in disguise, as in "the farm has 58 legs" or "the pens cost $6"."""
+        totalled = {name for name, _ in self.valued}
+        require(self.kinds.priced & {"leg", "wheel"} <= totalled, "it gives legs or wheels but no total")
+        if not self.kinds.lots:
+            return
+        rates = tagged(self.facts, "rate")
+        alike = len(self.kinds.lots) == len(rates) or len({fact.word("said") for fact in rates}) == 1
+        prices = deep_forms(rates, "q")
+        paid = [size(fact.form("q")) for name, fact in self.valued if name == "money"]
+        unit_prices = len(prices) == len(self.kinds.all) and paid and paid[0] > sum(map(size, prices))
+        require(
+            alike and unit_prices and not deep_words(prices, "each"),
+            f"cannot tell whether the price of the {phrase(self.kinds.lots[0])} is for each",
+        )
 
     def _check_whole(self) -> None:
         """The kinds must be all that the totals take in."""

@@ -6,7 +6,7 @@ from serving.word_problems.grammar.lexicon import is_a
 from serving.word_problems.grammar.quantities import is_money
 
 INHERENT = ("", "worth", "cost")  # true of the things whatever is done with them
-EXCHANGE = frozenset(("sell", "buy", "come"))  # one sale, seen from each side
+EXCHANGE = frozenset(("sell", "buy", "rent", "come"))  # one sale, seen from each side
 
 
 def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[str], currency: bool) -> None:
@@ -82,8 +82,8 @@ def _deed(fact: Form, trade: bool) -> str:
         return "buy"
     if not trade and verb == "pay":
         return "use"
-    if trade and verb == "serve":
-        return "sell"
+    if trade and verb in ("serve", "rent"):  # either side can be said to rent
+        return "sell" if verb == "serve" else verb
     return next((name.lower() for name in ("SELL", "BUY", "HAVE", "COME") if is_a(verb, name)), verb)
 
 
