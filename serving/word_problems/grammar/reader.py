@@ -20,6 +20,7 @@ from serving.word_problems.grammar.topics import (
     plans,
     rectangles,
     streams,
+    wages,
 )
 from serving.word_problems.setup import Linear, Setup, Unread
 
@@ -39,6 +40,7 @@ TOPICS: dict[str, Callable[[list[Form]], Setup]] = {
     "plans": plans.interpret,
     "counts": counts.interpret,
     "measures": measures.interpret,
+    "wages": wages.interpret,
 }
 
 

@@ -16,7 +16,7 @@ SPELLINGS = {
 }  # fmt: skip
 ALSO_NAMES = ("Will", "Max", "May", "Drew", "Hope", "Miles", "Chase", "Grant", "Rob", "Mark", "Skip")
 DIGITS = re.compile(
-    r"-?(?:[0-9]+/[0-9]+|[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]*\.[0-9]+|[0-9]+)"
+    r"-?(?:[0-9]+/[0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]*\.[0-9]+|[0-9]+)"
 )
 PIECE = re.compile(
     rf"(?:(?<![^\s(])|(?!-))(?:(?<![^\W\d])|(?!\.)){DIGITS.pattern}|'[sS]\b|[^\W\d_]+(?:-[^\W\d_]+)*|\S"
@@ -38,6 +38,7 @@ class Sentence:
 def sentences(text: str) -> list[Sentence]:
     for written, plain in SPELLINGS.items():
         text = text.replace(written, plain)
+    require(not re.search("[0-9]!", text), "a number with '!' may be a factorial")
     found = []
     for pieces in _split(list(PIECE.finditer(text))):
         require(len(pieces) <= LONGEST_SENTENCE, "a sentence is too long to read")
@@ -83,6 +84,10 @@ def _tokens(pieces: list[str]) -> Iterator[Token]:
         if value is not None:
             symbols = ["NEGATIVE"] if value < 0 else ["NUM", "WHOLE" if value.denominator == 1 else "PART"]
             text = " ".join(words[index:end])
+            if 0 < value < 1 and text[-1].isalpha():
+                symbols.append("worded-fraction")
+            if re.fullmatch("19[0-9]{2}|20[0-3][0-9]", text):
+                symbols.append("calendar-year")
             yield Token(text, dict.fromkeys([*symbols, "one" if value == 1 else text], str(value)))
         elif words[index] != "-" or not after_quantity or not "".join(words[end : end + 1]).isalpha():
             yield _word("than" if _is_slip(words, index) else pieces[index], opens=index == 0)
@@ -113,9 +118,10 @@ def _word(piece: str, opens: bool) -> Token:
             meanings["MOD"] = word
         if is_plural(word) and (not piece.istitle() or is_a(word, "PERSON")):
             meanings["LABELS"] = word
-    if (piece[0].isupper() and (
-        "LABEL" in meanings or (not opens and not listed(word) and word.isalpha() and word[1:])
-    )) or piece in ALSO_NAMES:
+    elif word.endswith("ing") and not listed(word):
+        meanings["ing-word"] = word
+    nameable = "LABEL" in meanings or (not opens and not listed(word) and word.isalpha() and word[1:])
+    if (piece[0].isupper() and nameable) or piece in ALSO_NAMES:
         meanings["NAME"] = word
     return Token(piece, meanings)
 

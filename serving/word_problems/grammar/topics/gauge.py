@@ -28,12 +28,12 @@ PROPERTIES = {
     "depth": "length",
     "width": "length",
 }
-USUAL_UNITS = {"price": "dollar", "age": "year", "salary": "dollar"}
+PAY = ("salary", "income", "wage", "earnings")
+USUAL_UNITS = {"price": "dollar", "age": "year", **dict.fromkeys(PAY, "dollar")}
 # The verbs that say the same as an attribute or as another verb.
 SAID_BY = {
-    "salary": {"earn", "make", "receive", "get"},
-    "score": {"earn", "make", "receive", "get"},
-    "share": {"receive", "get", "inherit", "inherits", "inherited"},
+    **{name: {"earn", "make", "receive", "get"} for name in (*PAY, "score")},
+    "share": {"receive", "get", "inherit"},
     "population": {"have"},
     "enrollment": {"have"},
     "capacity": {"have"},
@@ -42,17 +42,12 @@ SAID_BY = {
     "earn": {"make"},
     "receive": {"get"},
 }
-SPELLINGS = {
-    form: forms[0]
-    for forms in map(
-        str.split,
-        ("earn earns earned", "make makes made", "receive receives received", "raise raised",
-         "provide provides", "pay pays paid", "burn burns", "inherit inherits inherited"),
-    )
-    for form in forms
-}  # fmt: skip
 # What an attribute counts, where the text may leave that unsaid.
-COUNTS = {"score": ("point", "mark", "run", "goal"), "population": ("person", "resident", "inhabitant")}
+COUNTS = {
+    "score": ("point", "mark", "run", "goal"),
+    "population": ("person", "resident", "inhabitant"),
+    "enrollment": ("student", "pupil"),
+}
 
 
 class Gauge:
@@ -62,7 +57,7 @@ class Gauge:
         self.is_property = self.aspect in PROPERTIES
         bare = [""] if any(not part.word("unit") for part in deep_parts(statements, "const")) else []
         written = [unit for unit in deep_words(statements, "unit") if unit != "percent"]
-        angles = tagged(facts, "angles") or "angle" in map(stem, deep_words(facts, "member"))
+        angles = deep_words(facts, "fact") or "angle" in map(stem, deep_words(facts, "member"))
         self.unit = common_unit(written + bare) or ("degree" if angles else USUAL_UNITS.get(self.aspect, ""))
         self.noun = self._noun(facts, statements)
         require(
@@ -75,6 +70,9 @@ class Gauge:
             not deep_words(facts, "contest") or stem(self.noun) in ("vote", *COUNTS["score"]),
             "cannot tell what was won by",
         )
+        require(len(set(deep_words(facts, "paper"))) < 2, "it speaks of different tests")
+        require(stem(self.noun) == "vote" or not deep_words(facts, "ballot"), "cannot tell whose total it is")
+        require(self.aspect not in PAY or is_money(self.unit), "pay is money")
         require(self.aspect != "population" or not self.unit, "a population has no unit")
         self.domain: Domain = "amount" if self.unit or is_a(self.noun, "MEASURED") else "count"
 
@@ -88,6 +86,10 @@ class Gauge:
             all(list(map(stem, words)) in (first, short) for words in named), "it counts different things"
         )
         implied = first[-1] in COUNTS.get(self.aspect, ())
+        require(
+            implied or self.aspect not in COUNTS or not deep_words(facts, "attribute"),
+            "it counts different things",
+        )
         require(implied or deep_forms(statements, "stuff"), "it asks about something else")
         counted = [
             part for part in deep_parts(facts, "const") if part.forms("stuff") and not part.word("unit")
@@ -104,7 +106,7 @@ class Gauge:
         if periods := deep_words(facts, "per"):
             period = only(periods, "it mixes units")
             totals = [fact for fact in tagged(facts, "eq") if fact.form("r").tag == "const"]
-            yearly = period == "year" and self.aspect == "salary"
+            yearly = period == "year" and self.aspect in PAY
             stated = totals and all(deep_words([fact], "per") for fact in totals)
             require(
                 scale_of(period).startswith("time") and (stated or yearly),
@@ -117,24 +119,35 @@ class Gauge:
 
     def ask(self, draft: Draft, fact: Form, value: Sum, label: str) -> None:
         unit = fact.word("in") or self.unit
+        place(
+            fact, not fact.word("modal") or fact.word("holds") or self.aspect in ("share", "price", "length")
+        )
         counts = fact.forms("stuff") and not fact.word("in") and not fact.word("mass")
         require(not (counts and self.unit), "it counts what is measured")
         ask = draft.ask_excess if fact.form("y") else draft.ask
         ask(value * conversion(draft, self.unit, unit), label, unit or singular(self.noun))
 
+    def pair_angles(self, draft: Draft, fact: Form, both: Sum) -> None:
+        name = only(deep_words([fact], "fact"), "it pairs the angles in two ways")
+        place(fact, self.unit == "degree" and len(both.terms) == 2)
+        degrees = draft.cite(f"degrees in {name} angles", numbers("degree")[name])
+        draft.equate(both, known(degrees), fact.word("said"))
+
     def state(self, draft: Draft, fact: Form, atom: Callable[[Form], Sum]) -> None:
         left, right = fact.form("l"), fact.form("r")
         if fact.tag == "angles":
-            place(fact, self.unit == "degree" and left.word("count") in ("", "2"))
-            name = fact.word("fact")
-            degrees = draft.cite(f"degrees in {name} angles", numbers("degree")[name])
-            draft.equate(atom(left), known(degrees), fact.word("said"))
+            place(fact, left.word("count") in ("", "2"))
+            self.pair_angles(draft, fact, atom(left))
             return
         # "Tom has a dog" and "Tom has 3 dogs" equate nothing with a dog.
         place(fact, right.tag not in ("item", "") or right.word("aspect") or fact.forms("by"))
-        place(fact, self.is_property or not any(item.word("n") for item in deep_parts([right], "item")))
+        place(
+            fact, self.is_property or all(item.word("n") in ("", "1") for item in deep_parts([right], "item"))
+        )
         if left.tag == "sum" or left.word("pick") == "all" or left.word("n"):
             # Said of several things, "each" or a comparison may hold of every one of them.
+            pooled = fact.word("sum") or fact.word("joined") or self.aspect == "price"
+            place(fact, pooled or not fact.word("copula") or deep_words([left], "n"))
             periodic = not self.is_property and deep_words([right], "per")
             place(fact, periodic or not deep_words([right, left], "each") or _is_totalled(left, right))
             place(fact, right.tag == "const" or self.is_property)
@@ -147,7 +160,7 @@ def _is_totalled(left: Form, right: Form) -> bool:
 
 
 def _aspect(facts: list[Form]) -> str:
-    aspects = {SPELLINGS.get(word, word) for word in deep_words(facts, "aspect")}
+    aspects = set(deep_words(facts, "aspect"))
     aspects |= {"score" for noun in deep_words(facts, "member") if listed(noun).get("ATTRIBUTE") == "score"}
     if "extent" in aspects:  # "shorter" is said of lengths and of heights
         aspects = aspects - {"extent"} | (set() if "height" in aspects else {"length"})

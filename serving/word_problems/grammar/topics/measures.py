@@ -18,12 +18,25 @@ from serving.word_problems.grammar.forms import (
 )
 from serving.word_problems.grammar.lexicon import numbers, stem
 from serving.word_problems.grammar.things import keys
-from serving.word_problems.grammar.topics.gauge import Gauge
+from serving.word_problems.grammar.topics.gauge import PROPERTIES, Gauge
 from serving.word_problems.grammar.topics.named import Named
+from serving.word_problems.grammar.topics.references import spelled_out
 from serving.word_problems.grammar.unnamed import Unnamed, settle
 from serving.word_problems.setup import Setup
 
 SEQUELS = {"paid": ("basket", "r"), "cut": ("whole", "l")}
+# States, which do not add up over days as deeds do.
+LASTING = {
+    *PROPERTIES,
+    "have",
+    "population",
+    "enrollment",
+    "membership",
+    "capacity",
+    "balance",
+    "area",
+    "speed",
+}
 TIMELESS = ("price", "score", "share", "length")  # the same whether told in the past or the present
 
 
@@ -32,11 +45,13 @@ def interpret(facts: list[Form]) -> Setup:
     for start, end in pairwise(facts):
         if end.tag in SEQUELS:
             check_context([start, end], [])
-    facts = resolve_this(join_sequels(facts, SEQUELS))
+            place(end, end.word("pays") in ("", start.word("deal")))
+    facts = resolve_this(spelled_out(join_sequels(facts, SEQUELS)))
+    _check_doers(facts)
     names = keys(deep_words(deep_parts(facts, "item"), "w"))
     gauge = Gauge(facts)
     _check_settings(facts)
-    if gauge.aspect not in TIMELESS and not tagged(facts, "angles"):
+    if gauge.aspect not in TIMELESS and not tagged(facts, "angles") and not deep_words(facts, "occasions"):
         check_one_tense(facts)
     require(not names or gauge.aspect != "age", "the ages of named people are a topic of their own")
     if not names:
@@ -53,6 +68,31 @@ def _split_stock(facts: list[Form]) -> tuple[list[Form], list[Form], list[Form]]
     rest = facts[len(lead) :]
     require(not tagged(rest, "stock"), "a sentence without numbers may tell of a later event")
     return tagged(lead, "stock"), *split_opening(tagged(lead, "opening") + rest)
+
+
+def _check_doers(facts: list[Form]) -> None:
+    """Where days are compared, every fact is about those days and one doer."""
+    if deep_words(facts, "occasions"):
+        for fact in facts:
+            place(fact, fact.word("occasions"))
+        for fact in tagged(facts, "eq"):
+            several = fact.form("l").tag == "sum" or fact.form("l").word("pick") == "all"
+            place(fact, not several or not LASTING & set(deep_words(facts, "aspect")))
+        require("ahead" not in deep_words(facts, "tenses"), "it speaks of a later time")
+    for role in ("doer", "buyer"):
+        if deep_forms(facts, role):
+            for fact in facts:
+                inner = [part for part in deep_forms([fact], role) if part.words("w")]
+                place(fact, all(part in fact.forms(role) for part in inner))
+            roles = [
+                Form(
+                    ("who" if key == role else key, value)
+                    for key, value in fact
+                    if key in (role, "who", "said")
+                )
+                for fact in facts
+            ]
+            check_context(roles, [])
 
 
 def _is_bill(fact: Form) -> bool:
@@ -75,8 +115,28 @@ def _check_settings(facts: list[Form]) -> None:
     require("triangle" not in deep_words(deep_forms(facts, "at"), "w"), "a triangle is no mere place")
     require("sale" not in deep_words(deep_forms(facts[1:], "at"), "w"), "prices may differ at a sale")
     dates = set(deep_words(deep_forms(facts, "when"), "w"))
+    require(
+        not any(word.isdigit() for word in deep_words(deep_forms(facts[1:], "when"), "w"))
+        or not deep_words(facts, "bought"),
+        "prices may have changed",
+    )
+    later = set(deep_words(deep_forms(facts[1:], "when"), "w"))
     require(not dates & {"year", "month", "season"} or len(dates) < 3, "prices may have changed")
+    require(
+        not later & {"year", "season"} or later <= set(deep_words(facts[0].forms("when"), "w")),
+        "prices may have changed",
+    )
     require(len(set(deep_words(facts, "deal"))) < 2, "things may be bought and sold at different prices")
+    require(len({word == "rent" for word in deep_words(facts, "got")}) < 2, "renting is not buying")
+    for question in tagged(facts, "ask"):
+        # What a buyer charges, or a seller pays, is another price.
+        asker = question.form("who")
+        for fact in facts:
+            if question.word("pays") and fact.word("deal") not in ("", question.word("pays")):
+                place(
+                    question,
+                    asker.words("w") and not set(asker.words("w")) & set(fact.form("who").words("w")),
+                )
 
 
 def _unnamed(facts: list[Form], gauge: Gauge) -> Setup:
@@ -91,10 +151,13 @@ def _unnamed(facts: list[Form], gauge: Gauge) -> Setup:
     noun = only(map(stem, nouns), "it speaks of different things")
     asked = set(deep_words(questions, "pick"))
     picks = set(deep_words(facts, "pick"))
-    require(
-        picks - {"all"} and (deep_words(facts, "count") or "other" in picks), "cannot tell the things apart"
-    )
+    extremes = picks == {"smaller", "larger"} and not deep_words(questions, "every")
+    counted = picks - {"all"} and (deep_words(facts, "count") or "other" in picks)
+    require((counted or extremes) and not tagged(facts, "uniform", "same"), "cannot tell the things apart")
     require(not asked & {"one", "other"}, "cannot tell which one is asked for")
+    require(len(set(deep_words(facts, "trait"))) < 2, "it speaks of different things")
+    cut = {*deep_words(facts[:1], "w")}
+    require(set(deep_words(facts, "cut_from")) <= cut, "it speaks of pieces of something else")
     gauge.check_period(facts)
 
     def state(things: Unnamed) -> None:
@@ -102,6 +165,9 @@ def _unnamed(facts: list[Form], gauge: Gauge) -> Setup:
         for fact in tagged(facts, "eq", "angles"):
             things.next_fact()
             gauge.state(things.draft, fact, things.value)
+        for fact in facts:
+            if fact.tag != "angles" and deep_words([fact], "fact"):
+                gauge.pair_angles(things.draft, fact, total(things.members))
         if deep_words(facts, "triangle"):
             require(len(things.members) == 3 and gauge.unit == "degree", "a triangle has three angles")
             degrees = things.draft.cite("degrees in a triangle", numbers("degree")["triangle"])

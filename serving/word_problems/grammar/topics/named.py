@@ -7,7 +7,6 @@ from serving.word_problems.grammar.forms import (
     deep_forms,
     deep_parts,
     deep_words,
-    only,
     place,
     require,
     tagged,
@@ -47,18 +46,45 @@ class Named:
         return self.gauge.label(f"one {singular(kind.label)}" if one else kind.label)
 
     def _check_kinds(self) -> None:
-        require(2 <= len(self.kinds.all) <= 5, "it does not name two to five things")
-        self.kinds.check_distinct()
+        at_one_rate = (
+            self.counted and self.gauge.aspect in ("price", "weight") and len(tagged(self.facts, "eq")) == 1
+        )
+        definite = "the" in deep_words(tagged(self.facts, "ask"), "det")
+        if len(self.kinds.all) != 1 or not at_one_rate or definite or self.kinds.all[0].is_person:
+            require(2 <= len(self.kinds.all) <= 5, "it does not name two to five things")
+            self.kinds.check_distinct()
+        nouns = {kind.head for kind in self.kinds.all}
+        distinct = {frozenset(kind.words) for kind in self.kinds.all}
+        loose = any(not kind.pack for kind in self.kinds.all)
+        require(not loose or len(distinct) == len(self.kinds.all), "it counts a thing singly and in packs")
+        unplaced = [fact for fact in self.facts if fact.tag != "angles"]
+        require(
+            not deep_words(unplaced, "fact") and not deep_words(unplaced, "cut_from"),
+            "cannot place every word",
+        )
+        require(
+            not nouns & {"complement", "supplement"} or self.gauge.unit != "degree", "cannot place the angles"
+        )
         words = {word for kind in self.kinds.all for word in kind.words}
         require(not words & keys(self.gauge.noun.split()), "cannot tell the owners from the things")
         for index, fact in enumerate(self.facts):
             place(fact, not setting_words(fact) & words or fact.word("bought"))
             place(fact, not fact.word("triangle") and (fact.tag != "scene" or index == 0))
+            place(fact, fact.tag != "same" or (self.counted and self.gauge.aspect == "have"))
             place(fact, fact.word("count") in ("", str(len(self.kinds.all))))
             if fact.tag == "scene" and not fact.form("l").tag:
                 self._atom(fact.form("l"))
+        if deep_words(self.facts, "holds") and any(gender(kind.spelled) for kind in self.kinds.all):
+            alike = all(fact.word("holds") for fact in tagged(self.facts, "eq", "ask"))
+            require(alike, "what people hold may not be all that they have")
         if self.pers:
-            only(deep_words(self.facts, "per"), "it mixes units")
+            for fact in self.facts:
+                meant = [self.kinds.find(item) for item in deep_parts([fact], "item")] or self.kinds.all
+                rates = {per for part in fact.walk() if part.tag != "item" for per in part.words("per")}
+                require(all(self.pers.get(kind) == per for per in rates for kind in meant), "it mixes units")
+            alike = len(set(self.pers.values())) == 1
+            compared = any(fact.form("r").tag != "const" for fact in tagged(self.facts, "eq"))
+            require(alike or not compared, "it mixes units")
             require(self.gauge.aspect in ("price", "have"), "it mixes units")
         elif self.gauge.aspect == "price":
             require(not deep_words(self.facts, "per"), "it gives a rate and no quantity for it")
@@ -74,6 +100,10 @@ class Named:
             not (named or stock) or (self.counted and not grouped),
             "the opening may name one of the things",
         )
+        for fact in opening if grouped and not deep_words(self.facts, "count") else []:
+            noun = fact.form("who").words("w")[-1:]
+            stage = any(is_a(word, "PLACE") or is_a(word, "EVENT") for word in noun)
+            require(stage, "'they' may take in whoever the opening names")
         if deep_words(self.facts, "every"):
             offered = deep_parts(stock, "item") + deep_forms(opening, "object") * bool(named)
             several = len(offered) > len(self.kinds.all)
@@ -85,7 +115,7 @@ class Named:
             named = all(map(self._are_all, form.words("member")))
             require(whole and named and not self.counted, "cannot tell which things are meant")
             return total(self.unknowns.values())
-        kind = self.kinds.find(form)
+        kind = self._find(form)
         if form.word("n") or form.word("per") or form.word("det") in ("a", "an", "each"):
             require(form.word("per") == self.pers.get(kind, ""), "it mixes units")
         if form.word("n"):
@@ -95,6 +125,24 @@ class Named:
             not (lot and kind in self.counted and not each), f"'{phrase(form)}' may mean all that were bought"
         )
         return self.unknowns[kind]
+
+    def _find(self, item: Form) -> Kind:
+        kind, words = self.kinds.find(item), keys(item.words("w"))
+        unclear = f"cannot tell what '{phrase(item)}' refers to"
+        require(
+            all(
+                other is kind or other.words <= kind.words or not other.words <= words
+                for other in self.kinds.all
+            ),
+            unclear,
+        )
+        # After "3 large pens", "the pen" is one of them, but "2 pens" may be of another size.
+        dropped = any(is_a(word, "QUALITY") and stem(word) not in words for word in kind.spelled[:-1])
+        asked = any(item in deep_parts([fact], "item") for fact in tagged(self.facts, "ask"))
+        require(not dropped or item.word("det") == "the" or (asked and self.counted), unclear)
+        if not self.counted and kind.head in words and not item.word("det"):
+            require(is_plural(item.words("w")[-1]) == is_plural(kind.spelled[-1]), unclear)
+        return kind
 
     def _are_all(self, noun: str) -> bool:
         if self.kinds.are_all(Form((("w", noun),))):
@@ -106,8 +154,15 @@ class Named:
             wanted = gender([singular(noun)])
             return self.gauge.aspect not in ("price", "length") and (not wanted or genders <= {wanted})
         if self.gauge.aspect == "price":
-            return is_a(noun, "CATEGORY")
-        return is_a(noun, "BEARER") and len(genders) < 1
+            return is_a(noun, "CATEGORY") and not self._covers_some(noun)
+        if deep_words(self.facts, "occasions"):
+            spell = singular(noun).upper()  # Monday is a DAY
+            return all(is_a(kind.spelled[-1], spell) or kind.head == stem(noun) for kind in self.kinds.all)
+        return is_a(noun, "BEARER") and not genders
+
+    def _covers_some(self, noun: str) -> bool:
+        """ "Each fruit" may mean only the apples, if the other things are pens."""
+        return any(kind.falls_under(stem(noun)) for kind in self.kinds.all)
 
     def setup(self) -> Setup:
         for fact in tagged(self.facts, "eq", "angles"):
@@ -117,7 +172,13 @@ class Named:
             uncounted = {
                 self.kinds.find(part) for part in parts if not part.word("n") and not part.word("det")
             }
-            require(not self.counted & uncounted, f"it does not say how many in: {fact.word('said')}")
+            some = any(
+                is_plural(kind.spelled[-1]) and not is_a(kind.spelled[-1], "PAIRED") for kind in uncounted
+            )
+            vague = some and self.gauge.is_property and len(uncounted) < len(parts)
+            require(
+                not (self.counted & uncounted or vague), f"it does not say how many in: {fact.word('said')}"
+            )
             self.gauge.state(self.draft, fact, self._atom)
         for fact in tagged(self.facts, "ask"):
             for value, label in self._asked(fact):
@@ -129,6 +190,7 @@ class Named:
         unclear = "cannot tell whether it asks for each or for the total"
         if fact.word("every"):
             nouns = fact.words("all")
+            require(not (fact.word("lot") and self.counted), "it may ask about all that were bought")
             place(fact, all(map(self._are_all, nouns)))
             require(not fact.word("sum") and (fact.word("each") or not any(map(is_plural, nouns))), unclear)
             return [(value, self._label(kind)) for kind, value in self.unknowns.items()]

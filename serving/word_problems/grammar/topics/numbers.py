@@ -20,6 +20,7 @@ def interpret(facts: list[Form]) -> Setup:
     require(not unclear, "cannot tell what 'the sum', 'the difference' or 'it' refers to")
     require(deep_words(facts, "noun") or kinds, "it does not say what is unknown")
     _check_letters(facts)
+    require(len(set(deep_words(facts, "owner"))) < 2, "it speaks of different people's numbers")
     in_a_row = "consecutive" in kinds
     require(not deep_words(facts, "paged") or {"natural", "consecutive"} <= kinds, "cannot place the pages")
     require(not in_a_row or deep_words(facts, "count"), "it does not say how many consecutive numbers")

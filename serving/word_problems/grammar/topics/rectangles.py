@@ -2,7 +2,7 @@
 
 from serving.word_problems.grammar.arithmetic import Arithmetic
 from serving.word_problems.grammar.draft import Draft, Sum
-from serving.word_problems.grammar.forms import Form, deep_words, require, resolve_this, tagged
+from serving.word_problems.grammar.forms import Form, confirm, deep_words, require, resolve_this, tagged
 from serving.word_problems.grammar.lexicon import is_a, numbers
 from serving.word_problems.grammar.quantities import common_unit, conversion, scale_of
 from serving.word_problems.setup import Setup
@@ -24,6 +24,7 @@ def interpret(facts: list[Form]) -> Setup:
 
     for fact in tagged(facts, "eq"):
         Arithmetic(draft, lambda form: side(form.word("side")), unit).state(fact)
+    confirm(0 not in draft.values(list(sides.values())), "a side comes out as nothing")
     mentioned = [name for name in deep_words(statements, "side") if name != "perimeter"]
     for fact in questions:
         wanted = fact.word("in") or unit
@@ -59,6 +60,7 @@ def _is_rectangle(facts: list[Form], shapes: set[str]) -> bool:
     parts = [part for fact in facts for part in fact.walk()]
     called = {thing for part in parts if part.word("rectangular") for thing in part.words("thing")}
     if things := shapes - {"rectangle"}:
+        always = words if things == {"field"} else things  # a soccer field
         plain = deep_words(facts, "rectangular") and all(is_a(thing, "SHAPE") for thing in things)
-        return bool(called or plain or any(is_a(word, "RECTANGULAR") for word in things))
+        return bool(called or plain or any(is_a(word, "RECTANGULAR") for word in always))
     return bool(shapes)

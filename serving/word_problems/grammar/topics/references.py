@@ -1,0 +1,76 @@
+"""Rewrites the facts of a measures problem so that each names its own things."""
+
+from collections.abc import Callable
+
+from serving.word_problems.grammar.context import GENDERS, gender
+from serving.word_problems.grammar.forms import Form, deep_parts, only, place
+from serving.word_problems.grammar.lexicon import is_a
+
+
+def spelled_out(facts: list[Form]) -> list[Form]:
+    done: list[Form] = []
+    for fact in map(_with_base, facts):
+        done.append(_with_antecedents(fact, done))
+        done += _price_tags(fact)
+    return done
+
+
+def _replaced(form: Form, tag: str, by: Callable[[Form], Form]) -> Form:
+    if form.tag == tag:
+        return by(form)
+    return Form((key, _replaced(value, tag, by) if isinstance(value, Form) else value) for key, value in form)
+
+
+def _with_base(fact: Form) -> Form:
+    """Mends a split comparison: "5 more on Monday than on Friday" is 5 more than Friday's."""
+    return _replaced(fact, "base", lambda _: fact.form("base"))
+
+
+def _with_antecedents(fact: Form, earlier: list[Form]) -> Form:
+    """ "She" is the one person so far who can be meant and whom the fact does not name."""
+    named = {tuple(item.words("w")) for item in deep_parts([fact], "item")}
+
+    def antecedent(form: Form) -> Form:
+        pronoun = form.word("pronoun")
+        fitting = {
+            tuple(item.words("w")): item
+            for item in deep_parts(earlier, "item")
+            if gender(item.words("w")) in ("", GENDERS.get(pronoun))
+        }
+        item = fitting[only(fitting.keys() - named, f"cannot tell who '{pronoun}' is")]
+        noun = item.words("w")[-1]
+        person = not item.word("det") or any(is_a(noun, name) for name in ("KIN", "PERSON", "ROLE"))
+        place(fact, not item.word("n") and (person or pronoun == "it"))
+        return item
+
+    pairs = {
+        tuple(item.words("w")): item
+        for item in deep_parts(earlier, "item")
+        if item.word("pack") == "pair" and item.word("det") == "a"
+    }
+
+    def paired(item: Form) -> Form:
+        """After "a pair of shoes", "the shoes" are that pair."""
+        return pairs.get(tuple(item.words("w")), item) if item.word("det") == "the" else item
+
+    return _replaced(_replaced(fact, "item", paired), "pronoun", antecedent)
+
+
+def _price_tags(fact: Form) -> list[Form]:
+    """The facts inside "a $9 belt" and "3 pens at $2 each"."""
+    return [
+        Form(
+            (
+                ("is", "eq"),
+                (
+                    "l",
+                    Form((("is", "item"), ("det", "a"), *(f for f in item if f[0] in ("w", "pack", "per")))),
+                ),
+                ("r", item.form("tag")),
+                ("aspect", "price"),
+                ("said", fact.word("said")),
+            )
+        )
+        for item in deep_parts([fact], "item")
+        if item.form("tag")
+    ]
