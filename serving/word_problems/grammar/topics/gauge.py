@@ -140,11 +140,14 @@ class Gauge:
             self.pair_angles(draft, fact, atom(left))
             return
         # "Tom has a dog" and "Tom has 3 dogs" equate nothing with a dog.
-        place(fact, right.tag not in ("item", "") or right.word("aspect") or fact.forms("by"))
+        place(
+            fact,
+            right.tag not in ("item", "") or right.word("aspect") or right.word("like") or fact.forms("by"),
+        )
         place(
             fact, self.is_property or all(item.word("n") in ("", "1") for item in deep_parts([right], "item"))
         )
-        if left.tag == "sum" or left.word("pick") == "all" or left.word("n"):
+        if left.tag == "sum" or left.word("pick") == "all" or left.word("n") not in ("", "1"):
             # Said of several things, "each" or a comparison may hold of every one of them.
             pooled = fact.word("sum") or fact.word("joined") or self.aspect == "price"
             place(fact, pooled or not fact.word("copula") or deep_words([left], "n"))

@@ -1,5 +1,6 @@
 """A measure of things that have names: the prices in two purchases, or what each of two people has."""
 
+from serving.word_problems.grammar.arithmetic import factor
 from serving.word_problems.grammar.context import gender, opening_words, setting_words
 from serving.word_problems.grammar.draft import Draft, Sum, total
 from serving.word_problems.grammar.forms import (
@@ -7,6 +8,7 @@ from serving.word_problems.grammar.forms import (
     deep_forms,
     deep_parts,
     deep_words,
+    only,
     place,
     require,
     tagged,
@@ -110,6 +112,8 @@ class Named:
             require(not several, "the opening may name more things than the facts do")
 
     def _atom(self, form: Form, each: bool = False) -> Sum:
+        if form.word("pick") == "gap":
+            return self._gap(form)
         if form.tag != "item":
             whole = form.word("pick") == "all" and (form.word("count") or "2") == str(len(self.kinds.all))
             named = all(map(self._are_all, form.words("member")))
@@ -125,6 +129,18 @@ class Named:
             not (lot and kind in self.counted and not each), f"'{phrase(form)}' may mean all that were bought"
         )
         return self.unknowns[kind]
+
+    def _gap(self, form: Form) -> Sum:
+        """A difference has a sign only where another fact makes one thing a multiple of the other."""
+        multiples = [fact for fact in tagged(self.facts, "eq") if fact.form("r").tag == "times"]
+        fact = only(multiples, "cannot tell which is the larger")
+        left, right, times = fact.form("l"), fact.form("r").form("x"), factor(fact.form("r").form("k"))
+        plain = left.tag == right.tag == "item" and not self.counted and len(self.kinds.all) == 2
+        require(
+            plain and times != 1 and all(map(self._are_all, form.words("member"))),
+            "cannot tell which is the larger",
+        )
+        return (self._atom(left) - self._atom(right)) * (1 if times > 1 else -1)
 
     def _find(self, item: Form) -> Kind:
         kind, words = self.kinds.find(item), keys(item.words("w"))
