@@ -12,7 +12,7 @@ from sealane.render.plain import run_lines
 from sealane.stats import percent
 from sealane.text import plural
 
-_CODES: dict[str, int] = {**{str(status): code for status, code in EXIT_CODES.items()}, "error": BAD_INPUT}
+CODES: dict[str, int] = {**{str(status): code for status, code in EXIT_CODES.items()}, "error": BAD_INPUT}
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,10 @@ def for_each_lane(names: Sequence[str], work: Callable[[str], Result]) -> list[R
 
 def conclude(results: Sequence[Result], last_column: str, *, as_json: bool = False) -> int:
     """Print the results and give the exit code."""
-    worst = max((result.status for result in results), key=_CODES.__getitem__)
+    worst = max((result.status for result in results), key=CODES.__getitem__)
     if as_json:
         say_json({"passed": worst == "passed", "lanes": [result.json for result in results]})
-        return _CODES[worst]
+        return CODES[worst]
     bad = [result.lane for result in results if result.status != "passed"]
     lanes = plural(len(results), "lane")
     say_verdict(
@@ -65,7 +65,7 @@ def conclude(results: Sequence[Result], last_column: str, *, as_json: bool = Fal
     say()
     heading = ("lane", "status", "n", "correct", "wrong", "declined", "error", "coverage", last_column)
     say_table(heading, [row for result in results for row in _rows(result)], right=range(2, 8))
-    for result in sorted(results, key=lambda result: -_CODES[result.status]):
+    for result in sorted(results, key=lambda result: -CODES[result.status]):
         say()
         say(
             result.lane
@@ -74,7 +74,7 @@ def conclude(results: Sequence[Result], last_column: str, *, as_json: bool = Fal
         )
         for line in result.details:
             say(line, indent=2)
-    return _CODES[worst]
+    return CODES[worst]
 
 
 def _rows(result: Result) -> Iterator[tuple[str, ...]]:

@@ -6,10 +6,9 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from sealane.cli.results import Result
+from sealane.cli.results import CODES, Result
 from sealane.data.lane import Lane
 from sealane.data.report import Counts
-from sealane.data.runs import EXIT_CODES
 from sealane.engine.options import Options
 from sealane.engine.run import Evaluation
 from sealane.errors import InputError
@@ -84,7 +83,7 @@ def _result(lane: Lane, evaluation: Evaluation | None, runs: list[SealedRun]) ->
         counts = Counts.total(totals) if totals else None
         fields = {"lane": lane.name, "sha256": None, "report": None, "counts": (counts or Counts()).as_json()}
         result = Result(lane.name, "passed", counts, "-", [], (), fields)
-    status = max([result.status, *(run.status for run in runs)], key=EXIT_CODES.__getitem__)
+    status = max([result.status, *(run.status for run in runs)], key=CODES.__getitem__)
     reasons = result.reasons + [
         f"sealed split {run.state.split}: {why}" for run in runs for why in run.reasons
     ]

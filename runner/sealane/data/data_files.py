@@ -1,7 +1,6 @@
 """The files that a lane's decisions depend on, and their digests."""
 
 import hashlib
-import re
 from pathlib import Path
 
 from sealane.data.lane import Lane
@@ -10,11 +9,11 @@ from sealane.files import clean_text, read_bytes, shown
 
 # Larger files are models and the like. They are hashed as they are, without being held in memory.
 _MAX_TEXT_BYTES = 256 * 2**20
-_OUR_OUTPUT = re.compile(r"lanes/registry\.toml|reports/(html/.*|[^/]*\.(jsonl|envelope\.json))|holdout/.*")
+_LITTER = frozenset(["__pycache__", ".DS_Store", ".sealane", ".git", ".venv"])
 
 
 def data_digests(lane: Lane) -> dict[str, str]:
-    root = lane.workspace.root
+    root, lanes = lane.workspace.root, lane.workspace.lane_names()
     digests: dict[str, str] = {}
     for pattern in lane.spec.contract.data or ():
         try:
@@ -22,7 +21,11 @@ def data_digests(lane: Lane) -> dict[str, str]:
         except (ValueError, NotImplementedError, IndexError, AttributeError, OSError):
             found = []
         inside = [inner for path in found if path.is_dir() for inner in path.rglob("*")]
-        files = [path for path in found + inside if path.is_file() and not _is_litter(path.relative_to(root))]
+        files = [
+            path
+            for path in found + inside
+            if path.is_file() and not _is_output(path.relative_to(root), lanes)
+        ]
         if not files:
             raise InputError(
                 f"{shown(lane.file)}: data pattern {pattern!r} matches no file. Patterns are relative to the workspace."
@@ -31,12 +34,11 @@ def data_digests(lane: Lane) -> dict[str, str]:
     return dict(sorted(digests.items()))
 
 
-def _is_litter(path: Path) -> bool:
+def _is_output(path: Path, lanes: list[str]) -> bool:
     """What tools write, sealane included. A pin that covered its own files could never hold."""
-    return (
-        not {"__pycache__", ".DS_Store", ".sealane", ".git", ".venv"}.isdisjoint(path.parts)
-        or _OUR_OUTPUT.fullmatch(path.as_posix()) is not None
-    )
+    folder, name = (*path.parts, "")[:2]
+    is_ours = folder in ("reports", "holdout") and name.partition(".")[0] in (*lanes, "html")
+    return is_ours or path == Path("lanes/registry.toml") or not _LITTER.isdisjoint(path.parts)
 
 
 def file_digest(path: Path) -> str:

@@ -88,7 +88,7 @@ def test_what_a_remote_worker_loads_is_held_to_the_independence_guard(project, c
 
 
 def test_no_gold_is_shipped_even_when_data_names_it(project):
-    project.lane(contract='data = ["lanes/**/*.jsonl", "reports"]').write("reports/demo.jsonl", "gold")
+    project.lane(contract='data = ["lanes/**/*.jsonl", "reports"]').write("reports/old.jsonl", "gold")
     lane = lane_of(project)
     assert list(pack(lane, Roles(lane).decider()).files) == ["app.py"]
 
