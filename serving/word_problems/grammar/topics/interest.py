@@ -1,5 +1,6 @@
 """How much is in each account, from the sum invested and the simple interest."""
 
+import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -51,14 +52,24 @@ class _Accounts:
         self._last: _Account | None = None
         stated = [fact for fact in facts if fact.tag != "ask"]
         rates = set(deep_forms(stated, "rate"))
+        count = 0  # how many accounts there are once "the rest" is placed
         for fact in facts:
             # A question names a new rate only where the facts leave room for one.
             room = not rates or (len(rates) == 1 and bool(tagged(facts, "holds")))
             if fact.tag == "ask" and self.of and facts[len(self.of) - 1].tag != "ask":
                 self._last = None
+            for one in _mentions(fact) if fact.tag == "account" else []:  # "The bank charges 8%" adds a name
+                rated = [account for account in self.all if account.rate in one.forms("rate")]
+                place(fact, all(_name(one) - ANY_ACCOUNT <= account.name for account in rated))
+                place(fact, not (rated and one.word("pick") == "other"))
             self.of.append([self._meet(one, fact.tag != "ask" or room) for one in _mentions(fact)])
-        rated = {account.rate for account in self.all if account.rate}
-        require(len(rated) == len(self.all) in (2, 3), "it does not give the rates of two or three accounts")
+            if fact.word("rest") and self.of[-1]:
+                count = len(self.all)
+        require(count in (0, len(self.all)), "it invests more after investing the rest")
+        distinct = {account.rate for account in self.all if account.rate}
+        require(
+            len(distinct) == len(self.all) in (2, 3), "it does not give the rates of two or three accounts"
+        )
 
     def _meet(self, mention: Form, may_be_new: bool) -> _Account:
         rate = only(mention.forms("rate") or [Form()], UNCLEAR)
@@ -77,6 +88,8 @@ class _Accounts:
         rivals = [other for other in self.all if other is not account and name and name <= other.name]
         require(not (rivals and account.name) or name <= account.name, UNCLEAR)
         require(may_be_new or name <= account.name or not account.name, UNCLEAR)
+        if pick == "other" and not name and self._last and len(self._last.name) == 1:
+            name = self._last.name  # "one bond ... and the other"
         account.name |= name
         self._last = account
         return account
@@ -91,7 +104,7 @@ class _Accounts:
         if pick.isdigit():
             return self.all[int(pick)] if int(pick) < len(self.all) else None
         if pick == "one":
-            require(not self.all, UNCLEAR)
+            require(all(rate and one.rate for one in self.all), UNCLEAR)
             return None
         if pick == "other":
             require(self._last, UNCLEAR)
@@ -178,9 +191,9 @@ class _Interest:
         said = fact.word("said")
         stated = known(measured(self.draft, fact.form("q"), self.unit)) if fact.form("q") else Sum()
         if fact.tag == "principal":
-            all_of_it = fact is tagged(self.facts, "principal", "holds", "earned")[0] and deep_words(
-                self.facts, "rest"
-            )
+            earlier = self.facts[: self.facts.index(fact)]
+            place(fact, not tagged(earlier, "holds"))
+            all_of_it = all(one.tag == "scene" for one in earlier) and deep_words(self.facts, "rest")
             require(
                 all_of_it or not fact.word("windfall"), f"cannot tell whether all of this is invested: {said}"
             )
@@ -214,6 +227,12 @@ class _Interest:
         )
 
     def _ask(self, fact: Form, accounts: list[_Account]) -> None:
+        if fact.word("echo"):  # "At 5%?" repeats a question
+            place(fact, fact is not tagged(self.facts, "ask")[0])
+        if accounts and not any(accounts[0] in some for some in self.mentioned[: self.facts.index(fact)]):
+            # "How much must she invest at 6% to earn $90?" may leave out what she has at 4%.
+            goal = " ".join(one.word("said") for one in tagged(self.facts, "earned")).lower()
+            place(fact, not tagged(self.facts, "holds") or re.search("total|combined|overall|both", goal))
         if fact.word("extra"):
             place(fact, tagged(self.facts, "holds") and not tagged(self.facts, "principal", "more"))
             place(fact, sum(accounts[0] in mentioned for mentioned in self.mentioned) == 1)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import pairwise
 
 from serving.word_problems.grammar.arithmetic import factor
 from serving.word_problems.grammar.context import check_context, split_opening
@@ -57,6 +58,17 @@ def _is_measured(fact: Form) -> bool:
     return any(fact.forms(key) for key in ("q", "strength", "price"))
 
 
+def _is_bill(target: Form, rates: set[Fraction]) -> bool:
+    """Whether a price is that of the whole mixture, as in "25 pounds worth $75"."""
+    price, size = target.form("price"), target.form("q")
+    return (
+        bool(price and size and rates)
+        and not price.word("per")
+        and price.word("unit") == "dollar"
+        and number(price) > max(rates)
+    )
+
+
 def _is_general(fact: Form) -> bool:
     return bool(fact.word("each") or fact.word("whole") or fact.word("pick"))
 
@@ -78,6 +90,8 @@ class _Mixture:
         pers = deep_words(prices, "per")
         # "The $9 coffee" may recall a price by the pound, but may not be the only word on it.
         rates = {number(price) for price in prices if price.word("per")}
+        self.bills = [fact for fact in tagged(facts, "target") if _is_bill(fact, rates)]
+        prices = [price for price in prices if price not in deep_forms(self.bills, "price")]
         require(all(number(price) in rates for price in prices), "a price is not by weight or volume")
         written_units = pers or [q.word("unit") for q in deep_forms(facts, "q")] or deep_words(facts, "in")
         self.unit = common_unit(written_units)
@@ -99,6 +113,10 @@ class _Mixture:
         return fullest
 
     def _level(self, fact: Form) -> Fraction | None:
+        if fact in self.bills:
+            size = measured(self.draft, fact.form("q"), self.unit)
+            require(size, "the mixture is of nothing")
+            return measured(self.draft, fact.form("price"), self.money) / size
         if fact.form("price"):
             return measured(self.draft, fact.form("price"), self.money)
         if fact.form("strength"):
@@ -140,6 +158,8 @@ class _Mixture:
                 mark = fact.form("price") or fact.form("strength")
                 name = " ".join(fact.words("w")) or "mixture"
                 self.sources.append(_Stuff(level, f"{written(mark)} {name}" if mark else name))
+            elif fact.word("fresh"):
+                raise Misfit("two stuffs are alike")
             elif self.money:
                 earlier = self._source(fact).words
                 require(
@@ -151,21 +171,39 @@ class _Mixture:
             self._source(fact).words |= _words(fact)
         require(len(self.sources) == 2, "it does not mix exactly two stuffs")
         require(set(deep_words(self.facts, "count")) <= {"2"}, "it does not mix exactly two stuffs")
-        named = {word for stuff in self.sources for word in stuff.words}
-        for fact in tagged(self.facts, "pair"):
-            blends = any(is_a(word, "BLEND") for word in fact.words("w"))
-            place(fact, fact.word("sorts") or blends or _words(fact) & named)
-        named |= {
-            word for fact in tagged(self.facts, "target") if _is_measured(fact) for word in _words(fact)
-        }
-        for fact in tagged(self.facts, "target"):
-            blend = any(is_a(word, "BLEND") for word in fact.words("w")[-1:])
-            place(fact, _is_measured(fact) or fact.word("result") or blend or _words(fact) <= named)
+        self._check_names()
+        self._check_neighbours()
         mentions = [fact for fact in tagged(self.facts, "source", "ask") if not _is_general(fact)]
         self.sources = list(dict.fromkeys([self._source(fact) for fact in mentions]))
         for fact in tagged(self.facts, "source"):
             stuff = self._source(fact)
             stuff.amounts += [measured(self.draft, q, self.unit) for q in fact.forms("q")]
+
+    def _check_names(self) -> None:
+        """A phrase with no strength or price of its own must name what is mixed, or the mixture."""
+        named = {word for stuff in self.sources for word in stuff.words}
+        for fact in tagged(self.facts, "pair"):
+            blends = any(is_a(word, "BLEND") for word in fact.words("w"))
+            place(fact, fact.word("sorts") or blends or _words(fact) & named)
+        targets = tagged(self.facts, "target")
+        made = {word for fact in targets if _is_measured(fact) for word in _words(fact)}
+        for index, fact in enumerate(targets):
+            if fact.word("recalled"):  # "makes 9 liters of punch. The punch is 20% juice"
+                recalls = any(_words(fact) <= _words(earlier) for earlier in targets[:index])
+                place(fact, recalls and not _words(fact) <= named)
+            blend = any(is_a(word, "BLEND") for word in fact.words("w")[-1:])
+            place(fact, _is_measured(fact) or fact.word("result") or blend or _words(fact) <= named | made)
+        for fact in self.facts:
+            general = any(is_a(word, "STUFF") for word in fact.words("w"))
+            place(fact, not fact.word("each") or general or _content(fact) <= named | made | self.substance)
+
+    def _check_neighbours(self) -> None:
+        for earlier, fact in pairwise([Form(), *self.facts]):
+            place(fact, not fact.word("it") or earlier.tag == "target")
+            if earlier.tag == fact.tag == "source" and earlier.words("w") and self._level(earlier) is None:
+                # "Milk with 2% fat" is one stuff, not two that are mixed.
+                joined = f"{earlier.words('w')[-1]} with" in fact.word("said").lower()
+                place(fact, not (joined and fact.word("named") and not fact.form("q")))
 
     def _levels(self) -> list[Fraction]:
         return [level for fact in tagged(self.facts, "target") if (level := self._level(fact)) is not None]
@@ -218,6 +256,8 @@ class _Mixture:
 
     def _ask(self, question: Form, amount: Sum, label: str) -> None:
         unit = question.word("in") or self.unit
+        if question.word("elided"):  # "How many liters of this, and how many of that?"
+            unit = only(deep_words(self.facts, "in"), "it does not say in which unit to answer")
         require(not is_money(unit), "it asks for money")
         self.draft.ask(amount * conversion(self.draft, self.unit, unit), label, unit)
 
@@ -226,7 +266,7 @@ class _Mixture:
         by_price = question.word("wanted") == "price"
         place(question, not made.terms and not self._levels() and by_price == bool(self.money))
         words = " ".join(fact.word("said") for fact in self.facts).lower().split()
-        place(question, any(listed(word).get("MIX") in MIXES for word in words))
+        place(question, question.word("mixed") or any(listed(word).get("MIX") in MIXES for word in words))
         place(question, question.word("per") in ("", self.unit))
         label, unit = ("price", self.money) if by_price else ("strength", "percent")
         level = self.draft.unknown(f"{label} of the mixture", unit, "amount")
@@ -247,7 +287,7 @@ class _Mixture:
         self._gather()
         # A shop, its lab and its owner may each hold a stuff, but only one person mixes.
         owned = [fact for fact in self.facts if fact.form("who")]
-        check_context([fact for fact in owned if not _is_premises(fact.form("who"))], [])
+        check_context([fact for fact in owned if not _is_supplier(fact.form("who"))], [])
         amounts: dict[_Stuff, Sum] = {}
         for stuff in self.sources:
             if stuff.amounts:
@@ -286,8 +326,8 @@ class _Mixture:
         return self.draft.finish("mixture")
 
 
-def _is_premises(who: Form) -> bool:
-    return any(is_a(word, "PLACE") for word in who.words("w")[-1:])
+def _is_supplier(who: Form) -> bool:
+    return any(is_a(word, "PLACE") or word in ("supplier", "pharmacy") for word in who.words("w")[-1:])
 
 
 def _content(form: Form) -> set[str]:

@@ -30,7 +30,7 @@ from serving.word_problems.setup import Domain, Setup
 QUESTIONS = ("usage", "even", "breakeven")
 RECEIVES = ("earn", "make", "receive", "get")
 # What can be done for a time, whatever is charged for.
-SPENDS_TIME = re.compile("work|take|last|bill|use|rent|keep|have|hire|stay|attend")
+SPENDS_TIME = re.compile("work|spen|take|last|bill|use|rent|keep|have|hire|stay|attend")
 PERIODS = ("day", "week", "month", "year")
 # What a bill may be called, by the unit that is charged for.
 BILLS = {
@@ -41,10 +41,12 @@ BILLS = {
     "text": "phone cell",
     "message": "phone cell",
 }
+BY_HEAD = "admission entrance entry ticket"
 ANY_PRODUCT = ("each", "unit", "item")
 
 
 def interpret(facts: list[Form]) -> Setup:
+    _check_strays(facts)
     _check_mentions(facts)
     opening, facts = split_opening(facts)
     periodic = set(deep_words(facts, "per")) & set(PERIODS)
@@ -64,16 +66,31 @@ def interpret(facts: list[Form]) -> Setup:
     return draft.finish("fee_and_rate")
 
 
+def _check_strays(facts: list[Form]) -> None:
+    require(len(set(deep_words(facts, "hired"))) < 2, "it speaks of hiring different things")
+    for charge in deep_forms(facts, "c"):
+        rated = any(word == "mileage" or word.startswith("per-") for word in charge.words("w"))
+        require(_per(charge) or not rated, "a charge may be a rate")
+    for earlier, fact in pairwise(facts):
+        place(fact, fact.tag != "scene" or earlier.tag in ("opening", "scene", "hired"))
+    for fact in tagged(facts[1:], "hired"):
+        others = " ".join(one.word("said") for one in facts if one.word("said") != fact.word("said"))
+        place(fact, re.search("rent|hire|mile|kilomet", others.lower()) or _nouns(fact) & _stems(others))
+
+
 def _check_mentions(facts: list[Form]) -> None:
     """A question brings in nobody and nothing new, and a bill brings in only a customer."""
-    require(len(set(deep_words(facts, "hired"))) < 2, "it speaks of hiring different things")
     told = _stems(" ".join(["rental service", *(BILLS.get(per, "") for per in deep_words(facts, "per"))]))
     for fact in facts:
         if fact.tag not in (*QUESTIONS, "bill"):
             told |= _nouns(fact)
     spoken = {fact.word("said") for fact in facts} - {fact.word("said") for fact in tagged(facts, *QUESTIONS)}
     for fact in tagged(facts, "bill"):
-        customer = set() if fact.word("earner") else set(map(stem, fact.form("who").words("w")))
+        customer = (
+            set()
+            if fact.word("earner") and fact is not facts[0]
+            else set(map(stem, fact.form("who").words("w")))
+        )
         customer |= set(map(stem, fact.words("w")[:2])) & _owners(fact.word("said"))
         others = _stems(" ".join(spoken - {fact.word("said")}))
         require(_nouns(fact) <= told | others | customer, f"this may be another bill: {fact.word('said')}")
@@ -256,6 +273,13 @@ class _Usage:
                 place(fact, self.facts.index(fact) == self.facts.index(earlier) + 1)
             for fact in plan:  # "has a fee of $5" is a charge, and "has $5" is not
                 place(fact, fact.word("verb") != "have" or deep_words([fact], "fee"))
+                same = fact.form("who").word("pronoun") in ("", "it") or fact.word("verb") == plan[0].word(
+                    "verb"
+                )
+                place(fact, same)
+        # A charge in a sentence of its own may belong to either plan, unless each plan has such a sentence.
+        lengths = {len({fact.word("said") for fact in plan}) for plan in plans.values()}
+        require(len(lengths) < 2, "cannot tell which plan a charge belongs to")
         ways = {way for fact in self.facts for way in _ways(fact)}
         require(len(ways) < 2, "cannot tell who pays whom")
         return list(plans.values())
@@ -285,40 +309,46 @@ class _Usage:
 
     def _equate(self) -> None:
         plans, bills = self._plans(), tagged(self.facts, "bill")
-        outlays, takings = tagged(self.facts, "outlay"), tagged(self.facts, "takings")
-        said = self.question.word("said")
         if self.question.tag == "breakeven":
-            if len(plans) == 1 and not outlays and all(fact.word("verb") == "charge" for fact in plans[0]):
-                sellers = {fact.form("who") for fact in [*takings, *deep_forms(takings, "c"), self.question]}
-                require(plans[0][0].form("who") not in sellers, "cannot tell who pays whom")
-                outlays = plans.pop()  # a supplier's charges
-            require(
-                outlays and takings and not plans and not bills, "it does not give the costs and the price"
-            )
-            fixed = {_per(charge) in ("", *PERIODS) for charge in deep_forms(outlays, "c")}
-            require(len(fixed) == 2, "it lacks one of the costs")
-            profit = [known(measured(self.draft, q, self.money)) for q in self.question.forms("profit")]
-            if profit:
-                self.draft.equate(self._cost(takings) - self._cost(outlays), profit[0], said)
-            else:
-                self.draft.equate(self._cost(takings), self._cost(outlays), said)
+            require(not bills, "it mixes plans")
+            self._break_even(plans)
             return
-        require(not outlays and not takings, "it mixes plans")
+        require(not tagged(self.facts, "outlay", "takings"), "it mixes plans")
         if self.question.tag == "even":
             require(len(plans) == 2 and not bills, "it does not describe two plans")
             require(len({bool(deep_words(plan, "saving")) for plan in plans}) == 1, "it mixes plans")
-            self.draft.equate(self._cost(plans[0]), self._cost(plans[1]), said)
-            return
-        require(len(plans) == 1 and len(bills) == 1, "it does not give one plan and one bill")
-        require(bool(deep_words(plans[0], "saving")) == bool(self.question.word("saving")), "it mixes plans")
-        require(not bills[0].word("goal") or self.question.word("saving"), "it mixes plans")
-        sellers = [fact.form("who").words("w")[-1:] for fact in plans[0] if fact.word("verb") == "charge"]
-        payer = bills[0].form("who").words("w")[-1:]
-        place(bills[0], not (bills[0].word("payer") and payer and payer in sellers))
-        party = bills[0].form("who").word("pronoun") in ("they", "we") or any(
+            self.draft.equate(self._cost(plans[0]), self._cost(plans[1]), self.question.word("said"))
+        else:
+            require(len(plans) == 1 and len(bills) == 1, "it does not give one plan and one bill")
+            self._pay(plans[0], bills[0])
+
+    def _break_even(self, plans: list[list[Form]]) -> None:
+        outlays, takings = tagged(self.facts, "outlay"), tagged(self.facts, "takings")
+        if len(plans) == 1 and not outlays and all(fact.word("verb") == "charge" for fact in plans[0]):
+            sellers = [fact.form("who") for fact in [*takings, *deep_forms(takings, "c"), self.question]]
+            supplier = plans[0][0].form("who").words("w")[-1:]
+            require(all(who.words("w")[-1:] != supplier for who in sellers), "cannot tell who pays whom")
+            outlays = plans.pop()
+        require(outlays and takings and not plans, "it does not give the costs and the price")
+        fixed = {_per(charge) in ("", *PERIODS) for charge in deep_forms(outlays, "c")}
+        require(len(fixed) == 2, "it lacks one of the costs")
+        income, cost, said = self._cost(takings), self._cost(outlays), self.question.word("said")
+        if profit := self.question.form("profit"):
+            self.draft.equate(income - cost, known(measured(self.draft, profit, self.money)), said)
+        else:
+            self.draft.equate(income, cost, said)
+
+    def _pay(self, plan: list[Form], bill: Form) -> None:
+        saving = bool(self.question.word("saving"))
+        require(bool(deep_words(plan, "saving")) == saving >= bool(bill.word("goal")), "it mixes plans")
+        sellers = [fact.form("who").words("w")[-1:] for fact in plan if fact.word("verb") == "charge"]
+        payer = bill.form("who").words("w")[-1:]
+        place(bill, not (bill.word("payer") and payer and payer in sellers))
+        party = bill.form("who").word("pronoun") in ("they", "we") or any(
             is_plural(word) or is_a(word, "GENERAL_SETTING") or is_a(word, "PLACE") for word in payer
         )
-        entry = _stems(" ".join(fact.word("said") for fact in plans[0])) & _stems("admission entrance entry")
-        require(not (party and entry), "cannot tell how many pay to get in")
-        paid = known(measured(self.draft, bills[0].form("q"), self.money))
-        self.draft.equate(self._cost(plans[0]), paid, bills[0].word("said"))
+        by_head = _stems(" ".join(fact.word("said") for fact in plan)) & _stems(BY_HEAD)
+        require(not (party and by_head), "cannot tell how many pay to get in")
+        self.draft.equate(
+            self._cost(plan), known(measured(self.draft, bill.form("q"), self.money)), bill.word("said")
+        )

@@ -39,8 +39,13 @@ def _join(trips: list[Form]) -> list[Form]:
     """ "It flew with the wind and averaged 400 mph" is one trip."""
     joined: list[Form] = []
     for trip in trips:
-        continues = joined and joined[-1].word("said") == trip.word("said") and trip.form("speed")
-        if continues and not (trip.word("way") or trip.word("same") or joined[-1].form("speed")):
+        continues = joined and joined[-1].word("said") == trip.word("said")
+        adds = [key for key in ("speed", "distance", "time") if trip.forms(key)]
+        if (
+            continues
+            and adds
+            and not (trip.word("way") or trip.word("same") or any(map(joined[-1].forms, adds)))
+        ):
             joined[-1] = Form(joined[-1] + trip)
         else:
             joined.append(trip)
@@ -121,7 +126,11 @@ class _Stream:
                 self.draft.equate(self._speed(fact), known(number(fact.form("speed"))), said)
             elif fact.tag == "race":
                 self._race(fact)
-        self._trips(_join(tagged(self.facts, "trip")))
+        trips = _join(tagged(self.facts, "trip"))
+        for route in tagged(self.facts, "route"):  # "24 miles downstream and back" is the length of each trip
+            place(route, len(trips) == 2 and not deep_forms(trips, "distance"))
+            trips = [Form((*trip, ("distance", route.form("distance")))) for trip in trips]
+        self._trips(trips)
         for fact in tagged(self.facts, "ask"):
             if fact.word("what") == "distance":
                 place(fact, self.route)
