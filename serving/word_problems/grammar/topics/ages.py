@@ -153,7 +153,8 @@ class _Ages:
         require(len(people) == 2, "a difference needs exactly two people")
         kin = [person.kin[-1] if person.kin else "" for person in people]
         rank = [
-            (name in ("father", "mother", "grandfather", "grandmother")) - (name in ("son", "daughter"))
+            (name in ("father", "mother", "grandfather", "grandmother"))
+            - (name in ("son", "daughter", "grandson", "granddaughter"))
             for name in kin
         ]
         require(rank[0] != rank[1], "cannot tell who is older")

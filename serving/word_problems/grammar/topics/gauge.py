@@ -72,6 +72,8 @@ class Gauge:
         )
         require(len(set(deep_words(facts, "paper"))) < 2, "it speaks of different tests")
         require(stem(self.noun) == "vote" or not deep_words(facts, "ballot"), "cannot tell whose total it is")
+        travelled = scale_of(self.unit).startswith("length") and is_a(self.aspect, "TRAVEL")
+        require(travelled or not deep_words(facts, "far"), "it gives no distance")
         require(self.aspect not in PAY or is_money(self.unit), "pay is money")
         require(self.aspect != "population" or not self.unit, "a population has no unit")
         self.domain: Domain = "amount" if self.unit or is_a(self.noun, "MEASURED") else "count"

@@ -45,6 +45,7 @@ def interpret(facts: list[Form]) -> Setup:
     for start, end in pairwise(facts):
         if end.tag in SEQUELS:
             check_context([start, end], [])
+            place(end, set(end.words("cut_from")) <= set(start.words("w")))
             place(end, end.word("pays") in ("", start.word("deal")))
     facts = resolve_this(spelled_out(join_sequels(facts, SEQUELS)))
     _check_doers(facts)

@@ -15,7 +15,7 @@ from serving.word_problems.grammar.forms import (
 )
 from serving.word_problems.grammar.lexicon import is_a, is_plural, singular, stem
 from serving.word_problems.grammar.quantities import number
-from serving.word_problems.grammar.things import Kind, Kinds, keys, phrase
+from serving.word_problems.grammar.things import ANYTHING, Kind, Kinds, keys, phrase
 from serving.word_problems.grammar.topics.gauge import Gauge
 from serving.word_problems.setup import Setup
 
@@ -178,7 +178,7 @@ class Named:
 
     def _covers_some(self, noun: str) -> bool:
         """ "Each fruit" may mean only the apples, if the other things are pens."""
-        return any(kind.falls_under(stem(noun)) for kind in self.kinds.all)
+        return stem(noun) not in ANYTHING and any(kind.falls_under(stem(noun)) for kind in self.kinds.all)
 
     def setup(self) -> Setup:
         for fact in tagged(self.facts, "eq", "angles"):

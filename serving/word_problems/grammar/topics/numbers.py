@@ -74,7 +74,7 @@ def _check_kinds_cover_all(facts: list[Form]) -> None:
     parts = [part for fact in facts if fact.tag != "ask" or fact.word("sought") for part in fact.walk()]
     single = how_many(facts) == 1
     of_all = {kind for part in parts if single or part.word("count") for kind in part.words("kind")}
-    stray = set(deep_words(facts, "kind")) - of_all - {"integer"}
+    stray = set(deep_words(facts, "kind")) - of_all - {"integer", "positive"}
     require(not stray, f"cannot tell which numbers are {' and '.join(sorted(stray))}")
 
 
