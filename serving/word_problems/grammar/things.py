@@ -69,6 +69,8 @@ class Kind:
         covered = _covered().get(noun, frozenset())
         if noun in self.words or noun == self.pack or self.head in covered:
             return True
+        if self.words & covered & {"ticket", "seat"}:  # "tickets at the door"
+            return True
         if noun in _wares():
             return not self.is_person and self.head not in _covered()["animal"] | _covered()["ticket"] | {
                 "ticket"

@@ -5,20 +5,18 @@ from itertools import product
 
 from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
 from serving.word_problems.grammar.context import (
-    check_context,
-    opening_words,
-    setting_words,
     span,
     split_opening,
 )
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
-from serving.word_problems.grammar.lexicon import is_a, is_plural, stem, units
+from serving.word_problems.grammar.lexicon import units
 from serving.word_problems.grammar.quantities import conversion, number, scale_of
-from serving.word_problems.grammar.things import ANYTHING, Kind, keys, phrase
+from serving.word_problems.grammar.things import keys, phrase
 from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension, items, size
 from serving.word_problems.grammar.topics.deeds import check_deeds
 from serving.word_problems.grammar.topics.ellipses import spelled_out
+from serving.word_problems.grammar.topics.scope import check_scope, placed
 from serving.word_problems.setup import Setup
 
 CURRENCY = keys(["coin", "bill", "piece", "note"])
@@ -29,11 +27,6 @@ def interpret(facts: list[Form]) -> Setup:
     return _Counts(facts).setup()
 
 
-def _is_body(who: Form) -> bool:
-    """The student council is not the students."""
-    return any(is_a(word, "BODY") for word in who.words("w")[-1:])
-
-
 class _Counts:
     def __init__(self, facts: list[Form]) -> None:
         self.opening, facts = split_opening(facts)
@@ -41,7 +34,7 @@ class _Counts:
         self.kinds = Catalogue(facts)
         for prop in deep_forms(self.opening, "object"):
             self.kinds.take_as_general(prop)
-        self.facts = [self._checked(fact) for fact in facts]
+        self.facts = [placed(fact, self.kinds) for fact in facts]
         self.draft = Draft()
         self.arithmetic = Arithmetic(self.draft, self._count)
         counts = tagged(facts, "count")
@@ -54,24 +47,6 @@ class _Counts:
         }
         self.totals: list[tuple[str, int]] = []  # each total's dimension, and how many kinds it takes in
         self.valued: list[tuple[str, Form]] = []
-
-    def _checked(self, fact: Form) -> Form:
-        """In "the animals have 58 legs" the subject is no owner. No setting may single out a kind."""
-        who = fact.form("who")
-        if who.words("w") and self.kinds.are_all(who):
-            fact = Form(feature for feature in fact if feature[0] != "who")
-        named = Form(feature for feature in fact if feature[0] != "who") if _is_body(who) else fact
-        place(fact, not setting_words(named) & self.kinds.telling_words())
-        require(
-            all(
-                keys(who.words("w")) != kind.words
-                for kind in self.kinds.all
-                if kind.spelled and not kind.is_person and is_a(kind.spelled[-1], "PLACE")
-            ),
-            "the owner is not one of the kinds",
-        )
-        place(fact, all(1800 < int(year) < 2100 for year in deep_words([fact], "year")))
-        return fact
 
     def _count(self, fact: Form) -> Sum:
         return total(self.unknowns[kind] for kind in self.kinds.meant(fact))
@@ -98,35 +73,15 @@ class _Counts:
         require(len(set(self.totals)) == len(self.totals), "it gives two totals of one sort")
         for name, kind in product(sorted(self.kinds.priced), self.kinds.all):  # else a stray number is a rate
             self.kinds.rate(self.draft, kind, name)
-        self._check_opening()
-        self._check_whole()
         self._check_rates()
         require(
             set(deep_words(self.facts, "count")) <= {str(len(self.kinds.all))},
             "it counts the kinds in two ways",
         )
-        for fact in tagged(self.facts, "count") if "money" in self.kinds.priced else []:
-            nouns = keys(deep_words(items(fact)[:1], "w"))
-            room = nouns == {"seat"} or (nouns == {"room"} and fact.word("verb") in ("have", "be"))
-            room = room and not is_a(fact.word("verb"), "SELL") and not is_a(fact.word("verb"), "BUY")
-            require(not room or tagged(self.facts, "full"), "it does not say that every seat is taken")
-        stated = tagged(self.facts, "count", "value", "compare", "eq")
-        questions = tagged(self.facts, "ask")
-        scenes = tagged(self.facts, "scene", "kinds")
-        if any(is_a(fact.word("verb"), "SELL") for fact in stated):  # then the prices must be this seller's
-            scenes += [fact for fact in tagged(self.facts, "rate") if is_a(fact.word("verb"), "SELL")]
-        start = min(map(self.facts.index, stated), default=len(self.facts))
-        stated += [fact for fact in scenes if self.facts.index(fact) > start]
-        scenes = [fact for fact in scenes if fact not in stated]
-        check_context(
-            sorted(stated, key=self.facts.index),
-            questions,
-            scenes,
-            self.opening + tagged(self.facts, "rate", "part"),
-        )
+        check_scope(self.opening, self.facts, self.kinds)
         currency = all(kind.head in CURRENCY for kind in self.kinds.all)
         check_deeds(self.facts, self.valued, self.kinds.priced, currency)
-        for fact in questions:
+        for fact in tagged(self.facts, "ask"):
             self._ask(fact)
         require(self.draft.binds_all(), "it names a kind and gives no fact about it")
         return self.draft.finish(
@@ -163,6 +118,12 @@ class _Counts:
         worth = total(self.unknowns[kind] * self.kinds.rate(self.draft, kind, name) for kind in kinds)
         per_unit = 1 / self._unit_size(name)
         self.draft.equate(worth * per_unit, amount * per_unit, fact.word("said"))
+        self._check_total(fact)
+        self.totals.append((name, len(kinds)))
+        self.valued.append((name, fact))
+
+    def _check_total(self, fact: Form) -> None:
+        """A bag that is worth $3 must have been named, and a check is cashed before anything is counted."""
         before = [other.word("said").lower() for other in self.opening + self.facts[: self.facts.index(fact)]]
         place(fact, not fact.word("heap") or any(fact.word("heap") in said for said in before))
         beside = [other for other in tagged(self.facts, "count") if other.word("said") == fact.word("said")]
@@ -175,8 +136,6 @@ class _Counts:
         # "5 pens for $9" is no total for pads too.
         place(fact, len(counted) in (0, len(self.kinds.all)) or fact.word("sum"))
         place(fact, not fact.word("starts") or not self.totals)
-        self.totals.append((name, len(kinds)))
-        self.valued.append((name, fact))
 
     def _unit_size(self, name: str) -> Fraction:
         """The size of the largest unit written in a dimension. Conversions to it are cited."""
@@ -188,38 +147,6 @@ class _Counts:
         for unit in written:
             conversion(self.draft, unit, largest)
         return units()[largest][1]
-
-    def _check_opening(self) -> None:
-        """It may not name a kind, which would fix their order, nor a further thing that a total could count."""
-        counted = {
-            stem(word)
-            for fact in tagged(self.facts, "count")
-            for item in items(fact)
-            for word in item.words("w")[-1:]
-        }
-        props = [
-            Form(part for part in fact if part[0] != "who" or not _is_body(fact.form("who")))
-            for fact in self.opening
-        ]
-        require(
-            not keys(opening_words(props)) & self.kinds.telling_words(),
-            "the opening may name one of the kinds",
-        )
-        for fact in self.opening:
-            for prop in fact.forms("object") + fact.forms("aside"):
-                spelled = prop.words("w")
-                site = is_a(spelled[-1], "PLACE") or is_a(spelled[-1], "EVENT")
-                countable = (not site or prop in fact.forms("object")) and any(
-                    Kind(spelled, "").falls_under(noun) for noun in (counted - ANYTHING) | {"animal", "coin"}
-                )
-                stock = prop in fact.forms("object") and (is_plural(spelled[-1]) or not prop.word("det"))
-                stock = stock and spelled != ["money"] and not is_a(spelled[-1], "EVENT")
-                require(
-                    not (countable or stock)
-                    or self.kinds.are_all(prop)
-                    or all(keys(spelled) <= kind.words for kind in self.kinds.all),
-                    f"'{phrase(prop)}' may be a further kind",
-                )
 
     def _check_rates(self) -> None:
         """A rate must not be a total in disguise, as in "the farm has 58 legs" or "the pens cost $6"."""
@@ -236,25 +163,6 @@ class _Counts:
             alike and unit_prices and not deep_words(prices, "each"),
             f"cannot tell whether the price of the {phrase(self.kinds.lots[0])} is for each",
         )
-
-    def _check_whole(self) -> None:
-        """The kinds must be all that the totals take in."""
-        heads = {kind.head for kind in self.kinds.all}
-        if heads <= keys(["men", "women", "boys", "girls"]) and len(heads) == 2:
-            paired = heads in (keys(["men", "women"]), keys(["boys", "girls"]))
-            alike = len({tuple(kind.spelled[:-1]) for kind in self.kinds.all}) == 1
-            require(paired and alike, "the kinds may not be everyone")
-        people = all(kind.is_person for kind in self.kinds.all) and not self.kinds.priced
-        for fact in tagged(self.facts, "count"):
-            nouns = keys(deep_words(items(fact), "w"))
-            place(fact, nouns != {"seat"} or not people)
-            place(fact, nouns != {"head"} or fact.word("verb") == "be" or is_a(fact.word("verb"), "HAVE"))
-        for fact in tagged(self.facts, "kinds"):
-            place(fact, fact.word("joined") != "or" or fact.word("whole") or fact.word("verb") != "have")
-        told = set().union(*(setting_words(fact) for fact in self.facts if fact.tag != "ask"))
-        came = any(is_a(fact.word("verb"), "COME") for fact in self.facts if fact.tag != "ask")
-        for fact in tagged(self.facts, "ask") if people and not came else []:
-            place(fact, not (setting_words(fact) - told) & {"audience", "crowd"})
 
     def _check_scene(self, fact: Form) -> None:
         """A sentence with no numbers may set the stage, but not bring in another kind or a later event."""

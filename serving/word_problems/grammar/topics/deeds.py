@@ -28,14 +28,7 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
         deeds -= {"have"}  # after "she picked 9 flowers", "there were 3 more roses" is about those
     costs = any(_deed(fact, trade) == "buy" for fact in tagged(facts, "rate"))
     require(not (costs and "sell" in deeds), "it gives what the things cost, not what they sell for")
-    future = [any("ahead" in fact.words("tenses") for fact in some) for some in (counts + values, questions)]
-    require(future != [False, True], "it asks about a later time")
-    wishes = {fact.word("said") for fact in counts + values if fact.word("deal") == "wish"}
-    require(
-        not wishes or wishes == {fact.word("said") for fact in counts + values}, "it mixes wishes with facts"
-    )
-    advice = any(fact.word("deal") == "advice" for fact in questions)
-    require(not advice or wishes or priced, "it asks what should be, and says what is")
+    _check_moods(counts + values, questions, priced)
     owned = {_deed(fact, trade) for fact in counts + questions if fact.form("who")}
     resells = any(
         _deed(fact, trade) == "buy" and is_a(word, "PLACE")
@@ -46,10 +39,16 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
     exchange -= {"sell"} if resells else set()
     require(len(deeds) < 2 or deeds <= exchange, "it counts things at different events")
     for name, fact in totals:
-        in_hand = currency and (fact.word("cash") or (_verb(fact) == "have" and deeds <= {"have"}))
-        bears = in_hand or (
-            _money_bears(fact, deeds, trade) if is_money(name) else _parts_bear(fact, deeds, name in priced)
-        )
+        if not is_money(name):
+            bears = _parts_bear(fact, deeds, name in priced)
+        elif currency or not trade:  # the things are themselves money
+            bears = (
+                _verb(fact) in ("", "worth")
+                or (_verb(fact) != "cost" and deeds <= {_deed(fact, trade)})
+                or (_verb(fact) == "be" and deeds <= {"have"})
+            )
+        else:
+            bears = _price_bears(fact, deeds)
         require(bears, f"this may not be the total of the things counted: {fact.word('said')}")
     lists = tagged(facts, "kinds", "scene")
     beside = {
@@ -70,6 +69,16 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
         require(fits or still, f"it speaks of another event in: {fact.word('said')}")
 
 
+def _check_moods(stated: list[Form], questions: list[Form], priced: set[str]) -> None:
+    """What is, what is wanted and what will be are different quantities."""
+    future = [any("ahead" in fact.words("tenses") for fact in some) for some in (stated, questions)]
+    require(future != [False, True], "it asks about a later time")
+    wishes = {fact.word("said") for fact in stated if fact.word("deal") == "wish"}
+    require(not wishes or wishes == {fact.word("said") for fact in stated}, "it mixes wishes with facts")
+    advice = any(fact.word("deal") == "advice" for fact in questions)
+    require(not advice or wishes or priced, "it asks what should be, and says what is")
+
+
 def _verb(fact: Form) -> str:
     return "".join(fact.words("verb")[-1:])
 
@@ -80,6 +89,8 @@ def _deed(fact: Form, trade: bool) -> str:
         return "have" if verb == "be" and not trade else ""
     if trade and is_a(verb, "PAY"):
         return "buy"
+    if verb in ("get", "given"):
+        return "buy" if trade else "receive"
     if not trade and verb == "pay":
         return "use"
     if trade and verb in ("serve", "rent"):  # either side can be said to rent
@@ -87,15 +98,13 @@ def _deed(fact: Form, trade: bool) -> str:
     return next((name.lower() for name in ("SELL", "BUY", "HAVE", "COME") if is_a(verb, name)), verb)
 
 
-def _money_bears(fact: Form, deeds: set[str], trade: bool) -> bool:
+def _price_bears(fact: Form, deeds: set[str]) -> bool:
+    """Whether a sum of money is what the things counted were bought or sold for."""
     verb, deed = _verb(fact), _deed(fact, trade=False)
-    if not trade:  # the things are themselves money
-        return verb in ("", "worth") or (verb != "cost" and deeds <= {deed})
-    if fact.word("cash"):
+    if fact.word("cash") or verb == "given":
         return False
-    if deed == "have" and not is_a(
-        verb, "TAKE"
-    ):  # money in hand is no total, but "$9 in stamps" or "$9 in sales" is
+    # Money in hand is no total, but "$9 in stamps" or "$9 in sales" is.
+    if deed == "have" and not is_a(verb, "TAKE"):
         return bool(fact.forms("item") or fact.word("takings"))
     if verb in INHERENT or (deed in deeds and verb != "get"):
         return True
