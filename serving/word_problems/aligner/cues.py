@@ -39,7 +39,13 @@ def _translate(piece: str) -> str:
 def _compile(pattern: str) -> re.Pattern[str]:
     # A token that fits two of a group's choices must not be tried twice, or repeats take exponential time.
     committed = _CHOICE.sub(r" ATOMIC \1)", pattern)
-    return re.compile(" (?:" + "".join(map(_translate, _PIECE.findall(committed))) + ")")
+    pieces: list[str] = []
+    for piece in _PIECE.findall(committed):
+        name = piece
+        while name[0] == "<" and name in pieces:  # several choices may capture under one name
+            name = f"{name[:-1]}_:"
+        pieces.append(name)
+    return re.compile(" (?:" + "".join(map(_translate, pieces)) + ")")
 
 
 class Span(tuple[Token, ...]):
@@ -98,7 +104,9 @@ class Hit:
 
     def __getitem__(self, name: str) -> Span:
         """The tokens captured under this name: none, if the pattern has no such capture or skipped it."""
-        if name not in self._match.re.groupindex or self._match.start(name) < 0:
+        if name not in self._match.re.groupindex:
             return Span()
+        if self._match.start(name) < 0:
+            return self[f"{name}_"]
         start, end = self._match.span(name)
         return Span(self.span[self._index(start) : self._index(end)])

@@ -1,6 +1,7 @@
 """Gives each word its classes, and cuts the text into sentences."""
 
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache
 
 from serving.word_problems.aligner.cues import Hit, Span
@@ -13,6 +14,8 @@ _LAST_LATIN_LETTER = "ž"
 _MOST_QUANTITIES = 30
 _ALSO_NAMES = ("rose", "will", "may", "max", "april", "june")
 _SIZES = ("big", "large", "long", "tall", "heavy", "high")
+_VERB_ENDS_QUESTION = "(do|does|did|will|should) (@det|each)? @label+ &(@nounlike) @verb !(@verb|@label|@aux)"
+_NOTES = {"ones": 1, "fives": 5, "tens": 10, "twenties": 20, "fifties": 50}
 _BEFORE_NOUNS = ("many", "of", "per", "each", "'s", "for", "more", "fewer", "same")
 
 
@@ -123,6 +126,8 @@ def _tag(tokens: list[Token]) -> list[Token]:
     for at, token in enumerate(tokens):
         previous = tokens[at - 1] if at else NOTHING
         following = tokens[at + 1] if at + 1 < len(tokens) else NOTHING
+        if "nounlike" in token and Span(tokens[max(at - 5, 0) : at + 2]).find(_VERB_ENDS_QUESTION):
+            continue
         if _names_a_thing(previous, token, following):
             tokens[at] = _as_label(token)
         elif token.word in ("give", "gives", "gave", "giving") and _is_staging(Span(tokens[at + 1 : at + 5])):
@@ -191,8 +196,23 @@ def _with_unit_brought_forward(hit: Hit) -> list[Token]:
     return [measured(replace(number, unit=unit.unit)), way]
 
 
+def _with_notes_spelled_out(tokens: list[Token]) -> list[Token]:
+    """Where two of them are named among bills, "fives" are five-dollar bills."""
+    words = {token.word for token in tokens}
+    if len(words & _NOTES.keys()) < 2 or words.isdisjoint({"bills", "cashier", "teller", "wallet"}):
+        return tokens
+    spelled = []
+    for token in tokens:
+        if token.word in _NOTES:
+            note = replace(token, word="#", value=Fraction(_NOTES[token.word]), unit=UNITS["dollar"])
+            spelled += [measured(note), replace(token, word="bills")]
+        else:
+            spelled.append(token)
+    return spelled
+
+
 def sentences_of(text: str) -> list[Span]:
-    tokens = _tag(scan(text))
+    tokens = _tag(_with_notes_spelled_out(scan(text)))
     require(sum("q" in token for token in tokens) <= _MOST_QUANTITIES, "the text has too many numbers")
     require(not Span(tokens).find("@label{9,}"), "too many unknown words stand in a row")
     require(not Span(tokens).find("@bare ~!"), "an exclamation mark after a number may be a factorial")

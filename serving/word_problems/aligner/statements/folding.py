@@ -72,6 +72,7 @@ _RULES: list[tuple[str, str, _Operation, str]] = [
     ("doubled", f"{A} is doubled", lambda a, _: a * 2, "done"),
     ("tripled", f"{A} is tripled", lambda a, _: a * 3, "done"),
     ("halved", f"{A} is halved", lambda a, _: _quotient(a, fixed(2)), "done"),
+    ("result", "the result of <a: @done>", _ADD, "done"),
     ("adding", f"adding {A} to {B}", _ADD, "done"),
     ("subtracting", f"subtracting {A} from {B}", _minus_reversed, "done"),
     ("multiplying", f"multiplying {A} by {B}", _product, "done"),

@@ -52,6 +52,11 @@ def _with_it_resolved(sentence: Span, number: Form) -> Span:
     return sentence.rewrite("it", resolve)
 
 
+def _scaled(hit: Hit) -> list[Token]:
+    """ "I double it" is a step that further steps may follow."""
+    return [merged(hit.tokens, {"x", "done"}, hit["what"][0].form * hit["by"][0].form.constant)]
+
+
 def _asked_for(hit: Hit) -> list[Token]:
     """ "What number is ..." both asks for the number and starts to describe it."""
     what, number = hit.tokens
@@ -89,7 +94,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         )
         if roles.size == 1:
             marked = _with_it_resolved(marked, roles.members[0])
-        statements += roles.statements(marked)
+        statements += roles.statements(marked.rewrite("(you|i|we) <by: @scale> <what: @x>", _scaled))
         ledger.claim(sentence)
     consecutive = bool(whole.find("consecutive"))
     integral = whole.find("~integer|consecutive|even|odd|whole|natural")

@@ -12,7 +12,7 @@ from serving.word_problems.aligner.statements.roles import Roles
 from serving.word_problems.aligner.tokens import Token, merged, require
 from serving.word_problems.setup import Family
 
-CUE = "(~cut|~saw|sawed|~divide|split) _{0,12} into @bare? (pieces|parts)|~angle|triangle|triangular"
+CUE = "(~cut|~saw|sawed|~divide|split) _{0,12} into @bare? (pieces|parts|sections)|~angle|triangle|triangular"
 _ANGLE_SUMS = {"supplementary": 180, "complementary": 90, "triangle": 180}
 _CUTTING = "(~cut|~saw|sawed|~divide|split)"
 _AROUND_THE_CUT = (
@@ -33,15 +33,22 @@ def _cut(sentence: Span, members: Sequence[Form], statements: list[Statement]) -
     return Span(sentence[hit.end :])
 
 
+def _asked_plainly(hit: Hit) -> list[Token]:
+    return [*hit["kept"], copula(hit["kept"]), *hit["what"]]
+
+
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     noun = "angle" if whole.find("~angle") else "side" if whole.find("triangle|triangular") else "piece"
     unit = common_unit(whole, "angle" if noun == "angle" else "length", ledger)
     sentences = [s.without("(of|in) " + _TRIANGLE) for s in without_unit_requests(sentences)]
     adjectives = "supplementary|complementary" if noun == "angle" else "resulting"
-    roles = Roles(ledger, sentences, "~piece|part|parts" if noun == "piece" else f"~{noun}", adjectives)
+    roles = Roles(
+        ledger, sentences, "~piece|part|parts|~section" if noun == "piece" else f"~{noun}", adjectives
+    )
     relations = [word for word in _ANGLE_SUMS if whole.find(word)] if noun == "angle" else []
     size = 3 if whole.find("triangle|triangular") else 2 if relations else roles.size
     require(roles.size == size > 1 and len(relations) < 2, f"it is unclear how many {noun}s there are")
+    material = "|".join(token.word for token in sentences[0].tagged("label")) or noun
     statements: list[Statement] = []
     for word in relations:
         degrees = ledger.cite(f"degrees in {word} angles", _ANGLE_SUMS[word])
@@ -54,9 +61,10 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         return [merged(hit.tokens, {"x"}, total(roles.members)), *verb]
 
     for sentence in sentences:
-        piece_of = sentence.find("^ (a|the) @length? piece of") if noun == "piece" else None
+        plain = sentence.rewrite("<kept: how long> (should|must|will) <what: _{1,4}> be $", _asked_plainly)
+        piece_of = plain.find("^ (a|the) @length? piece of") if noun == "piece" else None
         marked = roles.mark(
-            Span(t for t in sentence if not (piece_of and t in piece_of.tokens and t.word == "piece"))
+            Span(t for t in plain if not (piece_of and t in piece_of.tokens and t.word == "piece"))
         )
         marked = marked.without("^ @group @be (supplementary|complementary)|^ @group $|of which")
         marked = _cut(marked, roles.members, statements) if noun == "piece" else marked
@@ -64,6 +72,8 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
             "their (lengths|measures)", lambda hit: [merged(hit.tokens, {"group"}, *roles.members)]
         )
         marked = marked.without("the (~length|lengths|~measure|size|sizes) of &(@x|@group)|in length")
+        marked = marked.rewrite(f"<kept: @x|@group> of the? ({material}) !(@label)", lambda hit: hit["kept"])
+        marked = marked.without("(must|should) &(be)")
         marked = marked.rewrite("<kept: @given> long", lambda hit: hit["kept"])
         marked = marked.rewrite("<kept: @be> to be", lambda hit: hit["kept"])
         if noun == "side":

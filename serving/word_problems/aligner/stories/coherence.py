@@ -24,6 +24,7 @@ _SPEAKERS = {"he": "he", "his": "he", "she": "she", "her": "she", "i": "i", "you
 
 def require_one_occasion(story: Story) -> None:
     """Claims words such as "on Monday", as long as they all speak of one time."""
+    story.claim("^ (in|at|during) (the|a) <it: last|recent> @place")
     story.claim("(by|at) the end of the (@in_time|@date|@place)")
     occasions: dict[str, Token] = {}
     echoes: list[Token] = []
@@ -68,11 +69,14 @@ def require_one_owner(kinds: Kinds) -> None:
         can_own = (who.tagged("place", "person", "capital") and "plural" not in who[-1]) or hit.tokens.find(
             "@have"
         )
-        if can_own and not is_object and len(kinds.foreign(who)) == len(who):
+        has_a_place = hit.tokens.find("'s") and story.after(hit.tokens[-1]).find("^ @label* @place")
+        if can_own and not is_object and not has_a_place and len(kinds.foreign(who)) == len(who):
             known = owners.setdefault("place" if "place" in who[-1] else "person", stems(who))
             if not known & stems(who):
                 raise story.ledger.refusal(who, "the text speaks of another owner:")
-    pronouns = story.whole.without("@offer you").find_all("|".join(_SPEAKERS))
+    pronouns = story.whole.without("@offer you|you @gain @q @label? (for (each|every)|per)").find_all(
+        "|".join(_SPEAKERS)
+    )
     speakers = {_SPEAKERS[hit.tokens[0].word] for hit in pronouns}
     apart = len(speakers) > 1 or (speakers & {"i", "you"} and "person" in owners)
     require(not apart, "the text speaks of more than one person")

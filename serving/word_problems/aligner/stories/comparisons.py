@@ -87,6 +87,11 @@ def _sides(comparison: Comparison) -> tuple[Span, Span, set[str]]:
         shared |= stems(comparison.clause.tagged("label"))
     lefts, rights = ([name for name in phrases(side) if stems(name) - shared] for side in (left, right))
     expect(lefts and rights, "a comparison does not name two things")
+    if (theirs := right.find(f"^ (@pronoun (@aux|@verb)?)? <prep: for|on|in|at> @det? <name: {WORD}+>")) and (
+        ours := left.find(f"{theirs['prep'][0].word} @det? <name: {WORD}+> $")
+    ):
+        # In "she paid more for the coat than for the boots", all that comes earlier applies to both.
+        return ours["name"], theirs["name"], shared | stems(left[: ours.start])
     middle = left.find(f"(@more|@less|many|much) <name: {WORD}+>") or left.find(
         f"@bare <name: {WORD}+> (@more|@less)"
     )

@@ -10,7 +10,12 @@ from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Domain
 
 _CHOICE = "@be|all|either|@price"
-ANY_THINGS = frozenset({"item", "thing", "unit", "piece"})
+_SORTS = "color|colour|job|brand|flavor|model|style"
+ANY_THINGS = frozenset({"item", "thing", "unit", "piece", "prize", "gift", "souvenir", "product"})
+
+
+def _is_one_person(token: Token) -> bool:
+    return "person" in token and "plural" not in token
 
 
 @dataclass(eq=False)
@@ -31,6 +36,8 @@ class Kinds:
         self.shared = set(shared)
         self.all = list(kinds)
         expect(len(kinds) > 1, "the text does not tell two kinds of thing apart")
+        self.aliases: set[Token] = set()  # words that stand for every kind, but only where they are
+        self._epithets = self._epithets_of_places()
         self.all = self.mentioned(story.whole)
         require(len(self.all) == len(kinds), "two kinds of thing cannot be told apart")
         told = self.mentioned(story.told)
@@ -41,6 +48,38 @@ class Kinds:
             self.covers |= covering_nouns("adult")
 
         self.covers |= self._said_to_cover()
+        for hit in story.told.find_all(f"@n{len(kinds)} @adjective* @kindword of <noun: @label+>"):
+            self.covers |= set() if self.mentioned(hit["noun"]) else stems(hit["noun"])
+        for hit in story.whole.find_all(f"each <noun: {_SORTS}> !(@label)"):
+            self.aliases.update(hit["noun"])
+
+    def _epithets_of_places(self) -> set[Token]:
+        """In "a dog show" or "the youth group", no dog and no youth is mentioned."""
+        own = self.shared.union(*(kind.words for kind in self.all))
+        hits = self.story.whole.find_all(
+            "@det <word: !(@plural) @label> <place: !(@plural) @place> !(@label)"
+        )
+        found = [hit["word"][0] for hit in hits if hit["place"][0].stem not in own]
+        first = self.story.sentences[0]
+        opening = {token.stem for token in found if token in first and not first.find("than|as")}
+        return {token for token in found if token.stem in opening}
+
+    def name_individuals(self) -> None:
+        """Lets "each boy" or "the two towns" stand for things that have names of their own."""
+        mentions = [token for token in self.story.told if self.kind_of(token)]
+        if not all(token.among("capital", "kin") or _is_one_person(token) for token in mentions):
+            return
+        for hit in self.story.whole.find_all(
+            f"(each|(the|these|for|^) <count: @n{len(self.all)}>) <noun: @label>"
+        ):
+            noun = hit["noun"][0]
+            if (
+                noun.stem in covering_nouns("@name")
+                and noun.stem not in self.shared
+                and not self.kind_of(noun)
+            ):
+                self.aliases.add(noun)
+                self.story.ledger.claim([noun, *hit["count"]])
 
     def _said_to_cover(self) -> set[str]:
         """The noun in "20 books, all novels or atlases" or "20 books. Some are novels and some are atlases"."""
@@ -54,6 +93,8 @@ class Kinds:
         }
 
     def kind_of(self, token: Token) -> Kind | None:
+        if token in self._epithets:
+            return None
         for kind in self.all:
             rate = kind.rate
             if token.stem in kind.words and token.among("label", "role"):
@@ -71,7 +112,7 @@ class Kinds:
 
     def foreign(self, tokens: Iterable[Token]) -> list[Token]:
         """The labels that are neither a kind nor a word for all of them."""
-        labels = (token for token in tokens if token.among("label", "role"))
+        labels = (token for token in tokens if token.among("label", "role") and token not in self.aliases)
         return [token for token in labels if not self.kind_of(token) and token.stem not in self.covers]
 
     def claim_mentions(self) -> None:

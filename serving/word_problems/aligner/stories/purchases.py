@@ -20,13 +20,15 @@ _NAME = "of? @adjective* (@label 's?)+ (of @label+)?"
 _ITEM = f"{_COUNT} {_NAME}"
 _BUNDLE = f"{_ITEM} ((,|and|, and|plus) {_ITEM})+"
 CUE = _BUNDLE
+_FURTHER = "(more|additional)"
 _HOLDS = "(~contain|~provide|~carry|~hold|~seat|~weigh|@have)"
 _PAID = f"@price|@buy|@whole|@takings|for|~come|~collect|~earn|~make|~bill|~take|&(@verb) {_HOLDS}"
 _HARMLESS = (
     "@price|@takings|amount|plus|@date|(the|that) (next|following|same) (@in_time|@date)|(last|this|next) (week|month)"
     "|the same (@price|@place|@kindword)|(another|a second|the first|the second|one) (order|purchase"
     "|@person|@place|@in_time|@date)"
-    "|later|but|@kindword"
+    "|later|but|@kindword|the same @label+ @place|(a|one) @in_time later|^ last @date|@money , <it: or> @bare"
+    "|@time later|the <it: same> prices|another <it: time>|the (first|second|other) &(@place|@person)"
 )
 _VERBS = ("buy", "sell", "gain", "offer", "attend")
 
@@ -50,7 +52,8 @@ class _Purchases:
 
     def _totals(self) -> list[Token]:
         held = self.story.told.find_all(f"{_ITEM} together? can? {_HOLDS} (a total of)? <sum: @weight|@bare>")
-        return self.story.told.tagged("money") or [hit["sum"][0] for hit in held]
+        weighed = self.story.told.find_all(f"weight of {_BUNDLE} @be <sum: @weight>")
+        return self.story.told.tagged("money") or [hit["sum"][0] for hit in (*held, *weighed)]
 
     def _bundles(self, span: Span) -> list[list[Hit]]:
         """Each list of things with their counts. One thing alone needs a number, or a price of its own."""
@@ -125,6 +128,7 @@ class _Purchases:
             if extra := next(filter(None, neighbours), None):
                 raise self.ledger.refusal(extra.tokens, "a further kind of thing is bought:")
             rest = Span(token for token in clause if token.start >= first.start)
+            self.story.claim("to (one|another|a second|the first|the second) (customer|client|buyer)", rest)
             scope.require_no_strangers(self.kinds, rest, ["bill", "order", "purchase"])
             self.ledger.state(
                 self._cost(bundle), self.story.spend(paid), [first, bundle[-1].tokens[-1], paid]
@@ -189,9 +193,10 @@ class _Purchases:
             return
         for ask in self.story.asks:
             self._claim_packaging(ask)
+            self.story.claim("@price <it: each> of", ask)
             paired = len(self.kinds.mentioned(ask)) > 1 and len(ask.tagged("price")) < 2
             summed = ask.find("(the|'s|@possessive) @label* @plural|~spend|~pay|~earn|~make|~collect")
-            if (paired and ask.find("(a|an|one) @label+ and")) or (
+            if (paired and ask.find("(a|an|one) @label+ and !(of|for)") and not ask.find("each")) or (
                 summed and not ask.find("each|per|one|a|an")
             ):
                 raise self.ledger.refusal(ask, "one price or a total may be meant in")
@@ -220,5 +225,8 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         any(token.value > 1 for token in whole.tagged("bare", "weight", "volume", "length")),
         "nothing is counted",
     )
+    # In "later she buys 2 more bats and 5 more balls for $65", nothing is compared.
+    again = f"<kept: @buy @bare> {_FURTHER} <first: @label+ and @bare> {_FURTHER}? &(@label+ for @money)"
+    sentences = [s.rewrite(again, lambda hit: [*hit["kept"], *hit["first"]]) for s in sentences]
     _Purchases(Story(sentences, ledger)).read()
     return "two_purchases"

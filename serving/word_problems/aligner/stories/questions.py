@@ -51,7 +51,8 @@ def pricing(story: Story) -> Measure:
     in_cents = {bool(ask.find("~cent")) for ask in story.asks}
     require(len(in_cents) == 1, "the questions mix dollars and cents")
     unit = "cent" if True in in_cents else currency
-    opening = f"how much|how many ~{unit}|{FIND} unit? @price|what (does|do|did|would|will) &(_+ ~cost)"
+    opening = f"how much|how many ~{unit}|{FIND} (unit|admission|ticket|@label 's)? @price|what (does|do|did|would|will) &(_+ ~cost)"
+    opening += "|what @be &(_+ worth $)"
     return Measure(
         opening, f"@price|~{unit}|<it: @n1> &(@label|@adjective)", unit, 100 if unit == "cent" else 1
     )
@@ -67,6 +68,12 @@ def require_familiar(story: Story, ask: Span, known: set[str]) -> None:
             raise story.ledger.refusal([token], "the question speaks of something new:")
 
 
+def _is_holder(kinds: Kinds, noun: Token) -> bool:
+    """Whether the noun held a kind where its rate was given, as in "bags of popcorn for $2"."""
+    chunks = [kinds.story.chunk_of(kind.rate) for kind in kinds.all if kind.rate]
+    return any(chunk.find(f"~{noun.stem} of @label") for chunk in chunks)
+
+
 def _check_wording(kinds: Kinds, ask: Span, measure: Measure, *, follows: bool) -> None:
     story = kinds.story
     opening = ask.find(f"^ @wh? ({measure.opening})")
@@ -75,12 +82,18 @@ def _check_wording(kinds: Kinds, ask: Span, measure: Measure, *, follows: bool) 
     head = (
         Span(ask[opening.end :]).find(f"^ (more|fewer|less)? of? @det? <noun: {WORD}+>") if opening else None
     )
+    if head and ask.find("^ how many @label of @label") and head["noun"][0].stem in stems(story.told):
+        head = (
+            ask.find(f"^ how many @label of <noun: {WORD}+>") if _is_holder(kinds, head["noun"][0]) else head
+        )
     if head and (strangers := kinds.foreign(head["noun"])):
         raise story.ledger.refusal(strangers, "the question is about something else:")
     story.ledger.claim(opening.tokens if opening else ask.tagged("wh", "degree"))
     story.claim(f"{measure.words}|respectively", ask)
     story.claim("^ how many <it: fewer> _+ than", ask)
-    require_familiar(story, ask, kinds.covers.union(*(kind.words for kind in kinds.all)))
+    require_familiar(
+        story, ask, kinds.covers.union(stems(kinds.aliases), *(kind.words for kind in kinds.all))
+    )
     if stray := story.ledger.unclaimed(ask.tagged(*_MEASURES)):
         raise story.ledger.refusal(stray[:1], "the question measures something else:")
 

@@ -102,7 +102,9 @@ def kinds_by_rate(story: Story, rates: Sequence[Token], also_shared: Iterable[st
         # "$5 and $10 bills" have no names but their rates.
         shared |= set().union(*(stems(chunk.before(rate)) for chunk, rate in zip(chunks, rates, strict=True)))
         shared |= set() if any(story.after(rate).find("^ for") for rate in rates) else nouns[-1]
-    if not listed and all(story.after(rate).find("^ each? (@prep|per) @det? @label") for rate in rates):
+    if not listed and all(
+        story.after(rate).find("^ each? (@prep|per) (@det|each)? @label") for rate in rates
+    ):
         # In "tickets cost $8 for adults and $5 for children", the subject belongs to both.
         shared |= stems(chunks[0].before(rates[0])) if chunks[-1][0] is rates[-1] else set()
     names = listed or [_own_phrase(chunk, rate, shared) for chunk, rate in zip(chunks, rates, strict=True)]

@@ -8,7 +8,13 @@ from serving.word_problems.aligner.stories.story import WORD, stems
 from serving.word_problems.aligner.tokens import Token
 
 _ACTS = (
-    "@have|@gain|@sell|@buy|@act|@use|@offer|~count|~see|~notice|~contain|~hold|~own|~carry|~keep|~consist"
+    "@have|@gain|@sell|@buy|@act|@use|@offer|@scene|~count|~see|~notice|~contain|~hold|~own|~carry|~keep|~consist"
+    "|~seat|~house|~place"
+)
+_WHEN = "(on|in|during)? (last|this|that|one)? (@date|@in_time|@time)"
+_SETTING = (
+    f"(at|in|during|@attend|<purpose: for>) @det <name: {WORD}* !(@plural) @label> !(@label)"
+    f"|during the <period: @label+>|(a|an) <group: !(@plural) @label> of @bare @plural"
 )
 _PRICED_PLACE = (
     "!(collection|pile|handful) @place @be? (~cost|~price|worth)|(cost|price|value) of @det @label* @place"
@@ -40,15 +46,31 @@ def require_about_all(kinds: Kinds, quantity: Token, known: Iterable[str] = ()) 
     return clause
 
 
+def _setting(kinds: Kinds, clause: Span) -> list[Token]:
+    """The words with which the opening sentence says where, or for what occasion, everything happens."""
+    opening = kinds.story.sentences[0]
+    found: list[Token] = []
+    for hit in opening.find_all(_SETTING):
+        if not (hit["purpose"] and kinds.story.clause_of(hit.tokens[0]).tagged("money")):
+            found += [*hit["name"], *hit["period"], *hit["group"]]
+    echoes = [] if clause.tagged("price", "buy") else [t for t in clause if t.stem in stems(found)]
+    for hit in opening.find_all("@bare <quality: new|@place> <noun: @label>"):
+        found += hit["quality"] if hit["noun"][0].stem in kinds.covers else ()
+    return found + echoes
+
+
 def _bystanders(kinds: Kinds, clause: Span) -> list[Token]:
     """The labels in a clause that only say who acts, or where."""
     found: list[Token] = []
-    if agent := clause.find(f"^ (@prep @det? {WORD}+)? @det? <who: {WORD}+> ('s|@aux* ({_ACTS}))"):
+    if agent := clause.find(
+        f"^ ({_WHEN})? (@prep @det? {WORD}+)? @det? <who: @date? {WORD}+ (of @det {WORD}* @place)?> ('s|@aux* ({_ACTS}))"
+    ):
         who = agent["who"]
         earlier = stems(token for token in kinds.story.whole if token.start < clause[0].start)
         is_news = earlier and not stems(who) & earlier and "capital" not in who[-1]
         found += who if who.tagged("person", "place") or not is_news else ()
-    patterns = ["@buy by @det? (@person|@capital)", "(at|in) the? @capital+"]
+    patterns = ["@buy by @det? (@person|@capital)", "(at|in) the? @capital+", "@place ((from|to) @capital+)+"]
+    found += _setting(kinds, clause)
     patterns += [] if clause.tagged("money") and clause.find(_PRICED_PLACE) else [f"{WORD}* @place !(@label)"]
     return found + [token for pattern in patterns for hit in clause.find_all(pattern) for token in hit.tokens]
 
@@ -85,6 +107,7 @@ def require_no_third_kind(kinds: Kinds, measure: str = "") -> None:
                 for token in hit.tokens
                 if "person" not in token
             ]
+            purposes += _setting(kinds, clause)
             suspects += [token for token in clause.tagged("plural") if token not in purposes]
             is_aside = not clause.tagged("verb", "aux") and not clause.find("^ (in|on|at|during|for)")
             suspects += strangers if is_aside or clause[0].start > first_total else ()
@@ -107,7 +130,8 @@ def require_no_third_kind(kinds: Kinds, measure: str = "") -> None:
 def sole_kind(kinds: Kinds, quantity: Token) -> Kind | None:
     """The kind whose own amount this is, in a clause as plain as "there are 9 cows" or "Ada has 20 marbles"."""
     clause = kinds.story.clause_of(quantity)
-    plain = clause.find(f"^ (there @be|@det? (@pronoun|{WORD}+) (@have|@verb)) @q {WORD}* $")
+    subject = f"(the (@price|@of_length|@of_weight|number|@label) of)? @det? (@pronoun|{WORD}+)"
+    plain = clause.find(f"^ (there @be|{subject} (@have|@verb|@be)) @q ({WORD}*|@degree) $")
     named = kinds.mentioned(token for token in clause if token is not quantity)
     if not plain or len(named) != 1 or len(clause) != len(kinds.story.sentence_of(quantity)):
         return None

@@ -25,14 +25,26 @@ CUE = "difference|than|as|times|exceeds|ratio|@multiple|together|@whole"
 _VERBS = ("sell", "buy", "gain", "attend", "act", "move", "use")
 _DIMENSIONS = ("money", "length", "weight", "speed", "age")
 _OUTCOMES = {"won": "win", "win": "win", "wins": "win", "lost": "loss", "lose": "loss", "losses": "loss"}
+_NO_TIES = "(^ there @be|^ @pronoun @have|and @have|with) no ties $|^ @pronoun did not tie any games? $"
 _HALVES = ({"man", "woman"}, {"boy", "girl"}, {"male", "female"})
-_TOGETHER = "@whole|together|they|sum|there|between them"
+_TOGETHER = "@whole|together|they|sum|there|between them|for both $"
+_PAY = "~salary|~income|earnings"
+_TALLIES = {"population", "score", "enrollment", "membership"}
+_KNOWN = (
+    f"^ <subject: (the (@price|@of_length|@of_weight|number|@label) of)? @det? {WORD}+> <verb: @have|@be|@verb> @q"
+    f" <noun: {WORD}*> @degree? $"
+)
 
 
 def _measure(story: Story, quantities: Sequence[Token], kinds: Kinds) -> tuple[Measure, str]:
     """What is measured, and the words that go with it."""
     unit, period = quantities[0].unit, quantities[0].per
-    require(all((other.unit, other.per) == (unit, period) for other in quantities), "the units do not agree")
+    periods = {other.per for other in quantities}
+    if story.whole.find(_PAY) and {per.name for per in periods if per} == {"year"}:
+        # A salary is for a year unless the text says otherwise.
+        periods -= {None}
+        (period,) = periods
+    require(len(periods) == 1 and all(other.unit == unit for other in quantities), "the units do not agree")
     if period:
         require(period.dimension == "time" and "speed" not in quantities[0], "rates do not add up")
         story.claim(f"(per|a|an|each) ~{period.name}")
@@ -41,7 +53,10 @@ def _measure(story: Story, quantities: Sequence[Token], kinds: Kinds) -> tuple[M
     if stray := [token for token in story.whole.tagged(*others) if not kinds.kind_of(token)]:
         raise story.ledger.refusal(stray[:1], "something else is measured:")
     if unit is None:
-        return counting(min(kinds.shared, default="item")), "@of_count|sum"
+        measure = counting(min(kinds.shared, default="item"))
+        for noun in kinds.shared & _TALLIES:
+            measure = replace(measure, opening=f"{measure.opening}|{FIND} &({WORD}* ~{noun})")
+        return measure, "@of_count|sum"
     words = f"@of_{dimension}|~{unit.name}|amount|sum"
     if story.whole.tagged("price"):
         numbers = {
@@ -52,20 +67,26 @@ def _measure(story: Story, quantities: Sequence[Token], kinds: Kinds) -> tuple[M
     opening = (
         f"{measuring(unit.name).opening}|how &(@degree) @of_{dimension}|{FIND} (@label 's)? @of_{dimension}"
     )
+    if dimension == "money" and story.told.find(f"{_PAY}|~earn"):
+        opening += f"|{FIND} (@label+ 's)? (annual|yearly)? ({_PAY})"
+        words += f"|(annual|yearly)? ({_PAY})" if period is None or period.name == "year" else ""
     return Measure(opening, words, unit.name), words
 
 
 def _verbs(clause: Span) -> set[str]:
     acts = (token for token in clause if token.among(*_VERBS) or token.stem in ("see", "notice", "carry"))
     verbs = {token.stem for token in acts} | (coherence.verb_groups(clause) & {"have"})
+    if clause.find(_PAY) or (clause.tagged("money") and "make" in verbs):
+        return verbs - {"have", "make"} | {"earn"}
     return verbs - {"pay", "buy"} | {"cost"} if clause.tagged("price") else verbs
 
 
 def _require_one_verb(clauses: Sequence[Span]) -> None:
     """What two people earn is not what they spend, so every fact and question must use the same verb."""
     verbs = set().union(*map(_verbs, clauses))
+    verbs -= {"employ", "work"} if verbs <= {"employ", "work", "have"} else set()
     verbs -= {"attend"} if verbs <= {"attend", "have"} and clauses[0].find("@place @have") else set()
-    verbs -= {"pay", "buy"} if "cost" in verbs else set()
+    verbs -= {"pay", "buy", "purchase", "spend"} if "cost" in verbs else set()
     require(len(verbs) < 2, f"the text mixes {' and '.join(sorted(verbs))}")
 
 
@@ -140,13 +161,62 @@ def _with_outcomes(sentence: Span) -> Span:
     return sentence.rewrite("|".join(_OUTCOMES), outcome).without("@have $")
 
 
+def _with_subjects_repeated(sentences: Sequence[Span]) -> list[Span]:
+    """After "Ed has 45 stamps", both "he has 9 fewer" and "this is 9 fewer" speak of Ed."""
+    result: list[Span] = []
+    for sentence in sentences:
+        aside = sentence.find(", &(which @be @q)")
+        parts = [Span(sentence[: aside.start]), Span(sentence[aside.end :])] if aside else [sentence]
+        for part in parts if parts[0].find(_KNOWN) else [sentence]:
+            known = result[-1].find(_KNOWN) if result else None
+            link = part.find(
+                "^ (<amount: (this|that|which) @be>|he|she|it) &((@have|@be|@verb)? @q _* (than|as|times))"
+            )
+            if not known or not link:
+                result.append(part)
+                continue
+            said = [*known["subject"], *(known["verb"] if link["amount"] else ())]
+            echo = [replace(token, start=part[0].start, end=part[0].end) for token in said]
+            result.append(Span([*echo, *part[link.end :]]))
+    return result
+
+
+def _with_days_as_kinds(sentences: Sequence[Span], whole: Span) -> Sequence[Span]:
+    """Two days are the kinds when they are compared, and a total is given for the two of them."""
+    if not (
+        whole.find("on @date (than|as) on @date") and whole.find("@q @label* @aux? @verb? on @date and @date")
+    ):
+        return sentences
+    return [
+        sentence.rewrite("@date", lambda hit: [replace(hit.tokens[0], tags=frozenset({"label", "noun"}))])
+        for sentence in sentences
+    ]
+
+
+def _name_by_size(kinds: Kinds) -> None:
+    """Lets a question call "one" and "the other" the larger and the smaller."""
+    story, solution = kinds.story, kinds.story.ledger.solution()
+    if not solution or [kind.words for kind in kinds.all] != [{"first"}, {"second"}]:
+        return
+    low, high = sorted(kinds.all, key=lambda kind: kind.form.replace(solution).constant)
+    for token in (token for ask in story.asks for token in ask.tagged("high", "low")):
+        if token.stem not in stems(story.told):
+            (high if "high" in token else low).words.add(token.stem)
+            story.ledger.claim([token])
+
+
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     is_league = whole.find("games|matches") and whole.find("won|win") and whole.find("lost|lose")
+    sentences = _with_days_as_kinds(_with_subjects_repeated(sentences), whole)
+    if is_league:
+        sentences = [rest for sentence in sentences if (rest := sentence.without(_NO_TIES))]
     story = Story([_with_outcomes(sentence) for sentence in sentences] if is_league else sentences, ledger)
     comparisons = comparisons_in(story)
     story.claim("between the @n2 of them")
     coherence.require_one_occasion(story)
     kinds = kinds_by_comparison(story, comparisons) if comparisons else _kinds_by_list(story)
+    kinds.covers |= {"salary"} if whole.find("~earn|~make") else set()
+    kinds.name_individuals()
     kinds.claim_mentions()
     totals = ledger.unclaimed(story.told.tagged("q"))
     known = {quantity: kind for quantity in totals if (kind := scope.sole_kind(kinds, quantity))}
@@ -174,11 +244,17 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     if any("capital" in token and kinds.kind_of(token) for token in story.asks[0]):
         placed = any(ask.tagged("place") for ask in story.asks)
         require(not placed or story.told.tagged("place"), "the question is about one place only")
+    _name_by_size(kinds)
     read_questions(kinds, measure)
     story.claim("<it: ~share|split> @money")
     _require_one_verb([*facts, *story.asks])
     coherence.require_one_owner(kinds)
     coherence.require_one_place(story, [*facts, *story.asks])
     coherence.require_one_event(story, facts)
-    audit.audit(story, f"{words}|between them|only &(@label and)|all &(@label)", _VERBS, kinds)
+    audit.audit(
+        story,
+        f"{words}|between them|for <it: both> $|@whole? <it: own|owns> @q|<it: own> $|only &(@label and)|all &(@label)",
+        _VERBS,
+        kinds,
+    )
     return "sum_and_difference"

@@ -34,8 +34,12 @@ def _cut(span: Span, at: Iterable[Token]) -> list[Span]:
 
 def _is_one_list(left: Span, right: Span, joint: str) -> bool:
     """Whether "and" or a comma joins two names, rather than two clauses."""
-    if joint not in ("and", ",", "or", ", and") or not left[-1].among("label", "role"):
+    if joint not in ("and", ",", "or", ", and") or not (
+        left[-1].among("label", "role") or left.find("'s _ $")
+    ):
         return False
+    if left.find("^ the (sum|total) of") and not left.tagged("q", "aux") and joint == "and":
+        return True
     if not left.without("@det @whole* @verb").tagged("q", "verb", "aux"):
         return joint != "," or not left.tagged("prep")
     if right.tagged("q"):

@@ -6,7 +6,7 @@ from fractions import Fraction
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import total
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.lexicon import FACTS, Unit
+from serving.word_problems.aligner.lexicon import FACTS, Unit, covering_nouns
 from serving.word_problems.aligner.stories import audit, coherence, scope
 from serving.word_problems.aligner.stories.comparisons import Comparison, comparisons_in
 from serving.word_problems.aligner.stories.kinds import ANY_THINGS, Kind, Kinds
@@ -18,12 +18,24 @@ from serving.word_problems.setup import Family
 
 CUE = "@q"
 _HARMLESS = (
-    "@price|@takings|@of_count|amount|sum|<it: all> (of? (@det|which)|@label|@q)|only &(@label (and|,))|either"
+    "@price|@takings|@of_count|amount|sum|<it: all> (of? (@det|which)|@label|@q)|only &(@label+ (and|,)|@money @label* (and|or))|either"
     "|~add to|average|averages|daily &(@price)|any combination|annual &(@place)|when &(@pronoun|@bare)"
+    "|among &(the? @label+ and)|on <it: postage>"
     "|between them|(@possessive|in) change|~equal|~leg|feet"
 )
 _VERBS = ("sell", "buy", "gain", "offer", "attend", "use", "act", "move")
-_BOOKKEEPING = ("admission", "paid", "bill", "combination", "consumption", "gas", "gasoline", "fuel", "work")
+_BOOKKEEPING = (
+    "admission",
+    "paid",
+    "bill",
+    "combination",
+    "consumption",
+    "gas",
+    "gasoline",
+    "fuel",
+    "work",
+    "order",
+)
 _COUNTING = {
     "fill",
     "offer",
@@ -36,7 +48,10 @@ _COUNTING = {
     "score",
     "drive",
     "answer",
+    "add",
 }
+_CAPACITY = "@have @bare (seats|rooms)"
+_FULL_HOUSE = "(if|when) (all (of? the)?|every) (~seat|~room|~ticket) @be (sold|filled|occupied|rented)"
 _KINDS_COUNTED = "<it: @n2|@n3> @adjective* @kindword"
 _OTHER_EVENT = "the facts and the question speak of different events"
 _PER_THING = "^ @label? (each|apiece|per @label|(a|an) @label !(of)|for (each|every|a|an|one) @label)"
@@ -211,6 +226,7 @@ class _Tally:
         if substance := self.story.after(count).find(f"^ {WORD}* of <what: @label+>"):
             # In "250 sets of dishes", the dishes only say what the sets are of.
             is_generic = stems(things) & kinds.shared or not any(kind.words for kind in kinds.all)
+            is_generic = is_generic or stems(substance["what"]) <= kinds.covers
             self.ledger.claim(substance["what"] if is_generic else ())
         if strangers := kinds.foreign(things[-1:]):
             raise self.ledger.refusal([count, *strangers], "the kinds are not counted by")
@@ -246,7 +262,9 @@ class _Tally:
         # A price implies a sale, and people who pay imply attendance.
         implied = {"attend"} if "person" in kinds.covers else set()
         implied |= {"buy", "sell"} if kinds.all[0].rate and self.measure != "leg" else set()
+        implied |= {"serve"} if "sell" in implied else set()
         implied |= {"use", "consume"} if self.per else set()
+        implied |= {"use", "need", "take"} if self.measure in covering_nouns("adult") else set()
         told = coherence.doings(story.told) | implied | ({"make"} if self.measure == "point" else set())
         require(
             asked <= told or ("attend" in implied and not story.asks[0].tagged("act", "use", "gain")),
@@ -303,5 +321,7 @@ class _Tally:
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    if whole.find(_CAPACITY) and not whole.find("would|@sell @bare|@bare @label+ @be @sell"):
+        sentences = [sentence.without(_FULL_HOUSE) for sentence in sentences]
     _Tally(Story(sentences, ledger)).read()
     return "count_and_value"
