@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from serving.word_problems.grammar.forms import require
 from serving.word_problems.grammar.lexicon import can_label, is_a, is_closed, is_plural, listed, numbers
@@ -104,6 +105,7 @@ def _is_slip(words: list[str], index: int) -> bool:
     )
 
 
+@lru_cache(maxsize=8192)
 def _word(piece: str, opens: bool) -> Token:
     word = piece.lower()
     # A bare apostrophe ends a plural possessive.
