@@ -1,5 +1,6 @@
 """How much of each stuff goes into a mixture of a given strength or price."""
 
+import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
@@ -221,6 +222,7 @@ class _Mixture:
             len(self.facts) == 4 and tank.form("q") and not added.form("q"),
             "it does not describe one replacement",
         )
+        place(question, stem(question.word("drained")) not in self.substance)
         volume = measured(self.draft, tank.form("q"), self.unit)
         require(
             not target.form("q") or measured(self.draft, target.form("q"), self.unit) == volume,
@@ -322,6 +324,9 @@ class _Mixture:
                 self._ask(fact, made, "mixture")
             else:
                 for stuff in self.sources if fact.word("each") else [self._source(fact)]:
+                    # The mixture holds more water, or more acid, than was added in pure form.
+                    held = re.search(r"\b(is|are|be|was|were) (there|in)\b", fact.word("said"))
+                    place(fact, self.money or 0 < stuff.level < 1 or not held)
                     self._ask(fact, amounts[stuff], stuff.label)
         return self.draft.finish("mixture")
 

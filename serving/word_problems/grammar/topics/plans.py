@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from itertools import pairwise
 
-from serving.word_problems.grammar.context import split_opening
+from serving.word_problems.grammar.context import GENDERS, gender, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import (
     Form,
@@ -31,6 +31,7 @@ QUESTIONS = ("usage", "even", "breakeven")
 RECEIVES = ("earn", "make", "receive", "get")
 # What can be done for a time, whatever is charged for.
 SPENDS_TIME = re.compile("work|spen|take|last|bill|use|rent|keep|have|hire|stay|attend")
+COVERS_DISTANCE = re.compile("driv|drov|travel|rid|rod|go|use|take")
 PERIODS = ("day", "week", "month", "year")
 # What a bill may be called, by the unit that is charged for.
 BILLS = {
@@ -302,6 +303,8 @@ class _Usage:
             others = [fact for fact in self.facts if fact is not self.question]
             place(self.question, self.periods or deep_words(others, "period"))
         text = " ".join(fact.word("said") for fact in stated).lower()
+        for deed in self.question.words("did") if scale_of(self.per).startswith("length") else []:
+            place(self.question, COVERS_DISTANCE.match(deed))
         for deed in self.question.words("did") if scale_of(self.per).startswith("time") else []:
             calls = deed.startswith(("talk", "call")) and self.per == "minute"
             rides = deed.startswith(("rid", "rod")) and deep_words(self.facts, "hired")
@@ -344,6 +347,13 @@ class _Usage:
         sellers = [fact.form("who").words("w")[-1:] for fact in plan if fact.word("verb") == "charge"]
         payer = bill.form("who").words("w")[-1:]
         place(bill, not (bill.word("payer") and payer and payer in sellers))
+        customers = set(map(stem, deep_words(plan, "for")))
+        place(bill, not customers or all(stem(word) in customers for word in payer if is_a(word, "PERSON")))
+        asked = self.question.form("who")
+        savers = {word for fact in plan for word in fact.form("who").words("w")}
+        place(self.question, not (saving and savers) or set(asked.words("w")) <= savers)
+        sexes = {GENDERS.get(asked.word("pronoun"), ""), gender(bill.form("who").words("w"))} - {""}
+        place(self.question, len(sexes) < 2 or self.question.word("did").startswith("work"))
         party = bill.form("who").word("pronoun") in ("they", "we") or any(
             is_plural(word) or is_a(word, "GENERAL_SETTING") or is_a(word, "PLACE") for word in payer
         )

@@ -29,6 +29,8 @@ def _check_traveller(facts: list[Form], people: list[str]) -> None:
     """One traveller goes both ways, and by one means."""
     sexes = {GENDERS[word] for word in deep_words(facts, "pronoun") if word in GENDERS}
     require(len(sexes | {gender(people)} - {""}) < 2, "it speaks of different people")
+    for key in ("owner", "river"):
+        require(len(set(deep_words(facts, key))) < 2, f"it speaks of more than one {key}")
     manners = set(deep_words(facts, "manner")) & MANNERS
     require(len(manners) < 2 or manners <= BY_HAND, "it speaks of different ways to travel")
     later = [fact for fact in facts[1:] if fact.word("fresh") and fact.tag != "ask"]

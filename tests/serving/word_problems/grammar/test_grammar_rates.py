@@ -83,6 +83,13 @@ EDITS = [
     (PRIZE, "the rest", "some"),
     (TOP_UP, "invest at 8%", "invest at 3%"),
     (VAT, "dye concentration", "salt concentration"),
+    (VAT, "should he add to", "are there to"),
+    (METER, "Lu paid $29. How many hours did she", "Ann paid $29. How many hours did he"),
+    (
+        RIVER,
+        "downstream in 2 hours. He rows back",
+        "down the Elbe river in 2 hours. He rows back up the Oder river",
+    ),
     (BLEND, "How many", "She adds another 10% solution. How many"),
     (BLEND, "How many", "She needs a ladder. How many"),
     (BLEND, "the weaker solution", "the other 10% solution"),
