@@ -12,7 +12,7 @@ def spelled_out(facts: list[Form]) -> list[Form]:
         for item in deep_forms(tagged(facts, "rate"), "item")
         if item.word("pack")
     }
-    facts = [_listed_in_packs(fact, packs) if fact.tag == "kinds" else fact for fact in facts]
+    facts = [_listed_in_packs(fact, packs) if len(fact.forms("item")) > 1 else fact for fact in facts]
     return list(map(_with_bills, facts)) if deep_forms(facts, "tag") else facts
 
 
@@ -63,7 +63,11 @@ def _listed_in_packs(fact: Form, packs: dict[frozenset[str], str]) -> Form:
     """Whoever "sells tea and juice" and prices them by the cup sells cups of them."""
     for item in fact.forms("item"):
         pack = packs.get(frozenset(keys(item.words("w"))))
-        if pack and not item.word("pack"):
+        if (
+            pack
+            and not item.word("pack")
+            and (fact.tag == "kinds" or fact.forms("item")[0].word("pack") == pack)
+        ):
             fact = _replaced(fact, item, Form((*item, ("pack", pack))))
     return fact
 

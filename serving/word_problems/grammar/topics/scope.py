@@ -72,6 +72,9 @@ def _check_whole(facts: list[Form], kinds: Catalogue) -> None:
     for fact in tagged(facts, "count"):
         nouns = keys(deep_words(items(fact), "w"))
         place(fact, nouns != {"seat"} or not people)
+        meant = [] if kinds.counted_dimension(fact) or deep_forms([fact], "tag") else kinds.meant(fact)
+        if len(meant) == 1 and not meant[0].is_person:  # "9 movies" need not be the older movies alone
+            place(fact, meant[0].words <= nouns)
         place(fact, nouns != {"head"} or fact.word("verb") == "be" or is_a(fact.word("verb"), "HAVE"))
     for fact in tagged(facts, "kinds"):
         place(fact, fact.word("joined") != "or" or fact.word("whole") or fact.word("verb") != "have")

@@ -3,7 +3,7 @@
 import pytest
 
 from serving.word_problems.grammar.reader import read
-from serving.word_problems.setup import Setup, Unread
+from serving.word_problems.setup import Unread
 from serving.word_problems.solver import solve
 
 PRICES = "Adult tickets cost $9 and child tickets cost $4. "
@@ -30,6 +30,10 @@ TINS = (
     "A troop sold 20 tins of tea and earned $110. Green tea costs $4 a tin and black tea costs $7 a tin. "
     "How many tins of black tea did the troop sell?"
 )
+FILMS = (
+    "New releases cost $4 and older movies cost $2. A shop rented 30 items. It took in $80. "
+    "How many new releases were rented?"
+)
 YARD = "A ranch has ducks and mules. Joe counts 14 heads and 40 legs. How many ducks are there?"
 
 ANSWERS = [
@@ -42,6 +46,7 @@ ANSWERS = [
     (INN, ["4"]),
     (LOTS, ["4"]),
     (TINS, ["10"]),
+    (FILMS, ["10"]),
     (YARD, ["8"]),
 ]
 EDITS = [
@@ -57,6 +62,10 @@ EDITS = [
     (CIRCUS, "70 tickets", "70 souvenirs"),
     (CIRCUS, "70 tickets. It took in", "30 child tickets for"),
     (CIRCUS, "On Monday", "In 12"),
+    (CIRCUS, "$480", "$480 in tips"),
+    (CIRCUS, "that day", "for charity"),
+    (TILL, "cashed a check for", "spent"),
+    (FILMS, "30 items", "30 movies"),
     (CHOIR, "members has", "seats has"),
     (CHOIR, "than men", "than boys"),
     (CHOIR, "more women", "more Welsh women"),
@@ -76,13 +85,8 @@ EDITS = [
 
 
 @pytest.mark.parametrize(("text", "answer"), ANSWERS)
-def test_a_wording_is_read_to_its_answer(text, answer):
-    setup = read(text)
-    assert isinstance(setup, Setup), setup
-    assert solve(setup).answer == answer
-
-
-@pytest.mark.parametrize(("text", "old", "new"), EDITS)
-def test_an_edit_that_changes_the_problem_is_refused(text, old, new):
-    assert old in text
-    assert isinstance(read(text.replace(old, new, 1)), Unread)
+def test_a_wording_is_answered_and_none_of_its_edits_is(text, answer):
+    assert solve(read(text)).answer == answer
+    edited = [text.replace(old, new, 1) for original, old, new in EDITS if original == text]
+    assert edited
+    assert [edit for edit in edited if not isinstance(read(edit), Unread)] == []
