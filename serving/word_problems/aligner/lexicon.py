@@ -19,10 +19,7 @@ class Unit:
 
 
 def data_lines(name: str) -> list[str]:
-    """The lines of a list, followed by those of its supplement for stories of rates, if it has one."""
-    supplement = _DATA / f"rates.{name}.txt"
-    paths = [_DATA / f"{name}.txt", *([supplement] if supplement.exists() else [])]
-    lines = [line for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
+    lines = (_DATA / f"{name}.txt").read_text(encoding="utf-8").splitlines()
     return [line.strip() for line in lines if line.strip() and not line.startswith("#")]
 
 
@@ -103,6 +100,9 @@ def singular(word: str) -> str:
     if word.endswith("ies"):
         return word[:-3] + "y"
     return word[:-2] if word.endswith(("ches", "shes", "xes", "sses")) else word[:-1]
+
+
+GENDERS = {singular(word): tags for word, tags in _gather("names").items()}
 
 
 def covering_nouns(stem: str) -> set[str]:

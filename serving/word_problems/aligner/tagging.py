@@ -15,6 +15,7 @@ _MOST_QUANTITIES = 30
 _ALSO_NAMES = ("rose", "will", "may", "max", "april", "june")
 _SIZES = ("big", "large", "long", "tall", "heavy", "high")
 _VERB_ENDS_QUESTION = "(do|does|did|will|should) (@det|each)? @label+ &(@nounlike) @verb !(@verb|@label|@aux)"
+_PARTS_OF_TIME = ("morning", "afternoon", "evening", "weekend", "weekday", "summer", "winter", "season")
 _NOTES = {"ones": 1, "fives": 5, "tens": 10, "twenties": 20, "fifties": 50}
 _BEFORE_NOUNS = ("many", "of", "per", "each", "'s", "for", "more", "fewer", "same")
 
@@ -67,12 +68,20 @@ def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
         return True
     if token.word in _ALSO_NAMES and "capital" in token:
         leads = following.word in ("is", "has", "have", "and", "'s", "was", "will") or "verb" in following
-        return (leads and "prep" not in previous) or previous.word in ("as", "than", "is", "does")
+        return (
+            (leads and "prep" not in previous)
+            or previous.word in ("as", "than", "is", "does")
+            or "kin" in previous
+        )
     if token.word in _SIZES or token.word in ("used", "mixed"):
         qualifies = "label" in following or "role" in previous or previous.among("det", "bare")
         return (
             qualifies and previous.word not in ("as", "how") and not previous.among("aux", "pronoun", "time")
         )
+    if token.word == "can":
+        return following.word == "of"
+    if token.word in _PARTS_OF_TIME and following.among("plural", "place"):
+        return previous.word in ("a", "an", "for", "many")
     if token.word == "weight":
         return "label" in following
     if token.word == "old":

@@ -11,7 +11,8 @@ from serving.word_problems.aligner.tokens import Token, merged, require
 
 _IS = (
     "((will|would|shall)? @be (equal to|equals|the same as when?|equivalent to)?|will? (equals|equal to?)|~amount to"
-    "|results in|gives|yields|becomes|~measure|,? (you|i|we) (get|obtain|are left with)|to (get|give|obtain)|,? giving)"
+    "|results in|gives (the same as)?|yields|becomes|~measure"
+    "|,? (you|i|we) (get|obtain|are left with)|to (get|give|obtain)|,? giving)"
 )
 _FORMS = {
     "exceeds": f"{A} (exceeds|@be @more than) {B} by <c: @x>",

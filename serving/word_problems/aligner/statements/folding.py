@@ -24,6 +24,7 @@ _UNCLEAR = (
     "(increased|decreased|reduced|diminished) by @share !(of|@x)|@share (@more|@less)"
     "|difference (of|between) @x and @x (plus|minus)"
 )
+_RESULT = "(the|this) (result|sum|difference|product|quotient)"
 _THEN = "(,|and|then)*"
 # Plus and minus share one rule, so that they apply from left to right.
 _ADDITIVE = f"{A} ,? ({_PLUS}|<minus: {_MINUS}>) {_LAST} !(multiplied|divided)"
@@ -81,6 +82,12 @@ _RULES: list[tuple[str, str, _Operation, str]] = [
     ("multiply", f"(you|i|we)? multiply {A} by {B}", _product, "done"),
     ("divide", f"(you|i|we)? divide {A} by {B}", _quotient, "done"),
     ("add added", f"<a: @done> {_THEN} (add|added to) {B} !(to)", _ADD, "done"),
+    ("added", f"<a: @done> {_THEN} <b: @k> is added to {_RESULT}", _ADD, "done"),
+    ("subtracted", f"<a: @done> {_THEN} <b: @k> is subtracted from {_RESULT}", _SUBTRACT, "done"),
+    ("increased", f"<a: @done> {_THEN} {_RESULT} is increased by {B}", _ADD, "done"),
+    ("decreased", f"<a: @done> {_THEN} {_RESULT} is decreased by {B}", _SUBTRACT, "done"),
+    ("multiplied", f"<a: @done> {_THEN} {_RESULT} is multiplied by {B}", _product, "done"),
+    ("divided", f"<a: @done> {_THEN} {_RESULT} is divided by {B}", _quotient, "done"),
     ("increased", f"<a: @done> {_THEN} increased by {B}", _ADD, "done"),
     ("decreased", f"<a: @done> {_THEN} decreased by {B}", _SUBTRACT, "done"),
     ("subtract", f"<a: @done> {_THEN} subtract {B} !(from)", _SUBTRACT, "done"),
@@ -157,6 +164,11 @@ def fold_groups(sentence: Span, members: tuple[Form, ...], gap: Form | None) -> 
 
     if len(members) < 2:
         return sentence
+    sentence = sentence.rewrite("(when|if) @group @be added ,? (the|their) (sum|total|result) &(@be)", summed)
+    sentence = sentence.rewrite(
+        "the (average|mean) of @group|their average",
+        lambda hit: [merged(hit.tokens, {"x"}, _quotient(total(members), fixed(len(members))))],
+    )
     performed = sentence.find("added|subtracted|add|subtract|multiplied|increased|decreased")
     implicit = "(their|whose)" if performed else "(their|whose|the)"
     alone = "!(of|between)"

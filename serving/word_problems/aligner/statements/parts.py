@@ -41,6 +41,12 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     noun = "angle" if whole.find("~angle") else "side" if whole.find("triangle|triangular") else "piece"
     unit = common_unit(whole, "angle" if noun == "angle" else "length", ledger)
     sentences = [s.without("(of|in) " + _TRIANGLE) for s in without_unit_requests(sentences)]
+    if (
+        noun == "piece"
+        and len(sentences) > 1
+        and sentences[1].find(f"{_CUTTING} (it|the @label) into|^ it @be {_CUTTING}")
+    ):
+        sentences = [Span([*sentences[0], *sentences[1]]), *sentences[2:]]
     adjectives = "supplementary|complementary" if noun == "angle" else "resulting"
     roles = Roles(
         ledger, sentences, "~piece|part|parts|~section" if noun == "piece" else f"~{noun}", adjectives

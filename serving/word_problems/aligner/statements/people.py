@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.lexicon import GENDERS
 from serving.word_problems.aligner.tokens import Token, require
 
 _OWNER = "<owner: @label 's> &((@role|little|big)? @kin)"
@@ -30,6 +31,7 @@ class People:
         self._ledger = ledger
         self.everyone: list[Person] = []
         self._referents: dict[Token, Person] = {}
+        self._genders: dict[Token, str] = {}
         self.sentences = [s.rewrite(f"<pronoun: {PRONOUNS}>|{_MENTION}", self._mention) for s in sentences]
         require(0 < len(self.everyone) <= _MOST_PEOPLE, "it is unclear whose ages are meant")
         if len(self.everyone) > 2:
@@ -62,6 +64,8 @@ class People:
             self._referents[token] = self._named(hit)
         elif speaker := _SPEAKERS.get(hit.tokens[0].word):
             self._referents[token] = self._known({speaker}, speaker)
+        else:
+            self._genders[token] = "she" if hit.tokens[0].word in ("she", "her") else "he"
         return [token]
 
     def _named(self, hit: Hit) -> Person:
@@ -102,6 +106,12 @@ class People:
         others = [person for person in self.everyone if person not in named]
         if len(self.everyone) == 1:
             return self.everyone[0]
+        genders = {p: {g for name in p.names for g in GENDERS.get(name, ())} for p in self.everyone}
+        fitting = [
+            person for person, own in genders.items() if own != {"he", "she"} - {self._genders[pronoun]}
+        ]
+        if len(fitting) == 1 and fitting[0] not in named and genders[fitting[0]] == {self._genders[pronoun]}:
+            return fitting[0]
         if mentions[0] is not pronoun or len(others) != 1 or len(mentions) != 2:
             raise self._ledger.refusal([pronoun], "it is unclear who is meant by")
         return others[0]

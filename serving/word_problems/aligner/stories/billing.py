@@ -7,7 +7,7 @@ from serving.word_problems.aligner.tokens import require
 _PERIOD = "(last|this|next|per|a|each|every) <unit: @in_time>|<date: @date>"
 
 
-def _subjects(span: Span, verbs: str) -> set[str]:
+def subjects(span: Span, verbs: str) -> set[str]:
     return {hit["who"][0].stem for hit in span.find_all(f"<who: @label> @aux? ({verbs}) !(@wh)")}
 
 
@@ -18,11 +18,11 @@ def _periods(span: Span) -> set[str]:
 def require_one_deal(story: Story, noun: str) -> None:
     """`noun` is what the rate is charged for."""
     told, ask, ledger = story.told, story.asks[0], story.ledger
-    chargers = _subjects(told, "~charge")
-    require(not chargers & _subjects(told, "~pay|~spend|~save"), "the one who charges also pays")
+    chargers = subjects(told, "~charge")
+    require(not chargers & subjects(told, "~pay|~spend|~save"), "the one who charges also pays")
     is_bill = len(told.tagged("money")) == 3
     if chargers and not is_bill and not story.whole.find("breakeven"):
-        require(not _subjects(told, "~earn|~pay"), "one plan charges and the other pays")
+        require(not subjects(told, "~earn|~pay"), "one plan charges and the other pays")
     periods = _periods(told) | {token.per.name for token in told.tagged("money") if token.per}
     periods |= {token.unit.name for token in told.tagged("time") if token.unit}
     periods |= {"month"} if told.find("monthly") else set()

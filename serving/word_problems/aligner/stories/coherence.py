@@ -19,20 +19,27 @@ _TENSES = {
     "future": "will (have|be there)|there will",
 }
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "yesterday", "today")
+_REPORTING = ("report", "announce", "observe", "recall", "remember", "discover", "realize", "know")
 _SPEAKERS = {"he": "he", "his": "he", "she": "she", "her": "she", "i": "i", "you": "you"}
+
+
+def _is_an_occasion(story: Story, time: Token) -> bool:
+    """Whether "one day" says when, rather than for how long."""
+    before = story.chunk_of(time).before(time)
+    nothing_is_timed = story.whole.tagged("time", "rate", "percent", "in_time") == [time]
+    return not before.find("!(on|in) _") or bool(nothing_is_timed and before.find("(on|in) $"))
 
 
 def require_one_occasion(story: Story) -> None:
     """Claims words such as "on Monday", as long as they all speak of one time."""
     story.claim("^ (in|at|during) (the|a) <it: last|recent> @place")
+    story.claim("^ <it: after> (a|the) @label* @place ,")
     story.claim("(by|at) the end of the (@in_time|@date|@place)")
     occasions: dict[str, Token] = {}
     echoes: list[Token] = []
     for hit in story.whole.find_all(_OCCASION):
         last = hit.tokens[-1]
-        if hit["one"] and (
-            last.value != 1 or last.per or story.chunk_of(last).before(last).find("!(on|in) _")
-        ):
+        if hit["one"] and (last.value != 1 or last.per or not _is_an_occasion(story, last)):
             continue
         if story.ledger.unclaimed(hit.tokens) != list(hit.tokens) or not (last.stem or last.unit):
             continue
@@ -70,7 +77,13 @@ def require_one_owner(kinds: Kinds) -> None:
             "@have"
         )
         has_a_place = hit.tokens.find("'s") and story.after(hit.tokens[-1]).find("^ @label* @place")
-        if can_own and not is_object and not has_a_place and len(kinds.foreign(who)) == len(who):
+        sentence = story.sentence_of(who[0])
+        only_offers = (
+            hit.tokens.tagged("sell", "offer")
+            and story.spent.isdisjoint(sentence)
+            and story.told.find("@buy _* @money")
+        )
+        if can_own and not (is_object or has_a_place or only_offers) and len(kinds.foreign(who)) == len(who):
             known = owners.setdefault("place" if "place" in who[-1] else "person", stems(who))
             if not known & stems(who):
                 raise story.ledger.refusal(who, "the text speaks of another owner:")
@@ -97,12 +110,16 @@ def require_one_place(story: Story, clauses: Iterable[Span]) -> None:
 
 def verb_groups(clause: Span) -> set[str]:
     groups = {group for group in ("buy", "sell") if clause.tagged(group)}
+    clause = clause.without("@have &((each|@det)? @label* @verb $)")
     return groups | ({"have"} if clause.find("@have !(@money? to|@verb|@be)|~own|~keep") else set())
 
 
 def require_one_event(story: Story, facts: Sequence[Span]) -> None:
     """What is had, what is bought and what is sold are different things, and nothing may happen after the facts."""
-    groups = set().union(*map(verb_groups, (*facts, *story.asks)))
+    # Tickets that are sold are bought, by the people who are asked about.
+    by_visitors = "^ how many (@person+ @buy|@label* ~ticket @be @buy !(by))"
+    asks = [ask for ask in story.asks if not (ask.find(by_visitors) and story.told.find("~ticket"))]
+    groups = set().union(*map(verb_groups, (*facts, *asks)))
     require(
         not any(conflict <= groups for conflict in _CONFLICTS), "the text mixes having, buying and selling"
     )
@@ -123,4 +140,5 @@ def require_one_event(story: Story, facts: Sequence[Span]) -> None:
 def doings(span: Span) -> set[str]:
     """What is done in a stretch, as opposed to what merely is. Buying, selling and attending each count as one."""
     verbs = (token for token in span.tagged("verb") if not token.among("stative", "whole"))
+    verbs = (token for token in verbs if token.stem not in _REPORTING)
     return {next((group for group in ("buy", "sell", "attend") if group in t), t.stem) for t in verbs}

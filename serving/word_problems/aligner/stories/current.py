@@ -1,7 +1,7 @@
 """Wind and current: two legs of a journey, one with the flow and one against it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Hit, Span
@@ -10,11 +10,12 @@ from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import UNITS
 from serving.word_problems.aligner.stories import audit
 from serving.word_problems.aligner.stories.questions import require_familiar
+from serving.word_problems.aligner.stories.rewording import reworded
 from serving.word_problems.aligner.stories.story import Story, stems
 from serving.word_problems.aligner.tokens import Token, expect, merged, require
 from serving.word_problems.setup import Family
 
-CUE = "upstream|downstream|tailwind|headwind|wind|against"
+CUE = "upstream|downstream|tailwind|headwind|wind|against|jetstream|current|(up|down) (a|the) (river|stream)|jet stream"
 _FLOW = "(current|wind|stream|river|tailwind|headwind|jetstream|jet stream)"
 _THE = "(the|a|an|this|that)? (same|constant|steady)?"
 _WAYS = (
@@ -49,8 +50,20 @@ def _marked(sentence: Span) -> Span:
     def way(hit: Hit) -> list[Token]:
         return [merged(hit.tokens, {"harmless", "way", "against" if hit["against"] else "along"})]
 
-    return sentence.rewrite(_STILL, lambda hit: [merged(hit.tokens, {"harmless", "still"})]).rewrite(
-        _WAYS, way
+    def flow_speed(hit: Hit) -> list[Token]:
+        """A speed inside "with a 40 mph wind" is the flow's, whichever leg it stands in."""
+        speed = hit.tokens.tagged("speed")[0]
+        words = [token for token in hit.tokens if token is not speed and token.word != "of"]
+        return [*words, replace(speed, tags=speed.tags | {"of_flow"})]
+
+    def own_speed(hit: Hit) -> list[Token]:
+        return [replace(hit.tokens[0], tags=hit.tokens[0].tags | {"of_craft"})]
+
+    return (
+        sentence.rewrite(f"(with|against|into|in) (a|an|the) (@speed {_FLOW}|{_FLOW} of @speed)", flow_speed)
+        .rewrite(f"!(@of_flow) @speed &({_STILL})", own_speed)
+        .rewrite(_STILL, lambda hit: [merged(hit.tokens, {"harmless", "still"})])
+        .rewrite(_WAYS, way)
     )
 
 
@@ -95,6 +108,7 @@ class _Journey:
         flow = span.find(
             f"{_SPEED} of @det? (@label 's)? ({_FLOW}|water) !(@label)|{_FLOW} ('s|of|is|{_SPEED}|~flow|~blow)"
             f"|@speed {_FLOW}|fast @aux @det {_FLOW}"
+            f"|^ if? @det {_FLOW} ((in|of) @det @label+)? (is|was|~move|~run|~flow|~blow|@have a {_SPEED})"
         )
         return "craft" if span.tagged("still") else "flow" if flow else ""
 
@@ -110,11 +124,18 @@ class _Journey:
         return None
 
     def _align(self) -> None:
+        for calm in self.story.told.tagged("still"):
+            is_leg = self.story.sentence_of(calm).tagged("length", "time")
+            require(not is_leg or self.story.chunk_of(calm).tagged("speed"), "a leg may have no flow")
         for quantity in self.story.told.tagged("speed", "length", "time"):
             dimension = next(name for name in ("speed", "length", "time") if name in quantity)
             chunk = self.story.chunk_of(quantity)
             subject = self._subject(chunk) if dimension == "speed" else ""
-            if subject and not chunk.tagged("way"):
+            owner = next((name for name in ("flow", "craft") if f"of_{name}" in quantity), "")
+            both_ways = chunk.tagged("along") and chunk.tagged("against") and not chunk.find(_SAME_TIME)
+            require(owner != "flow" or not both_ways, "a leg goes both ways")
+            if owner or (subject and not chunk.tagged("way")):
+                subject = owner or subject
                 require(self.known.setdefault(subject, quantity) is quantity, "a speed is given twice")
             else:
                 leg = self._leg_of(quantity, [leg for leg in self.legs.values() if dimension in leg.given])
@@ -134,7 +155,14 @@ class _Journey:
         )
         lengths = [leg.given["length"] for leg in legs if "length" in leg.given]
         same_way = self.story.told.find(f"{_BACK}|(same|this|that|the) (distance|trip|route)")
-        if same_time := self.story.told.find(_SAME_TIME):
+        same_time = self.story.told.find(_SAME_TIME)
+        if same_time and [sorted(leg.given) for leg in legs] == [["length", "time"], ["length"]]:
+            require(
+                same_time.tokens[0] in self.story.sentence_of(lengths[1]), "it is unclear what is the same"
+            )
+            self.ledger.claim(same_time.tokens)
+            legs[1].given["time"] = legs[0].given["time"]
+        elif same_time:
             require(
                 all(leg.given.keys() == {"length"} for leg in legs),
                 "the legs that take the same time are unclear",
@@ -152,7 +180,11 @@ class _Journey:
                 self.ledger.state(speeds[leg.sign], fixed(given[0].value), given)
                 continue
             require("time" in leg.given and "speed" not in leg.given, "a leg of the journey has no time")
-            require("length" in leg.given or same_way, "a leg of the journey has no distance")
+            is_bare = self.story.sentence_of(given[0]).find("^ @way ,? it ~take only? @time $")
+            require(
+                "length" in leg.given or same_way or (is_bare and lengths),
+                "a leg of the journey has no distance",
+            )
             if not lengths:
                 distance = distance or self.ledger.unknown("distance", self.length, "amount")
             covered = distance or fixed(leg.given.get("length", lengths[0] if lengths else given[0]).value)
@@ -165,14 +197,16 @@ class _Journey:
         require_familiar(
             self.story,
             ask,
-            {"water", "wind", "river", "stream", "boat", "plane", "jet", "jetstream", "tailwind", "headwind"},
+            {"water", "stream", "boat", "plane", "flowing", "blowing", *_AIR.split("|"), *_WATER.split("|")},
         )
         if distance and ask.find("^ (how far|@wh @be? the distance)") and not ask.find(f"@whole|{_SPEED}"):
-            require(ask.find("between|each way|one way|apart"), "one way or both may be meant")
+            require(ask.find("between|each way|one way|apart|it from _+ to"), "one way or both may be meant")
             self.story.claim("far|between|@n2|each way|one way|apart", ask)
             self.ledger.ask(distance, "distance", self.length)
             return
-        if not ask.find(f"{_SPEED}|fast") or ask.tagged("way") or ask.find(f"{_BACK}|distance|average"):
+        # Beside the flow's speed, the craft's average speed is its own, and not that of the whole trip.
+        others = f"{_BACK}|distance" + ("" if ask.find(f"{_FLOW} _* and the average") else "|average")
+        if not ask.find(f"{_SPEED}|fast") or ask.tagged("way") or ask.find(others):
             raise self.ledger.refusal(ask, "the speeds do not answer")
         start = 0
         for end in [*(ask.index(token) for token in ask if token.word == "and"), len(ask)]:
@@ -180,6 +214,7 @@ class _Journey:
             subject = self._subject(part) or ("flow" if part.find(f"^ of? the? {_FLOW} $") else "")
             if not subject and not part.find(
                 f"{_SPEED} of @det? @label|'s @label? {_SPEED}|fast @aux @det @label"
+                f"|(his|her|their|your) {_SPEED} $"
             ):
                 raise self.ledger.refusal(part, "it is unclear whose speed is asked for in")
             self.ledger.ask(forms[subject or "craft"], self.ledger.quote(part), unit)
@@ -187,7 +222,8 @@ class _Journey:
     def _require_one_craft(self) -> None:
         """Whatever travels after the first leg must have been named by then, and each leg goes one way."""
         told = self.story.told
-        first = self.story.chunk_of(told.tagged("q")[0])[-1]
+        figures = [token for token in told.tagged("q") if token is not self.known.get("flow")]
+        first = self.story.chunk_of((figures or told.tagged("q"))[0])[-1]
         known = stems(token for token in told if token.start <= first.start)
         for hit in told.find_all("@label+ can? @move|(with|in|on|@verb) (a|an) !(trip|journey) @label+"):
             if hit.tokens[0].start > first.start and known and not stems(hit.tokens) & known:
@@ -213,10 +249,12 @@ class _Journey:
         self.ledger.require_positive(
             forms["craft"] - forms["flow"], "the craft could not move against the flow"
         )
-        crafts = list(self.story.whole.find_all("(a|an) @label+ can? (@move|~take|~go)"))
+        crafts = list(self.story.whole.find_all(f"(a|an) !({_FLOW} @move) @label+ can? (@move|~take|~go)"))
         require(len(crafts) < 2, "the text speaks of two craft")
         named = stems(hit.tokens[0] for hit in self.story.whole.find_all("@capital (@verb|@aux|'s)"))
-        require(len(named) < 2, "the text speaks of two travellers")
+        takers = [hit["who"][0] for hit in self.story.told.find_all("it ~take <who: @capital> @time")]
+        self.ledger.claim(takers)
+        require(len(named | stems(takers)) < 2, "the text speaks of two travellers")
         self._require_one_craft()
         if stray := self.story.told.find("@whole|by @label"):
             raise self.ledger.refusal(stray.tokens)
@@ -225,5 +263,5 @@ class _Journey:
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     require(not (whole.find(_AIR) and whole.find(_WATER)), "the text speaks of both air and water")
-    _Journey(Story([_marked(sentence) for sentence in sentences], ledger)).read()
+    _Journey(Story([_marked(sentence) for sentence in reworded(sentences, "current")], ledger)).read()
     return "wind_and_current"

@@ -11,6 +11,7 @@ from serving.word_problems.aligner.lexicon import UNITS
 from serving.word_problems.aligner.stories import audit
 from serving.word_problems.aligner.stories.interest import is_earnings
 from serving.word_problems.aligner.stories.questions import FIND, require_familiar
+from serving.word_problems.aligner.stories.rewording import reworded
 from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
@@ -49,7 +50,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     expect(
         len(whole.tagged("percent")) < 2 and len(whole.tagged("q")) == 3, "there is not one sum at one rate"
     )
-    story = Story(sentences, ledger)
+    story = Story(reworded(sentences, "deposit"), ledger)
     given = dict(_role(story, quantity) for quantity in whole.tagged("q"))
     missing = [name for name in _ASKING if name not in given]
     opening = story.asks[0].find(f"^ ({_ASKING[missing[0]]})")

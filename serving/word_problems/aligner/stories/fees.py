@@ -1,20 +1,23 @@
 """A fixed sum plus a rate times an unknown use: one bill, two plans that cost the same, or breaking even."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.stories import audit, billing
+from serving.word_problems.aligner.lexicon import data_lines
+from serving.word_problems.aligner.stories import audit, billing, levels
 from serving.word_problems.aligner.stories.questions import require_familiar
+from serving.word_problems.aligner.stories.rewording import reworded
 from serving.word_problems.aligner.stories.story import Story, stems
 from serving.word_problems.aligner.tokens import Misfit, Token, expect, require
 from serving.word_problems.setup import Family
 
-CUE = "@money _*? @money"
+CUE = f"@money _*? @money|{levels.CUE}|@percent _*? commission|commission _*? @percent"
 _USE = (
     "how many <noun: @unit|@label+>|(what|the) number of <noun2: @unit|@label+>|<far: how far>|<long: how long>"
-    "|<sales: (what|the) amount of (his|her)? sales|how much &(@aux _{1,2} sell)>"
+    "|<sales: (what|the) amount of (his|her)? sales|how much &(@aux _{1,2} (have to|need to)? sell)>"
 )
 _EQUAL = "(the same|equal) (amount (of money)?|@price|@whole)?"
 _FEE = (
@@ -22,7 +25,7 @@ _FEE = (
     "|setup|service|deposit"
     "|~charge|~cost|~rent|@have|~invest|~earn|~pay|~spend"
 )
-_BILL = "@whole|bill|fare|paid|spent|was charged|came to|earned|~cost|budget|~earn|~save|@have|~make|to spend"
+_BILL = "@whole|bill|fare|paid|spent|charged|came to|earned|~cost|budget|~earn|~save|@have|~make|to spend"
 _HARMLESS = (
     "@price|plus|additional|an extra|flat|initial|monthly|no (initial|monthly|membership|flat|base)? fee|but|amount"
     "|@kindword|for &(how|what)|after &(how)|(per|each|every|a) (month|day|week)|@date"
@@ -31,23 +34,7 @@ _HARMLESS = (
 )
 _VERBS = ("buy", "offer", "move", "use", "gain", "act", "attend")
 _BREAK_EVEN_VERBS = ("buy", "sell", "invest", "offer", "gain", "act", "use")
-_SERVICES = frozenset(
-    {
-        "bill",
-        "ride",
-        "trip",
-        "job",
-        "repair",
-        "rental",
-        "plan",
-        "company",
-        "option",
-        "choice",
-        "call",
-        "order",
-        "member",
-    }
-)
+_SERVICES = frozenset(word for line in data_lines("services") for word in line.split())
 
 
 class _Fees:
@@ -58,6 +45,7 @@ class _Fees:
         self.money = story.whole.tagged("money")
         require(len({token.unit for token in self.money}) == 1, "the sums are not in one currency")
         self.noun, self.use = self._unknown_use()
+        self.covered = self._covered_by_fee()
         self.rates = {token: token.value for token in self.money if self._is_rate(token)}
         if self.noun == "sales":
             self.rates = {token: token.value / 100 for token in story.whole.tagged("percent")}
@@ -65,7 +53,7 @@ class _Fees:
         expect(self.rates, "no rate is per use")
         expect(not any(token.value > 2 for token in story.whole.tagged("bare")), "things are counted")
         uses = (token for token in story.whole.tagged("q") if token.unit and token.unit.name == self.noun)
-        expect(not any(uses), "the use is given")
+        expect(not self.ledger.unclaimed(uses), "the use is given")
         self.sums = [token for token in self.money if token not in self.rates]
         periods = {token.per for token in self.sums if token.per}
         require(
@@ -87,24 +75,48 @@ class _Fees:
             return words[-1].stem, self.ledger.unknown(self.ledger.quote(words), words[-1].stem, "count")
         dimension = "length" if hit["far"] else "time"
         pers = {token.per for token in self.money if token.per and token.per.dimension == dimension}
+        further = self.story.told.find_all(f"(each|every|per) (additional|extra) @in_{dimension}")
+        pers |= {unit for found in further if (unit := found.tokens[-1].unit)}
         require(words or len(pers) == 1, "the unit of the answer is unclear")
         name = words[0].stem if words else next(per.name for per in pers)
         self.story.claim(f"in ~{name}", self.ask)
         return name, self.ledger.unknown(f"{name}s", name, "amount")
 
+    def _covered_by_fee(self) -> Fraction:
+        """The use that the fee pays for, in "$4 for the first hour and $2 for each additional hour"."""
+        further = f"(and|plus|,)+ !(@rate) @money (for? each|per) (additional|extra) ~{self.noun}"
+        hit = self.story.told.find(f"@money for <first: the first (~{self.noun}|@q)> {further}")
+        if hit is None:
+            return Fraction(0)
+        last = hit["first"][-1]
+        require("q" not in last or (last.unit and last.unit.name == self.noun), "the units do not agree")
+        require(len(self.money) == 3 and not self.story.whole.find(f"breakeven|{_EQUAL}"), "this is no bill")
+        self.ledger.claim(hit["first"])
+        return last.value if "q" in last else Fraction(1)
+
+    def _periods_billed(self, fee: Token, bill: Token) -> Fraction | None:
+        """How often a fee by the day is owed, in "rented a van for 3 days"."""
+        times = self.story.told.tagged("time")
+        hit = self.story.told.find("(rented|rents|hired|hires) @det @label+ for @time")
+        if not hit or len(times) != 1 or times[0].unit != fee.per or times[0].per or bill.per:
+            return None
+        require(not self.story.whole.find("@in_time|@date"), "the bill may be for a part of the time")
+        require(times[0].value.denominator == 1, "a part of a period may be billed in full")
+        return self.story.spend(times[0]).constant
+
     def _is_rate(self, money: Token) -> bool:
         if money.per:
             return money.per.name == self.noun
-        noun = f"@label? ~{self.noun}"
+        noun = f"{'(additional|extra)' if self.covered else '@label?'} ~{self.noun}"
         after = self.story.after(money).find(
             f"^ (per|a|an|(for|on|to @verb)? (each|every)) {noun}|^ (each|apiece) !(@label|@unit)"
         )
         sentence = self.story.before(money).find(
-            f"(each|every|per) {noun} (!(@money|fee|plus) _|@money to @verb and)* $"
+            f"(each|every|per) {noun} (!(@money|fee|plus|or|while|whereas|fixed|overhead) _|@money to @verb and)* $"
         )
         hit = after or sentence
         if hit:
-            self.story.claim(f"per|each|every|apiece|~{self.noun}", hit.tokens)
+            self.story.claim(f"per|each|every|apiece|extra|~{self.noun}", hit.tokens)
         return bool(hit)
 
     def _claim_single_period(self, period: str) -> None:
@@ -122,11 +134,15 @@ class _Fees:
             if name != self.noun and period not in ("", name):
                 raise self.ledger.refusal(hit.tokens, "the fee is for another period than")
             self.ledger.claim(hit.tokens if name != self.noun else ())
+        pers = {money.per.dimension for money in self.money if money.per}
+        if pers == {"length"} and len(self.sums) == 2 and not self.story.whole.find("@time|@in_time|monthly"):
+            # Two plans with daily fees are compared over one day.
+            self.story.claim(f"<it: daily> (rate|fee|charge) &(_* {_EQUAL})")
         if self.story.whole.find("monthly") and self.noun in ("month", "week", "year"):
             raise self.ledger.refusal(self.story.whole.tagged("hazard"), "a fee recurs in")
 
     def _cost(self, rate: Token) -> Form:
-        return self.use * self.rates[rate]
+        return (self.use - fixed(self.covered)) * self.rates[rate]
 
     def _require_fee(self, fee: Token) -> None:
         if not self.story.sentence_of(fee).find(_FEE) or self.story.chunk_of(fee).find("@whole|bill"):
@@ -172,12 +188,12 @@ class _Fees:
             raise self.ledger.refusal(clause, "it is unclear what the bill is in")
         saving = bool(tariff.find("~save|~earn|salary|commission"))
         require(saving or not self.story.chunk_of(fee).find("@have @money"), "money in hand is no fee")
+        is_budget = clause.find("@have @money $") and self.ask.find(
+            "can (@pronoun|@capital) (@buy|@move|@use)"
+        )
+        earns = self.story.sentence_of(bill).find("~save|~earn|~make|income|salary|@have !(@buy|_* spend)")
         require(
-            saving
-            == bool(
-                self.story.sentence_of(bill).find("~save|~earn|~make|income|salary|@have !(@buy|_* spend)")
-            )
-            or not tariff.find("~spend|~pay|~charge|~cost"),
+            saving == bool(earns and not is_budget) or not tariff.find("~spend|~pay|~charge|~cost"),
             "earning and paying are mixed",
         )
         known = stems(token for token in self.story.told if token.start < clause[0].start or token in tariff)
@@ -186,10 +202,18 @@ class _Fees:
         )
         if things and not stems(things["thing"]) <= known | _SERVICES:
             raise self.ledger.refusal(clause, "the bill is for something else in")
+        biller = clause.find("<who: @label> charged")
+        if biller and bill.start > rate.start and not stems(biller["who"]) <= known:
+            raise self.ledger.refusal(clause, "the bill is someone else's in")
         payers = stems(clause.tagged("capital", "person"))
-        asked = stems(self.ask.without("@be a @person").tagged("capital", "person"))
+        asked = stems(self.ask.without("@be a @person").tagged("capital", "person")) - {self.noun}
+        if self.ask.find("~work|~spend"):
+            asked -= billing.subjects(tariff, "~charge")
         require(not payers or asked <= payers, "the question is about someone else")
-        self.ledger.state(fixed(fee.value) + self._cost(rate), fixed(bill.value), self.story.told)
+        fees = fixed(fee.value * (self._periods_billed(fee, bill) or 1))
+        self.ledger.state(fees + self._cost(rate), fixed(bill.value), self.story.told)
+        if self.covered:
+            self.ledger.require_positive(self._cost(rate), "the bill is no more than the fee")
 
     def _plans(self) -> list[list[Token]]:
         """The sums of each plan: those of one sentence, or those on each side of "while" or "or"."""
@@ -236,13 +260,18 @@ class _Fees:
             not self.story.sentence_of(self.ask[0]).find("the (fees|rates|sizes)"), "costs are not compared"
         )
         self.story.claim(f"{_EQUAL}|@role|@n2|@n1 of @n2|both|or|each of (you|them)|<it: one> @label|between")
+        self.story.claim("@sell &(@label+ for @money)|to join|(plan|option|company) <it: @capital>")
         self.ledger.state(costs[0], costs[1], self.story.told)
 
     def _read_break_even(self) -> None:
+        # Beside a selling price, what a supplier charges is a cost.
+        sellers, chargers = (billing.subjects(self.story.told, verb) for verb in ("~sell", "~charge"))
+        sets_up = any(self.story.chunk_of(fee).find("~charge") for fee in self.sums)
+        supplied = bool(sets_up and sellers and chargers and not sellers & chargers)
+        income = "~sell|~bring|selling|revenue|~earn|~receive" + ("" if supplied else "|~charge")
+
         def is_income(token: Token) -> bool:
-            return bool(
-                self.story.chunk_of(token).find("~sell|~charge|~bring|selling|revenue|~earn|~receive")
-            )
+            return bool(self.story.chunk_of(token).find(income))
 
         incomes = [rate for rate in self.rates if is_income(rate)]
         outlays = [rate for rate in self.rates if not is_income(rate)]
@@ -252,7 +281,7 @@ class _Fees:
         )
         for outlay in (*outlays, *self.sums):
             if is_income(outlay) or not self.story.sentence_of(outlay).find(
-                "~cost|@buy|~invest|overhead|expenses"
+                "~cost|@buy|~invest|overhead|expenses" + ("|~charge" if supplied else "")
             ):
                 raise self.ledger.refusal(self.story.chunk_of(outlay), "it is unclear what the sum is in")
         self.story.claim("breakeven|before|expenses|fixed|selling|revenue|variable")
@@ -275,6 +304,8 @@ class _Fees:
             self._read_plans()
         else:
             self._read_bill()
+        for deed in self.story.told.find_all(f"(each|every|per) ~{self.noun} that? @pronoun? @sell"):
+            self.ledger.claim([deed.tokens[-1], *self.ask.tagged("sell")])
         billing.require_one_deal(self.story, self.noun)
         self.ledger.claim([*self.money, *self.rates])
         require_familiar(self.story, self.ask, {self.noun, *_SERVICES, *self._sole_customer()})
@@ -283,5 +314,8 @@ class _Fees:
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
-    _Fees(Story(sentences, ledger)).read()
+    if whole.find(levels.CUE):
+        levels.read(sentences, ledger)
+    else:
+        _Fees(Story(reworded(sentences, "fees"), ledger)).read()
     return "fee_and_rate"

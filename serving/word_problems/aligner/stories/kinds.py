@@ -47,6 +47,8 @@ class Kinds:
         if "ticket" in self.shared or "seat" in self.shared:
             self.covers |= covering_nouns("adult")
 
+        if any("person" in token and token.stem in self.shared for token in story.told):
+            self.covers.add("person")
         self.covers |= self._said_to_cover()
         for hit in story.told.find_all(f"@n{len(kinds)} @adjective* @kindword of <noun: @label+>"):
             self.covers |= set() if self.mentioned(hit["noun"]) else stems(hit["noun"])
@@ -62,22 +64,21 @@ class Kinds:
         found = [hit["word"][0] for hit in hits if hit["place"][0].stem not in own]
         first = self.story.sentences[0]
         opening = {token.stem for token in found if token in first and not first.find("than|as")}
-        return {token for token in found if token.stem in opening}
+        elsewhere = {token.stem for token in self.story.whole if token not in found}
+        return {token for token in found if token.stem in opening & elsewhere}
 
     def name_individuals(self) -> None:
         """Lets "each boy" or "the two towns" stand for things that have names of their own."""
         mentions = [token for token in self.story.told if self.kind_of(token)]
-        if not all(token.among("capital", "kin") or _is_one_person(token) for token in mentions):
+        are_named = all(token.among("capital", "kin") or _is_one_person(token) for token in mentions)
+        if not are_named and any(token.among("plural", "person", "role") for token in mentions):
             return
+        nouns = covering_nouns("@name" if are_named else "@goods")
         for hit in self.story.whole.find_all(
-            f"(each|(the|these|for|^) <count: @n{len(self.all)}>) <noun: @label>"
+            f"(each|<count: both>|(the|these|for|^) <count: @n{len(self.all)}>) <noun: @label>"
         ):
             noun = hit["noun"][0]
-            if (
-                noun.stem in covering_nouns("@name")
-                and noun.stem not in self.shared
-                and not self.kind_of(noun)
-            ):
+            if noun.stem in nouns and noun.stem not in self.shared and not self.kind_of(noun):
                 self.aliases.add(noun)
                 self.story.ledger.claim([noun, *hit["count"]])
 

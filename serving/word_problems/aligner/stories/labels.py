@@ -26,6 +26,18 @@ def is_in_place(sentence: Span, at: int) -> bool:
     ends_phrase = "label" not in following
     if "noun" in token:
         return True
+    if "capital" in token and (
+        following.word == "'s" or (previous is NOTHING and following.among("aux", "verb"))
+    ):
+        return True
+    subject_follows = following.word in ("he", "she", "they", "we", "i") and opener.word in (
+        "of",
+        "each",
+        "many",
+    )
+    time_follows = following.word == "this" and Span(padded[at + 2 : at + 3]).tagged("date", "in_time")
+    if subject_follows or (time_follows and opener.word in ("than", "as")):
+        return start == at and not _looks_like_verb_or_adverb(token.word)
     if _takes_object(following):
         # Only the end of an opening phrase, as in "at the gala 200 tickets were sold", may run into a subject.
         named = "capital" in token and opener.word in ("at", "in", "for", "if", "'s")
@@ -33,6 +45,7 @@ def is_in_place(sentence: Span, at: int) -> bool:
     if "capital" in token and previous is not NOTHING and "capital" not in following:
         return not (
             ends_phrase
+            and "plural" not in token
             and (opener.among("be") or opener.unit)
             and not opener.among("percent", "time", "in_time")
         )

@@ -8,16 +8,18 @@ from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import UNITS
-from serving.word_problems.aligner.stories import audit, scope
+from serving.word_problems.aligner.stories import audit, evaporation, outcome, scope
 from serving.word_problems.aligner.stories.comparisons import comparisons_in
 from serving.word_problems.aligner.stories.kinds import Kind
+from serving.word_problems.aligner.stories.pairs import counted_twice
 from serving.word_problems.aligner.stories.questions import measuring, read_questions
 from serving.word_problems.aligner.stories.rates import kinds_by_rate
+from serving.word_problems.aligner.stories.rewording import joined, reworded
 from serving.word_problems.aligner.stories.story import GOAL, Story, stems
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
 
-CUE = "@blend|@mixture|@percent"
+CUE = "@blend|@mixture|@percent|@weight of @label+ worth &(@rate) @money"
 _MADE = f"{GOAL}|~result|final|desired|eachother|(~dilute|increase|~raise|reduce|~bring) (!(@q|with) _)* to|so that"
 _WANTED = "~need|~want|~require|~wish|~order|mixture|&(@label) (mix|blend)|into|@whole"
 _SOURCE = "&(@verb) (~mix|~add|~combine|~blend|~melt|~use|~pour)|@have|with|from|by|replaced"
@@ -44,6 +46,34 @@ def _with_pure_levels(sentence: Span) -> Span:
     )
 
 
+def _with_pure_additive(sentence: Span, whole: Span) -> Span:
+    """Salt that is added to a 20% salt solution is pure salt."""
+    solutes = {hit["name"][0].stem for hit in whole.find_all("@percent <name: @label> (solution|alloy)")}
+
+    def level(hit: Hit) -> list[Token]:
+        name = hit["name"][0]
+        if name.stem not in solutes or len({token.value for token in whole.tagged("percent")}) != 2:
+            return list(hit.tokens)
+        return [*hit["ask"], Token("pure", name.start, name.end), name]
+
+    added = "<ask: how (much|many @unit of)> <name: !(water) @label> &((@aux|~need|to)+ added to)"
+    return sentence.rewrite(added, level)
+
+
+def _with_unit_price(sentence: Span, whole: Span) -> Span:
+    """A batch of 25 pounds that is worth $75, more than a pound of either ingredient, is worth $3 a pound."""
+
+    def price(hit: Hit) -> list[Token]:
+        amount, worth = hit.tokens[0], hit.tokens[-1]
+        rates = [token.value for token in whole.tagged("rate")]
+        if len(rates) != 2 or amount.value <= 1 or worth.value <= max(rates):
+            return list(hit.tokens)
+        each = replace(worth, value=worth.value / amount.value, per=amount.unit, tags=worth.tags | {"rate"})
+        return [*hit.tokens[:-1], each]
+
+    return sentence.rewrite("@weight (of @det? @mixture)? worth (a total of)? !(@rate) @money $", price)
+
+
 class _Mixture:
     def __init__(self, story: Story) -> None:
         self.story, self.ledger = story, story.ledger
@@ -64,7 +94,7 @@ class _Mixture:
         rates = sorted(
             (token for token in levels.values() if token not in self.mix), key=lambda token: token.start
         )
-        shared = self._substance() | stems(story.whole.tagged("mixture"))
+        shared = self._substance() | stems(story.whole.tagged("mixture")) | counted_twice(story)
         self.kinds = kinds_by_rate(story, rates, shared)
         self.scale = Fraction(1, 100) if "percent" in rates[0] else Fraction(1)
 
@@ -72,11 +102,15 @@ class _Mixture:
         """Whether the nearest cue before a quantity makes it the thing "made", one "wanted", or a "source"."""
         cues = list(self.story.before(token).find_all(f"<made: {_MADE}>|<wanted: {_WANTED}>|{_SOURCE}"))
         # In "to make 30 gallons of milk with 2% fat", "with" brings in no ingredient.
-        if "percent" in token and self.story.before(token).find(f"{GOAL} @q of @label+ with $"):
+        if "percent" in token and self.story.before(token).find(f"{GOAL} @q of @label+ with a? $"):
             return "made"
         while len(cues) > 1 and cues[-1]["wanted"] and cues[-2]["made"]:
             cues.pop()
         if self.story.before(token).find("(resulting|final) @mixture (@be|to|will|~contain|has)* $"):
+            return "made"
+        if self.story.before(token).find("^ the @label+ (should|must|is to|needs to) (be|contain) $"):
+            return "wanted"
+        if self.story.before(token).find("^ the (resulting|final) @mixture (~weigh @q and @be)? ~weigh? $"):
             return "made"
         if not cues:
             return "wanted" if self.story.after(token).find("^ _{0,6} (is|are) (made|needed|wanted)") else ""
@@ -87,8 +121,13 @@ class _Mixture:
         made = {value for value, role in roles if role == "made"}
         if len(made) == 1:
             return made.pop()
+        # In "an alloy that is 20% tin ... to form 9 ounces of the desired alloy", the mix was described first.
+        described = self.mentions[0].value == levels[1] and self.story.whole.find(
+            f"{GOAL} @q of the desired @mixture $"
+        )
         require(
-            not made and (levels[1], "wanted") in roles, "it is unclear which strength or price the mix has"
+            not made and (described or (levels[1], "wanted") in roles),
+            "it is unclear which strength or price the mix has",
         )
         return levels[1]
 
@@ -99,6 +138,12 @@ class _Mixture:
             for hit in self.story.whole.find_all("@percent pure? <name: (!(@mixture) @label)+>")
             if hit.tokens[0].value or "implied" not in hit.tokens[0]
         ]
+        # In "wine with 9% alcohol" and "the 9% wine", the wine only carries the substance.
+        carriers = stems(
+            h.tokens[0] for h in self.story.told.find_all("@label (with|containing) a? @percent @label")
+        )
+        if len([name for name in names if name - carriers]) > 2:
+            names = [name - carriers for name in names]
         longest = max(names, key=len, default=set())
         require(all(name <= longest for name in names), "the percentages are of different substances")
         require(
@@ -111,6 +156,9 @@ class _Mixture:
         link = "of|@det|@label|@adjective|that|which|@be|@price|@sell|~contain|for|at|@pronoun|can|will|to sell|with a"
         stretch = self.story.after(amount).find(f"^ ({link})* @q?")
         tokens = stretch.tokens if stretch else Span()
+        is_listed = self.story.after(amount).find("^ of @det? @mixture of @label+ and @label")
+        if is_listed and self._role(amount) == "made":
+            return None
         if (tokens and tokens[-1] in self.mix) or self._role(amount) == "made":
             require(not self.kinds.mentioned(tokens[-1:]), "an ingredient is also the mix")
             return None
@@ -137,6 +185,8 @@ class _Mixture:
         units |= {token.per for token in self.mentions if token.per}
         require(len(units) == 1, "the units do not agree" if units else "no amount is given")
         require(self.scale != 1 or any(token.per for token in self.mentions), "the prices are not per unit")
+        if self.story.whole.find("replaced") and len({token.value for token in measured}) == 1 < len(amounts):
+            amounts.pop(None, None)  # what is drained is made good, so the mix fills the same vessel
         require(len(amounts) < 2, "more amounts are given than a mixture needs")
         return amounts, next(unit.name for unit in units if unit)
 
@@ -191,14 +241,24 @@ class _Mixture:
             "the mix itself is asked for",
         )
         for ask in self.story.asks:
-            if ask.find("@be in @det @q|@sell !(for)|~contain !(@percent)"):
+            if ask.find("whole !(@mixture)|@be in @det @q|@sell !(for)|~contain !(@percent)"):
                 raise self.ledger.refusal(ask, "the amounts mixed do not answer")
         measure = measuring(unit)
         read_questions(self.kinds, replace(measure, words=f"{measure.words}|@price &(@money)"))
 
+    def _claim_ingredient_count(self) -> None:
+        """In "a mixture of two teas" or "she has two alloys", the number only counts the ingredients."""
+        self.story.claim("(@mixture of|&(@verb) @blend) <it: @n2> @adjective* @label+ !(of|@label)")
+        opening = self.story.sentences[0]
+        if len(opening.tagged("q")) == 1:
+            self.story.claim("@have <it: @n2> @adjective* @label+ of @label* @mixture $", opening)
+        if not any(kind.words for kind in self.kinds.all):
+            self.story.claim("respectively", self.story.told)
+
     def read(self) -> None:
         self.kinds.claim_mentions()
         self.ledger.claim(self.mix)
+        self._claim_ingredient_count()
         amounts, unit = self._amounts()
         if self.story.whole.find("replaced") and not self.comparisons:
             self._read_replacement(amounts, unit)
@@ -232,7 +292,16 @@ class _Mixture:
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
-    _Mixture(
-        Story([_with_pure_levels(s) for s in sentences] if whole.tagged("percent") else sentences, ledger)
-    ).read()
+    expect(whole.tagged("percent", "rate"), "nothing has a strength")
+    plain = reworded(sentences, "mixture")
+    if whole.tagged("percent"):
+        plain = [_with_pure_levels(_with_pure_additive(sentence, whole)) for sentence in plain]
+    else:
+        plain = [_with_unit_price(sentence, whole) for sentence in plain]
+    if whole.find(evaporation.CUE):
+        evaporation.read(sentences, ledger)
+    elif joined(plain).find(outcome.CUE):
+        outcome.read(Story(plain, ledger))
+    else:
+        _Mixture(Story(plain, ledger)).read()
     return "mixture"

@@ -20,6 +20,9 @@ _NAME = "of? @adjective* (@label 's?)+ (of @label+)?"
 _ITEM = f"{_COUNT} {_NAME}"
 _BUNDLE = f"{_ITEM} ((,|and|, and|plus) {_ITEM})+"
 CUE = _BUNDLE
+_ANOTHER_VISIT = (
+    "(returned|returns|(went|goes|came) back) (<when: later|the (next|following) @in_time>)? and &(@buy)"
+)
 _FURTHER = "(more|additional)"
 _HOLDS = "(~contain|~provide|~carry|~hold|~seat|~weigh|@have)"
 _PAID = f"@price|@buy|@whole|@takings|for|~come|~collect|~earn|~make|~bill|~take|&(@verb) {_HOLDS}"
@@ -27,7 +30,8 @@ _HARMLESS = (
     "@price|@takings|amount|plus|@date|(the|that) (next|following|same) (@in_time|@date)|(last|this|next) (week|month)"
     "|the same (@price|@place|@kindword)|(another|a second|the first|the second|one) (order|purchase"
     "|@person|@place|@in_time|@date)"
-    "|later|but|@kindword|the same @label+ @place|(a|one) @in_time later|^ last @date|@money , <it: or> @bare"
+    "|later|but|@kindword|the same @label+ @place|(a|one) @in_time later|^ last @date|@money ,? <it: or> @bare"
+    "|@pronoun <it: also> (@buy|@sell)|@possessive <it: neighbor|neighbour> @buy|the next (customer|day)"
     "|@time later|the <it: same> prices|another <it: time>|the (first|second|other) &(@place|@person)"
 )
 _VERBS = ("buy", "sell", "gain", "offer", "attend")
@@ -38,6 +42,8 @@ class _Purchases:
         self.story, self.ledger = story, story.ledger
         self.comparisons = comparisons_in(story)
         compared = {token for comparison in self.comparisons for token in comparison.clause}
+        self.tagged = self._tagged_price()
+        compared |= set(self.tagged["tag"]) if self.tagged else set()
         self.sums = [token for token in self._totals() if token not in compared]
         expect(self.sums, "no purchase has a total")
         require(len({token.unit for token in self.sums}) == 1, "the totals are in different units")
@@ -49,6 +55,16 @@ class _Purchases:
         self.bundles = [bundle for sentence in told for bundle in self._bundles(sentence)]
         self.packaging: dict[Kind, tuple[Unit | None, set[str]]] = {}
         self.kinds = self._kinds(max(self.bundles, key=len, default=[]))
+
+    def _tagged_price(self) -> Hit | None:
+        """The price of the last thing in "3 mugs and a pen that cost $2", if the next sentence has the total."""
+        hit = self.story.told.find(
+            f"and (a|an|one) <name: {_NAME}> <tag: (that|which) ~cost <price: @money>>"
+        )
+        if hit is None or self.story.after(hit["price"][0]):
+            return None
+        sums = self.story.told.tagged("money")
+        return hit if len(sums) == 2 and sums[0] in hit["price"] and not sums[0].per else None
 
     def _totals(self) -> list[Token]:
         held = self.story.told.find_all(f"{_ITEM} together? can? {_HOLDS} (a total of)? <sum: @weight|@bare>")
@@ -206,17 +222,26 @@ class _Purchases:
         measure, domain = self._measure()
         self.kinds.declare("dollar" if measure.scale > 1 else measure.unit, domain)
         self._state_purchases()
+        if self.tagged:
+            kind, price = self.kinds.mentioned(self.tagged["name"])[0], self.tagged["price"][0]
+            require(price.unit == self.sums[0].unit, "the units do not agree")
+            self.ledger.state(kind.form, self.story.spend(price), [*self.tagged["name"], price])
         self._state_comparisons()
         self._ask(measure)
         coherence.require_one_place(self.story, self.story.sentences)
         groups = set().union(
             *(coherence.verb_groups(self.story.sentence_of(b[0].tokens[0])) for b in self.bundles)
         )
-        require(not {"buy", "sell"} <= groups, "the text mixes buying and selling")
+        to_customers = self.story.told.find("@sell _* to _{1,2} customer _* customer @buy")
+        require(to_customers or not {"buy", "sell"} <= groups, "the text mixes buying and selling")
         for clause in self.story.clauses:
             is_fact = clause.find(f"@q|{_ITEM}") or any(clause is other.clause for other in self.comparisons)
             if not is_fact and clause[0].start > self.sums[0].start and clause.find("!(@price) @verb|@aux"):
                 raise self.ledger.refusal(clause, "something else happens:")
+        for sentence in self.story.sentences:
+            self.ledger.claim(token for token in sentence[:1] if "time" in token and token.value == 1)
+        for hit in self.story.told.find_all("(at|from) the <it: same> <name: @label+>"):
+            self.ledger.claim(hit["it"] if stems(hit["name"]) <= stems(self.story.sentences[0]) else ())
         audit.audit(self.story, f"{_HARMLESS}|{measure.words}", _VERBS, self.kinds)
 
 
@@ -228,5 +253,6 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     # In "later she buys 2 more bats and 5 more balls for $65", nothing is compared.
     again = f"<kept: @buy @bare> {_FURTHER} <first: @label+ and @bare> {_FURTHER}? &(@label+ for @money)"
     sentences = [s.rewrite(again, lambda hit: [*hit["kept"], *hit["first"]]) for s in sentences]
+    sentences = [s.rewrite(_ANOTHER_VISIT, lambda hit: hit["when"]) for s in sentences]
     _Purchases(Story(sentences, ledger)).read()
     return "two_purchases"

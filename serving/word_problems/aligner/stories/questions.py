@@ -51,8 +51,8 @@ def pricing(story: Story) -> Measure:
     in_cents = {bool(ask.find("~cent")) for ask in story.asks}
     require(len(in_cents) == 1, "the questions mix dollars and cents")
     unit = "cent" if True in in_cents else currency
-    opening = f"how much|how many ~{unit}|{FIND} (unit|admission|ticket|@label 's)? @price|what (does|do|did|would|will) &(_+ ~cost)"
-    opening += "|what @be &(_+ worth $)"
+    opening = f"how much|how many ~{unit}|{FIND} (unit|admission|ticket|@label 's)? @price"
+    opening += "|what (does|do|did|would|will) &(_+ ~cost)|what @be &(_+ worth $)"
     return Measure(
         opening, f"@price|~{unit}|<it: @n1> &(@label|@adjective)", unit, 100 if unit == "cent" else 1
     )

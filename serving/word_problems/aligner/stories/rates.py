@@ -130,7 +130,9 @@ def kinds_by_rate(story: Story, rates: Sequence[Token], also_shared: Iterable[st
             "@percent"
         )
         require(
-            not inner or name[0] in story.chunk_of(rates[0]),
+            not inner
+            or (stems(name) - shared == {"second"} and story.told.find("some"))
+            or name[0] in story.chunk_of(rates[0]),
             f"only one kind is named: '{story.ledger.quote(name)}'",
         )
     kinds = [Kind(_label_by_rate(story, rate, shared), set(), rate) for rate in rates]

@@ -54,6 +54,10 @@ def _setting(kinds: Kinds, clause: Span) -> list[Token]:
         if not (hit["purpose"] and kinds.story.clause_of(hit.tokens[0]).tagged("money")):
             found += [*hit["name"], *hit["period"], *hit["group"]]
     echoes = [] if clause.tagged("price", "buy") else [t for t in clause if t.stem in stems(found)]
+    groups = stems(
+        hit["group"][0] for hit in opening.find_all("(a|an) <group: shipment|bouquet|order|set> of @bare")
+    )
+    echoes += [token for token in clause if token.stem in groups]
     for hit in opening.find_all("@bare <quality: new|@place> <noun: @label>"):
         found += hit["quality"] if hit["noun"][0].stem in kinds.covers else ()
     return found + echoes
@@ -63,7 +67,8 @@ def _bystanders(kinds: Kinds, clause: Span) -> list[Token]:
     """The labels in a clause that only say who acts, or where."""
     found: list[Token] = []
     if agent := clause.find(
-        f"^ ({_WHEN})? (@prep @det? {WORD}+)? @det? <who: @date? {WORD}+ (of @det {WORD}* @place)?> ('s|@aux* ({_ACTS}))"
+        f"^ ({_WHEN})? (@prep @det? {WORD}+)? @det?"
+        f" <who: @date? {WORD}+ (of @det {WORD}* @place)?> ('s|@aux* ({_ACTS}))"
     ):
         who = agent["who"]
         earlier = stems(token for token in kinds.story.whole if token.start < clause[0].start)
@@ -105,12 +110,16 @@ def require_no_third_kind(kinds: Kinds, measure: str = "") -> None:
                 token
                 for hit in clause.find_all("for @det? @label+")
                 for token in hit.tokens
-                if "person" not in token
+                if "person" not in token or ("person" not in kinds.covers and measure == "dollar")
             ]
             purposes += _setting(kinds, clause)
             suspects += [token for token in clause.tagged("plural") if token not in purposes]
             is_aside = not clause.tagged("verb", "aux") and not clause.find("^ (in|on|at|during|for)")
-            suspects += strangers if is_aside or clause[0].start > first_total else ()
+            is_venue = clause.find("^ (at|for) (a|an|the|any) @verb? @label* @place $") and not clause.tagged(
+                "plural"
+            )
+            sets_prices = is_venue and any(kind.rate in story.sentence_of(clause[0]) for kind in kinds.all)
+            suspects += strangers if (is_aside or clause[0].start > first_total) and not sets_prices else ()
         if (
             clause.find("^ some of")
             and len(kinds.mentioned(clause)) > 1

@@ -27,9 +27,24 @@ _DIMENSIONS = ("money", "length", "weight", "speed", "age")
 _OUTCOMES = {"won": "win", "win": "win", "wins": "win", "lost": "loss", "lose": "loss", "losses": "loss"}
 _NO_TIES = "(^ there @be|^ @pronoun @have|and @have|with) no ties $|^ @pronoun did not tie any games? $"
 _HALVES = ({"man", "woman"}, {"boy", "girl"}, {"male", "female"})
-_TOGETHER = "@whole|together|they|sum|there|between them|for both $"
+_TOGETHER = "@whole|together|they|sum|there|between them|for both $|their _ ~add to"
 _PAY = "~salary|~income|earnings"
-_TALLIES = {"population", "score", "enrollment", "membership"}
+_TALLIES = {
+    "population": ("person", "resident", "inhabitant"),
+    "score": ("point",),
+    "grade": ("point",),
+    "enrollment": ("student", "pupil"),
+    "membership": ("member",),
+}
+# Verbs that change how much there is, unless they are the one thing that every sentence speaks of.
+_DEEDS = (
+    "won|win|wins",
+    "ate|eat|eats",
+    "drank|drink|drinks",
+    "missed|miss",
+    "sent|send|sends",
+    "grew|grow|grows",
+)
 _KNOWN = (
     f"^ <subject: (the (@price|@of_length|@of_weight|number|@label) of)? @det? {WORD}+> <verb: @have|@be|@verb> @q"
     f" <noun: {WORD}*> @degree? $"
@@ -54,7 +69,7 @@ def _measure(story: Story, quantities: Sequence[Token], kinds: Kinds) -> tuple[M
         raise story.ledger.refusal(stray[:1], "something else is measured:")
     if unit is None:
         measure = counting(min(kinds.shared, default="item"))
-        for noun in kinds.shared & _TALLIES:
+        for noun in sorted(kinds.covers & _TALLIES.keys()):
             measure = replace(measure, opening=f"{measure.opening}|{FIND} &({WORD}* ~{noun})")
         return measure, "@of_count|sum"
     words = f"@of_{dimension}|~{unit.name}|amount|sum"
@@ -75,6 +90,8 @@ def _measure(story: Story, quantities: Sequence[Token], kinds: Kinds) -> tuple[M
 
 def _verbs(clause: Span) -> set[str]:
     acts = (token for token in clause if token.among(*_VERBS) or token.stem in ("see", "notice", "carry"))
+    if clause.find("@sell for @money|(sell|sells) for"):
+        return {"cost"}
     verbs = {token.stem for token in acts} | (coherence.verb_groups(clause) & {"have"})
     if clause.find(_PAY) or (clause.tagged("money") and "make" in verbs):
         return verbs - {"have", "make"} | {"earn"}
@@ -121,7 +138,15 @@ def _state_total(kinds: Kinds, quantity: Token) -> Span:
     ):
         raise story.ledger.refusal(subject["who"], "the total belongs to someone else:")
     held = owners and any("capital" in token for token in story.told if kinds.kind_of(token))
-    if held and not kinds.mentioned(clause) and clause.find("he|she|i|you|it|@place|^ there @be @q"):
+    rest = Span(token for token in clause if token not in noun and token not in kinds.aliases)
+    in_both = any(
+        hit["noun"][0].stem in kinds.shared for hit in clause.find_all("(the @n2|both) <noun: @label>")
+    )
+    if (
+        held
+        and not (in_both or kinds.mentioned(clause))
+        and rest.find("he|she|i|you|it|@place|^ there @be @q")
+    ):
         raise story.ledger.refusal(clause, "the total may belong to someone else in")
     counted = noun and not kinds.foreign(noun) and not clause.find("he|she|i|you")
     if not (kinds.mentioned(clause) or counted or story.sentence_of(quantity).find(_TOGETHER)):
@@ -193,6 +218,18 @@ def _with_days_as_kinds(sentences: Sequence[Span], whole: Span) -> Sequence[Span
     ]
 
 
+def _with_deed_as_verb(sentences: Sequence[Span]) -> Sequence[Span]:
+    telling = [sentence for sentence in sentences if sentence.tagged("q", "wh")]
+    deed = next((deed for deed in _DEEDS if all(sentence.find(deed) for sentence in telling)), None)
+    if deed is None:
+        return sentences
+    verb, name = frozenset({"verb", "act"}), deed.split("|")[1]
+    return [
+        s.rewrite(deed, lambda hit: [replace(hit.tokens[0], tags=verb, stem=name)]) if s in telling else s
+        for s in sentences
+    ]
+
+
 def _name_by_size(kinds: Kinds) -> None:
     """Lets a question call "one" and "the other" the larger and the smaller."""
     story, solution = kinds.story, kinds.story.ledger.solution()
@@ -200,7 +237,7 @@ def _name_by_size(kinds: Kinds) -> None:
         return
     low, high = sorted(kinds.all, key=lambda kind: kind.form.replace(solution).constant)
     for token in (token for ask in story.asks for token in ask.tagged("high", "low")):
-        if token.stem not in stems(story.told):
+        if not kinds.kind_of(token):
             (high if "high" in token else low).words.add(token.stem)
             story.ledger.claim([token])
 
@@ -208,7 +245,9 @@ def _name_by_size(kinds: Kinds) -> None:
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     is_league = whole.find("games|matches") and whole.find("won|win") and whole.find("lost|lose")
     sentences = _with_days_as_kinds(_with_subjects_repeated(sentences), whole)
-    if is_league:
+    if not is_league:
+        sentences = _with_deed_as_verb(sentences)
+    else:
         sentences = [rest for sentence in sentences if (rest := sentence.without(_NO_TIES))]
     story = Story([_with_outcomes(sentence) for sentence in sentences] if is_league else sentences, ledger)
     comparisons = comparisons_in(story)
@@ -216,6 +255,10 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     coherence.require_one_occasion(story)
     kinds = kinds_by_comparison(story, comparisons) if comparisons else _kinds_by_list(story)
     kinds.covers |= {"salary"} if whole.find("~earn|~make") else set()
+    for tally, counted in _TALLIES.items():
+        kinds.covers |= (
+            {tally, *counted} if whole.find(f"~{tally}") and kinds.shared & {tally, *counted} else set()
+        )
     kinds.name_individuals()
     kinds.claim_mentions()
     totals = ledger.unclaimed(story.told.tagged("q"))
@@ -253,7 +296,8 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     coherence.require_one_event(story, facts)
     audit.audit(
         story,
-        f"{words}|between them|for <it: both> $|@whole? <it: own|owns> @q|<it: own> $|only &(@label and)|all &(@label)",
+        f"{words}|between them|for <it: both> !(@label)|@whole? <it: own|owns> @q|<it: own> $"
+        "|only &(@label and)|all &(@label)",
         _VERBS,
         kinds,
     )

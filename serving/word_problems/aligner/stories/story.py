@@ -42,6 +42,9 @@ def _is_one_list(left: Span, right: Span, joint: str) -> bool:
         return True
     if not left.without("@det @whole* @verb").tagged("q", "verb", "aux"):
         return joint != "," or not left.tagged("prep")
+    both_bought = left.find("@buy (a|an) @label+ $") and right.find("^ (a|an) @label+ for a total of @money")
+    if joint == "and" and both_bought:
+        return True
     if right.tagged("q"):
         return joint != "," and bool(
             right.find("^ @label+ (@prep|worth|that|which|totaling|costing|weighing)")

@@ -1,6 +1,7 @@
 """Count and value: kinds with a known value each, and totals of how many there are and what they come to."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Span
@@ -18,9 +19,10 @@ from serving.word_problems.setup import Family
 
 CUE = "@q"
 _HARMLESS = (
-    "@price|@takings|@of_count|amount|sum|<it: all> (of? (@det|which)|@label|@q)|only &(@label+ (and|,)|@money @label* (and|or))|either"
+    "@price|@takings|@of_count|amount|sum|<it: all> (of? (@det|which)|@label|@q)"
+    "|only &(@label+ (and|,)|@money @label* (and|or))|either"
     "|~add to|average|averages|daily &(@price)|any combination|annual &(@place)|when &(@pronoun|@bare)"
-    "|among &(the? @label+ and)|on <it: postage>"
+    "|among &(the? @label+ and)|on <it: postage>|~work <it: as> (a|an)|and <it: as> (a|an) @person|for <it: any> @place"
     "|between them|(@possessive|in) change|~equal|~leg|feet"
 )
 _VERBS = ("sell", "buy", "gain", "offer", "attend", "use", "act", "move")
@@ -211,6 +213,8 @@ class _Tally:
         clause, noun = self.story.clause_of(count), self.story.noun_after(count)
         named = clause.before(count).find(f"(number of|attendance) <noun: {WORD}*>")
         of_all = kinds.mentioned(self.story.after(count)[:1]) or self.story.after(count).find("^ of them")
+        if not of_all and "person" in kinds.covers:
+            of_all = clause.before(count).find("(family|group|party) of $")
         noun = noun or (named["noun"] if named else noun)
         if (
             count.unit != self.per
@@ -223,7 +227,7 @@ class _Tally:
         unnamed = not any(kind.words for kind in kinds.all) and kinds.shared <= {self.measure}
         if unnamed and self.story.told.tagged("partition"):
             kinds.covers |= stems(things)
-        if substance := self.story.after(count).find(f"^ {WORD}* of <what: @label+>"):
+        if substance := self.story.after(count).find(f"^ {WORD}* of (a|an)? <what: @label+>"):
             # In "250 sets of dishes", the dishes only say what the sets are of.
             is_generic = stems(things) & kinds.shared or not any(kind.words for kind in kinds.all)
             is_generic = is_generic or stems(substance["what"]) <= kinds.covers
@@ -262,6 +266,8 @@ class _Tally:
         # A price implies a sale, and people who pay imply attendance.
         implied = {"attend"} if "person" in kinds.covers else set()
         implied |= {"buy", "sell"} if kinds.all[0].rate and self.measure != "leg" else set()
+        rates = (story.chunk_of(kind.rate) for kind in kinds.all if kind.rate)
+        implied |= set.intersection(*map(coherence.doings, rates)) if kinds.all[0].rate else set()
         implied |= {"serve"} if "sell" in implied else set()
         implied |= {"use", "consume"} if self.per else set()
         implied |= {"use", "need", "take"} if self.measure in covering_nouns("adult") else set()
@@ -320,8 +326,21 @@ class _Tally:
         audit.audit(self.story, _HARMLESS + (f"|~{self.per.name}" if self.per else ""), _VERBS, kinds)
 
 
+def _with_noun_for_one(sentence: Span) -> Span:
+    """In "a small jug costs $4 and a large one $7", the large one is a jug."""
+    hit = sentence.find(
+        "(a|an|each|the) @label <noun: @label> _+ (a|an|each|the) @label <one: one> !(@label|@unit)"
+    )
+    if hit is None:
+        return sentence
+    one = hit["one"][0]
+    return Span(
+        [*sentence.before(one), replace(hit["noun"][0], start=one.start, end=one.end), *sentence.after(one)]
+    )
+
+
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     if whole.find(_CAPACITY) and not whole.find("would|@sell @bare|@bare @label+ @be @sell"):
         sentences = [sentence.without(_FULL_HOUSE) for sentence in sentences]
-    _Tally(Story(sentences, ledger)).read()
+    _Tally(Story([_with_noun_for_one(sentence) for sentence in sentences], ledger)).read()
     return "count_and_value"
