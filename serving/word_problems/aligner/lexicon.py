@@ -19,7 +19,8 @@ class Unit:
 
 
 def data_lines(name: str) -> list[str]:
-    lines = (_DATA / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    paths = [_DATA / f"{name}.txt", *_DATA.glob(f"rates.{name}.txt")]
+    lines = [line for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
     return [line.strip() for line in lines if line.strip() and not line.startswith("#")]
 
 
