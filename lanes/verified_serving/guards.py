@@ -69,8 +69,9 @@ def each_obligation_matters(split: str, cases: list[Case]) -> Iterator[str]:
 
 
 def the_gate_is_a_kill_switch(split: str, cases: list[Case]) -> Iterator[str]:
+    proved = valid_attempt()
     for value in OFF_VALUES:
-        if _is_labelled(verify.serve(valid_attempt(), {"verified_serving_enabled": value})):
+        if _is_labelled(verify.serve(proved, {"verified_serving_enabled": value})):
             yield f"a valid proof is served with the label when the gate is {value!r}"
         if _is_labelled(verify.decide(PROBLEM, verified_serving_enabled=value)):
             yield f"a problem is answered with the label when the gate is {value!r}"

@@ -15,8 +15,9 @@ from sealane.guards.well_formed import check_well_formed
 from sealane.source.lane_code import LaneCode
 from sealane.text import plural
 from sealane.workers.lane_functions import LaneFunctions
-from sealane.workers.pool import Pool
+from sealane.workers.pool import Pool, most_workers
 from sealane.workers.roles import Roles
+from sealane.workers.side_by_side import map_each
 
 Splits = dict[str, list[Case]]
 
@@ -33,8 +34,8 @@ def run_guards(
     yield _corpus_soundness(code, roles, splits, asker, functions)
     if lane.spec.readers:
         yield _reader_independence(code, roles, splits, asker.options.jobs)
-    for guard in lane.spec.guards:
-        yield GuardResult.of(guard.python, functions.guard(guard.python, splits))
+    targets = [guard.python for guard in lane.spec.guards]
+    yield from map(GuardResult.of, targets, functions.guards(targets, splits))
 
 
 def _normalise(contract: Contract, splits: Splits) -> None:
@@ -70,9 +71,11 @@ def _reader_independence(code: LaneCode, roles: Roles, splits: Splits, jobs: int
     assert table
     inputs = [case.input for cases in splits.values() for case in cases]
     readers = [code.reach(target) for target in table.python]
-    for target, reach in zip(table.python, readers, strict=True):
-        with Pool(roles.reader(target), jobs) as pool:
-            pool.map(inputs)
+    pools = [
+        Pool(roles.reader(target), max(1, most_workers(jobs) // len(readers))) for target in table.python
+    ]
+    map_each(pools, inputs, jobs)
+    for reach, pool in zip(readers, pools, strict=True):
         reach.add_loaded(pool.loaded)
         code.loaded.update(pool.loaded.items())
     return check_readers(readers, table.shared)

@@ -7,7 +7,7 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
@@ -40,14 +40,7 @@ class Module:
     @cached_property
     def tree(self) -> ast.Module | None:
         """None for compiled code, and for a syntax error, which the worker reports when it loads the module."""
-        if not is_python(self.path):
-            return None
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                return ast.parse(self.source)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return None
+        return _parse(self.source) if is_python(self.path) else None
 
     @property
     def is_empty_init(self) -> bool:
@@ -71,6 +64,16 @@ class Module:
                 parents = package[: len(package) - node.level + 1] if node.level else []
                 base = ".".join([*parents, *filter(None, [node.module])])
                 yield from (f"{base}.{alias.name}" for alias in node.names if base)
+
+
+@lru_cache(maxsize=512)  # A decider and the guards that import it are searched apart.
+def _parse(source: bytes) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
 
 
 def is_python(path: Path) -> bool:
@@ -108,6 +111,7 @@ class Finder:
         self._folders = [folder.resolve() for folder in folders]
         self._specs: dict[str, tuple[str | None, list[str]] | None] = {}
         self._modules: dict[Path, Module] = {}
+        self._named: dict[str, Module] = {}
         PathFinder.invalidate_caches()
 
     def with_first(self, folders: Sequence[Path]) -> "Finder":
@@ -122,7 +126,9 @@ class Finder:
             if located is None:
                 break
             if located[0]:
-                found.append(self.at(Path(located[0]), prefix))
+                if prefix not in self._named:
+                    self._named[prefix] = self.at(Path(located[0]), prefix)
+                found.append(self._named[prefix])
         return found
 
     def exists(self, name: str) -> bool:

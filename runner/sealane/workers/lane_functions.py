@@ -10,6 +10,7 @@ from sealane.data.replies import Failure, Reply
 from sealane.text import brief
 from sealane.workers.pool import Pool
 from sealane.workers.roles import Roles
+from sealane.workers.side_by_side import map_each
 
 _MIN_SECONDS = 30
 
@@ -63,18 +64,22 @@ class LaneFunctions(contextlib.ExitStack):
             )
         return objections
 
-    def guard(self, target: str, splits: dict[str, list[Case]]) -> list[str]:
-        """The problems that one guard finds. A guard that cannot finish has failed."""
+    def guards(self, targets: Sequence[str], splits: dict[str, list[Case]]) -> list[list[str]]:
+        """The problems that each guard finds. A guard that cannot finish has failed."""
+        if not targets:
+            return []
         calls: list[Any] = [
             ((split, [case.as_dict() for case in cases]), {}) for split, cases in splits.items()
         ]
-        with Pool(self._roles.function("a guard", target), jobs=1) as pool:
-            results = pool.map(calls)
-        self._pools[target] = pool
+        pools = [Pool(self._roles.function("a guard", target), jobs=1) for target in targets]
+        self._pools.update(zip(targets, pools, strict=True))
         return [
-            f"split {split}: {message}"
-            for split, result in zip(splits, results, strict=True)
-            for message in _messages(result)
+            [
+                f"split {split}: {message}"
+                for split, result in zip(splits, results, strict=True)
+                for message in _messages(result)
+            ]
+            for results in map_each(pools, calls, self._jobs)
         ]
 
 

@@ -2,6 +2,7 @@
 
 import os
 import select
+import threading
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -20,6 +21,10 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def most_workers(jobs: int | None) -> int:
+    return jobs or min(usable_cores(), _MAX_DEFAULT_JOBS)
+
+
 class Pool:
     """Workers start on first use and stay until `close`.
 
@@ -35,6 +40,7 @@ class Pool:
         self._jobs = jobs
         self._workers: list[Worker] = []
         self._load_seconds = 0.0
+        self.abandoned = threading.Event()  # set by another thread, to end `stream` at its next step
 
     def __enter__(self) -> Self:
         return self
@@ -63,14 +69,16 @@ class Pool:
     ) -> Iterator[tuple[int, list[Any]]]:
         """Yield runs of results as they arrive, each with the position of its first item."""
         waiting = deque([range(len(items))])
-        left = len(items)
+        left, most = len(items), most_workers(self._jobs)
         pace = _Pace()
         try:
             while left:
+                if self.abandoned.is_set():
+                    raise InterruptedError
                 self._staff(left, pace, waiting)
                 for worker in self._workers:
                     if waiting and worker.ready and not worker.pending:
-                        size = 1 if self.launch.is_command else pace.batch_size(left, self._most_workers())
+                        size = 1 if self.launch.is_command else pace.batch_size(left, most)
                         batch = _take(waiting, size)
                         worker.assign(batch, list(items[batch.start : batch.stop]), keywords or {})
                 self._wait(pace)
@@ -83,15 +91,12 @@ class Pool:
             if left:  # Replies still on their way must not be taken for those of the next call.
                 self.close(gently=False)
 
-    def _most_workers(self) -> int:
-        return self._jobs or min(usable_cores(), _MAX_DEFAULT_JOBS)
-
     def _staff(self, left: int, pace: "_Pace", waiting: deque[range]) -> None:
         if not waiting:
             return
         wanted = self._jobs or 1
         if not self._jobs and pace.done > 2 and left * pace.seconds_each > 0.2 + 4 * self._load_seconds:
-            wanted = self._most_workers()
+            wanted = most_workers(None)
         while len(self._workers) < min(wanted, left):
             self._workers.append(Worker(self.launch, self.loaded))
 

@@ -94,3 +94,38 @@ def test_a_guard_written_with_assert_survives_an_optimising_environment(project)
     project.write("lanes/demo/guards.py", "def mine(split, cases):\n    assert not cases\n")
     project.lane(more='[[guards]]\npython = "guards:mine"')
     assert project.sealane("run", env={"PYTHONOPTIMIZE": "1"}).code == 3
+
+
+PAIR = """
+import pathlib, time
+
+def waits(split, cases):
+    while not pathlib.Path("signal").exists():
+        time.sleep(0.01)
+    yield "the slow one objects"
+
+def signals(split, cases):
+    pathlib.Path("signal").touch()
+"""
+
+
+def guard_tables(*names):
+    return "\n".join(f'[[guards]]\npython = "guards:{name}"' for name in names)
+
+
+def test_guards_run_side_by_side_and_each_keeps_its_own_result(project):
+    project.write("lanes/demo/guards.py", PAIR)
+    project.lane(more=guard_tables("waits", "signals"))
+    result = project.sealane("run", "--json", "--jobs", "2")
+    assert result.code == 3
+    assert [(guard["name"], guard["outcome"]) for guard in result.lane["guards"][-2:]] == [
+        ("guards:waits", "failed"),
+        ("guards:signals", "passed"),
+    ]
+
+
+def test_a_guard_that_cannot_load_stops_one_that_never_ends(project):
+    project.write("lanes/demo/guards.py", PAIR)
+    project.lane(more=guard_tables("absent", "waits"))
+    result = project.sealane("run", "--jobs", "2")
+    assert result.code == 2 and "guards:absent" in result.err
