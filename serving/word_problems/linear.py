@@ -7,12 +7,13 @@ from serving.word_problems.setup import Constraint, Linear
 
 
 def add(first: Linear, second: Linear, factor: Fraction = Fraction(1)) -> Linear:
-    """first + factor * second."""
+    """first + factor * second. It adds no zeros, since each step with fractions is dear."""
     terms = dict(first.terms)
     for name, coefficient in second.terms.items():
-        terms[name] = terms.get(name, 0) + factor * coefficient
+        product = factor * coefficient
+        terms[name] = terms[name] + product if name in terms else product
     kept = {name: coefficient for name, coefficient in terms.items() if coefficient}
-    return Linear(kept, first.constant + factor * second.constant)
+    return Linear(kept, first.constant + factor * second.constant if second.constant else first.constant)
 
 
 def scale(linear: Linear, factor: Fraction) -> Linear:
@@ -21,7 +22,7 @@ def scale(linear: Linear, factor: Fraction) -> Linear:
 
 def difference(constraint: Constraint) -> Linear:
     """The expression that the constraint says is zero."""
-    return add(scale(constraint.left, Fraction(1)), constraint.right, Fraction(-1))
+    return add(constraint.left, constraint.right, Fraction(-1))
 
 
 def substitute(linear: Linear, name: str, value: Linear) -> Linear:
