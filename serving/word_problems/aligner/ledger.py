@@ -12,7 +12,7 @@ from serving.word_problems.setup import Asked, Constraint, Domain, Fact, Family,
 
 class Ledger:
     def __init__(self, text: str) -> None:
-        self._text = text
+        self.text = text
         self.claimed: set[Token] = set()
         self.unknowns: list[Unknown] = []
         self.equations: list[tuple[Form, Form, str]] = []
@@ -28,7 +28,7 @@ class Ledger:
     def quote(self, tokens: Sequence[Token]) -> str:
         if not tokens:
             return ""
-        return " ".join(self._text[min(t.start for t in tokens) : max(t.end for t in tokens)].split())
+        return " ".join(self.text[min(t.start for t in tokens) : max(t.end for t in tokens)].split())
 
     def refusal(self, tokens: Sequence[Token], why: str = "no rule accounts for") -> Decline:
         return Decline(f"{why} '{self.quote(tokens)}'")

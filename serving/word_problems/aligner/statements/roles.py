@@ -26,7 +26,7 @@ class Roles:
         self._noun = f"({adjectives}|,)* ({noun})"
         self._plural = f"({adjectives}|,)* &(@plural|numbers) ({noun})"
         self._told_apart: list[tuple[str, str]] = []
-        self._introduced = self._ascending = False
+        self._introduced = self._ascending = self._numbered = False
         whole = Span(token for sentence in sentences for token in sentence)
         counts = {int(hit["n"][0].value) for hit in whole.find_all(f"<n: {_COUNT}> {self._noun}")}
         require(len(counts) < 2, "the text disagrees on how many things there are")
@@ -77,6 +77,7 @@ class Roles:
                 place < self.size and (self.size == 2 or role.word != "other"), f"'{role.word}' is unclear"
             )
             name = f"at{place}"
+            self._numbered |= role.word in _ORDINALS
         if role.word == "one":
             self._introduce()
         self._told_apart.append((name, self._ledger.quote(hit.tokens)))
@@ -143,7 +144,9 @@ class Roles:
         return f"the {_ORDINALS[place]} {noun}"
 
     def _listing(self, places: Mapping[str, int], ranking: list[int], question: Statement) -> list[int]:
-        """The order of "the numbers": as the text first tells them apart, or else ascending."""
+        """The order of "the numbers": by their ordinals, as the text first tells them apart, or ascending."""
+        if self._numbered:
+            return list(range(self.size))
         told = [places[name] for name, _ in self._told_apart]
         require(told or ranking == sorted(ranking), "the order of the answers is unclear")
         if self._ascending and told == sorted(told):

@@ -87,6 +87,8 @@ def _sides(comparison: Comparison) -> tuple[Span, Span, set[str]]:
         shared |= stems(comparison.clause.tagged("label"))
     lefts, rights = ([name for name in phrases(side) if stems(name) - shared] for side in (left, right))
     expect(lefts and rights, "a comparison does not name two things")
+    if rights[0][-1].word == "ones":
+        shared |= {rights[0][-1].stem, *(name[-1].stem for name in lefts if len(name) > 1)}
     if (theirs := right.find(f"^ (@pronoun (@aux|@verb)?)? <prep: for|on|in|at> @det? <name: {WORD}+>")) and (
         ours := left.find(f"{theirs['prep'][0].word} @det? <name: {WORD}+> $")
     ):

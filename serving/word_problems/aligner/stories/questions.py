@@ -10,6 +10,7 @@ from serving.word_problems.aligner.tokens import Token, require
 
 FIND = "(what (@be|will|would)|find|determine|calculate|compute) (the|their|his|her)? @whole?"
 _EACH = "(each|both) (of @det? @n2?)? one?"
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _MEASURES = (
     "of_money",
     "of_length",
@@ -136,6 +137,16 @@ def _require_list(kinds: Kinds, ask: Span) -> None:
         previous = token
 
 
+def _in_answer_order(kinds: Kinds) -> list[Kind]:
+    """Things that the text numbers come in their ordinals' order, and any others as they are first mentioned."""
+    places = {
+        kind: _ORDINALS.index(token.word)
+        for token in kinds.story.told
+        if token.word in _ORDINALS and (kind := kinds.kind_of(token))
+    }
+    return sorted(kinds.all, key=lambda kind: places.get(kind, 0)) if len(places) > 1 else kinds.all
+
+
 def read_questions(kinds: Kinds, measure: Measure) -> None:
     """Call this after every fact has been stated."""
     story, ledger, scale = kinds.story, kinds.story.ledger, measure.scale
@@ -161,5 +172,7 @@ def read_questions(kinds: Kinds, measure: Measure) -> None:
             or ask.find("(the|their) (amounts|prices|costs|numbers|weights|lengths|speeds|rates)")
         ):
             raise ledger.refusal(ask, "it is unclear which kind is asked about in")
-        for kind in named or kinds.all:
+        if (sorted_by := ask.find("of each")) and len(kinds.mentioned(ask[: sorted_by.start])) == 1 == len(named):
+            raise ledger.refusal(ask, "it is unclear which kind is asked about in")
+        for kind in named or _in_answer_order(kinds):
             ledger.ask(kind.form * scale, kind.label, measure.unit)
