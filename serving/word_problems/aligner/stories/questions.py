@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, total
-from serving.word_problems.aligner.stories.kinds import Kinds
+from serving.word_problems.aligner.stories.kinds import Kind, Kinds
 from serving.word_problems.aligner.stories.story import WORD, Story, stems
 from serving.word_problems.aligner.tokens import Token, require
 
