@@ -1,12 +1,13 @@
 """An all-parses chart parser. Its work is capped by a count of steps, so it never depends on a clock."""
 
 from serving.word_problems.grammar.forms import Feature, Form, Untrusted
-from serving.word_problems.grammar.notation import END, Grammar, State
+from serving.word_problems.grammar.notation import END, Grammar, Moves
 from serving.word_problems.grammar.tokens import Sentence
 
 MOST_STEPS = 30_000
 TOO_MANY = "the text can be parsed in too many ways"
 Features = tuple[Feature, ...]
+Found = dict[int, dict[Features, None]]  # a phrase's meanings, by where it ends
 
 
 class Chart:
@@ -14,41 +15,58 @@ class Chart:
         self.reached = 0  # how many tokens the longest partial parse covered
         self._grammar = grammar
         self._tokens = sentence.tokens
-        self._symbols = [grammar.symbols.intersection(token.meanings) for token in sentence.tokens]
-        self._symbols.append(frozenset())
-        self._found: dict[tuple[str, int], list[tuple[int, Features]]] = {}
+        self._symbols = [*map(grammar.symbols_of, sentence.tokens), frozenset()]
+        self._found: list[dict[str, Found]] = [{} for _ in self._symbols]
         self._steps = 0
 
     def parses(self) -> list[Form]:
         """Every distinct meaning of the whole sentence."""
-        return [Form(features) for end, features in self._phrase("Sentence", 0) if end == len(self._tokens)]
+        return [Form(features) for features in self._phrase("Sentence", 0).get(len(self._tokens), ())]
 
-    def _phrase(self, phrase: str, start: int) -> list[tuple[int, Features]]:
-        found: dict[tuple[int, Features], None] = {}
-        agenda: list[tuple[State, int, Features]] = [(self._grammar.start(phrase), start, ())]
-        while agenda:
-            state, position, features = agenda.pop()
+    def _phrase(self, phrase: str, start: int) -> Found:
+        """Only what can go on at the next token joins the agenda, so dead ends build no features."""
+        found: Found = {}
+        symbols, known, compute = self._symbols, self._found, self._grammar.moves
+        state = self._grammar.start(phrase)
+        moves = state.moves.get(symbols[start])
+        agenda: list[tuple[Moves, int, Features]] = [
+            (compute(state, symbols[start]) if moves is None else moves, start, ())
+        ]
+        for ready, position, features in agenda:
             self._steps += 1
             if self._steps > MOST_STEPS:
                 raise Untrusted(TOO_MANY)
-            symbols = self._symbols[position]
-            moves = state.moves.get(symbols)
-            for fixed, step in self._grammar.moves(state, symbols) if moves is None else moves:
-                kept = features + fixed
-                if step is END:
-                    found[position, kept] = None
-                elif step.phrase:
-                    inner = self._found.get((step.phrase, position))
-                    for end, parts in self._phrase(step.phrase, position) if inner is None else inner:
-                        agenda.append(
-                            (step, end, (*kept, (step.key, Form(parts))) if step.key else kept + parts)
-                        )
+            for fixed, step in ready:
+                if step.phrase:
+                    inner = known[position].get(step.phrase)
+                    if inner is None:
+                        inner = self._phrase(step.phrase, position)
+                    for end in inner:
+                        moves = step.moves.get(symbols[end])
+                        if moves is None:
+                            moves = compute(step, symbols[end])
+                        if moves:
+                            kept, key = features + fixed, step.key
+                            for parts in inner[end]:
+                                agenda.append((moves, end, kept + (((key, Form(parts)),) if key else parts)))
+                elif step is END:
+                    found.setdefault(position, {})[features + fixed] = None
                 else:
-                    if step.key:
-                        symbol = next(symbol for symbol in step.symbols if symbol in symbols)
-                        kept = (*kept, (step.key, self._tokens[position].meanings[symbol]))
-                    if position >= self.reached:
-                        self.reached = position + 1
-                    agenda.append((step, position + 1, kept))
-        self._found[phrase, start] = list(found)
-        return self._found[phrase, start]
+                    end = position + 1
+                    if end > self.reached:
+                        self.reached = end
+                    moves = step.moves.get(symbols[end])
+                    if moves is None:
+                        moves = compute(step, symbols[end])
+                    if moves:
+                        word = ((step.key, self._meaning(step.symbols, position)),) if step.key else ()
+                        agenda.append((moves, end, features + fixed + word))
+        known[start][phrase] = found
+        return found
+
+    def _meaning(self, choices: tuple[str, ...], position: int) -> str:
+        meanings = self._tokens[position].meanings
+        for symbol in choices:
+            if symbol in meanings:
+                return meanings[symbol]
+        return ""

@@ -76,11 +76,13 @@ class Form(tuple[Feature, ...]):
     def forms(self, key: str) -> list["Form"]:
         return [value for name, value in self if name == key and isinstance(value, Form)]
 
-    def walk(self) -> Iterator["Form"]:
-        yield self
+    def walk(self) -> list["Form"]:
+        """This form and all that are inside it, in the order of the text."""
+        parts = [self]
         for _, value in self:
             if isinstance(value, Form):
-                yield from value.walk()
+                parts += value.walk()
+        return parts
 
 
 def place(fact: Form, condition: object) -> None:

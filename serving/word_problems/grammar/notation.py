@@ -18,13 +18,15 @@ from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
+from serving.word_problems.grammar.tokens import Token
+
 RULES = Path(__file__).parent / "rules"
 PHRASE = re.compile(r"[A-Z][a-z]\w*")
 SPECIAL = {"OPEN": "(", "CLOSE": ")", "SLASH": "/", "COLON": ":"}
 Fixed: TypeAlias = tuple[tuple[str, str], ...]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class State:
     """Reads one of `symbols`, or a `phrase`, or else nothing, and then goes to any of `following`."""
 
@@ -34,10 +36,14 @@ class State:
     key: str = ""
     fixed: Fixed = ()
     barred: str = ""
-    moves: dict[frozenset[str], list[tuple[Fixed, "State"]]] = field(default_factory=dict)
+    moves: dict[frozenset[str], "Moves"] = field(default_factory=dict)  # by the next token's symbols
+    exits: "list[Exit] | None" = None
 
 
 END = State()
+Moves: TypeAlias = list[tuple[Fixed, State]]
+# A step, with the symbols that can start it (None for any), and those that bar the way to it.
+Exit: TypeAlias = tuple[tuple[Fixed, State], frozenset[str] | None, tuple[str, ...]]
 
 
 @cache
@@ -60,6 +66,7 @@ class Grammar:
         self.rules = _rules(name)
         self._starts: dict[str, State] = {}
         self._openings: dict[str, tuple[frozenset[str], bool]] = {}
+        self._symbol_sets: dict[frozenset[str], frozenset[str]] = {}
         text = " ".join(body for bodies in self.rules.values() for body in bodies)
         self.symbols = frozenset(SPECIAL.get(word, word) for word in re.findall(r"[^\s\[\]()|*+/:!]+", text))
 
@@ -71,15 +78,26 @@ class Grammar:
             self._starts[phrase] = entry
         return self._starts[phrase]
 
-    def moves(self, state: State, symbols: frozenset[str]) -> list[tuple[Fixed, State]]:
+    def moves(self, state: State, symbols: frozenset[str]) -> Moves:
         """The steps after `state` that can go on at a token, each with the features added on the way."""
-        found = []
-        for fixed, step in _steps(state, (), symbols):
-            opening, empty = self._opening(step.phrase) if step.phrase else (step.symbols, step is END)
-            if empty or not symbols.isdisjoint(opening):
-                found.append((fixed, step))
-        state.moves[symbols] = found
+        if state.exits is None:
+            state.exits = [((fixed, step), self._first(step), bars) for fixed, step, bars in _steps(state)]
+        disjoint = symbols.isdisjoint
+        found = state.moves[symbols] = [
+            move
+            for move, first, bars in state.exits
+            if (first is None or not disjoint(first)) and (not bars or disjoint(bars))
+        ]
         return found
+
+    def symbols_of(self, token: Token) -> frozenset[str]:
+        """Equal sets are one object, which makes them quick to look up."""
+        symbols = self.symbols.intersection(token.meanings)
+        return self._symbol_sets.setdefault(symbols, symbols)
+
+    def _first(self, step: State) -> frozenset[str] | None:
+        opening, empty = self._opening(step.phrase) if step.phrase else (frozenset(step.symbols), step is END)
+        return None if empty else opening
 
     def _opening(self, phrase: str) -> tuple[frozenset[str], bool]:
         """The symbols that can start a phrase, and whether it can be empty."""
@@ -87,7 +105,7 @@ class Grammar:
             symbols: set[str] = set()
             reached = [self.start(phrase)]
             for state in reached:
-                for _, step in _steps(state, (), frozenset()):
+                for _, step, _ in _steps(state):
                     opening, empty = (
                         self._opening(step.phrase) if step.phrase else (step.symbols, step is END)
                     )
@@ -135,12 +153,14 @@ def _leaf(item: str) -> State:
     return State(symbols=tuple(SPECIAL.get(word, word) for word in name.split("/")), key=key)
 
 
-def _steps(state: State, fixed: Fixed, symbols: frozenset[str]) -> Iterator[tuple[Fixed, State]]:
+def _steps(
+    state: State, fixed: Fixed = (), bars: tuple[str, ...] = ()
+) -> Iterator[tuple[Fixed, State, tuple[str, ...]]]:
     for step in state.following:
         if step.symbols or step.phrase or step is END:
-            yield fixed, step
-        elif step.barred not in symbols:
-            yield from _steps(step, fixed + step.fixed, symbols)
+            yield fixed, step, bars
+        else:
+            yield from _steps(step, fixed + step.fixed, (*bars, step.barred) if step.barred else bars)
 
 
 @cache

@@ -61,13 +61,17 @@ def _read(text: list[Sentence]) -> Setup | Unread:
     setups = []
     failures = []  # each with how far it got, so that the most telling one is reported
     for topic, interpret in TOPICS.items():
-        meanings = []
-        for index, sentence in enumerate(text):
+        meanings: list[list[list[Form]]] = []
+        # The last sentence, as a rule the question, is the quickest to rule a topic out.
+        for sentence in (text[-1], *text[:-1]):
             chart = Chart(grammar(topic), sentence)
-            meanings.append([list(flatten(form, _context(sentence))) for form in chart.parses()])
-            if not meanings[-1]:
-                failures.append(((index, chart.reached), _stuck(sentence, chart.reached)))
+            parses = chart.parses()
+            if not parses:
+                failures.append(((len(meanings), chart.reached), _stuck(sentence, chart.reached)))
+            meanings.append([list(flatten(form, _context(sentence))) for form in parses])
+            if not parses:
                 break
+        meanings.append(meanings.pop(0))
         if prod(map(len, meanings)) > MOST_READINGS:
             raise Untrusted(TOO_MANY)
         for reading in product(*meanings):

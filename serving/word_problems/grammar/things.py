@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 
 from serving.word_problems.grammar.forms import Form, require
 from serving.word_problems.grammar.lexicon import (
@@ -42,11 +42,11 @@ class Kind:
     pack: str = ""  # "box" in "boxes of pens", which are not pens
     rates: dict[str, Fraction] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def words(self) -> set[str]:
         return keys(self.spelled)
 
-    @property
+    @cached_property
     def head(self) -> str:
         return stem(self.spelled[-1]) if self.spelled else ""
 
@@ -54,7 +54,7 @@ class Kind:
     def unit(self) -> str:
         return self.pack or singular(self.spelled[-1] if self.spelled else "item")
 
-    @property
+    @cached_property
     def is_person(self) -> bool:
         return any(is_a(word, "PERSON") for word in self.spelled)
 

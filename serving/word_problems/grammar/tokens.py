@@ -130,6 +130,8 @@ def _word(piece: str, opens: bool) -> Token:
 
 def _number(words: list[str], start: int) -> tuple[Fraction | None, int]:
     """The number that starts here, if any, and where the next token starts."""
+    if words[start].isalpha() and words[start] not in ("a", "half") and words[start] not in numbers("cardinals"):
+        return None, start + 1
     value, end = _cardinal(words, start)
     if value is None:
         if words[start] == "half":

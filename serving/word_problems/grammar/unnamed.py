@@ -93,8 +93,10 @@ class Unnamed:
         )
 
     def each(self) -> list[int]:
-        """The order for "the numbers": as the text tells them apart, and otherwise ascending."""
+        """The order for "the numbers": by their ordinals, or as the text tells them apart, or ascending."""
         everyone = list(range(len(self.members)))
+        if any(part.word("pick") in ORDINALS and not part.word("letter") for part in self._parts()):
+            return everyone
         if self._in_a_row and self._told == sorted(self._told):
             return everyone
         if not self._told:
@@ -103,6 +105,9 @@ class Unnamed:
             return everyone
         require(len(self._told) >= len(everyone) - 1, "cannot tell in which order to give the answers")
         return self._told + [place for place in everyone if place not in self._told]
+
+    def _parts(self) -> list[Form]:
+        return [part for fact in self._facts for part in fact.walk() if not part.word("implied")]
 
     def is_ranked(self) -> bool:
         """Whether the solution, if there is one, bears out the guess."""
