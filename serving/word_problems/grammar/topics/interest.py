@@ -10,9 +10,11 @@ from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, stem
 from serving.word_problems.grammar.quantities import measured, money_unit, number, written
+from serving.word_problems.grammar.topics.yields import find_rates
 from serving.word_problems.setup import Setup
 
 ANY_ACCOUNT = frozenset(map(stem, ("account", "investment")))
+BETWEEN_RATES = "(%|percent).*(years|months?|weeks|days).*(%|percent)"
 UNCLEAR = "cannot tell the accounts apart"
 
 
@@ -28,7 +30,8 @@ class _Account:
 
 
 def interpret(facts: list[Form]) -> Setup:
-    return _Interest(split_opening(facts)[1]).setup()
+    facts = split_opening(facts)[1]
+    return find_rates(facts) if tagged(facts, "stake", "relative", "rates") else _Interest(facts).setup()
 
 
 def _name(mention: Form) -> set[str]:
@@ -156,15 +159,20 @@ class _Interest:
             "cannot tell an account from its owner",
         )
         check_context([fact for fact in facts if fact.tag != "ask"], tagged(facts, "ask"))
-        owing = {verb == "borrow" for verb in deep_words(facts, "deal")}
+        owing = {verb == "borrow" for verb in deep_words(facts, "deal") if verb != "put"}
+        owing = owing or {False for _ in deep_words(facts, "deal")}
         owing |= {verb == "pay" for verb in deep_words(facts, "gain")}
         require(len(owing) < 2, "it mixes what is invested with what is owed")
         whole = tagged(facts, "principal") or not tagged(facts, "holds")
         require(whole or not deep_words(facts, "rest"), "cannot tell what 'the rest' is the rest of")
         for tag in ("principal", "earned"):
             require(len(tagged(facts, tag)) < 2, "it gives two totals of one sort")
-        overall = deep_forms(tagged(facts, "principal", "earned"), "span")
+        overall = deep_forms(tagged(facts, "principal", "earned", "grown"), "span")
+        if not deep_forms(tagged(facts, "earned", "grown"), "span"):
+            overall = [] if any(re.search(BETWEEN_RATES, fact.word("said")) for fact in facts) else overall
         require(self.years == 1 or overall, "the time may hold for only one account")
+        for fact in tagged(facts, "ask") if tagged(facts, "grown") else []:
+            place(fact, re.search("invest|deposit|put|place", fact.word("said").split(",")[-1]))
         grown = deep_words(facts, "owns") and not deep_words(facts, "having")
         require(not grown, "what someone has may include the interest")
         for again in deep_forms(facts, "again"):
@@ -199,10 +207,22 @@ class _Interest:
             )
             self.draft.equate(self.invested, stated, said)
         elif fact.tag == "earned":
-            place(fact, fact is not self.facts[0] or not fact.form("who") or fact.word("interest"))
+            place(
+                fact,
+                fact is not self.facts[0]
+                or not fact.form("who")
+                or fact.word("interest")
+                or fact.word("whole"),
+            )
+            # ", for a total of $868" is interest only after rates that were paid, and beside a known whole.
+            paid = re.search("paid|earned|yielded|returned", said) and tagged(self.facts, "principal")
+            place(fact, paid or not fact.word("bare"))
             if fact.form("overall"):
                 stated = self._principal() * factor(fact.form("overall"))
             self.draft.equate(total(map(self._earned, self.accounts)), stated, said)
+        elif fact.tag == "grown":
+            place(fact, fact.form("span") and not tagged(self.facts, "earned"))
+            self.draft.equate(self.invested + total(map(self._earned, self.accounts)), stated, said)
         elif fact.tag == "holds":
             self.draft.equate(self.amounts[accounts[0]], stated, said)
         elif fact.tag == "yields":

@@ -6,11 +6,12 @@ from fractions import Fraction
 from itertools import pairwise
 
 from serving.word_problems.grammar.arithmetic import factor
-from serving.word_problems.grammar.context import check_context, split_opening
+from serving.word_problems.grammar.context import split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import (
     Form,
     Misfit,
+    confirm,
     deep_forms,
     deep_words,
     only,
@@ -29,6 +30,7 @@ from serving.word_problems.grammar.quantities import (
     scale_of,
     written,
 )
+from serving.word_problems.grammar.topics.parties import check_one_person
 from serving.word_problems.setup import Setup
 
 MIXES = {"mix", "combine", "blend", "add", "pour", "melt", "stir"}
@@ -52,6 +54,8 @@ def interpret(facts: list[Form]) -> Setup:
         return _Mixture(facts).replacement()
     # A full tank that is added to is one more stuff of known amount.
     mixture = _Mixture([Form((("is", "source"), *fact)) if fact.tag == "filled" else fact for fact in facts])
+    if tagged(facts, "gauged"):
+        return mixture.missing_level()
     return mixture.evaporation() if tagged(facts, "dried") else mixture.setup()
 
 
@@ -61,17 +65,22 @@ def _is_measured(fact: Form) -> bool:
 
 def _is_bill(target: Form, rates: set[Fraction]) -> bool:
     """Whether a price is that of the whole mixture, as in "25 pounds worth $75"."""
-    price, size = target.form("price"), target.form("q")
+    price = target.form("price")
     return (
-        bool(price and size and rates)
+        bool(price and rates)
         and not price.word("per")
         and price.word("unit") == "dollar"
         and number(price) > max(rates)
     )
 
 
+def _shares_unit(fact: Form, facts: list[Form]) -> bool:
+    alike = [one for one in tagged(facts, "source") if one.word("said") == fact.word("said")]
+    return fact.tag == "source" and bool(deep_words(alike, "per"))
+
+
 def _is_general(fact: Form) -> bool:
-    return bool(fact.word("each") or fact.word("whole") or fact.word("pick"))
+    return bool(fact.word("each") or fact.word("whole") or fact.word("pick") or fact.word("sole"))
 
 
 def _words(form: Form) -> set[str]:
@@ -93,7 +102,14 @@ class _Mixture:
         rates = {number(price) for price in prices if price.word("per")}
         self.bills = [fact for fact in tagged(facts, "target") if _is_bill(fact, rates)]
         prices = [price for price in prices if price not in deep_forms(self.bills, "price")]
-        require(all(number(price) in rates for price in prices), "a price is not by weight or volume")
+        for fact in facts:  # "worth $6 and $8 a pound" gives the unit once for both
+            shared = not fact.form("q") and _shares_unit(fact, facts)
+            for price in deep_forms([fact], "price"):
+                by_unit = number(price) in rates or shared or price not in prices
+                require(
+                    by_unit and not (price in prices and deep_words([fact], "total")),
+                    "a price is not by weight or volume",
+                )
         written_units = pers or [q.word("unit") for q in deep_forms(facts, "q")] or deep_words(facts, "in")
         self.unit = common_unit(written_units)
         require(
@@ -107,6 +123,9 @@ class _Mixture:
         stated = [form for fact in self.facts for form in fact.forms("of")]
         # In "10% antifreeze solution" beside "antifreeze that is 10% glycol", the first word names the carrier.
         carriers = {word for fact in self.facts if fact.forms("of") for word in _words(fact)}
+        for fact in self.facts:
+            if len(fact.words("w")) > 1 and is_a(fact.words("w")[-1], "CARRIER"):
+                carriers.add(stem(fact.words("w")[-1]))
         named = [_content(form) for form in stated]
         named += [_content(fact) - carriers for fact in self.facts if fact.word("named")]
         fullest = max(named, key=len, default=set())
@@ -115,6 +134,8 @@ class _Mixture:
 
     def _level(self, fact: Form) -> Fraction | None:
         if fact in self.bills:
+            if not fact.form("q"):
+                return None
             size = measured(self.draft, fact.form("q"), self.unit)
             require(size, "the mixture is of nothing")
             return measured(self.draft, fact.form("price"), self.money) / size
@@ -139,7 +160,10 @@ class _Mixture:
             require(len(self.sources) == 2, "it does not mix exactly two stuffs")
             graded = sorted(self.sources, key=lambda stuff: stuff.level)[fact.word("grade") == "high"]
             meant = self.sources[int(fact.word("pick"))] if fact.word("pick") else graded
-            require(_content(fact) <= meant.words, f"cannot tell what '{' '.join(fact.words('w'))}' is")
+            paired = {word for pair in tagged(self.facts, "pair") for word in _words(pair)}
+            require(
+                _content(fact) <= meant.words | paired, f"cannot tell what '{' '.join(fact.words('w'))}' is"
+            )
             return meant
         if level is None:
             named = [stuff for stuff in self.sources if _words(fact) and _words(fact) <= stuff.words]
@@ -148,9 +172,15 @@ class _Mixture:
             (stuff for stuff in self.sources if stuff.level == level), "it names a stuff that is not mixed"
         )
 
+    def _mentions(self) -> list[Form]:
+        found = []
+        for fact in tagged(self.facts, "source", "ask", "compared"):
+            found += fact.forms("a") + fact.forms("b") if fact.tag == "compared" else [fact]
+        return found
+
     def _gather(self) -> None:
         target = self._target_level() if self._levels() else None
-        for fact in tagged(self.facts, "source", "ask"):
+        for fact in self._mentions():
             level = self._level(fact)
             if level is None:
                 continue
@@ -174,7 +204,7 @@ class _Mixture:
         require(set(deep_words(self.facts, "count")) <= {"2"}, "it does not mix exactly two stuffs")
         self._check_names()
         self._check_neighbours()
-        mentions = [fact for fact in tagged(self.facts, "source", "ask") if not _is_general(fact)]
+        mentions = [fact for fact in self._mentions() if not _is_general(fact)]
         self.sources = list(dict.fromkeys([self._source(fact) for fact in mentions]))
         for fact in tagged(self.facts, "source"):
             stuff = self._source(fact)
@@ -256,6 +286,36 @@ class _Mixture:
         self._ask(question, gone, "water evaporated")
         return self.draft.finish("mixture")
 
+    def missing_level(self) -> Setup:
+        """Both amounts are known, and the question is the strength or the price of one stuff."""
+        question = only(tagged(self.facts, "gauged"), "it does not ask one question")
+        sources = tagged(self.facts, "source")
+        others = len(self.facts) - len(sources) - len(tagged(self.facts, "target"))
+        place(question, len(sources) == 2 and others == 1 and all(fact.form("q") for fact in sources))
+        blank = only((fact for fact in sources if self._level(fact) is None), "it gives each strength")
+        rated = sources[sources[0] is blank]
+        told_apart = question.word("grade") or not _words(question) <= _words(rated)
+        place(question, _words(question) <= _words(blank) and told_apart)
+        place(
+            question,
+            question.word("grade") == blank.word("grade") and question.word("per") in ("", self.unit),
+        )
+        place(question, (question.word("wanted") == "price") == bool(self.money))
+        check_one_person(self.facts)
+        sizes = [measured(self.draft, fact.form("q"), self.unit) for fact in (blank, rated)]
+        stated = deep_forms(tagged(self.facts, "target"), "q")
+        place(question, all(measured(self.draft, q, self.unit) == sum(sizes) for q in stated))
+        label = f"{question.word('wanted')} of the {' '.join(blank.words('w'))}"
+        level = self.draft.unknown(label, self.money or "percent", "amount")
+        self.draft.ask(level, label, self.money or "percent")
+        content = level * sizes[0] * Fraction(1, 1 if self.money else 100)
+        content += known(sizes[1] * (self._level(rated) or 0))
+        self.draft.equate(content, known(sum(sizes) * self._target_level()), question.word("said"))
+        confirm(
+            self.money or all(value <= 100 for value in self.draft.values([level])), "a strength is over 100%"
+        )
+        return self.draft.finish("mixture")
+
     def _ask(self, question: Form, amount: Sum, label: str) -> None:
         unit = question.word("in") or self.unit
         if question.word("elided"):  # "How many liters of this, and how many of that?"
@@ -287,9 +347,7 @@ class _Mixture:
 
     def setup(self) -> Setup:
         self._gather()
-        # A shop, its lab and its owner may each hold a stuff, but only one person mixes.
-        owned = [fact for fact in self.facts if fact.form("who")]
-        check_context([fact for fact in owned if not _is_supplier(fact.form("who"))], [])
+        check_one_person(self.facts)
         amounts: dict[_Stuff, Sum] = {}
         for stuff in self.sources:
             if stuff.amounts:
@@ -317,11 +375,20 @@ class _Mixture:
             self.draft.equate(
                 content, known(measured(self.draft, fact.form("q"), self.unit)), fact.word("said")
             )
+        elif unsized := [bill for bill in self.bills if not bill.form("q")]:
+            bill = only(unsized, "it does not describe one mixture")
+            place(bill, not self._levels() and (sizes or tagged(self.facts, "compared")))
+            paid = measured(self.draft, bill.form("price"), self.money)
+            self.draft.equate(content, known(paid), bill.word("said"))
         else:
             self.draft.equate(content, made * self._target_level(), targets[0].word("said"))
         for fact in tagged(self.facts, "ask"):
             if fact.word("whole"):
                 self._ask(fact, made, "mixture")
+            elif fact.word("sole"):
+                stuff = only((one for one in self.sources if not one.amounts), "it does not say of what")
+                place(fact, re.search(r"\badd", fact.word("said")))
+                self._ask(fact, amounts[stuff], stuff.label)
             else:
                 for stuff in self.sources if fact.word("each") else [self._source(fact)]:
                     # The mixture holds more water, or more acid, than was added in pure form.
@@ -329,10 +396,6 @@ class _Mixture:
                     place(fact, self.money or 0 < stuff.level < 1 or not held)
                     self._ask(fact, amounts[stuff], stuff.label)
         return self.draft.finish("mixture")
-
-
-def _is_supplier(who: Form) -> bool:
-    return any(is_a(word, "PLACE") or word in ("supplier", "pharmacy") for word in who.words("w")[-1:])
 
 
 def _content(form: Form) -> set[str]:

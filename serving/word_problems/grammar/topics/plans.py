@@ -97,6 +97,9 @@ def _check_mentions(facts: list[Form]) -> None:
         require(_nouns(fact) <= told | others | customer, f"this may be another bill: {fact.word('said')}")
         told |= customer
     for fact in tagged(facts, *QUESTIONS):
+        asker = fact.form("who").words("w")  # a customer who is first named in the question
+        if fact.word("budget") and fact.word("said") == facts[-1].word("said") and _is_name(asker, fact):
+            told |= set(map(stem, asker))
         require(
             _nouns(fact) <= told | _stems(" ".join(spoken)),
             f"it may ask about something else in: {fact.word('said')}",
@@ -108,6 +111,10 @@ def _check_mentions(facts: list[Form]) -> None:
     require(len(named) < 2 or tagged(facts, "fee"), "it speaks of different people")
     budgets = [fact.tag for fact in facts if fact.word("budget")]
     require(budgets != ["bill"], "a budget is not what was spent")
+
+
+def _is_name(words: list[str], fact: Form) -> bool:
+    return bool(words) and all(word.title() in fact.word("said") for word in words)
 
 
 def _is_named(who: Form, facts: list[Form]) -> bool:

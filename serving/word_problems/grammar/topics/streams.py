@@ -1,18 +1,20 @@
 """A craft's own speed, and the speed of the wind or the current."""
 
+import re
 from fractions import Fraction
 
+from serving.word_problems.grammar.arithmetic import factor
 from serving.word_problems.grammar.context import GENDERS, gender, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
-from serving.word_problems.grammar.lexicon import listed
+from serving.word_problems.grammar.lexicon import is_a, listed
 from serving.word_problems.grammar.quantities import conversion, measured, number, scale_of
 from serving.word_problems.setup import Setup
 
 BY_HAND = {"row", "paddle", "kayak", "canoe"}
 MANNERS = BY_HAND | {"swim", "fly", "sail", "motor", "cycle", "drive"}
-CREWS = ("pilot", "crew", "team", "rower", "canoeist", "kayaker", "paddler")
-AIRCRAFT = ("plane", "jet", "airliner", "jetliner", "aircraft")
+WHOLE_WAY = r"(?i)how far did (?!.*each way)"
+ONE_CRAFT = "it speaks of more than one craft"
 
 
 def interpret(facts: list[Form]) -> Setup:
@@ -21,20 +23,32 @@ def interpret(facts: list[Form]) -> Setup:
 
 
 def _recalls(name: str, first: str) -> bool:
-    """A jet may later be called the plane, and a motorboat the boat."""
-    return first.endswith(name) or (name in ("plane", "aircraft") and first in AIRCRAFT)
+    """A jet may later be called the plane, and a ferry the boat."""
+    return first.endswith(name) or listed(first).get("GENUS") == listed(name).get("GENERAL_CRAFT", name)
 
 
-def _check_traveller(facts: list[Form], people: list[str]) -> None:
-    """One traveller goes both ways, and by one means."""
+def _check_crafts(facts: list[Form], introduced: set[str]) -> list[str]:
+    """The names of the one craft and of those aboard it."""
+    crafts = list(dict.fromkeys(listed(word).get("SAME", word) for word in deep_words(facts, "craft")))
+    vessels = [name for name in crafts if is_a(name, "CRAFT") and not is_a(name, "CREW")]
+    people = [name for name in crafts if name not in vessels]
+    first = [fact for fact in facts if deep_words([fact], "craft")][:1]
+    newcomers = set(people) - set(deep_words(first, "craft")) - introduced
+    one_vessel = all(_recalls(name, vessels[0]) for name in vessels)
+    require(one_vessel and len(people) < 2 and not newcomers, ONE_CRAFT)
+    looks = [set(part.words("look")) for fact in facts for part in fact.walk() if part.word("look")]
+    require(all(look <= looks[0] for look in looks), ONE_CRAFT)
     sexes = {GENDERS[word] for word in deep_words(facts, "pronoun") if word in GENDERS}
     require(len(sexes | {gender(people)} - {""}) < 2, "it speaks of different people")
     for key in ("owner", "river"):
         require(len(set(deep_words(facts, key))) < 2, f"it speaks of more than one {key}")
     manners = set(deep_words(facts, "manner")) & MANNERS
     require(len(manners) < 2 or manners <= BY_HAND, "it speaks of different ways to travel")
+    opened = deep_words([fact for fact in facts if fact.word("said") == facts[0].word("said")], "fresh")
     later = [fact for fact in facts[1:] if fact.word("fresh") and fact.tag != "ask"]
-    require(not (people and later and not deep_words(facts[:1], "fresh")), "it speaks of more than one craft")
+    require(not (people and later and not opened), ONE_CRAFT)
+    require(not (people and any(set(fact.words("craft")) & set(vessels) for fact in later)), ONE_CRAFT)
+    return crafts
 
 
 def _join(trips: list[Form]) -> list[Form]:
@@ -60,16 +74,7 @@ class _Stream:
         self.draft = Draft()
         flows = [listed(word).get("FLOW", word) for word in deep_words(facts, "flow")]
         flow = only(flows, "it does not speak of one wind or one current")
-        crafts = list(dict.fromkeys(listed(word).get("SAME", word) for word in deep_words(facts, "craft")))
-        vessels = [name for name in crafts if "CRAFT" in listed(name) and name not in CREWS]
-        one_craft = all(_recalls(name, vessels[0]) for name in vessels) and len(crafts) - len(vessels) < 2
-        first = [fact for fact in facts if deep_words([fact], "craft")][:1]
-        newcomers = set(crafts) - set(vessels) - set(deep_words(first, "craft")) - introduced
-        require(
-            one_craft and not newcomers and len(set(deep_words(facts, "look"))) < 2,
-            "it speaks of more than one craft",
-        )
-        _check_traveller(facts, [name for name in crafts if name not in vessels])
+        crafts = _check_crafts(facts, introduced)
         self.length, self.time = self._units()
         self.route: Sum | None = None  # the length of a round trip's leg, where only its times are given
         self.unit = f"{self.length} per {self.time}"
@@ -82,9 +87,9 @@ class _Stream:
         }
 
     def _units(self) -> tuple[str, str]:
-        rates = deep_forms(self.facts, "speed") + deep_forms(self.facts, "flowing") or deep_forms(
-            self.facts, "in"
-        )
+        rates = deep_forms(self.facts, "speed") + deep_forms(self.facts, "flowing")
+        rates += deep_forms(tagged(self.facts, "related"), "gap")
+        rates = rates or deep_forms(self.facts, "in")
         if rates:
             length, time = only(
                 ((rate.word("unit"), rate.word("per")) for rate in rates), "it mixes units of speed"
@@ -93,7 +98,7 @@ class _Stream:
             length = only(
                 (form.word("unit") for form in deep_forms(self.facts, "distance")), "it mixes units"
             )
-            times = {form.word("unit") for form in deep_forms(self.facts, "time")}
+            times = {form.word("unit") for form in deep_forms(self.facts, "time")} - {""}
             time = "hour" if "hour" in times else only(sorted(times), "it mixes units of time")
             require(
                 time == "hour" or length not in ("mile", "kilometer"),
@@ -110,11 +115,26 @@ class _Stream:
     def _speed(self, fact: Form) -> Sum:
         return self._net(fact.word("way")) if fact.word("what") == "net" else self.speeds[fact.word("what")]
 
-    def _duration(self, trip: Form) -> Fraction:
+    def _elapsed(self, time: Form) -> Fraction:
+        parts = (time, *time.forms("extra"))
+        return sum((measured(self.draft, part, self.time) for part in parts), Fraction(0))
+
+    def _duration(self, trip: Form, first: Form) -> Fraction:
+        """The second trip's time may be given as "2 hours less" or "twice as long"."""
         time = trip.form("time")
-        return sum(
-            (measured(self.draft, part, self.time) for part in (time, *time.forms("extra"))), Fraction(0)
-        )
+        if time.word("n"):
+            return self._elapsed(time)
+        place(trip, trip is not first and first.form("time"))
+        gap = self._elapsed(time.form("gap")) if time.form("gap") else 0
+        taken = self._duration(first, first) * factor(time.form("k")) + (-gap if time.word("way") else gap)
+        place(trip, taken > 0)
+        return taken
+
+    def _relate(self, fact: Form) -> None:
+        first, second = (self._speed(fact.form(side)) for side in "ab")
+        gap = number(fact.form("gap")) if fact.form("gap") else Fraction(0)
+        step = known(-gap if fact.word("way") == "less" else gap)
+        self.draft.equate(first, second * factor(fact.form("k")) + step, fact.word("said"))
 
     def _distance(self, trip: Form) -> Fraction:
         return measured(self.draft, trip.form("distance"), self.length)
@@ -128,14 +148,18 @@ class _Stream:
                 self.draft.equate(self._speed(fact), known(number(fact.form("speed"))), said)
             elif fact.tag == "race":
                 self._race(fact)
+            elif fact.tag == "related":
+                self._relate(fact)
         trips = _join(tagged(self.facts, "trip"))
         for route in tagged(self.facts, "route"):  # "24 miles downstream and back" is the length of each trip
             place(route, len(trips) == 2 and not deep_forms(trips, "distance"))
             trips = [Form((*trip, ("distance", route.form("distance")))) for trip in trips]
         self._trips(trips)
+        for fact in tagged(self.facts, "scene", "known", "ask"):
+            place(fact, fact.word("what") in ("net", "distance") or not fact.word("way"))
         for fact in tagged(self.facts, "ask"):
             if fact.word("what") == "distance":
-                place(fact, self.route)
+                place(fact, self.route and (fact.word("way") or not re.search(WHOLE_WAY, fact.word("said"))))
                 self.draft.ask(self.route or Sum(), "distance", self.length)
                 continue
             unit = fact.form("in") or Form((("unit", self.length), ("per", self.time)))
@@ -172,7 +196,7 @@ class _Stream:
         ):
             require(all(trip.form("time") for trip in trips), "a trip has no time")
             first, second = (
-                self._net(way) * self._duration(trip) for trip, way in zip(trips, ways, strict=True)
+                self._net(way) * self._duration(trip, trips[0]) for trip, way in zip(trips, ways, strict=True)
             )
             self.draft.equate(first, second, trips[1].word("said"))
             self.route = first
@@ -184,8 +208,11 @@ class _Stream:
                 self.draft.equate(self._net(way), known(number(trip.form("speed"))), said)
                 continue
             route = trips[0] if trip.word("same") and not trip.form("distance") else trip
-            timed = trips[0] if trip.word("equal") and not trip.form("time") else trip
+            # "In 3 hours it goes 21 miles downstream, but only 9 miles upstream"
+            fronted = said == trips[0].word("said") and re.match(r"(?i)in \d", said)
+            timed = trips[0] if (trip.word("equal") or fronted) and not trip.form("time") else trip
             require(
                 route.form("distance") and timed.form("time"), f"a trip lacks its distance or time: {said}"
             )
-            self.draft.equate(self._net(way) * self._duration(timed), known(self._distance(route)), said)
+            covered = self._net(way) * self._duration(timed, trips[0])
+            self.draft.equate(covered, known(self._distance(route)), said)
