@@ -59,6 +59,7 @@ def check_context(
             else:
                 sites = [one for one in around if not one.acts and not referent.acts]
                 free = _may_be_new(referent, fact, seen + sites, fact.word("said") == facts[0].word("said"))
+            free = free or _is_the_firm(referent, seen + around) or _keeps_the_till(referent, fact, seen)
             require(
                 free or _is_known(referent, seen, around) or _is_the_stage(referent, seen, background),
                 f"'{' '.join(referent.words)}' may be another {referent.role} in: {fact.word('said')}",
@@ -74,6 +75,20 @@ def _is_the_actor(referent: Referent, earlier: list[Referent]) -> bool:
     if len(referent.words) > 1 or not referent.acts or not is_a(referent.words[0], "BODY"):
         return False
     return all(referent.words == ("team",) and one.acts and is_plural(one.words[-1]) for one in others)
+
+
+def _is_the_firm(referent: Referent, earlier: list[Referent]) -> bool:
+    """ "The store" is the one bakery that the text has named."""
+    places = {one.words[-1] for one in earlier if one.role == "place"}
+    firms = all(is_a(place, "BUSINESS") for place in places)
+    return len(referent.words) == 1 and is_a(referent.words[0], "FIRM") and len(places) == 1 and firms
+
+
+def _keeps_the_till(referent: Referent, fact: Form, seen: list[Referent]) -> bool:
+    """ "The box office took in $90" is about the sale that the text has told of."""
+    takes = fact.tag == "value" and fact.word("verb") in ("collect", "take")
+    keepers = [one for one in (referent, *seen) if one.acts and is_a(one.words[-1], "KEEPER")]
+    return takes and keepers == [referent] and "a" not in fact.word("said").lower().split()[:1]
 
 
 def _is_the_stage(referent: Referent, seen: list[Referent], background: Sequence[Form]) -> bool:
@@ -150,11 +165,12 @@ def split_opening(facts: list[Form]) -> tuple[list[Form], list[Form]]:
     count = len(facts) - len(rest)
     require(rest and facts[count:] == rest, "a sentence without numbers may tell of a later event")
     for fact in facts[:count]:
-        gets = any(
-            is_a(verb, "HAVE") or (is_a(verb, "BUY") and verb != "rent") for verb in fact.words("verb")
-        )
+        buys = any(is_a(verb, "BUY") and verb != "rent" for verb in fact.words("verb"))
+        gets = buys or any(is_a(verb, "HAVE") for verb in fact.words("verb"))
         for noun in (prop.words("w")[-1] for prop in fact.forms("object") if gets):
-            stage = is_plural(noun) or any(is_a(noun, name) for name in ("PLACE", "EVENT", "OFFER"))
+            stage = is_plural(noun) or (
+                not buys and any(is_a(noun, name) for name in ("PLACE", "EVENT", "OFFER"))
+            )
             require(stage, f"the {noun} may be part of a total")
     return facts[:count], rest
 

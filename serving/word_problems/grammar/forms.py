@@ -21,6 +21,7 @@ INHERITED = (
     "in",
     "deal",
     "count",
+    "cycle",
 )
 
 

@@ -9,6 +9,8 @@ from typing import Any
 
 DATA = Path(__file__).parent / "data"
 VOWELS = "aeiou"
+# A member of these is a noun, even where another list has it as a verb.
+NOUN_CLASSES = frozenset(("PERSON", "PLACE", "EVENT", "PACK", "BEARER", "CATEGORY", "SURFACE", "ROLE"))
 
 
 @cache
@@ -128,7 +130,10 @@ def can_label(word: str) -> bool:
     """Whether a word may name a thing. Unlisted words shaped like adverbs or verbs may not."""
     sorts = _vocabulary()[1]
     if word in sorts["closed"]:
-        return is_a(word, "NOUN")
+        classes = listed(word).keys()
+        return "NOUN" in classes or bool(
+            classes & NOUN_CLASSES and not classes & {"GRAMMAR", "RISKY", "UNIT"}
+        )
     if word in sorts["nouns"]:
         return True
     parts = word.split("-")

@@ -61,14 +61,14 @@ def _read(text: list[Sentence]) -> Setup | Unread:
     setups = []
     failures = []  # each with how far it got, so that the most telling one is reported
     for topic, interpret in TOPICS.items():
-        meanings: list[list[list[Form]]] = []
+        meanings: list[list[tuple[Form, ...]]] = []
         # The last sentence, as a rule the question, is the quickest to rule a topic out.
         for sentence in (text[-1], *text[:-1]):
             chart = Chart(grammar(topic), sentence)
             parses = chart.parses()
             if not parses:
                 failures.append(((len(meanings), chart.reached), _stuck(sentence, chart.reached)))
-            meanings.append([list(flatten(form, _context(sentence))) for form in parses])
+            meanings.append(_distinct(parses, sentence))
             if not parses:
                 break
         meanings.append(meanings.pop(0))
@@ -107,9 +107,13 @@ def _with_capitals(setup: Setup, text: list[Sentence]) -> Setup:
     )
 
 
-def _context(sentence: Sentence) -> tuple[tuple[str, str], ...]:
+def _distinct(parses: list[Form], sentence: Sentence) -> list[tuple[Form, ...]]:
+    """The facts of each parse. Parses that only nest them differently are one."""
+    if not parses:
+        return []
     tenses = [("tenses", token.meanings["TENSE"]) for token in sentence.tokens if "TENSE" in token.meanings]
-    return (("said", sentence.text), *tenses)
+    context = (("said", sentence.text), *tenses)
+    return list(dict.fromkeys(tuple(flatten(form, context)) for form in parses))
 
 
 def _stuck(sentence: Sentence, reached: int) -> str:

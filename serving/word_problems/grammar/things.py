@@ -17,6 +17,7 @@ from serving.word_problems.grammar.lexicon import (
 )
 
 ANYTHING = frozenset(map(stem, ("item", "thing", "object", "piece", "product", "unit")))
+ENTRY = frozenset(("ticket", "admission", "fare"))
 
 
 @cache
@@ -70,6 +71,12 @@ class Kind:
         if noun in self.words or noun == self.pack or self.head in covered:
             return True
         if self.words & covered & {"ticket", "seat"}:  # "tickets at the door"
+            return True
+        if (
+            "PERSON" in covered
+            and is_a(noun, "PERSON")
+            and any(is_a(word, "ADMISSION") for word in self.words)
+        ):
             return True
         if noun in _wares():
             return not self.is_person and self.head not in _covered()["animal"] | _covered()["ticket"] | {
@@ -127,9 +134,13 @@ class Kinds:
         shared = {other.head for other in self.all if other is not kind}
         general = self.general | (shared & {stem(spelled[-1])} if not is_plural(kind.spelled[-1]) else set())
         extra = words - kind.words
+        if kind.head in ENTRY and stem(spelled[-1]) in ENTRY and words - ENTRY == kind.words - ENTRY:
+            return True  # "regular admission" is a regular ticket
         if not all(word in general or kind.goes_by(word) for word in extra):
             return False
         if kind.head in words:
+            return True
+        if len(spelled) == 1 and is_a(singular(spelled[0]), "STANDS_ALONE") and kind.head in shared:
             return True
         # "Adults" can stand for adult tickets and "premium" for premium fuel, but not "apples" for apple pies.
         if self._people and not form.word("det"):

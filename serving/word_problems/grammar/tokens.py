@@ -14,12 +14,31 @@ LONGEST_NUMBER = 18
 SPELLINGS = {
     "’": "'", "−": "-", "-LRB-": "(", "-RRB-": ")", "¢": " cents ", "°": " degrees ", "per cent ": "percent ",
     "½": " 1/2", "¼": " 1/4", "¾": " 3/4", "⅓": " 1/3", "⅔": " 2/3", "—": " , ",
+    " n't": " not", "n't": " not",
 }  # fmt: skip
-ALSO_NAMES = ("Will", "Max", "May", "Drew", "Hope", "Miles", "Chase", "Grant", "Rob", "Mark", "Skip")
+ALSO_NAMES = (
+    "Will",
+    "Max",
+    "May",
+    "Drew",
+    "Hope",
+    "Miles",
+    "Chase",
+    "Grant",
+    "Rob",
+    "Mark",
+    "Skip",
+    "Bill",
+    "April",
+    "June",
+    "Art",
+)
+VERB_CLASSES = frozenset(("DO", "DEED", "STAGE", "ACQUIRE", "RECORD"))
 DIGITS = re.compile(
     r"-?(?:[0-9]+/[0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]*\.[0-9]+|[0-9]+)"
 )
 PIECE = re.compile(
+    r"[0-9]+(?:st|nd|rd|th)\b|"
     rf"(?:(?<![^\s(])|(?!-))(?:(?<![^\W\d])|(?!\.)){DIGITS.pattern}|'[sS]\b|[^\W\d_]+(?:-[^\W\d_]+)*|\S"
 )
 
@@ -66,7 +85,7 @@ def _split(pieces: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
 
 def _unhyphenate(piece: str) -> list[str]:
     parts = piece.split("-")
-    if len(parts) == 1 or not parts[0]:
+    if len(parts) == 1 or not parts[0] or is_a(piece.lower(), "UNBROKEN"):
         return [piece]
     if parts[0].lower() == "non":
         return ["".join(parts)]
@@ -107,14 +126,14 @@ def _is_slip(words: list[str], index: int) -> bool:
 
 @lru_cache(maxsize=8192)
 def _word(piece: str, opens: bool) -> Token:
-    word = piece.lower()
+    word = listed(piece.lower()).get("SPELLING", piece.lower())
     # A bare apostrophe ends a plural possessive.
     meanings = {"'s" if word == "'" else word: word, **listed(word)}
     if piece == "A" or (len(word) == 1 and word.isalpha() and word not in "ai"):
         meanings["LETTER"] = word
     elif can_label(word):
         meanings["LABEL"] = word
-        if not is_closed(word):
+        if not is_closed(word) and not (meanings.keys() & VERB_CLASSES and not word.endswith("ing")):
             meanings["ONLY_LABEL"] = word
         if not is_a(word, "FEATURE") and (not is_plural(word) or is_a(word, "PERSON")):
             meanings["MOD"] = word
@@ -122,6 +141,9 @@ def _word(piece: str, opens: bool) -> Token:
             meanings["LABELS"] = word
     elif word.endswith("ing") and not listed(word):
         meanings["ing-word"] = word
+    verbal = word.isalpha() and word.endswith(("ing", "ed")) and not is_closed(word)
+    if "LABEL" in meanings or verbal or meanings.keys() & {"DESCRIBING", "DAY", "MONTH"}:
+        meanings["ATTRIBUTIVE"] = word
     nameable = "LABEL" in meanings or (not opens and not listed(word) and word.isalpha() and word[1:])
     if (piece[0].isupper() and nameable) or piece in ALSO_NAMES:
         meanings["NAME"] = word
@@ -130,7 +152,11 @@ def _word(piece: str, opens: bool) -> Token:
 
 def _number(words: list[str], start: int) -> tuple[Fraction | None, int]:
     """The number that starts here, if any, and where the next token starts."""
-    if words[start].isalpha() and words[start] not in ("a", "half") and words[start] not in numbers("cardinals"):
+    if (
+        words[start].isalpha()
+        and words[start] not in ("a", "half")
+        and words[start] not in numbers("cardinals")
+    ):
         return None, start + 1
     value, end = _cardinal(words, start)
     if value is None:

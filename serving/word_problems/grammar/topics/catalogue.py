@@ -9,6 +9,13 @@ from serving.word_problems.grammar.quantities import number, scale_of, written
 from serving.word_problems.grammar.things import Kind, Kinds, keys, phrase
 
 COMMON_RATES = {"money": "dollar", "leg": "leg", "wheel": "wheel"}  # by dimension, the table of facts
+PRICE_RANKS = {
+    "cheaper": -1,
+    "less expensive": -1,
+    "lower-priced": -1,
+    "more expensive": 1,
+    "higher-priced": 1,
+}
 
 
 def dimension(quantity: Form) -> str:
@@ -39,6 +46,11 @@ def items(fact: Form) -> list[Form]:
     ]
 
 
+def _divides(fact: Form) -> bool:
+    """ "Some are red" and "those with a pass pay $2" speak of a part of what was counted."""
+    return fact.tag == "part" or any(item.word("those") for item in fact.forms("item"))
+
+
 class Catalogue(Kinds):
     def __init__(self, facts: list[Form]) -> None:
         super().__init__()
@@ -48,6 +60,9 @@ class Catalogue(Kinds):
         # For the labels of kinds that have only a price.
         self._noun = (
             next((phrase(item) for fact in tagged(facts, "count") for item in items(fact)), "") or "items"
+        )
+        self._counted = keys(
+            [word for fact in tagged(facts, "count") for word in fact.forms("item")[0].words("w")[-1:]]
         )
         self._take_in_all(statements)
         if not self.all:
@@ -61,13 +76,16 @@ class Catalogue(Kinds):
         )
         self.priced = {name for kind in self.all for name in kind.rates}
         self._note_general_nouns(statements)
+        for fact in tagged(statements[:1], "scene"):  # "two types of radios" are the two kinds, by any name
+            if fact.word("count") == str(len(self.all)) and len(fact.forms("item")) == 1:
+                self.general |= keys(fact.form("item").words("w")) - self.telling_words()
         first = next((fact for fact in statements if fact.forms("item")), Form())
         if first.tag in ("count", "scene") and len(items(first)) == 1 and items(first)[0].words("w"):
             self.take_as_general(items(first)[0])
 
     def _take_in_all(self, statements: list[Form]) -> None:
         """After "9 beads, some red and some blue", "red beads" are no new kind."""
-        divided = any(fact.tag == "part" or fact.word("whole") for fact in statements)
+        divided = any(fact.word("whole") or _divides(fact) for fact in statements)
         counted = [item for fact in tagged(statements, "count")[:1] for item in fact.forms("item")]
         lent = keys(counted[0].words("w")[-1:]) if divided and len(counted) == 1 else set()
         for fact in statements:
@@ -124,8 +142,13 @@ class Catalogue(Kinds):
         )
         self.pers.add(price.word("per"))
         if by := price.word("by"):
-            require(not kind.spelled or kind.falls_under(stem(by)), f"{kind.label} is priced by the {by}")
-            if not kind.spelled:
+            covered = (
+                not kind.spelled
+                or kind.falls_under(stem(by))
+                or (kind.is_person and stem(by) in self._counted)
+            )
+            require(covered, f"{kind.label} is priced by the {by}")
+            if not kind.spelled or not kind.falls_under(stem(by)):
                 self.general.add(stem(by))
 
     def _tagged(self, tag: Form) -> list[Kind]:
@@ -135,7 +158,9 @@ class Catalogue(Kinds):
         """Once a text starts with "baseball cards", that is a name for all its kinds of card."""
         spelled = first.words("w")
         whole = Form((("w", spelled[-1]), *(("pack", pack) for pack in first.words("pack"))))
-        picks = keys(spelled) & self.telling_words() or any(is_a(word, "QUALITY") for word in spelled)
+        picks = keys(spelled) & self.telling_words() or any(
+            is_a(word, "QUALITY") and word != "new" for word in spelled
+        )
         if "money" in self.priced and not picks and self.are_all(whole):
             self.general |= keys(spelled[:-1])
 
@@ -148,7 +173,7 @@ class Catalogue(Kinds):
         ]
         wholes = [fact for fact in statements if fact.word("whole")]
         require(all(len(items(fact)) == len(self.all) for fact in wholes), "it names a further kind")
-        divided = wholes or tagged(statements, "part")
+        divided = wholes or any(map(_divides, statements))
         if counted[:1] and (divided or not any(kind.spelled for kind in self.all)):
             nouns = set(map(stem, counted[0]))
             packs = set(deep_words(tagged(statements, "count")[:1], "pack"))
@@ -179,12 +204,22 @@ class Catalogue(Kinds):
 
     def one(self, item: Form) -> Kind:
         if not item.form("tag"):
-            return self.find(item)
+            return self._by_price(item) or self.find(item)
         found = self._tagged(item.form("tag"))
         require(len(found) == 1, f"cannot tell which kind is at {written(item.form('tag'))}")
         fits = all(stem(word) in self.general or found[0].falls_under(stem(word)) for word in item.words("w"))
         require(fits, f"cannot tell what '{phrase(item)}' refers to")
         return found[0]
+
+    def _by_price(self, item: Form) -> Kind | None:
+        """ "The cheaper tickets", where nothing but the price tells two kinds apart."""
+        *rank, noun = item.words("w") or [""]
+        sign = PRICE_RANKS.get(" ".join(rank))
+        priced = len(self.all) == 2 and all("money" in kind.rates for kind in self.all)
+        if not sign or not priced or self.matching(item) or not self.are_all(Form((("w", noun),))):
+            return None
+        low, high = sorted(self.all, key=lambda kind: kind.rates["money"])
+        return None if low.rates == high.rates else high if sign > 0 else low
 
     def rate(self, draft: Draft, kind: Kind, name: str) -> Fraction:
         table = COMMON_RATES.get(name, "")

@@ -17,6 +17,7 @@ from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension,
 from serving.word_problems.grammar.topics.deeds import check_deeds
 from serving.word_problems.grammar.topics.ellipses import spelled_out
 from serving.word_problems.grammar.topics.scope import check_scope, placed
+from serving.word_problems.grammar.unnamed import ORDINALS
 from serving.word_problems.setup import Setup
 
 CURRENCY = keys(["coin", "bill", "piece", "note"])
@@ -47,6 +48,7 @@ class _Counts:
         }
         self.totals: list[tuple[str, int]] = []  # each total's dimension, and how many kinds it takes in
         self.valued: list[tuple[str, Form]] = []
+        self.amounts: list[tuple[str, Fraction]] = []
 
     def _count(self, fact: Form) -> Sum:
         return total(self.unknowns[kind] for kind in self.kinds.meant(fact))
@@ -69,6 +71,7 @@ class _Counts:
     def setup(self) -> Setup:
         self._check_quantities()
         for fact in self.facts:
+            place(fact, not fact.word("cycle"))
             self._state(fact)
         require(len(set(self.totals)) == len(self.totals), "it gives two totals of one sort")
         for name, kind in product(sorted(self.kinds.priced), self.kinds.all):  # else a stray number is a rate
@@ -100,7 +103,9 @@ class _Counts:
             self.draft.equate(self._count(fact), known(number(fact)), said)
         elif fact.tag == "compare":
             first, second = (self.unknowns[self.kinds.one(fact.form(key))] for key in "ab")
-            require(first != second and not self.unit, f"cannot compare the things in: {said}")
+            require(
+                first != second and self.unit == fact.word("unit"), f"cannot compare the things in: {said}"
+            )
             if fact.word("first"):
                 self.draft.equate(*in_ratio(fact, first, second), said)
             else:
@@ -121,6 +126,7 @@ class _Counts:
         self._check_total(fact)
         self.totals.append((name, len(kinds)))
         self.valued.append((name, fact))
+        self.amounts.append((name, amount.constant))
 
     def _check_total(self, fact: Form) -> None:
         """A bag that is worth $3 must have been named, and a check is cashed before anything is counted."""
@@ -157,7 +163,8 @@ class _Counts:
         rates = tagged(self.facts, "rate")
         alike = len(self.kinds.lots) == len(rates) or len({fact.word("said") for fact in rates}) == 1
         prices = deep_forms(rates, "q")
-        paid = [size(fact.form("q")) for name, fact in self.valued if name == "money"]
+        measure = only(map(dimension, prices), "it measures several things")
+        paid = [amount for name, amount in self.amounts if name == measure]
         unit_prices = len(prices) == len(self.kinds.all) and paid and paid[0] > sum(map(size, prices))
         require(
             alike and unit_prices and not deep_words(prices, "each"),
@@ -186,6 +193,8 @@ class _Counts:
         )
         place(fact, not fact.word("long") or scale_of(self.unit).startswith("time"))
         counted = ("", len(self.kinds.all)) in self.totals
+        if all(kind.words & set(ORDINALS) for kind in kinds) and fact.word("each"):
+            kinds = sorted(kinds, key=lambda kind: min(map(ORDINALS.index, kind.words & set(ORDINALS))))
         if fact.word("gap"):
             gap = (self.unknowns[kinds[0]] - self.unknowns[kinds[1]]) * int(fact.word("gap"))
             self.draft.ask_excess(gap * scale, fact.word("said"), unit)

@@ -8,6 +8,9 @@ from serving.word_problems.grammar.quantities import is_money
 INHERENT = ("", "worth", "cost")  # true of the things whatever is done with them
 EXCHANGE = frozenset(("sell", "buy", "rent", "come"))  # one sale, seen from each side
 
+RIDDEN = frozenset(("take", "use", "need", "fill", "buy", "have"))  # what a group does with its buses
+MAKING = frozenset(("make", "build", "produce", "manufacture", "assemble", "construct"))
+
 
 def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[str], currency: bool) -> None:
     """`totals` has each total of value with its dimension, and `priced` the dimensions with stated rates.
@@ -40,7 +43,7 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
     require(len(deeds) < 2 or deeds <= exchange, "it counts things at different events")
     for name, fact in totals:
         if not is_money(name):
-            bears = _parts_bear(fact, deeds, name in priced)
+            bears = _parts_bear(fact, name, deeds, name in priced)
         elif currency or not trade:  # the things are themselves money
             bears = (
                 _verb(fact) in ("", "worth")
@@ -57,12 +60,25 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
         if not fact.word("whole") and any(fact.word("said") == v.word("said") for v in values)
     }
     require(trade or not beside - {""} or deeds <= beside, "it counts things at different events")
-    told = deeds or {_deed(fact, trade) for fact in lists + values}
     start = min(map(facts.index, counts + values), default=len(facts))
+    told = deeds or {_deed(fact, trade) for fact in lists + values}
+    # Coins that were found and then counted are the coins that were found.
+    if all(is_a(_verb(fact), "OBSERVE") or _deed(fact, trade) in ("", "have") for fact in counts):
+        told = told | {
+            _deed(fact, trade) for fact in tagged(facts[:start], "kinds") if is_a(_verb(fact), "GAIN")
+        }
+    if deeds and deeds <= MAKING:
+        told = told | MAKING
+    if deeds == {"pack"}:
+        told = told | {"fill", "use", "need"}
     for fact in questions + [fact for fact in lists if facts.index(fact) > start]:
         deed = _deed(fact, trade)
         fits = deed in told or (deed in exchange and deeds <= exchange)
         fits = fits or (is_a(deed, "SCORE") and "score" in told | {_verb(value) for value in values})
+        fits = fits or (deed == "use" and not trade and "person" in priced and told <= {"", "have", "buy"})
+        fits = fits or (
+            deed == "work" and trade and told <= {"earn", "make", "work"} and bool(fact.word("per"))
+        )
         fits = fits or (deed == "play" and "point" in priced)
         belongs = deed == "come" and deeds == {"have"} and (trade or _verb(fact) == "attend")
         still = belongs or deed == "" or (deed == "have" and "sell" not in told) or _verb(fact) == "be"
@@ -89,9 +105,11 @@ def _deed(fact: Form, trade: bool) -> str:
         return "have" if verb == "be" and not trade else ""
     if trade and is_a(verb, "PAY"):
         return "buy"
+    if trade and is_a(verb, "ACQUIRE") and verb not in ("hire", "lease", "charter"):
+        return "buy"
     if verb in ("get", "given"):
         return "buy" if trade else "receive"
-    if not trade and verb == "pay":
+    if not trade and verb in ("pay", "give"):
         return "use"
     if trade and verb in ("serve", "rent"):  # either side can be said to rent
         return "sell" if verb == "serve" else verb
@@ -115,7 +133,7 @@ def _price_bears(fact: Form, deeds: set[str]) -> bool:
     return (is_a(verb, "TAKE") or deed == "sell") and "buy" not in deeds
 
 
-def _parts_bear(fact: Form, deeds: set[str], rated: bool) -> bool:
+def _parts_bear(fact: Form, dimension: str, deeds: set[str], rated: bool) -> bool:
     """Whether a total of legs, points or pounds is of the things counted."""
     verb, deed = _verb(fact), _deed(fact, trade=False)
     theirs = deed == "have" and verb != "be" and not fact.form("who").words("w")
@@ -124,5 +142,6 @@ def _parts_bear(fact: Form, deeds: set[str], rated: bool) -> bool:
         or deeds <= {deed}
         or theirs
         or (is_a(verb, "SCORE") and all(is_a(one, "SCORE") for one in deeds))
+        or (rated and dimension == "person" and deed == "have" and deeds <= RIDDEN)
         or (rated and verb in ("score", "use", "earn", "need", "carry"))
     )

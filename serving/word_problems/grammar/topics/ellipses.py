@@ -2,11 +2,12 @@
 
 from serving.word_problems.grammar.forms import Form, deep_forms, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, numbers, stem
+from serving.word_problems.grammar.quantities import scale_of
 from serving.word_problems.grammar.things import Kind, keys
 
 
 def spelled_out(facts: list[Form]) -> list[Form]:
-    facts = list(map(_priced_by_the_pack, _with_nouns(_with_units(facts))))
+    facts = list(map(_priced_by_the_pack, _with_nouns(_with_units(_per_cycle(facts)))))
     packs = {
         frozenset(keys(item.words("w"))): item.word("pack")
         for item in deep_forms(tagged(facts, "rate"), "item")
@@ -18,6 +19,29 @@ def spelled_out(facts: list[Form]) -> list[Form]:
 
 def _replaced(fact: Form, old: Form, new: Form) -> Form:
     return Form((name, new if value is old else value) for name, value in fact)
+
+
+def _per_cycle(facts: list[Form]) -> list[Form]:
+    """Wages by the day and a daily payroll are prices and their total, if people are counted and not days."""
+    cycles = {fact.word("cycle") for fact in tagged(facts, "value")}
+    periods = {price.word("per") for price in deep_forms(tagged(facts, "rate"), "q")}
+    timed = any(fact.word("unit") for fact in tagged(facts, "count", "compare"))
+    if cycles != periods or len(cycles) != 1 or "" in cycles or timed:
+        return facts
+    if not scale_of(min(cycles)).startswith("time") or deep_forms(facts, "when"):
+        return facts
+    return [
+        _without(fact, ("cycle", min(cycles)), ("per", min(cycles))) if fact.tag != "ask" else fact
+        for fact in facts
+    ]
+
+
+def _without(form: Form, *features: tuple[str, str]) -> Form:
+    return Form(
+        (name, _without(part, *features) if isinstance(part, Form) else part)
+        for name, part in form
+        if (name, part) not in features
+    )
 
 
 def _with_units(facts: list[Form]) -> list[Form]:

@@ -128,6 +128,7 @@ def _check_settings(facts: list[Form]) -> None:
         "prices may have changed",
     )
     require(len(set(deep_words(facts, "deal"))) < 2, "things may be bought and sold at different prices")
+    require(len(set(deep_words(facts, "did"))) < 2, "it speaks of different deeds")
     require(len({word == "rent" for word in deep_words(facts, "got")}) < 2, "renting is not buying")
     for question in tagged(facts, "ask"):
         # What a buyer charges, or a seller pays, is another price.

@@ -206,7 +206,8 @@ class Named:
         unclear = "cannot tell whether it asks for each or for the total"
         if fact.word("every"):
             nouns = fact.words("all")
-            require(not (fact.word("lot") and self.counted), "it may ask about all that were bought")
+            one = fact.word("each") and fact.word("pays") == "sell"  # a seller charges by the piece
+            require(one or not (fact.word("lot") and self.counted), "it may ask about all that were bought")
             place(fact, all(map(self._are_all, nouns)))
             require(not fact.word("sum") and (fact.word("each") or not any(map(is_plural, nouns))), unclear)
             return [(value, self._label(kind)) for kind, value in self.unknowns.items()]

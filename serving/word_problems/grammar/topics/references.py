@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from serving.word_problems.grammar.context import GENDERS, gender
 from serving.word_problems.grammar.forms import Form, deep_parts, only, place
-from serving.word_problems.grammar.lexicon import is_a
+from serving.word_problems.grammar.lexicon import is_a, is_plural, stem
 
 
 def spelled_out(facts: list[Form]) -> list[Form]:
     done: list[Form] = []
-    for fact in map(_with_base, facts):
+    spoken = {_stems(item) for item in deep_parts(facts, "item")}
+    for fact in (_with_heads(_with_base(fact), spoken) for fact in facts):
         done.append(_with_antecedents(fact, done))
         done += _price_tags(fact)
     return done
@@ -19,6 +20,32 @@ def _replaced(form: Form, tag: str, by: Callable[[Form], Form]) -> Form:
     if form.tag == tag:
         return by(form)
     return Form((key, _replaced(value, tag, by) if isinstance(value, Form) else value) for key, value in form)
+
+
+def _stems(item: Form) -> tuple[str, ...]:
+    return tuple(map(stem, item.words("w")))
+
+
+def _with_heads(fact: Form, spoken: set[tuple[str, ...]]) -> Form:
+    """In "3 large and 2 small pizzas" the large ones are pizzas too."""
+
+    def completed(listed: Form) -> Form:
+        parts = listed.forms("add")
+        last = parts[-1].words("w") if parts else []
+        if len(last) < 2 or any(part.tag != "item" or not part.word("n") for part in parts):
+            return listed
+
+        def whole(item: Form) -> Form:
+            words = item.words("w")
+            lacks = (
+                len(words) == 1 and not is_plural(words[0]) and not item.word("pack") and not item.word("per")
+            )
+            known = lacks and (is_a(words[0], "QUALITY") or (*_stems(item), stem(last[-1])) in spoken)
+            return Form((*item, ("w", last[-1]))) if known else item
+
+        return Form((key, whole(value) if isinstance(value, Form) else value) for key, value in listed)
+
+    return _replaced(fact, "sum", completed) if fact.form("l").tag == "sum" else fact
 
 
 def _with_base(fact: Form) -> Form:

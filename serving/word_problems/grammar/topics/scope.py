@@ -20,16 +20,25 @@ def placed(fact: Form, kinds: Catalogue) -> Form:
     if who.words("w") and kinds.are_all(who):
         fact = Form(feature for feature in fact if feature[0] != "who")
     named = Form(feature for feature in fact if feature[0] != "who") if _is_body(who) else fact
-    place(fact, not setting_words(named) & kinds.telling_words())
+    place(
+        fact, not (_singling_words(named) | keys(deep_words(fact.forms("span"), "w"))) & kinds.telling_words()
+    )
     places = [kind.words for kind in kinds.all if is_a(kind.head, "PLACE") and not kind.is_person]
     require(keys(who.words("w")) not in places, "the owner is not one of the kinds")
     place(fact, all(1800 < int(year) < 2100 for year in deep_words([fact], "year")))
     return fact
 
 
+def _singling_words(fact: Form) -> set[str]:
+    """A "coffee cart" that sells tea too is named after one kind, and picks out none."""
+    who = fact.form("who").words("w")
+    trader = who and is_a(who[-1], "BUSINESS") and fact.tag == "rate"
+    return setting_words(fact) - (keys(who) if trader else set())
+
+
 def _is_body(who: Form) -> bool:
     """The student council is not the students."""
-    return any(is_a(word, "BODY") for word in who.words("w")[-1:])
+    return any(is_a(word, "BODY") or word == "staff" for word in who.words("w")[-1:])
 
 
 def _check_opening(opening: list[Form], facts: list[Form], kinds: Catalogue) -> None:

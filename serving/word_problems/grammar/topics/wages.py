@@ -40,6 +40,7 @@ def interpret(facts: list[Form]) -> Setup:
         place(fact, not fact.word("wages") or deep_words([fact], "hourly"))
         arithmetic.state(fact)
     for fact in tagged(facts, "ask"):
-        for worker in [worker_in(fact.form("x"))] if fact.form("x") else workers:
+        everyone = sorted(workers) if set(workers) == {("first",), ("second",)} else workers
+        for worker in [worker_in(fact.form("x"))] if fact.form("x") else everyone:
             draft.ask(rates[worker], labels[worker], "dollar per hour")
     return draft.finish("two_purchases")

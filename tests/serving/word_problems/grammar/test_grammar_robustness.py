@@ -93,6 +93,7 @@ def test_rules_name_only_phrases_and_classes_that_exist(topic):
         listed
         | set(SPECIAL)
         | {"NUM", "WHOLE", "PART", "NEGATIVE", "LABEL", "LABELS", "ONLY_LABEL", "MOD", "NAME", "LETTER"}
+        | {"ATTRIBUTIVE"}
     )
     rules = grammar(topic)
     assert {name for name in rules.symbols if PHRASE.fullmatch(name)} <= set(rules.rules)
