@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from serving.word_problems.grammar.context import GENDERS, gender, split_opening
-from serving.word_problems.grammar.draft import Draft, Sum, known, total
+from serving.word_problems.grammar.draft import Draft, Sum, known
 from serving.word_problems.grammar.forms import (
     Form,
     confirm,
@@ -25,30 +25,30 @@ from serving.word_problems.grammar.quantities import (
     number,
     scale_of,
 )
+from serving.word_problems.grammar.topics.bills import find_charges
+from serving.word_problems.grammar.topics.mentions import (
+    QUESTIONS,
+    check_mentions,
+    check_strays,
+    rate_unit,
+    stems,
+    unit_key,
+)
 from serving.word_problems.setup import Domain, Setup
 
-QUESTIONS = ("usage", "even", "breakeven")
 RECEIVES = ("earn", "make", "receive", "get")
 # What can be done for a time, whatever is charged for.
 SPENDS_TIME = re.compile("work|spen|take|last|bill|use|rent|keep|have|hire|stay|attend")
 COVERS_DISTANCE = re.compile("driv|drov|travel|rid|rod|go|use|take")
 PERIODS = ("day", "week", "month", "year")
-# What a bill may be called, by the unit that is charged for.
-BILLS = {
-    "hour": "repair labor",
-    "mile": "taxi cab",
-    "kilometer": "taxi cab",
-    "minute": "phone telephone cell",
-    "text": "phone cell",
-    "message": "phone cell",
-}
+SCALES = {"far": "length", "long": "time", "heavy": "weight"}
 BY_HEAD = "admission entrance entry ticket"
 ANY_PRODUCT = ("each", "unit", "item")
 
 
 def interpret(facts: list[Form]) -> Setup:
-    _check_strays(facts)
-    _check_mentions(facts)
+    check_strays(facts)
+    check_mentions(facts)
     opening, facts = split_opening(facts)
     periodic = set(deep_words(facts, "per")) & set(PERIODS)
     require(not (periodic and deep_words(opening, "lasting")), "cannot tell how long the hire lasts")
@@ -61,83 +61,10 @@ def interpret(facts: list[Form]) -> Setup:
     money = common_unit(form.word("unit") for form in amounts) if grows else money_unit(amounts)
     require(set(deep_words(facts, "count")) <= {"2"}, "it speaks of more than two plans")
     if tagged(facts, "fee"):
-        _find_charges(draft, facts, money)
+        find_charges(draft, facts, money)
     else:
         _Usage(draft, facts, money).state()
     return draft.finish("fee_and_rate")
-
-
-def _check_strays(facts: list[Form]) -> None:
-    require(len(set(deep_words(facts, "hired"))) < 2, "it speaks of hiring different things")
-    for charge in deep_forms(facts, "c"):
-        rated = any(word == "mileage" or word.startswith("per-") for word in charge.words("w"))
-        require(_per(charge) or not rated, "a charge may be a rate")
-    for earlier, fact in pairwise(facts):
-        place(fact, fact.tag != "scene" or earlier.tag in ("opening", "scene", "hired"))
-    for fact in tagged(facts[1:], "hired"):
-        others = " ".join(one.word("said") for one in facts if one.word("said") != fact.word("said"))
-        place(fact, re.search("rent|hire|mile|kilomet", others.lower()) or _nouns(fact) & _stems(others))
-
-
-def _check_mentions(facts: list[Form]) -> None:
-    """A question brings in nobody and nothing new, and a bill brings in only a customer."""
-    told = _stems(" ".join(["rental service", *(BILLS.get(per, "") for per in deep_words(facts, "per"))]))
-    for fact in facts:
-        if fact.tag not in (*QUESTIONS, "bill"):
-            told |= _nouns(fact)
-    spoken = {fact.word("said") for fact in facts} - {fact.word("said") for fact in tagged(facts, *QUESTIONS)}
-    for fact in tagged(facts, "bill"):
-        customer = (
-            set()
-            if fact.word("earner") and fact is not facts[0]
-            else set(map(stem, fact.form("who").words("w")))
-        )
-        customer |= set(map(stem, fact.words("w")[:2])) & _owners(fact.word("said"))
-        others = _stems(" ".join(spoken - {fact.word("said")}))
-        require(_nouns(fact) <= told | others | customer, f"this may be another bill: {fact.word('said')}")
-        told |= customer
-    for fact in tagged(facts, *QUESTIONS):
-        asker = fact.form("who").words("w")  # a customer who is first named in the question
-        if fact.word("budget") and fact.word("said") == facts[-1].word("said") and _is_name(asker, fact):
-            told |= set(map(stem, asker))
-        require(
-            _nouns(fact) <= told | _stems(" ".join(spoken)),
-            f"it may ask about something else in: {fact.word('said')}",
-        )
-    hirers = {
-        fact.form("who") for fact in tagged(facts, "bill", "hired", "usage") if fact.form("who").words("w")
-    }
-    named = {stem(who.words("w")[0]) for who in hirers if _is_named(who, facts)}
-    require(len(named) < 2 or tagged(facts, "fee"), "it speaks of different people")
-    budgets = [fact.tag for fact in facts if fact.word("budget")]
-    require(budgets != ["bill"], "a budget is not what was spent")
-
-
-def _is_name(words: list[str], fact: Form) -> bool:
-    return bool(words) and all(word.title() in fact.word("said") for word in words)
-
-
-def _is_named(who: Form, facts: list[Form]) -> bool:
-    return is_a(who.words("w")[0], "GENDER") and all(
-        fact.form("who") != who for fact in tagged(facts, "tariff")
-    )
-
-
-def _stems(text: str) -> set[str]:
-    return set(map(stem, re.findall(r"[a-z]+(?:-[a-z]+)*", text.lower())))
-
-
-def _owners(text: str) -> set[str]:
-    return _stems(" ".join(re.findall(r"((?:[A-Z][\w.]* ?)+)'s", text)))
-
-
-def _nouns(fact: Form) -> set[str]:
-    return set(map(stem, deep_words([fact], "w") + deep_words([fact], "per")))
-
-
-def _key(unit: str) -> str:
-    """A T-shirt may be called a shirt."""
-    return unit if unit in units() else stem(unit.removeprefix("t-"))
 
 
 def _ways(fact: Form) -> set[str]:
@@ -156,44 +83,16 @@ def _ways(fact: Form) -> set[str]:
     return {"cost"} if fact.tag == "bill" and fact.word("payer") else set()
 
 
-def _per(charge: Form) -> str:
-    pers = list(dict.fromkeys(map(_key, charge.words("per"))))
-    return only(pers or [""], "a charge has two rates")
-
-
-def _find_charges(draft: Draft, facts: list[Form], money: str) -> None:
-    """The charges are unknown, and each bill says how much was used."""
-    require(
-        not tagged(facts, "tariff", "outlay", "takings", "usage", "even", "breakeven", "hired"),
-        "it mixes plans",
-    )
-    names = [_per(fee) for fee in only(tagged(facts, "unpriced"), "it does not describe one plan").forms("u")]
-    require(len(set(names)) == 2, "cannot tell the charges apart")
-    labels = {name: f"charge per {name}" if name else "fixed fee" for name in names}
-    charges = {name: draft.unknown(label, money, "amount") for name, label in labels.items()}
-    for bill in tagged(facts, "bill"):
-        uses = deep_forms([bill], "use")
-        used = {_key(use.word("unit")): number(use) for use in uses}
-        place(bill, len(uses) == len(used) and set(used) == set(names) - {""})
-        cost = total(charges[name] * used.get(name, 1) for name in names)
-        draft.equate(cost, known(measured(draft, bill.form("q"), money)), bill.word("said"))
-    for fact in tagged(facts, "fee"):
-        name = _per(fact.form("u"))
-        require(name in charges, f"it asks about something else in: {fact.word('said')}")
-        draft.ask(charges[name], labels[name], money)
-
-
 class _Usage:
     def __init__(self, draft: Draft, facts: list[Form], money: str) -> None:
-        require(not tagged(facts, "unpriced"), "it does not give the charges")
+        require(not deep_forms(facts, "u"), "it does not give the charges")
         self.draft, self.facts, self.money = draft, facts, money
         self.question = only(tagged(facts, *QUESTIONS), "it does not ask one question")
         self.generic: tuple[str, ...] = ("each",)
         self.allowances: list[Fraction] = []
-        pers = list(dict.fromkeys(_per(charge) for charge in deep_forms(facts, "c")))
+        pers = list(dict.fromkeys(rate_unit(charge) for charge in deep_forms(facts, "c")))
         asked = self.question.words("in")
-        if asked[0] in ("far", "long"):
-            scale = "length" if asked[0] == "far" else "time"
+        if scale := SCALES.get(asked[0]):
             asked = asked[1:] or [
                 only((per for per in pers if scale_of(per).startswith(scale)), "no rate fits")
             ]
@@ -202,9 +101,9 @@ class _Usage:
             specific = [per for per in products if per not in ANY_PRODUCT]
             if asked[0] == "each" or stem(asked[0]) in ANY_PRODUCT:
                 asked = specific[:1] or ["units"]
-            pers = [per for per in pers if per not in ANY_PRODUCT] + [_key(asked[0])] * (not specific)
+            pers = [per for per in pers if per not in ANY_PRODUCT] + [unit_key(asked[0])] * (not specific)
             self.generic = ANY_PRODUCT
-        wanted = _key(asked[0])
+        wanted = unit_key(asked[0])
         alike = [per for per in pers if per == wanted] or [
             per for per in pers if scale_of(per) == scale_of(wanted)
         ]
@@ -219,9 +118,11 @@ class _Usage:
         domain: Domain = "amount" if self.per in units() or self.per == "sale" else "count"
         label = f"{self.per}s" if self.per in units() else asked[0]
         self.used = draft.unknown(label, unit, domain)
-        draft.ask(
-            self.used * conversion(draft, self.per, wanted), label, wanted if wanted in units() else unit
-        )
+        counted = self.used
+        if self.question.word("extra"):
+            allowance = deep_forms(facts, "first") + deep_forms(facts, "after")
+            counted -= known(only(map(number, allowance), "cannot tell what is additional"))
+        draft.ask(counted * conversion(draft, self.per, wanted), label, wanted if wanted in units() else unit)
 
     def _length(self, charges: list[Form]) -> Fraction:
         """How many periods a periodic fee is paid for."""
@@ -231,7 +132,7 @@ class _Usage:
         require(all(use.word("unit") in self.periods for use in uses), "it gives a use that no rate is for")
         if uses or not self.periods:
             return only([number(use) for use in uses] or [Fraction(1)], "it gives two lengths of time")
-        once = any(not _per(charge) and number(charge) for charge in charges)
+        once = any(not rate_unit(charge) and number(charge) for charge in charges)
         period = self.periods[0]
         implied = (
             self.question.tag != "usage"
@@ -246,14 +147,16 @@ class _Usage:
         covered = deep_forms(charges, "first") + deep_forms(charges, "after")
         beyond = deep_words(charges, "beyond") or deep_forms(charges, "after")
         require(bool(covered) == bool(beyond), "cannot tell what the fixed fee covers")
-        require(all(_key(use.word("unit")) == self.per for use in covered), "the fee covers something else")
+        require(
+            all(unit_key(use.word("unit")) == self.per for use in covered), "the fee covers something else"
+        )
         allowance = only([number(use) for use in covered] or [Fraction(0)], "the fee covers two amounts")
         self.allowances += [allowance] if covered else []
         return allowance
 
     def _cost(self, facts: list[Form]) -> Sum:
         charges = deep_forms(facts, "c")
-        pers = [self.per if _per(charge) in self.generic else _per(charge) for charge in charges]
+        pers = [self.per if rate_unit(charge) in self.generic else rate_unit(charge) for charge in charges]
         require(len(set(pers)) == len(pers), "a plan has two charges of one sort")
         length = self._length(deep_forms(self.facts, "c"))
         cost = Sum()
@@ -284,7 +187,7 @@ class _Usage:
                 same = fact.form("who").word("pronoun") in ("", "it") or fact.word("verb") == plan[0].word(
                     "verb"
                 )
-                place(fact, same)
+                place(fact, same or not plan[0].word("verb"))
         # A charge in a sentence of its own may belong to either plan, unless each plan has such a sentence.
         lengths = {len({fact.word("said") for fact in plan}) for plan in plans.values()}
         require(len(lengths) < 2, "cannot tell which plan a charge belongs to")
@@ -324,13 +227,22 @@ class _Usage:
             self._break_even(plans)
             return
         require(not tagged(self.facts, "outlay", "takings"), "it mixes plans")
+        require(self.question.tag == "even" or not tagged(self.facts, "value"), "it asks for what it gives")
         if self.question.tag == "even":
             require(len(plans) == 2 and not bills, "it does not describe two plans")
             require(len({bool(deep_words(plan, "saving")) for plan in plans}) == 1, "it mixes plans")
             self.draft.equate(self._cost(plans[0]), self._cost(plans[1]), self.question.word("said"))
+            self._ask_value(self._cost(plans[0]), "cost")
         else:
             require(len(plans) == 1 and len(bills) == 1, "it does not give one plan and one bill")
             self._pay(plans[0], bills[0])
+
+    def _ask_value(self, value: Sum, label: str) -> None:
+        """ "What is that cost?" follows the question of when two amounts agree."""
+        for fact in tagged(self.facts, "value"):
+            place(fact, fact is self.facts[-1] and bool(fact.word("revenue")) == (label == "revenue"))
+            place(fact, not deep_words(self.facts, "saving"))
+            self.draft.ask(value, label, self.money)
 
     def _break_even(self, plans: list[list[Form]]) -> None:
         outlays, takings = tagged(self.facts, "outlay"), tagged(self.facts, "takings")
@@ -340,9 +252,10 @@ class _Usage:
             require(all(who.words("w")[-1:] != supplier for who in sellers), "cannot tell who pays whom")
             outlays = plans.pop()
         require(outlays and takings and not plans, "it does not give the costs and the price")
-        fixed = {_per(charge) in ("", *PERIODS) for charge in deep_forms(outlays, "c")}
+        fixed = {rate_unit(charge) in ("", *PERIODS) for charge in deep_forms(outlays, "c")}
         require(len(fixed) == 2, "it lacks one of the costs")
         income, cost, said = self._cost(takings), self._cost(outlays), self.question.word("said")
+        self._ask_value(income, "revenue")
         if profit := self.question.form("profit"):
             self.draft.equate(income - cost, known(measured(self.draft, profit, self.money)), said)
         else:
@@ -364,7 +277,7 @@ class _Usage:
         party = bill.form("who").word("pronoun") in ("they", "we") or any(
             is_plural(word) or is_a(word, "GENERAL_SETTING") or is_a(word, "PLACE") for word in payer
         )
-        by_head = _stems(" ".join(fact.word("said") for fact in plan)) & _stems(BY_HEAD)
+        by_head = stems(" ".join(fact.word("said") for fact in plan)) & stems(BY_HEAD)
         require(not (party and by_head), "cannot tell how many pay to get in")
         self.draft.equate(
             self._cost(plan), known(measured(self.draft, bill.form("q"), self.money)), bill.word("said")
