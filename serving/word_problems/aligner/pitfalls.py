@@ -11,7 +11,6 @@ _ASK = "@wh _*"
 _ONLY_A_PART = "(some|part|portion) of (the (rest|remainder|remaining|others))"
 _SUBSET = "only some of the things are meant in"
 _OTHER_QUESTION = "something else is asked in"
-_UNPRICED = "(plus|and|with) (a|an|some)? (@label+|rent|fee) ($|plus|,)"
 _THINGS = [(_ONLY_A_PART, _SUBSET), ("(and|,) some of @det @label", _SUBSET)]
 
 # For each family, patterns that are sought in each sentence, and what is wrong with each.
@@ -44,11 +43,10 @@ _PITFALLS: dict[Family, list[tuple[str, str]]] = {
     ],
     "mixture": [
         (f"{_ONLY_A_PART}|~mix some of (them|it)|mixes some of", _SUBSET),
-        (f"{_ASK} in (each|every|a|one) (@unit|@place)|{_ASK} (~provide|@have $)", _OTHER_QUESTION),
+        (f"{_ASK} in (each|every|a|one) (@unit|@place)|{_ASK} ~provide", _OTHER_QUESTION),
         ("how (many @unit|much) of? @label (from|in) @det @percent", _OTHER_QUESTION),
         ("(a|an) @unit of @det? @percent", "an amount is not accounted for in"),
         ("(~earn|~save) @money", "this is no price:"),
-        ("@mixture and (a|an|some)? @label+ (@be|$)", "a further ingredient appears in"),
         ("(@volume|@weight) each of", "several batches are meant in"),
     ],
     "simple_interest": [
@@ -67,8 +65,11 @@ _PITFALLS: dict[Family, list[tuple[str, str]]] = {
         (f"{_ASK} (current|wind) in (still|calm)|{_ASK} in the (current|wind)", _OTHER_QUESTION),
     ],
     "fee_and_rate": [
-        (f"@money _* {_UNPRICED}|@money plus @label+ plus|bill with", "something has no price in"),
-        ("bill for (parts|materials|supplies)|the (rides|trips|jobs|bills)", "this is not the one bill:"),
+        ("@money plus @label+ plus|bill with", "something has no price in"),
+        (
+            "bill for (parts|materials|supplies)|the (rides|trips|jobs|bills) !(_* (same|equal|equally))",
+            "this is not the one bill:",
+        ),
         ("~sell for @money (a|an|per) @place", "the price is not for one thing in"),
         ("^ !(_* @q) _* (~charge|~pay) for @label $", "something has no price in"),
         ("~charge _* and (~pay|~spend|~save) @money", "charging and paying are mixed in"),

@@ -2,320 +2,238 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import pairwise
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.lexicon import data_lines
-from serving.word_problems.aligner.stories import audit, billing, levels
-from serving.word_problems.aligner.stories.questions import require_familiar
-from serving.word_problems.aligner.stories.rewording import reworded
-from serving.word_problems.aligner.stories.story import Story, stems
-from serving.word_problems.aligner.tokens import Misfit, Token, expect, require
+from serving.word_problems.aligner.stories import billing, levels
+from serving.word_problems.aligner.stories.charges import Charge, charges_in, direction_of, use_in
+from serving.word_problems.aligner.stories.passage import FIND, Passage, prepared
+from serving.word_problems.aligner.stories.screening import require_familiar, screen
+from serving.word_problems.aligner.tokens import expect, require
 from serving.word_problems.setup import Family
 
-CUE = f"@money _*? @money|{levels.CUE}|@percent _*? commission|commission _*? @percent"
-_USE = (
-    "how many <noun: @unit|@label+>|(what|the) number of <noun2: @unit|@label+>|<far: how far>|<long: how long>"
-    "|<sales: (what|the) amount of (his|her)? sales|how much &(@aux _{1,2} (have to|need to)? sell)>"
+CUE = f"@money _*? @money|{levels.CUE}|@percent _*? @money|@money _*? @percent"
+_EQUAL = "the same|equal|equals|equally|identical|equivalent|~match|as much as"
+_ASKS_USE = "how (many|much|far|long)|number of|sales|breakeven|mileage|distance"
+_NO_FEE = "no (@fee|@label|additional|extra|other|monthly|annual|daily|weekly)* (@fee|@income)"
+_COST_THEN = (
+    f"^ ({FIND} (the|that|this) @whole? (cost|price|charge|amount|pay)"
+    "|how much (will|would) (it|they|each) cost|what (will|would) (the|that) cost be) $"
 )
-_EQUAL = "(the same|equal) (amount (of money)?|@price|@whole)?"
-_FEE = (
-    "included|includes|plus|fee|fees|flat|fixed|base|initial|monthly|membership|rental|salary|overhead"
-    "|setup|service|deposit"
-    "|~charge|~cost|~rent|@have|~invest|~earn|~pay|~spend"
-)
-_BILL = "@whole|bill|fare|paid|spent|charged|came to|earned|~cost|budget|~earn|~save|@have|~make|to spend"
-_HARMLESS = (
-    "@price|plus|additional|an extra|flat|initial|monthly|no (initial|monthly|membership|flat|base)? fee|but|amount"
-    "|@kindword|for &(how|what)|after &(how)|(per|each|every|a) (month|day|week)|@date"
-    "|when @pronoun returned|to join|this (included|includes) &(@money)|one time|rate|also &(@be|~charge)"
-    "|(texts|messages) _{0,2} <it: sent|send>|joining &(fee)"
-)
-_VERBS = ("buy", "offer", "move", "use", "gain", "act", "attend")
-_BREAK_EVEN_VERBS = ("buy", "sell", "invest", "offer", "gain", "act", "use")
-_SERVICES = frozenset(word for line in data_lines("services") for word in line.split())
+_PERIODS = ("hour", "day", "week", "month", "year")
+_SELLING = "~sell|~bring|revenue|~earn|~receive|priced|~retail|~wholesale|~ticket @aux* (@be|~cost)|admission"
+VERBS = ("buy", "offer", "move", "gain", "act", "attend")
 
 
 class _Fees:
-    def __init__(self, story: Story) -> None:
-        self.story, self.ledger = story, story.ledger
-        expect(len(story.asks) == 1, "more than one question is asked")
-        self.ask = story.asks[0]
-        self.money = story.whole.tagged("money")
-        require(len({token.unit for token in self.money}) == 1, "the sums are not in one currency")
-        self.noun, self.use = self._unknown_use()
-        self.covered = self._covered_by_fee()
-        self.rates = {token: token.value for token in self.money if self._is_rate(token)}
-        if self.noun == "sales":
-            self.rates = {token: token.value / 100 for token in story.whole.tagged("percent")}
-            story.claim("commission|sales|~sell|on all")
-        expect(self.rates, "no rate is per use")
-        expect(not any(token.value > 2 for token in story.whole.tagged("bare")), "things are counted")
-        uses = (token for token in story.whole.tagged("q") if token.unit and token.unit.name == self.noun)
-        expect(not self.ledger.unclaimed(uses), "the use is given")
-        self.sums = [token for token in self.money if token not in self.rates]
-        periods = {token.per for token in self.sums if token.per}
+    def __init__(self, passage: Passage) -> None:
+        self.passage, self.ledger = passage, passage.ledger
+        self.currency = passage.currency()
+        self.charges = charges_in(passage)
+        self.use = use_in(passage, self.charges)
+        self.ask = passage.asks[0]
+        self.is_even = bool(passage.whole.find("breakeven|profit"))
+        self.rates = [
+            charge for charge in self.charges if charge.is_per(self.use) or self._is_unit_price(charge)
+        ]
+        self.sums = [charge for charge in self.charges if charge not in self.rates]
+        expect(self.rates and self.sums, "there is not both a fee and a rate")
         require(
-            len(periods) < 2 and all(p.dimension == "time" for p in periods),
+            all(c.unit in _PERIODS or (not c.unit and c.per is None) for c in self.sums),
             "the sums are for different things",
         )
-        self._claim_single_period(periods.pop().name if periods else "")
+        require(
+            (self.use.unit == "sales") == any("percent" in c.token for c in self.charges),
+            "a percentage is not of sales",
+        )
+        self.covered = self._covered_by_fee()
+        self.periods = billing.periods_billed(passage, self.sums, self.use)
+        expect(not any(token.value > 2 for token in passage.open("bare")), "things are counted")
+        label = self.use.unit if self.use.unit == "sales" else f"number of {self.use.unit}s"
+        self.unit = self.currency if self.use.unit == "sales" else self.use.unit
+        self.unknown = self.ledger.unknown(label, self.unit, self.use.domain)
 
-    def _unknown_use(self) -> tuple[str, Form]:
-        hit = self.story.sentence_of(self.ask[0]).find(_USE)
-        if hit is None:
-            raise Misfit("the question is about no amount of use")
-        self.story.claim("@wh|many|much|number|far|long|amount|@unit", hit.tokens)
-        self.ledger.claim(self.ask[:1])
-        words = hit["noun"] or hit["noun2"]
-        if hit["sales"]:
-            return "sales", self.ledger.unknown("sales", "dollar", "amount")
-        if words and "unit" not in words[0]:
-            return words[-1].stem, self.ledger.unknown(self.ledger.quote(words), words[-1].stem, "count")
-        dimension = "length" if hit["far"] else "time"
-        pers = {token.per for token in self.money if token.per and token.per.dimension == dimension}
-        further = self.story.told.find_all(f"(each|every|per) (additional|extra) @in_{dimension}")
-        pers |= {unit for found in further if (unit := found.tokens[-1].unit)}
-        require(words or len(pers) == 1, "the unit of the answer is unclear")
-        name = words[0].stem if words else next(per.name for per in pers)
-        self.story.claim(f"in ~{name}", self.ask)
-        return name, self.ledger.unknown(f"{name}s", name, "amount")
+    def _is_unit_price(self, charge: Charge) -> bool:
+        """Where a venture is to break even, what a thing sells for is the price of one."""
+        before = self.passage.before(charge.token)
+        is_price = before.find(
+            "(~sell|priced|~retail|~wholesale) (it|them|@det? @label+)? (for|at) $|~ticket @aux* (@be|~cost) $"
+        )
+        is_cost = self.passage.after(charge.token).find(f"^ to @making (a|an|one) ~{self.use.unit}")
+        return self.is_even and charge.per is None and not charge.unit and bool(is_price or is_cost)
 
     def _covered_by_fee(self) -> Fraction:
         """The use that the fee pays for, in "$4 for the first hour and $2 for each additional hour"."""
-        further = f"(and|plus|,)+ !(@rate) @money (for? each|per) (additional|extra) ~{self.noun}"
-        hit = self.story.told.find(f"@money for <first: the first (~{self.noun}|@q)> {further}")
+        passage, unit = self.passage, self.use.unit
+        hit = passage.whole.find(
+            f"@money for <first: the first (~{unit}|<count: @q> (~{unit})?)> (and|plus|,)+ @money"
+        )
         if hit is None:
-            return Fraction(0)
-        last = hit["first"][-1]
-        require("q" not in last or (last.unit and last.unit.name == self.noun), "the units do not agree")
-        require(len(self.money) == 3 and not self.story.whole.find(f"breakeven|{_EQUAL}"), "this is no bill")
-        self.ledger.claim(hit["first"])
-        return last.value if "q" in last else Fraction(1)
-
-    def _periods_billed(self, fee: Token, bill: Token) -> Fraction | None:
-        """How often a fee by the day is owed, in "rented a van for 3 days"."""
-        times = self.story.told.tagged("time")
-        hit = self.story.told.find("(rented|rents|hired|hires) @det @label+ for @time")
-        if not hit or len(times) != 1 or times[0].unit != fee.per or times[0].per or bill.per:
-            return None
-        require(not self.story.whole.find("@in_time|@date"), "the bill may be for a part of the time")
-        require(times[0].value.denominator == 1, "a part of a period may be billed in full")
-        return self.story.spend(times[0]).constant
-
-    def _is_rate(self, money: Token) -> bool:
-        if money.per:
-            return money.per.name == self.noun
-        noun = f"{'(additional|extra)' if self.covered else '@label?'} ~{self.noun}"
-        after = self.story.after(money).find(
-            f"^ (per|a|an|(for|on|to @verb)? (each|every)) {noun}|^ (each|apiece) !(@label|@unit)"
-        )
-        sentence = self.story.before(money).find(
-            f"(each|every|per) {noun} (!(@money|fee|plus|or|while|whereas|fixed|overhead) _|@money to @verb and)* $"
-        )
-        hit = after or sentence
-        if hit:
-            self.story.claim(f"per|each|every|apiece|extra|~{self.noun}", hit.tokens)
-        return bool(hit)
-
-    def _claim_single_period(self, period: str) -> None:
-        """A fee by the day or the month is fixed only if the bill is for one day or one month."""
-        for time in self.story.whole.tagged("time"):
-            if (
-                time.value == 1
-                and time.unit
-                and time.unit.name != self.noun
-                and period in ("", time.unit.name)
-            ):
-                self.ledger.claim([time])
-        for hit in self.story.whole.find_all("(last|this|that|the|a|per|each|every) <unit: @in_time>"):
-            name = hit["unit"][0].stem
-            if name != self.noun and period not in ("", name):
-                raise self.ledger.refusal(hit.tokens, "the fee is for another period than")
-            self.ledger.claim(hit.tokens if name != self.noun else ())
-        pers = {money.per.dimension for money in self.money if money.per}
-        if pers == {"length"} and len(self.sums) == 2 and not self.story.whole.find("@time|@in_time|monthly"):
-            # Two plans with daily fees are compared over one day.
-            self.story.claim(f"<it: daily> (rate|fee|charge) &(_* {_EQUAL})")
-        if self.story.whole.find("monthly") and self.noun in ("month", "week", "year"):
-            raise self.ledger.refusal(self.story.whole.tagged("hazard"), "a fee recurs in")
-
-    def _cost(self, rate: Token) -> Form:
-        return (self.use - fixed(self.covered)) * self.rates[rate]
-
-    def _require_fee(self, fee: Token) -> None:
-        if not self.story.sentence_of(fee).find(_FEE) or self.story.chunk_of(fee).find("@whole|bill"):
-            raise self.ledger.refusal(self.story.chunk_of(fee), "it is unclear what the sum is in")
-
-    def _require_one_fee(self, fee: Token, rate: Token, bill: Token) -> None:
-        """The fee must be owed once, and go the same way as the rate."""
-        story = self.story
-        if fee.per and bill.per != fee.per:
-            others = (token for token in story.whole if token.unit == fee.per)
             require(
-                any(others) or story.sentence_of(bill).find("monthly"), "the bill may cover several periods"
+                not any(rate.is_further for rate in self.rates) and not self.use.is_further,
+                "it is unclear what the fee covers",
             )
-        require(not bill.per or bill.per == fee.per, "the bill is for a period, and the fee is not")
-        require(not story.after(fee).find("^ (per|a|an|each) @label"), "the fee may be owed more than once")
-        opposed = story.chunk_of(fee).find("~pay|~spend") and story.chunk_of(rate).find("~charge|~earn|~save")
-        require(not opposed or story.chunk_of(rate).find("@be charged"), "earning and paying are mixed")
-        require(
-            not story.chunk_of(fee).find("@have @money") or story.clause_of(bill).find("@have"),
-            "the goal is unclear",
-        )
-        travels = self.ask.tagged("move") and not story.told.tagged("move") and rate.per
-        require(
-            not travels or (rate.per and rate.per.dimension == "length"),
-            "the question is about something else",
-        )
+            return Fraction(0)
+        count = hit["count"][0] if hit["count"] else None
+        is_alike = not count or (count.unit.name == unit if count.unit else hit["first"][-1].stem == unit)
+        require(is_alike and self.rates[0].is_further, "it is unclear what the fee covers")
+        require(len(self.charges) == 3 and not passage.whole.find(f"breakeven|{_EQUAL}"), "this is no bill")
+        require(not self.use.is_further, "the use beyond the first may or may not be meant")
+        self.ledger.claim(hit["first"])
+        return count.value if count else Fraction(1)
+
+    def _cost(self, charge: Charge) -> Form:
+        if charge in self.rates:
+            return (self.unknown - fixed(self.covered)) * charge.value
+        return fixed(charge.value * self.periods.get(charge.unit, 1))
 
     def _read_bill(self) -> None:
+        passage = self.passage
         require(
-            len(self.rates) == 1 and len(self.sums) == 2, "the sums are not one fee, one rate and one bill"
+            len(self.rates) == 1 and len(self.sums) in (2, 3), "the sums are not a fee, a rate and a bill"
         )
-        rate = next(iter(self.rates))
-        fee, bill = sorted(self.sums, key=lambda token: token.value)
-        self._require_fee(fee)
-        self._require_one_fee(fee, rate, bill)
-        tariff, clause = self.story.sentence_of(rate), self.story.clause_of(bill)
-        with_rate = [token for token in self.sums if token in tariff]
-        if (
-            with_rate == [bill]
-            or not clause.find(f"{_BILL}|@wh _+ (for|with|on) @money")
-            or (fee not in tariff and not self.story.chunk_of(fee).find("~fee"))
-        ):
-            raise self.ledger.refusal(clause, "it is unclear what the bill is in")
-        saving = bool(tariff.find("~save|~earn|salary|commission"))
-        require(saving or not self.story.chunk_of(fee).find("@have @money"), "money in hand is no fee")
-        is_budget = clause.find("@have @money $") and self.ask.find(
-            "can (@pronoun|@capital) (@buy|@move|@use)"
-        )
-        earns = self.story.sentence_of(bill).find("~save|~earn|~make|income|salary|@have !(@buy|_* spend)")
+        rate, bill = self.rates[0], max(self.sums, key=lambda charge: self._cost(charge).constant)
+        fees = [charge for charge in self.sums if charge is not bill]
+        billing.require_one_bill(passage, fees, rate, bill, self.periods)
         require(
-            saving == bool(earns and not is_budget) or not tariff.find("~spend|~pay|~charge|~cost"),
-            "earning and paying are mixed",
+            self.use.unit != "sales" or passage.whole.find("sales|commission"), "a percentage is not of sales"
         )
-        known = stems(token for token in self.story.told if token.start < clause[0].start or token in tariff)
-        things = clause.after(bill).find("(for|on) @det? <thing: @label+>") or clause.find(
-            "^ @det @whole? <thing: @label+> (@be|~cost)"
-        )
-        if things and not stems(things["thing"]) <= known | _SERVICES:
-            raise self.ledger.refusal(clause, "the bill is for something else in")
-        biller = clause.find("<who: @label> charged")
-        if biller and bill.start > rate.start and not stems(biller["who"]) <= known:
-            raise self.ledger.refusal(clause, "the bill is someone else's in")
-        payers = stems(clause.tagged("capital", "person"))
-        asked = stems(self.ask.without("@be a @person").tagged("capital", "person")) - {self.noun}
-        if self.ask.find("~work|~spend"):
-            asked -= billing.subjects(tariff, "~charge")
-        require(not payers or asked <= payers, "the question is about someone else")
-        fees = fixed(fee.value * (self._periods_billed(fee, bill) or 1))
-        self.ledger.state(fees + self._cost(rate), fixed(bill.value), self.story.told)
+        self.ledger.state(total(map(self._cost, (*fees, rate))), fixed(bill.value), passage.whole)
         if self.covered:
             self.ledger.require_positive(self._cost(rate), "the bill is no more than the fee")
 
-    def _plans(self) -> list[list[Token]]:
-        """The sums of each plan: those of one sentence, or those on each side of "while" or "or"."""
-        plans: list[list[Token]] = []
-        for sentence in self.story.sentences:
-            parts: list[list[Token]] = [[]]
-            breaks = [
-                hit.tokens[0]
-                for hit in sentence.find_all("while|whereas|or|;|and &((@det|@role|@label)+ (@verb|@have))")
-            ]
-            for token in sentence:
-                if token in breaks:
-                    parts.append([])
-                elif token in self.rates or token in self.sums:
-                    parts[-1].append(token)
-            plans += [part for part in parts if part]
-        return plans
-
-    def _read_plans(self) -> None:
-        plans = self._plans()
-        require(len(plans) == 2 and self.rates, "the sums do not fall into two plans")
-        costs = []
-        for plan in plans:
-            rates, fees = [t for t in plan if t in self.rates], [t for t in plan if t in self.sums]
-            require(len(rates) < 2 and len(fees) < 2, "a plan has more than one fee or rate")
-            recurs = any(
-                f.per and r.per and r.per.dimension == "time" and r.per.size > 1 for f in fees for r in rates
+    def _parting(self, earlier: Charge, later: Charge) -> int:
+        """How strongly the words between two sums say that another plan begins."""
+        passage = self.passage
+        sentence = passage.sentence_of(later.token)
+        if earlier.token not in sentence:
+            return (
+                0
+                if sentence.find("^ (it|there|in addition|they also|this|@pronoun also)")
+                and not sentence.find("also (offer|offers|has|have) (a|an) (plan|second)")
+                else 3
             )
-            require(not recurs, "a fee recurs while the time runs")
-            sentence = self.story.sentence_of(plan[0])
-            falls = sentence.find("@have @money") and any(
-                self.story.chunk_of(r).find("~spend|~pay") for r in rates
-            )
-            require(
-                falls or not sentence.find("@have @money") or sentence.find("~save|~earn"),
-                "the sum may rise or fall",
-            )
-            costs.append(
-                total(
-                    [*(fixed(t.value) for t in fees), *(self._cost(t) * (-1 if falls else 1) for t in rates)]
+        between = sentence.after(earlier.token).before(later.token)
+        if between.find("while|whereas|or|;|compared|versus"):
+            return 2
+        return int(
+            bool(
+                between.find(
+                    "(and|but|,) ((@det|one)? @role|(@det|@label|@role)+ (@verb|@have|is)|(at|with|for) @capital)"
                 )
             )
-        require(
-            not self.story.sentence_of(self.ask[0]).find("the (fees|rates|sizes)"), "costs are not compared"
         )
-        self.story.claim(f"{_EQUAL}|@role|@n2|@n1 of @n2|both|or|each of (you|them)|<it: one> @label|between")
-        self.story.claim("@sell &(@label+ for @money)|to join|(plan|option|company) <it: @capital>")
-        self.ledger.state(costs[0], costs[1], self.story.told)
+
+    def _plans(self) -> tuple[list[Charge], list[Charge]]:
+        strengths = [self._parting(*pair) for pair in pairwise(self.charges)]
+        require(
+            max(strengths) and strengths.count(max(strengths)) == 1, "the sums do not fall into two plans"
+        )
+        cut = strengths.index(max(strengths)) + 1
+        plans = self.charges[:cut], self.charges[cut:]
+        for plan in plans:
+            rates = [charge for charge in plan if charge in self.rates]
+            require(len(rates) < 2 and len(plan) - len(rates) < 2, "a plan has more than one fee or rate")
+        return plans
+
+    def _plan_cost(self, plan: list[Charge]) -> Form:
+        ways = {charge.token: direction_of(self.passage, charge.token) for charge in plan}
+        if "held" not in ways.values():
+            return total(map(self._cost, plan))
+        rates = [charge for charge in plan if charge in self.rates]
+        require(all(ways[rate.token] in ("in", "out") for rate in rates), "the sum may rise or fall")
+        return total(self._cost(c) * (-1 if ways[c.token] == "out" else 1) for c in plan)
+
+    def _read_plans(self) -> None:
+        passage, plans = self.passage, self._plans()
+        ways = [{direction_of(passage, charge.token) for charge in plan} - {""} for plan in plans]
+        if not all("held" in way for way in ways):
+            is_pay = self.use.unit == "sales" and not passage.told.find("~charge|~cost|~fee")
+            require(len(ways[0] | ways[1]) < 2 or is_pay, "earning and paying are mixed")
+        passage.forbid(
+            "the (fees|sizes|minutes|miles|hours)|same (fee|number|time|rate)",
+            "costs are not compared in",
+            passage.sentence_of(self.ask[0]),
+        )
+        costs = [self._plan_cost(plan) for plan in plans]
+        self.ledger.state(costs[0], costs[1], passage.whole)
+        passage.claim(
+            f"{_EQUAL}|{_NO_FEE}|@role|@n2|@n1 of @n2|or|each of (you|them)|<it: one> (@label|@verb)"
+            "|between|either way?|breakeven"
+            "|<it: each> (@generic|@place)|unlimited (mileage|@unit|@label)|@sell &(@label+ for @money)"
+            "|compared|versus"
+        )
+        self.ledger.ask(self.unknown, self.ledger.quote(self.ask), self.unit)
+        for ask in passage.asks[1:]:
+            require(
+                ask.find(_COST_THEN) and "held" not in ways[0] | ways[1],
+                "a second question is about something else",
+            )
+            self.ledger.claim(ask)
+            self.ledger.ask(costs[0], "the cost", self.currency)
 
     def _read_break_even(self) -> None:
-        # Beside a selling price, what a supplier charges is a cost.
-        sellers, chargers = (billing.subjects(self.story.told, verb) for verb in ("~sell", "~charge"))
-        sets_up = any(self.story.chunk_of(fee).find("~charge") for fee in self.sums)
-        supplied = bool(sets_up and sellers and chargers and not sellers & chargers)
-        income = "~sell|~bring|selling|revenue|~earn|~receive" + ("" if supplied else "|~charge")
-
-        def is_income(token: Token) -> bool:
-            return bool(self.story.chunk_of(token).find(income))
-
-        incomes = [rate for rate in self.rates if is_income(rate)]
-        outlays = [rate for rate in self.rates if not is_income(rate)]
-        require(
-            len(incomes) == 1 and len(outlays) < 2 and len(self.sums) == 1,
-            "the costs and the price are unclear",
-        )
-        for outlay in (*outlays, *self.sums):
-            if is_income(outlay) or not self.story.sentence_of(outlay).find(
-                "~cost|@buy|~invest|overhead|expenses" + ("|~charge" if supplied else "")
-            ):
-                raise self.ledger.refusal(self.story.chunk_of(outlay), "it is unclear what the sum is in")
-        self.story.claim("breakeven|before|expenses|fixed|selling|revenue|variable")
-        costs = total([fixed(self.sums[0].value), *map(self._cost, outlays)])
-        self.ledger.state(costs, self._cost(incomes[0]), self.story.told)
-
-    def _sole_customer(self) -> set[str]:
-        """The question may be the first to name the customer, if the text names no one else."""
-        return (
-            set()
-            if self.story.told.find("_ @capital|^ @capital (@buy|@have)")
-            else stems(self.ask.tagged("capital"))
-        )
+        passage = self.passage
+        goal = passage.whole.find("profit (of|@be|to be)+ <sum: @money>|<sum: @money> (in|of)? profit")
+        require(bool(goal) != bool(passage.whole.find("breakeven")), "it is unclear what profit is sought")
+        require(goal or not passage.whole.find("profit"), "it is unclear what profit is sought")
+        profit = [charge for charge in self.sums if goal and charge.token is goal["sum"][0]]
+        require(not goal or profit, "the profit is not that of the whole venture")
+        sums = [charge for charge in self.sums if charge not in profit]
+        incomes = [
+            rate for rate in self.rates if passage.clause_of(rate.token).before(rate.token).find(_SELLING)
+        ]
+        charged = [rate for rate in self.rates if passage.clause_of(rate.token).find("~charge")]
+        incomes = incomes or charged
+        outlays = [*sums, *(rate for rate in self.rates if rate not in incomes)]
+        require(len(incomes) == 1 and len(self.rates) < 3 and sums, "the costs and the price are unclear")
+        billing.require_outlays(passage, outlays, incomes[0])
+        passage.claim("breakeven|before|profit")
+        costs = total(map(self._cost, outlays))
+        if profit:
+            self.ledger.state(self._cost(incomes[0]) - costs, self._cost(profit[0]), passage.whole)
+        else:
+            self.ledger.state(costs, self._cost(incomes[0]), passage.whole)
 
     def read(self) -> None:
-        breaks_even = self.story.whole.find("breakeven")
-        if breaks_even:
-            self._read_break_even()
-        elif self.story.sentence_of(self.ask[0]).find(_EQUAL):
+        passage = self.passage
+        compares = passage.sentence_of(self.ask[0]).find(_EQUAL)
+        sells = self.is_even and not (compares and not passage.whole.find("breakeven"))
+        if compares and not sells:
             self._read_plans()
         else:
-            self._read_bill()
-        for deed in self.story.told.find_all(f"(each|every|per) ~{self.noun} that? @pronoun? @sell"):
-            self.ledger.claim([deed.tokens[-1], *self.ask.tagged("sell")])
-        billing.require_one_deal(self.story, self.noun)
-        self.ledger.claim([*self.money, *self.rates])
-        require_familiar(self.story, self.ask, {self.noun, *_SERVICES, *self._sole_customer()})
-        self.ledger.ask(self.use, self.ledger.quote(self.ask), self.ledger.unknowns[0].unit)
-        audit.audit(self.story, _HARMLESS, _BREAK_EVEN_VERBS if breaks_even else _VERBS)
+            require(len(passage.asks) == 1, "more than one question is asked")
+            self._read_break_even() if sells else self._read_bill()
+            self.ledger.ask(self.unknown, self.ledger.quote(self.ask), self.unit)
+        billing.require_one_deal(passage, self.use)
+        self.ledger.claim(charge.token for charge in self.charges)
+        passage.claim(
+            "(for|after|at|in) &(how|what)|<it: after> @wh|plus|<it: an (extra|additional)> @money"
+            "|one time|<it: one> @generic"
+        )
+        if self.use.unit == "sales":
+            passage.claim("commission|sales|~sell|(on|of) <it: all>")
+        passage.claim(
+            "@n2 &(@label* @plural)",
+            passage.sentences[0] if not passage.sentences[0].tagged("money") else Span(),
+        )
+        if sells or passage.told.find("(each|every|per) @label+ that? @pronoun? @sell"):
+            self.ledger.claim(passage.whole.tagged("sell"))
+        require_familiar(passage, self.ask, self.use.nouns)
+        screen(passage, (*VERBS, "invest") if sells else VERBS)
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     if whole.find(levels.CUE):
         levels.read(sentences, ledger)
-    else:
-        _Fees(Story(reworded(sentences, "fees"), ledger)).read()
+        return "fee_and_rate"
+    expect(
+        2 < len(whole.tagged("money", "percent")) < 6 or whole.find("breakeven|same|equal"),
+        "there are too few sums",
+    )
+    expect(whole.find(_ASKS_USE), "the question is about no amount of use")
+    expect(sum(token.value > 2 for token in whole.tagged("bare")) < 2, "things are counted")
+    _Fees(Passage(prepared(sentences, "fees"), ledger)).read()
     return "fee_and_rate"

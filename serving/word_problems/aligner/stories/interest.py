@@ -2,293 +2,317 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import UNITS
 from serving.word_problems.aligner.scanner import measured
-from serving.word_problems.aligner.stories import audit, coherence, scope
-from serving.word_problems.aligner.stories.comparisons import Comparison, comparisons_in
-from serving.word_problems.aligner.stories.kinds import Kind, Kinds
-from serving.word_problems.aligner.stories.pairs import counted_twice
-from serving.word_problems.aligner.stories.questions import FIND, Measure, read_questions
-from serving.word_problems.aligner.stories.rates import kinds_by_rate
-from serving.word_problems.aligner.stories.rewording import reworded
-from serving.word_problems.aligner.stories.story import Story, stems
-from serving.word_problems.aligner.tokens import Token, require
+from serving.word_problems.aligner.stories import earnings
+from serving.word_problems.aligner.stories.earnings import RATE_WORDS, YEARLY, sense_of, without_rates
+from serving.word_problems.aligner.stories.lots import Lot, Lots, lots_of
+from serving.word_problems.aligner.stories.passage import FIND, NAME, Passage, prepared, stems
+from serving.word_problems.aligner.stories.relations import Relation, relations_in
+from serving.word_problems.aligner.stories.screening import require_familiar, require_one_actor, screen
+from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
 
-CUE = "^ &(_*? @percent) _*? (interest|@invest|~investment|lent|lends|~account|~loan)"
-_EARNINGS = "(interest|income|return|returns|earnings|~dividend|~earn|~yield)"
-_YEARLY = "annual|annually|yearly|(per|a|each|every) (year|annum)"
-_A_YEAR = "(after|at the end of|in|for|during|over)? (the|that|a) first? year|at year 's end"
-_HARMLESS = (
-    f"{_EARNINGS}|{_YEARLY}|{_A_YEAR}|last year|simple|returned|money|@measureword|both|respectively"
-    "|after &(@time)|at the end of &(@time)|between|split|per annum|but|<it: an extra> @money|won"
-)
-_VERBS = ("invest", "gain", "buy", "use", "offer")
-_ANY_HOLDING = frozenset({"account", "investment", "loan", "fund"})
-_HOLDINGS = (
-    "banks|places|parts|portions|plans|ways|sums|amounts|rates|ventures|businesses|companies|cds|lenders"
-)
+CUE = "@percent"
+_LINK = f"that|which|@be|@earning|~charge|~cost|lost|@have|at|with|a|an|of|only|will|rate|{RATE_WORDS}"
+_TRAIL = f"({RATE_WORDS}|rate)* ((in|on|from|into|with|for) @det?)? <name: {NAME}+>"
 _OVERALL = (
-    f"(average|@whole) ({_YEARLY})? (return|yield|rate) (of|@be) @percent $"
-    "|(return|yield|interest|income) on @det @whole (investment|amount) @be @percent"
-    "|((interest|income|return) earned? (@be|of)|~earn|~yield) @percent (of|on) @det @whole (investment|amount)"
+    "(return|yield|interest|income) @be <rate: @percent> (of|on) (@det @whole|all of? @det)|"
+    f"(average|@whole|effective) ({YEARLY})? (return|yield|rate|interest rate) ((on|of|from) (!(@q) _){{1,4}})?"
+    " (of|@be|to be|to|will be)+ <rate: @percent>"
+    " ((of|on) all|!((on|in|from|at) @det? !(@det|@whole|investment|money)))"
+    "|(return|yield|interest|income) on @det @whole (investment|amount) @be <rate: @percent>"
+    "|@earning (@be|of|earned|a|an|equal to)* <rate: @percent> (interest|return)? (of|on) (@det @whole|all of? @det)"
+    "|@earning <rate: @percent> (overall|inall|altogether|on average)"
+    "|(income|return) (from both)? will? @be <rate: @percent> of @det @whole"
+    "|~average <rate: @percent>|the same as if @pronoun had? @placing"
+    " (all of? (it|the money)|it all|the @whole @label) at <rate: @percent>"
 )
-_YEARLY_EARNINGS = f"the ({_YEARLY})? {_EARNINGS}"
-_EQUATED = f"^ if? {_YEARLY_EARNINGS} _+ (@be (equal to|the same as)|equals) (that|{_YEARLY_EARNINGS})"
+_HELD = f"^ (@be|@placing|at|in|into|@det|@role|@label|that|which|@earning|~charge|rate|of|{RATE_WORDS})*"
+_SHARE = "<share: @fraction|@percent> of @det (@label 's)? (@whole|@label)* (money|@holding)"
+_OPENING = (
+    f"^ (how (much|many @in_money)|({FIND}|what) @det? @whole? @n2?"
+    " (amount|amounts|sum|sums|size|value|principal|balance|@holding)"
+    "|how (large|big)|<split: how (should|must|can|was|did) _{0,4} (split|~divide)>)"
+)
 _LEAST_BARE_SUM = 100
-_IMPLIED = (
-    "(<offset: @money> <way: more|less> (than <scale: @multiple|@bare times>? (that|this) (amount|much)?)?"
-    "|<times: @multiple|@bare times> (as much|(that|this) (amount|much))) (@prep|@det|@be|@capital_sum|@verb"
-    "|another)+ @percent"
-)
-
-
-def is_earnings(story: Story, money: Token) -> bool:
-    before = story.clause_of(money).before(money).without(f"@percent (simple|{_YEARLY})* interest")
-    if story.after(money).find(f"^ (in|of|as)? (simple|@whole|{_YEARLY})* (interest|income)"):
-        return True
-    cues = list(before.find_all(f"<earned: {_EARNINGS}>|@invest !(@be)"))
-    return any(cue["earned"] for cue in (cues[:1] if before.find("@be @whole? $") else cues[-1:]))
+_VERBS = ("invest", "gain", "buy", "offer")
 
 
 class _Interest:
-    def __init__(self, story: Story) -> None:
-        self.story, self.ledger = story, story.ledger
+    def __init__(self, passage: Passage) -> None:
+        self.passage, self.ledger = passage, passage.ledger
         self.overall = self._overall_rate()
-        percents = story.ledger.unclaimed(story.whole.tagged("percent"))
-        rates = {token.value: token for token in reversed(percents)}
-        require(
-            all(rate.per in (None, UNITS["year"]) for rate in story.whole.tagged("percent")),
-            "a rate is not yearly",
-        )
-        self.kinds: Kinds = kinds_by_rate(
-            story, sorted(rates.values(), key=lambda rate: rate.start), _ANY_HOLDING | counted_twice(story)
-        )
-        self.years = Fraction(1)
+        self.share = self._share()
+        rates = passage.open("percent")
+        require(all(rate.per in (None, UNITS["year"]) for rate in rates), "a rate is not yearly")
+        lots = lots_of(rates)
+        expect(len(lots) > 1, "the text does not give two rates")
+        self.lots = Lots(passage, lots, _LINK, _TRAIL)
+        self.years = earnings.term_of(passage)
         self.principal: Form | None = None
-        self.losses = self.kinds.mentioned(hit.tokens[-1] for hit in story.told.find_all("lost @percent"))
+        self.held: list[Lot] = []
+        self.losses = self.lots.mentioned([hit.tokens[-1] for hit in passage.whole.find_all("lost @percent")])
         if self.losses:
-            require(story.told.find("total income"), "a loss may or may not be set against the income")
-            story.claim("lost &(@percent)")
-        self._name_holdings()
+            require(passage.whole.find("total income"), "a loss may or may not be set against the income")
+            passage.claim("<it: lost> @percent")
 
     def _overall_rate(self) -> Token | None:
         """The rate that the whole sum earns, as in "a return of 6% on the total investment"."""
-        for clause in self.story.clauses:
-            hit = clause.find(_OVERALL)
-            if hit and clause.find(_EARNINGS) and len(clause.tagged("q")) == 1:
-                rate = hit.tokens.tagged("percent")[0]
-                self.story.spend(rate)
-                self.story.claim("average", hit.tokens)
-                return rate
-        return None
+        if len(self.passage.open("percent")) < 3 or not (hit := self.passage.whole.find(_OVERALL)):
+            return None
+        self.passage.claim("~average|all|effective|equal|same|as|@percent", hit.tokens)
+        return hit["rate"][0]
 
-    def _name_holdings(self) -> None:
-        """Lets a question name a kind by where it is put, as in "in a bank at 5%"."""
-        chunks = [self.story.chunk_of(kind.rate) for kind in self.kinds.all if kind.rate]
-        for kind, chunk in zip(self.kinds.all, chunks, strict=True):
-            places = list(chunk.find_all("(in|into) @det? @label+"))
-            if len(places) == 1 and len(chunk.tagged("percent")) == 1:
-                elsewhere = stems(token for token in self.story.told if token not in chunk)
-                kind.words |= stems(places[0].tokens) - elsewhere - _ANY_HOLDING
+    def _share(self) -> Token | None:
+        """The share in "a third of her money at 5%"."""
+        hit = self.passage.whole.find(f"{_SHARE} &((@be|@placing)* (at|in|into))")
+        self.ledger.claim(hit["share"] if hit else ())
+        return hit["share"][0] if hit else None
 
-    def _earned(self, kind: Kind) -> Form:
-        sign = -1 if kind in self.losses else 1
-        return kind.form * (sign * kind.rate.value / 100 * self.years if kind.rate else 0)
+    def _earned(self, lot: Lot) -> Form:
+        return lot.form * ((-1 if lot in self.losses else 1) * lot.level / 100 * self.years)
 
-    def _state_holding(self) -> None:
-        """A sum that is already placed, when the question asks what to place at the other rate."""
-        first, *others = self.kinds.all
-        asked = [token for ask in self.story.asks for token in ask]
-        hit = self.story.told.find(
-            "(@invest|@have) <sum: @money> invested? (in @det? @label+ that? @verb?)? (at|paying)? @percent"
+    def _lot_with(self, money: Token, sense: str) -> Lot | None:
+        """The one lot that a sum is said of, if it is not said of them all."""
+        passage, clause = self.passage, self.passage.clause_of(money)
+        named = self.lots.mentioned(clause)
+        after = passage.after(money)
+        is_shared = (
+            clause.before(money).find("@partition of @det? $|rest of @det? $")
+            or clause.after(money).find("@partition|between|among|@n2|@role|one")
+            or clause.find("split|~divide|@n2|both|@whole|~finance")
+            or after.find(f"@percent ({RATE_WORDS}|@label)* ,? and (at|in)? (@percent|@det? @label+ $)")
         )
-        if hit and hit.tokens[-1] is first.rate and len(others) == 1 and others[0].rate in asked:
-            require(not self.story.whole.tagged("partition"), "the sum may be shared out")
+        if len(named) != 1 or (money in passage.asked and sense == "earned"):
+            return None
+        if sense == "earned" and clause.before(money).find("(for|a) @whole of? $"):
+            return None
+        if is_shared and not clause.before(money).find("@percent"):
+            if self._places_rest(clause):
+                raise self.ledger.refusal(clause, "it is unclear what the sum is in")
+            return None
+        return named[0]
+
+    def _places_rest(self, clause: Span) -> bool:
+        """Whether the next clause puts the rest elsewhere, although this one names no first part."""
+        following = self.passage.after(clause[-1])
+        return bool(
+            following.find("^ (,|and)+ @verb? the (rest|remainder)")
+            and not clause.find("@partition|@role|one")
+        )
+
+    def _state_sum(self, money: Token, *, is_least: bool) -> None:
+        passage, clause = self.passage, self.passage.clause_of(money)
+        sense = sense_of(passage, money, is_least=is_least)
+        lot = self._lot_with(money, sense)
+        if not sense or money.per not in (None, UNITS["year"]) or (money.per and sense != "earned"):
+            raise self.ledger.refusal(clause, "it is unclear what the sum is in")
+        if sense == "earned":
+            self._require_about_the_lots(clause)
+            left = self._earned(lot) if lot else total(map(self._earned, self.lots.all))
+        elif sense == "balance":
             require(
-                self.story.whole.find("@whole|together|both"), "the interest may be that of one sum alone"
+                not lot and passage.sentence_of(money).find("(after|end of) _{0,2} (@time|year)"),
+                "the time is unclear",
             )
-            require(self.kinds.mentioned(asked) == others, "what is given is asked for")
-            self.ledger.state(first.form, self.story.spend(hit["sum"][0]), hit.tokens)
-
-    def _read_term(self) -> None:
-        terms = self.story.whole.tagged("time")
-        lengths = {term.value * term.unit.size / UNITS["year"].size for term in terms if term.unit}
-        require(
-            len(lengths) < 2 and all(t.unit in (UNITS["year"], UNITS["month"]) for t in terms),
-            "the term is unclear",
-        )
-        self.years = lengths.pop() if lengths else self.years
-        self.ledger.claim(terms)
-        if self.years != 1:
-            yearly = self.story.whole.without(f"@percent (simple|interest)* ({_YEARLY})").find(
-                f"{_YEARLY}|{_A_YEAR}"
-            )
+            left = total(lot.form + self._earned(lot) for lot in self.lots.all)
+        elif lot:
             require(
-                not yearly and not any(t.per for t in self.story.whole.tagged("money")), "the term is unclear"
+                passage.after(money).find(f"{_HELD} @percent") or clause.before(money).find("@percent|@role"),
+                "it is unclear where the sum is",
             )
-            require(self.story.whole.find("simple"), "interest over several years may be compound")
-
-    def _state_sum(self, money: Token, *, least: bool) -> None:
-        chunk, sentence = self.story.chunk_of(money), self.story.sentence_of(money)
-        clause = self.story.clause_of(money)
-        held = sentence.find("@invest|@capital_sum|@have|@partition|split|won")
-        earned = is_earnings(self.story, money) or (
-            least and not chunk.find("@invest|@have") and bool(chunk.tagged("gain"))
-        )
-        listed = (
-            chunk.tagged("partition")
-            or (len(self.kinds.mentioned(clause)) == len(self.kinds.all) and not clause.tagged("percent"))
-            or chunk.after(money).find("^ (@be|@invest|split)* between")
-            or sentence.find(f"@percent (simple|interest|{_YEARLY})* and at? @percent")
-        )
-        if (
-            not (earned or held or not least)
-            or (self.kinds.mentioned(chunk) and not listed)
-            or (money.per and not earned)
-        ):
-            raise self.ledger.refusal(chunk, "it is unclear what the sum is in")
-        if money.per not in (None, UNITS["year"]) or (
-            chunk.find("^ @partition (of @det)? @label? @verb") and earned
-        ):
-            raise self.ledger.refusal([money])
-        is_whole = self.story.before(money).find("@invest|@whole|@capital_sum") and not chunk.before(
-            money
-        ).tagged("partition")
-        is_whole = is_whole or (
-            chunk.find("^ @money @be @invest $") and self.story.after(money).find("^ _ _ ,")
-        )
-        earmarked = self.story.after(money).find("^ (that @pronoun @use)? to invest")
-        if not (
-            earned
-            or (earmarked and not self.story.whole.tagged("partition"))
-            or is_whole
-            or self.story.whole.find("rest|remainder|remaining|balance|other|totaling|split")
-        ):
-            raise self.ledger.refusal(chunk, "not all of the sum may be invested in")
-        if earned:
-            scope.require_no_strangers(self.kinds, chunk, ["end", "payment", "dividend"])
+            self.held.append(lot)
+            left = lot.form
         else:
-            self.principal = fixed(money.value)
-        parts = [self._earned(kind) if earned else kind.form for kind in self.kinds.all]
-        self.ledger.state(total(parts), self.story.spend(money), self.story.clause_of(money))
+            is_all = sense == "placed" or passage.whole.find(
+                "rest|remainder|remaining|balance|split|~divide|@placing (it|all|the money|this|that)"
+                "|@placing part _+ and part"
+            )
+            require(is_all and not self.principal, "not all of the sum may be invested")
+            self.principal, left = fixed(money.value), total(lot.form for lot in self.lots.all)
+        self.ledger.state(left, fixed(passage.spend(money)), clause)
 
-    def _state_comparison(self, comparison: Comparison) -> None:
-        clause = comparison.clause
-        require(
-            not comparison.offset or "money" in comparison.offset, "something other than money is compared"
+    def _require_about_the_lots(self, clause: Span) -> None:
+        elsewhere = stems(token for token in self.passage.whole if token not in clause)
+        self.passage.forbid(
+            "^ @joint* (@partition|@role|one) (of @det)? @label? @verb", "only a part earns in", clause
         )
-        plain = clause.without(f"@percent (simple|{_YEARLY})* interest|(~earn|~yield|~pay) @percent")
-        left, right = comparison.kinds(self.kinds)
-        if plain.find(f"{_EARNINGS}|@gain|~pay"):
-            self.ledger.state(*comparison.sides(self._earned(left), self._earned(right)), clause)
-        else:
-            require(not plain.find("rate"), "the rates are compared")
-            self.ledger.state(*comparison.sides(left.form, right.form), clause)
-
-    def _state_implied_comparison(self) -> None:
-        """In "some at 4% and $800 more at 5%", the second sum is measured against the first."""
-        hit = self.story.told.find(_IMPLIED)
-        if hit is None or self.story.chunk_of(hit.tokens[0]).find(
-            f"@percent _* (than|as)|{_EARNINGS} _* @money"
+        for hit in clause.find_all(
+            "(from|on|in|for|as) @det? <source: @label+>|<source: @label> (income|interest)"
         ):
+            if not stems(hit["source"]) & elsewhere and not hit["source"].tagged("generic"):
+                raise self.ledger.refusal(hit.tokens, "a fact speaks of something else:")
+
+    def _state_relation(self, relation: Relation) -> None:
+        require(not relation.offset or "money" in relation.offset, "something other than money is compared")
+        plain = without_rates(relation.clause)
+        require(not plain.find("(rate|rates) (@be|of|on)|same rate"), "the rates are compared")
+        if plain.tagged("earning"):
+            require(
+                not plain.find("(than|as|to|@multiple|times) the (amount|principal|sum) (@placing|at)"),
+                "earnings are set against a sum",
+            )
+            forms = self._earned(relation.left), self._earned(relation.right)
+        else:
+            require(not (relation.offset and relation.offset.per), "it is unclear what is compared")
+            forms = relation.left.form, relation.right.form
+        self.passage.claim("each", relation.clause if relation.scale == 1 and not relation.offset else Span())
+        self.ledger.state(*relation.sides(*forms), relation.clause)
+
+    def _state_share(self, share: Token, currency: str) -> None:
+        passage = self.passage
+        named = self.lots.mentioned(passage.clause_of(share).after(share))
+        part = share.value / (100 if "percent" in share else 1)
+        rest = passage.after(share).find("and @verb? the (rest|remainder|<half: other @fraction>)")
+        require(len(named) == 1 and rest and 0 < part < 1, "it is unclear how the sum is shared")
+        for half in rest["half"].tagged("q") if rest else ():
+            require(passage.spend(half) + part == 1, "the shares do not make a whole")
+        whole = self.principal or self.ledger.unknown("total invested", currency, "amount")
+        self.ledger.state(named[0].form, whole * part, passage.clause_of(share))
+        if not self.principal:
+            self.ledger.state(
+                self.lots.other_than(named[0]).form, whole - named[0].form, passage.sentence_of(share)
+            )
+            self.principal = whole
+
+    def _ask(self, ask: Span, currency: str) -> None:
+        passage, ledger = self.passage, self.ledger
+        goal = ask.find("to &(@earning|@have|~make|~get|~bring)|for &(@det (@whole|average))")
+        ask = Span(ask[: goal.start]) if goal else ask
+        opening = ask.find(_OPENING)
+        plain = without_rates(ask)
+        plain = Span(ask[: opening.end]) if opening and opening["split"] else plain
+        if opening is None or plain.find("@earning !(@holding)|after|end|worth"):
+            raise ledger.refusal(ask, "the sums invested do not answer")
+        is_had = passage.told.find("(has|have) (a total of)? (@money|money|@n2 @label+) (in|invested|that)")
+        passage.forbid(
+            "will _* @have" if is_had else "(does|do|will) _* @have !(to|@placing|at @percent)",
+            "a balance is asked for in",
+            ask,
+        )
+        require_familiar(
+            passage, Span(ask[opening.end :]), set().union(*(lot.words for lot in self.lots.all))
+        )
+        ledger.claim(token for token in opening.tokens if "q" not in token)
+        objects = [
+            t
+            for hit in ask.find_all(
+                f"(@prep|and|,) (@det|{NAME}|@percent)+|@percent|@aux the {NAME}+ (~lend|~loan|$)"
+            )
+            for t in hit.tokens
+        ]
+        named = self.lots.mentioned(objects)
+        each = ask.find(
+            "(each|both) (of @det? @n2?)? @label? (@generic|@kindword|rate|rates|one|@percent|$|@be|@verb)"
+            "|(amounts|sums|@n2 @generic)"
+        )
+        if ask.find("^ how much (more|additional|extra)") and not ask.find("than"):
+            require(self.held and not set(named) & set(self.held), "it is unclear what more is asked for")
+            passage.claim("more|additional|extra", ask)
+        if opening["split"]:
+            self.ledger.claim(ask.tagged("wh"))
+            named, each = [], opening
+        passage.claim("respectively|each|both|and <it: the amount>", ask)
+        if ask.find("@whole|together") and not named and not each:
+            ledger.ask(self.principal or total(lot.form for lot in self.lots.all), "total invested", currency)
             return
-        first, second = self.kinds.all[0], self.kinds.all[-1]
-        both_known = (
-            len(self.kinds.mentioned(t for t in self.story.told if t.start < hit.tokens[0].start)) == 2
-        )
-        if both_known and self.kinds.kind_of(hit.tokens[-1]) is first:
-            first, second = second, first
-        require(
-            len(self.kinds.all) == 2 and (both_known or hit.tokens[-1] is second.rate),
-            "it is unclear what is compared",
-        )
-        scale = next((token.value for token in (*hit["scale"], *hit["times"])), Fraction(1))
-        shift = hit["offset"][0].value * (1 if hit["way"].tagged("more") else -1) if hit["offset"] else 0
-        self.ledger.claim(hit.tokens)
-        self.ledger.state(second.form, first.form * scale + fixed(shift), hit.tokens)
+        is_list = len(named) < 2 or ask.find("and|,|@percent at @percent")
+        if (
+            ask.find("@whole|together")
+            or not (named or each)
+            or not is_list
+            or (len(named) == 1 and ask.find("each|both"))
+        ):
+            raise ledger.refusal(ask, "it is unclear which sum is asked about in")
+        require(named or not ask.find("each") or each, "each of something else is meant")
+        for lot in named or self.lots.all:
+            require(lot not in self.held, "what is given is asked for")
+            ledger.ask(lot.form, self.lots.label(lot), currency)
 
-    def _state_equal_earnings(self) -> None:
-        for clause in self.story.clauses:
-            same = clause.find(
-                f"(~earn|~yield) the same (amount of)? interest|{_EARNINGS} _* @be (the same|equal) $"
-            ) or (
-                len(self.kinds.mentioned(clause)) == 2
-                and not clause.tagged("money")
-                and clause.find(_EQUATED)
+    def _require_placed(self) -> None:
+        """A sum that is placed already earns together with the new one only if the text says so."""
+        passage = self.passage
+        if self.held and not self.principal:
+            require(not passage.whole.without("some more").tagged("partition"), "the sum may be shared out")
+            is_added = passage.whole.find(
+                "@whole|together|both|@n2|all|average|~have (a|an) (annual|yearly) interest? income"
             )
-            if same and len(self.kinds.all) == 2 and len(self.kinds.mentioned(clause)) != 1:
-                self.story.claim("same as|same|equal|equals|each", clause)
-                self.ledger.state(self._earned(self.kinds.all[0]), self._earned(self.kinds.all[1]), clause)
+            require(
+                is_added or not any(set(lot.mentions) <= passage.asked for lot in self.lots.all),
+                "the interest may be that of one sum alone",
+            )
+        first = passage.quantities[0].start
+        for clause in passage.clauses:
+            is_idle = not clause.tagged("q", "partition") and not self.lots.mentioned(clause)
+            if is_idle and clause[0].start > first and passage.asked.isdisjoint(clause):
+                passage.forbid(
+                    "@buy|&(@verb) @earning",
+                    "something else happens:",
+                    Span() if clause.find("same|equal|@holding") else clause,
+                )
+            if clause.tagged("partition") and not clause.tagged("q") and not self.lots.mentioned(clause):
+                passage.forbid(
+                    "@partition _* (in|into|on|to) @det? !(@n2) @label",
+                    "a part has no rate in",
+                    Span() if passage.after(clause[-1]).find("^ , (which|that|@earning|at)") else clause,
+                )
 
     def read(self) -> None:
-        currencies = {token.unit.name for token in self.story.whole.tagged("money") if token.unit}
-        require(len(currencies) == 1, "the sums are not in one currency")
-        currency = currencies.pop()
-        self.kinds.declare(currency, "amount")
-        self._read_term()
-        self.story.claim(_A_YEAR)
-        require(
-            not (self.story.whole.find("last year") and self.story.whole.find("this year")),
-            "two years are meant",
-        )
-        self._state_implied_comparison()
-        if not self.ledger.equations:
-            for comparison in comparisons_in(self.story):
-                self._state_comparison(comparison)
-        self._state_equal_earnings()
-        self._state_holding()
-        sums = self.ledger.unclaimed(self.story.told.tagged("money"))
+        passage, currency = self.passage, self.passage.currency()
+        told = [lot for lot in self.lots.all if not passage.asked.issuperset(lot.mentions)]
+        require(len(told) in (0, 1, len(self.lots.all)), "the question brings in a rate of its own")
+        for lot in self.lots.all:
+            lot.form = self.ledger.unknown(self.lots.label(lot), currency, "amount")
+        for relation in relations_in(self.lots):
+            self._state_relation(relation)
+        sums = passage.open("money")
         for money in sums:
-            self._state_sum(money, least=money.value == min(other.value for other in sums))
+            self._state_sum(money, is_least=money.value == min(other.value for other in sums))
+        if self.share:
+            self._state_share(self.share, currency)
         if self.overall:
             require(self.years == 1, "the term is unclear")
-            invested = self.principal or total(kind.form for kind in self.kinds.all)
-            earned = total(map(self._earned, self.kinds.all))
-            self.ledger.state(
-                earned, invested * (self.overall.value / 100), self.story.clause_of(self.overall)
-            )
-        self.story.claim(f"<it: @n{len(self.kinds.all)}> @adjective* ({_HOLDINGS})")
-        require(len(self.ledger.equations) <= len(self.kinds.all), "more sums are given than the rates need")
-        self.kinds.claim_mentions()
-        for ask in self.story.asks:
-            if ask.without(
-                f"@percent (simple|{_YEARLY})* interest|interest rate|(~earn|~yield) @percent"
-            ).find(f"{_EARNINGS}|@gain|~pay !(@percent)"):
-                raise self.ledger.refusal(ask, "what was earned is asked for in")
-        opening = f"how much|how many ~{currency}|{FIND} (amount|amounts|sum|size|principal)|what amount"
-        read_questions(self.kinds, Measure(opening, f"money|@measureword|~{currency}", currency))
-        coherence.require_one_owner(self.kinds)
-        lent, borrowed = (self.story.whole.find(f"~{verb}") for verb in ("invest", "borrow"))
-        require(not (lent and borrowed), "the text mixes investing and borrowing")
-        # Where the sums are said to be had, what is had is the principal.
-        is_had = self.story.told.find(
-            "(has|have) (a total of)? (@money|money|@n2 @label+) (in|invested|that)"
+            invested = self.principal or total(lot.form for lot in self.lots.all)
+            earned = total(map(self._earned, self.lots.all))
+            self.ledger.state(earned, invested * (self.overall.value / 100), passage.clause_of(self.overall))
+        require(
+            len(self.ledger.equations) <= len(self.ledger.unknowns), "more sums are given than the rates need"
         )
-        balance = "after|end|will" if is_had else "@have !(to|@verb|@pronoun)|after|end"
-        require(not any(ask.find(balance) for ask in self.story.asks), "a balance is asked for")
-        for clause in self.story.clauses:
-            if (
-                clause.tagged("buy")
-                and not clause.tagged("q")
-                and clause[0].start > self.story.told.tagged("q")[0].start
-            ):
-                raise self.ledger.refusal(clause, "something else happens:")
-        audit.audit(self.story, _HARMLESS, _VERBS, self.kinds, "same|equal")
+        self._require_placed()
+        passage.claim("some <it: more>")
+        self.lots.claim_mentions()
+        for ask in passage.asks:
+            self._ask(ask, currency)
+        passage.claim("@partition|the <it: other>|<it: another|other> @generic|<it: an extra> @money")
+        require_one_actor(
+            passage,
+            "@placing|@earning !((a|an)? @percent)",
+            set().union(*(lot.words for lot in self.lots.all)),
+        )
+        earnings.require_one_side(passage)
+        screen(passage, _VERBS, "same|equal|@placing (it|the money|@det @generic) (in|between|into) @n2")
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    expect(
+        len(whole.tagged("percent")) > 1 and not whole.tagged("weight", "volume"), "there are not two rates"
+    )
     currency = next((token.unit for token in whole.tagged("money")), UNITS["dollar"])
 
     def as_money(hit: Hit) -> list[Token]:
         """Beside rates of interest, a large number that counts nothing is a sum of money."""
         number = hit.tokens[0]
         return [measured(replace(number, unit=currency)) if number.value >= _LEAST_BARE_SUM else number]
+
+    def as_share(hit: Hit) -> list[Token]:
+        """In "invested a third of it", the fraction is no sum, although it follows the verb as one would."""
+        number = hit.tokens[0]
+        return [measured(replace(number, unit=None), "fraction") if number.value < 1 else number]
 
     def unless_repeated(hit: Hit) -> list[Token]:
         """In "how much of the $900", the sum that was first given is only named again."""
@@ -299,10 +323,15 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         return list(hit["part"] if repeats else hit.tokens)
 
     plain = [
-        sentence.rewrite("@bare !(@label|times|@unit)", as_money).rewrite(
-            "<part: much|@partition> of @det @money", unless_repeated
-        )
+        sentence.rewrite("@bare !(@label|times|@unit)", as_money)
+        .rewrite("@money &(of)", as_share)
+        .rewrite("<part: much|@partition> of @det @money", unless_repeated)
         for sentence in sentences
     ]
-    _Interest(Story(reworded(plain, "interest"), ledger)).read()
+    passage = Passage(prepared(plain, "interest"), ledger)
+    expect(
+        passage.whole.find("interest|@placing|@holding") and not passage.whole.find("commission|sales"),
+        "nothing is invested",
+    )
+    _Interest(passage).read()
     return "simple_interest"

@@ -1,307 +1,344 @@
 """Mixtures: two ingredients and their mix, each with a strength or a price, and the amounts that are known."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 
-from serving.word_problems.aligner.cues import Hit, Span
-from serving.word_problems.aligner.forms import Form, total
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.lexicon import UNITS
-from serving.word_problems.aligner.stories import audit, evaporation, outcome, scope
-from serving.word_problems.aligner.stories.comparisons import comparisons_in
-from serving.word_problems.aligner.stories.kinds import Kind
-from serving.word_problems.aligner.stories.pairs import counted_twice
-from serving.word_problems.aligner.stories.questions import measuring, read_questions
-from serving.word_problems.aligner.stories.rates import kinds_by_rate
-from serving.word_problems.aligner.stories.rewording import joined, reworded
-from serving.word_problems.aligner.stories.story import GOAL, Story, stems
+from serving.word_problems.aligner.stories import evaporation, outcome
+from serving.word_problems.aligner.stories.lots import Lot, Lots, lots_of
+from serving.word_problems.aligner.stories.passage import FIND, NAME, Passage, prepared, stems
+from serving.word_problems.aligner.stories.relations import relations_in
+from serving.word_problems.aligner.stories.screening import first_figure, require_familiar, screen
+from serving.word_problems.aligner.stories.strengths import role_of, with_strengths
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
 
-CUE = "@blend|@mixture|@percent|@weight of @label+ worth &(@rate) @money"
-_MADE = f"{GOAL}|~result|final|desired|eachother|(~dilute|increase|~raise|reduce|~bring) (!(@q|with) _)* to|so that"
-_WANTED = "~need|~want|~require|~wish|~order|mixture|&(@label) (mix|blend)|into|@whole"
-_SOURCE = "&(@verb) (~mix|~add|~combine|~blend|~melt|~use|~pour)|@have|with|from|by|replaced"
-_HARMLESS = (
-    "@price|final|resulting|desired|so that|pure|@measureword|each|some|both|when|but|by volume|by weight"
-    "|only &(@label)|desired|<it: increase|reduce> the|available"
+CUE = "@percent|@weight|@volume|@in_weight|@in_volume"
+_LINK = "that|which|@be|@price|@sell|~contain|@have|for|at|a|an|only|will|can|@pronoun|to &(@sell|be|~cost)"
+_TRAIL = "(pure|for @det?)? <name: @label+>"
+_LEVEL = "(@percent|@money)"
+_PHRASE = (
+    f"(@det|@adjective|@outcome|some)* ((@kindword|@vessel) of @det?)? {NAME}* @kindword?"
+    f" (({_LINK}|with &(a? @percent @solute)|of &(@det? {_LEVEL})|the)* {_LEVEL} @label* @kindword?)?"
 )
-_VERBS = ("blend", "use", "gain", "offer", "sell", "buy")
-_REPLACED = "(drained|removed|drawn|taken) (off|out)? and replaced|replaced"
-
-
-def _with_pure_levels(sentence: Span) -> Span:
-    """Pure acid is 100% acid, and water is 0%."""
-
-    def level(hit: Hit) -> list[Token]:
-        if hit["stated"]:
-            return list(hit.tokens)
-        value = Fraction(0 if hit["water"] else 100)
-        tags = frozenset({"q", "percent", "implied"})
-        return [Token("#", hit.tokens[0].start, hit.tokens[-1].end, tags, value=value, unit=UNITS["%"])]
-
-    return sentence.rewrite(
-        "<stated: @percent of? (pure|water)>|(pure|distilled|plain)* <water: water>|pure", level
-    )
-
-
-def _with_pure_additive(sentence: Span, whole: Span) -> Span:
-    """Salt that is added to a 20% salt solution is pure salt."""
-    solutes = {hit["name"][0].stem for hit in whole.find_all("@percent <name: @label> (solution|alloy)")}
-
-    def level(hit: Hit) -> list[Token]:
-        name = hit["name"][0]
-        if name.stem not in solutes or len({token.value for token in whole.tagged("percent")}) != 2:
-            return list(hit.tokens)
-        return [*hit["ask"], Token("pure", name.start, name.end), name]
-
-    added = "<ask: how (much|many @unit of)> <name: !(water) @label> &((@aux|~need|to)+ added to)"
-    return sentence.rewrite(added, level)
-
-
-def _with_unit_price(sentence: Span, whole: Span) -> Span:
-    """A batch of 25 pounds that is worth $75, more than a pound of either ingredient, is worth $3 a pound."""
-
-    def price(hit: Hit) -> list[Token]:
-        amount, worth = hit.tokens[0], hit.tokens[-1]
-        rates = [token.value for token in whole.tagged("rate")]
-        if len(rates) != 2 or amount.value <= 1 or worth.value <= max(rates):
-            return list(hit.tokens)
-        each = replace(worth, value=worth.value / amount.value, per=amount.unit, tags=worth.tags | {"rate"})
-        return [*hit.tokens[:-1], each]
-
-    return sentence.rewrite("@weight (of @det? @mixture)? worth (a total of)? !(@rate) @money $", price)
+_OPENING = (
+    f"how (many <unit: @unit>|much) (more|additional)?|({FIND}|what)? the? @whole?"
+    " (number of <unit: @unit>|amount|amounts|quantity|quantities|volume|volumes|weight|weights)"
+)
+_EACH = "(each|both) one? (of @det? @n2?)? <noun: (@label|@kindword|of)*>|the @n2 <noun: @label+>"
+_REPLACED = "(@draining (off|out)? and)? (replaced|replace)"
+_ASIDES = "^ (!(@sell|@buy) _)* (&(@verb) (@mixing|@making)|@blended)"
+VERBS = ("blend", "gain", "offer", "sell", "buy")
 
 
 class _Mixture:
-    def __init__(self, story: Story) -> None:
-        self.story, self.ledger = story, story.ledger
+    def __init__(self, passage: Passage) -> None:
+        self.passage, self.ledger = passage, passage.ledger
+        self.is_priced = not passage.whole.tagged("percent")
+        self.scale = Fraction(1) if self.is_priced else Fraction(1, 100)
+        self.unit = self._unit()
+        self.content = self._content_given()
+        levels = lots_of(passage.open("money" if self.is_priced else "percent"))
         expect(
-            len(story.whole.tagged("percent")) > 2 or story.whole.find("&(@rate) @money"),
-            "nothing has a strength",
+            len(levels) == (2 if self.content else 3), "the text does not give two ingredients and their mix"
         )
-        self.comparisons = comparisons_in(story)
-        self.mentions = self.ledger.unclaimed(story.whole.tagged("percent", "money"))
-        levels = {token.value: token for token in reversed(self.mentions)}
-        expect(len(levels) == 3, "the text does not give two ingredients and their mix")
-        expect(len({token.unit for token in self.mentions}) == 1, "strengths and prices are mixed up")
-        for price in story.told.tagged("money"):
-            if not (price.per or story.noun_after(price)) and price in self.mentions:
-                raise self.ledger.refusal([price], "no unit has the price")
-        self.target = self._target(sorted(levels))
-        self.mix = [token for token in self.mentions if token.value == self.target]
-        rates = sorted(
-            (token for token in levels.values() if token not in self.mix), key=lambda token: token.start
-        )
-        shared = self._substance() | stems(story.whole.tagged("mixture")) | counted_twice(story)
-        self.kinds = kinds_by_rate(story, rates, shared)
-        self.scale = Fraction(1, 100) if "percent" in rates[0] else Fraction(1)
+        self.mix = Lot(Fraction(0), []) if self.content else self._target(levels)
+        link = f"{_LINK}|with &(a? @percent)"
+        self.lots = Lots(passage, [lot for lot in levels if lot is not self.mix], link, _TRAIL)
+        self.mix.words = set().union(*map(self.lots.name_of, self.mix.mentions))
 
-    def _role(self, token: Token) -> str:
-        """Whether the nearest cue before a quantity makes it the thing "made", one "wanted", or a "source"."""
-        cues = list(self.story.before(token).find_all(f"<made: {_MADE}>|<wanted: {_WANTED}>|{_SOURCE}"))
-        # In "to make 30 gallons of milk with 2% fat", "with" brings in no ingredient.
-        if "percent" in token and self.story.before(token).find(f"{GOAL} @q of @label+ with a? $"):
-            return "made"
-        while len(cues) > 1 and cues[-1]["wanted"] and cues[-2]["made"]:
-            cues.pop()
-        if self.story.before(token).find("(resulting|final) @mixture (@be|to|will|~contain|has)* $"):
-            return "made"
-        if self.story.before(token).find("^ the @label+ (should|must|is to|needs to) (be|contain) $"):
-            return "wanted"
-        if self.story.before(token).find("^ the (resulting|final) @mixture (~weigh @q and @be)? ~weigh? $"):
-            return "made"
-        if not cues:
-            return "wanted" if self.story.after(token).find("^ _{0,6} (is|are) (made|needed|wanted)") else ""
-        return "made" if cues[-1]["made"] else "wanted" if cues[-1]["wanted"] else "source"
+    def _unit(self) -> str:
+        whole = self.passage.whole
+        units = {token.unit for token in whole.tagged("weight", "volume", "in_weight", "in_volume")}
+        units |= {token.per for token in self.passage.quantities if token.per}
+        expect(units, "no amount is given")
+        require(len(units) == 1, "the units do not agree")
+        return next(unit.name for unit in units if unit)
 
-    def _target(self, levels: Sequence[Fraction]) -> Fraction:
-        roles = [(token.value, self._role(token)) for token in self.mentions]
-        made = {value for value, role in roles if role == "made"}
-        if len(made) == 1:
-            return made.pop()
-        # In "an alloy that is 20% tin ... to form 9 ounces of the desired alloy", the mix was described first.
-        described = self.mentions[0].value == levels[1] and self.story.whole.find(
-            f"{GOAL} @q of the desired @mixture $"
+    def _content_given(self) -> Token | None:
+        """What the whole mix holds of the substance, or what it is worth in all."""
+        passage = self.passage
+        if not self.is_priced:
+            given = passage.open("content")
+        else:
+            passage.currency()
+            prices = [token for token in passage.open("money") if token.per]
+            expect(prices, "the prices are not per unit")
+            plain = [token for token in passage.open("money") if not token.per]
+            given = [token for token in plain if token.value > max(price.value for price in prices)]
+            given = (
+                given
+                if len({token.value for token in passage.open("money")} - {t.value for t in given}) == 2
+                else []
+            )
+            given = [t for t in given if not passage.after(t).find("^ (@label|and @money)")]
+            for price in (token for token in plain if token not in given):
+                is_named = passage.after(price).find("^ @label|^ and &(@rate) @money")
+                if not is_named and price.value not in {token.value for token in prices}:
+                    raise self.ledger.refusal([price], "no unit has the price")
+        if not given:
+            return None
+        before = passage.before(given[0])
+        is_whole = before.find(
+            "(@blended|@outcome|they|together|@whole|@weight worth|@volume worth) (!(@percent|@money) _)* $"
         )
+        expect(len(given) == 1 and is_whole, "it is unclear what the total is of")
+        passage.spend(given[0])
+        return given[0]
+
+    def _target(self, levels: Sequence[Lot]) -> Lot:
+        """A mix lies between its ingredients, and the words must say that this level is the mix's."""
+        low, middle, high = sorted(levels, key=lambda lot: lot.level)
+        roles = {lot: {role_of(self.passage, token) for token in lot.mentions} for lot in levels}
+        described = levels[0] is middle and self.passage.whole.find("@making @q of the desired @label $")
         require(
-            not made and (described or (levels[1], "wanted") in roles),
+            "made" not in roles[low] | roles[high]
+            and (
+                "made" in roles[middle]
+                or described
+                or ("wanted" in roles[middle] and roles[low] | roles[high] != {"wanted"})
+            ),
             "it is unclear which strength or price the mix has",
         )
-        return levels[1]
+        self.ledger.claim(middle.mentions)
+        return middle
 
-    def _substance(self) -> set[str]:
-        """The words for what the percentages measure, which must be one thing."""
-        names = [
-            stems(hit["name"])
-            for hit in self.story.whole.find_all("@percent pure? <name: (!(@mixture) @label)+>")
-            if hit.tokens[0].value or "implied" not in hit.tokens[0]
-        ]
-        # In "wine with 9% alcohol" and "the 9% wine", the wine only carries the substance.
-        carriers = stems(
-            h.tokens[0] for h in self.story.told.find_all("@label (with|containing) a? @percent @label")
-        )
-        if len([name for name in names if name - carriers]) > 2:
-            names = [name - carriers for name in names]
-        longest = max(names, key=len, default=set())
-        require(all(name <= longest for name in names), "the percentages are of different substances")
-        require(
-            "water" not in longest or not self.story.whole.tagged("implied"), "water is both part and solvent"
-        )
-        return longest
-
-    def _owner(self, amount: Token) -> Kind | None:
-        """The ingredient whose amount this is, or None for the mix."""
-        link = "of|@det|@label|@adjective|that|which|@be|@price|@sell|~contain|for|at|@pronoun|can|will|to sell|with a"
-        stretch = self.story.after(amount).find(f"^ ({link})* @q?")
-        tokens = stretch.tokens if stretch else Span()
-        is_listed = self.story.after(amount).find("^ of @det? @mixture of @label+ and @label")
-        if is_listed and self._role(amount) == "made":
-            return None
-        if (tokens and tokens[-1] in self.mix) or self._role(amount) == "made":
-            require(not self.kinds.mentioned(tokens[-1:]), "an ingredient is also the mix")
-            return None
-        if len(named := self.kinds.mentioned(tokens)) == 1:
+    def _meant(self, phrase: Span) -> Lot | None:
+        """The ingredient or the mix that a noun phrase speaks of."""
+        named = self.lots.mentioned(phrase)
+        if any(token in self.mix.mentions for token in phrase):
+            return self.mix
+        if phrase.tagged("q"):
+            named = named if len(named) == 1 else self.lots.mentioned(phrase.tagged("q", "role"))
+            return named[0] if len(named) == 1 else None
+        blends = stems(phrase.tagged("blended"))
+        if len(named) == 1 and blends <= named[0].words and not (self.mix.words >= stems(phrase)):
             return named[0]
-        if named or not (
-            self._role(amount) == "wanted"
-            or tokens.tagged("mixture")
-            or self.story.chunk_of(amount).tagged("whole")
-        ):
+        if phrase.tagged("outcome") or blends.difference(*(lot.words for lot in self.lots.all)):
+            return self.mix
+        own = self.mix.words.difference(*(lot.words for lot in self.lots.all))
+        if len(named) == 1 and stems(phrase) == named[0].words != self.mix.words:
+            return named[0]
+        return self.mix if own & stems(t for t in phrase if not t.among("solute", "vague")) else None
+
+    def _owner(self, amount: Token) -> Lot:
+        passage = self.passage
+        role, clause = role_of(passage, amount), passage.clause_of(amount)
+        hit = passage.after(amount).find(f"^ (of|@vessel (of|with))? <phrase: {_PHRASE}>")
+        owner = self._meant(hit["phrase"]) if hit else None
+        if role == "made":
+            is_listed = hit and not hit["phrase"].tagged("q")
+            require(owner in (None, self.mix) or is_listed, "an ingredient is also the mix")
+            return self.mix
+        if owner is None and not (hit and hit["phrase"]):
+            subject = clause.before(amount).find(f"<phrase: {_PHRASE}> (@be|~weigh|to|will|should|must)+ $")
+            owner = self._meant(subject["phrase"]) if subject else None
+        is_whole = role == "wanted" or clause.tagged("whole")
+        if owner is None and is_whole and not self.lots.mentioned(clause.after(amount)[:3]):
+            strangers = stems(t for t in (hit["phrase"] if hit else ()) if not t.among("generic", "solute"))
+            owner = self.mix if strangers <= stems(t for t in passage.whole if t not in clause) else None
+        if owner is None:
             raise self.ledger.refusal([amount], "it is unclear what is measured by")
-        return None
+        return owner
 
-    def _amounts(self) -> tuple[dict[Kind | None, Token], str]:
-        amounts: dict[Kind | None, Token] = {}
-        measured = self.ledger.unclaimed(self.story.whole.tagged("weight", "volume"))
-        for amount in measured:
-            if amounts.setdefault(self._owner(amount), amount).value != amount.value or amount.per:
+    def _amounts(self) -> dict[Lot, Token]:
+        amounts: dict[Lot, Token] = {}
+        for amount in self.passage.open("weight", "volume"):
+            if amounts.setdefault(self._owner(amount), amount).value != amount.value:
                 raise self.ledger.refusal([amount])
-            self.story.spend(amount)
-        units = {
-            token.unit for token in self.story.whole.tagged("weight", "volume", "in_weight", "in_volume")
-        }
-        units |= {token.per for token in self.mentions if token.per}
-        require(len(units) == 1, "the units do not agree" if units else "no amount is given")
-        require(self.scale != 1 or any(token.per for token in self.mentions), "the prices are not per unit")
-        if self.story.whole.find("replaced") and len({token.value for token in measured}) == 1 < len(amounts):
-            amounts.pop(None, None)  # what is drained is made good, so the mix fills the same vessel
+            self.passage.spend(amount)
         require(len(amounts) < 2, "more amounts are given than a mixture needs")
-        return amounts, next(unit.name for unit in units if unit)
-
-    def _strength(self, kind: Kind) -> Fraction:
-        return kind.rate.value * self.scale if kind.rate else Fraction(0)
+        return amounts
 
     def _content(self) -> Form:
-        return total(kind.form * self._strength(kind) for kind in self.kinds.all)
+        return total(lot.form * (lot.level * self.scale) for lot in self.lots.all)
 
-    def _read_replacement(self, amounts: dict[Kind | None, Token], unit: str) -> None:
+    def _read_replacement(self) -> None:
         """Some of what is there is drained, and as much of the other ingredient takes its place."""
-        held = [kind for kind in self.kinds.all if kind in amounts]
-        ask = self.story.asks[0]
-        opening = ask.find(f"^ ({measuring(unit).opening}) _* ({_REPLACED}) (with|by)")
-        if (
-            len(held) != 1
-            or len(self.story.asks) != 1
-            or not opening
-            or held[0] in self.kinds.mentioned(ask[opening.end :])
-        ):
+        passage, ask = self.passage, self.passage.asks[0]
+        hit = ask.find(f"^ ({_OPENING}) <old: _*?> {_REPLACED} it? (with|by) <new: {_PHRASE}>")
+        added = self._meant(hit["new"]) if hit else None
+        amounts = passage.open("weight", "volume")
+        if not hit or added not in self.lots.all or added is None or len(passage.asks) != 1:
             raise self.ledger.refusal(ask, "it is unclear what is replaced in")
-        volume, swapped = (
-            self.story.spend(amounts[held[0]]),
-            self.ledger.unknown("amount replaced", unit, "amount"),
-        )
-        for kind in self.kinds.all:
-            kind.form = volume - swapped if kind is held[0] else swapped
-        self.ledger.state(self._content(), volume * (self.target * self.scale), self.story.whole)
-        self.ledger.ask(swapped, "amount replaced", unit)
-        self.story.claim(f"{measuring(unit).opening}|{_REPLACED}", ask)
-
-    def _read_blend(self, amounts: dict[Kind | None, Token], unit: str) -> None:
-        for kind in self.kinds.all:
-            known = amounts.get(kind)
-            kind.form = self.story.spend(known) if known else self.ledger.unknown(kind.label, unit, "amount")
-        volume = total(kind.form for kind in self.kinds.all)
-        if mixed := amounts.get(None):
-            self.ledger.state(volume, self.story.spend(mixed), self.story.clause_of(mixed))
-            volume = self.story.spend(mixed)
-        self.ledger.state(
-            self._content(), volume * (self.target * self.scale), self.story.clause_of(self.mix[0])
-        )
-        for comparison in self.comparisons:
-            if comparison.clause.tagged("of_money") or (
-                comparison.offset and not comparison.offset.among("weight", "volume")
-            ):
-                raise self.ledger.refusal(comparison.clause, "something other than an amount is compared in")
-            left, right = comparison.kinds(self.kinds)
-            self.ledger.state(*comparison.sides(left.form, right.form), comparison.clause)
+        require(len({token.value for token in amounts}) == 1, "the vessel has no one size")
+        held = self.lots.other_than(added)
         require(
-            not any(token in ask for ask in self.story.asks for token in self.mix),
-            "the mix itself is asked for",
+            added not in self.lots.mentioned(hit["old"]) and not hit["old"].find("^ of? @solute"),
+            "something else is drained",
         )
-        for ask in self.story.asks:
-            if ask.find("whole !(@mixture)|@be in @det @q|@sell !(for)|~contain !(@percent)"):
-                raise self.ledger.refusal(ask, "the amounts mixed do not answer")
-        measure = measuring(unit)
-        read_questions(self.kinds, replace(measure, words=f"{measure.words}|@price &(@money)"))
+        require(
+            passage.told.find("~contain|~hold|~fill|full|@have @q of|@q of"), "the vessel need not be full"
+        )
+        require(
+            added not in self.lots.mentioned(passage.clause_of(amounts[0])[:12]), "it is unclear what is held"
+        )
+        volume = fixed(amounts[0].value)
+        added.form = self.ledger.unknown("amount replaced", self.unit, "amount")
+        held.form = volume - added.form
+        self.ledger.state(self._content(), volume * (self.mix.level * self.scale), passage.whole)
+        self.ledger.ask(added.form, "amount replaced", self.unit)
+        self.ledger.claim(amounts)
+        passage.claim(f"{_OPENING}|{_REPLACED}|full|capacity|current|original")
 
-    def _claim_ingredient_count(self) -> None:
-        """In "a mixture of two teas" or "she has two alloys", the number only counts the ingredients."""
-        self.story.claim("(@mixture of|&(@verb) @blend) <it: @n2> @adjective* @label+ !(of|@label)")
-        opening = self.story.sentences[0]
-        if len(opening.tagged("q")) == 1:
-            self.story.claim("@have <it: @n2> @adjective* @label+ of @label* @mixture $", opening)
-        if not any(kind.words for kind in self.kinds.all):
-            self.story.claim("respectively", self.story.told)
+    def _read_blend(self) -> None:
+        passage, relations = self.passage, relations_in(self.lots)
+        amounts = self._amounts()
+        for lot in self.lots.all:
+            known = amounts.get(lot)
+            lot.form = (
+                fixed(known.value)
+                if known
+                else self.ledger.unknown(self.lots.label(lot), self.unit, "amount")
+            )
+        volume = self.mix.form = total(lot.form for lot in self.lots.all)
+        if mixed := amounts.get(self.mix):
+            self.ledger.state(volume, fixed(mixed.value), passage.clause_of(mixed))
+            volume = self.mix.form = fixed(mixed.value)
+        source = self.content or self.mix.mentions[0]
+        content = fixed(self.content.value) if self.content else volume * (self.mix.level * self.scale)
+        self.ledger.state(self._content(), content, passage.clause_of(source))
+        for relation in relations:
+            measures_else = relation.offset and not relation.offset.among("weight", "volume")
+            if measures_else or relation.clause.find(
+                "@of_money !(@prep? @money)|(much|more|less) @solute|strong|concentration"
+            ):
+                raise self.ledger.refusal(relation.clause, "something other than an amount is compared in")
+            self.ledger.state(*relation.sides(relation.left.form, relation.right.form), relation.clause)
+        for ask in passage.asks:
+            for lot in self._asked(ask, has_stock=bool(amounts) and not mixed):
+                self.ledger.ask(lot.form, "the mix" if lot is self.mix else self.lots.label(lot), self.unit)
 
-    def read(self) -> None:
-        self.kinds.claim_mentions()
-        self.ledger.claim(self.mix)
-        self._claim_ingredient_count()
-        amounts, unit = self._amounts()
-        if self.story.whole.find("replaced") and not self.comparisons:
-            self._read_replacement(amounts, unit)
+    def _asked(self, ask: Span, *, has_stock: bool) -> list[Lot]:
+        passage = self.passage
+        opening = ask.find(f"^ ({_OPENING}|how many &(of)) each? of?")
+        if opening is None or (opening.tokens.find("more|additional") and not has_stock):
+            raise self.ledger.refusal(ask, "the amounts mixed do not answer")
+        self.ledger.claim(opening.tokens)
+        rest = Span(ask[opening.end :])
+        if (source := rest.find("(from|of) &(each)")) and not self.lots.mentioned(rest[: source.start]):
+            require(
+                stems(rest[: source.start]) <= self.mix.words - stems(rest.tagged("solute")),
+                "something else is asked about",
+            )
+            rest = Span(rest[source.end :])
+        if each := rest.find(f"^ ({_EACH})"):
+            require(
+                not self.lots.mentioned(each["noun"]) or each["noun"].tagged("generic"),
+                "one ingredient is not each",
+            )
+            require(
+                not each["noun"].tagged("unit", "person")
+                and stems(each["noun"].tagged("vessel")) <= stems(passage.told),
+                "each of something else is meant",
+            )
+            self.ledger.claim(each.tokens)
+            lots, rest = list(self.lots.all), Span(rest[each.end :])
+        elif has_stock and rest.find("^ @aux (!(@q|of) _)* &(@verb) @mixing (in|to it)? $"):
+            lots = [lot for lot in self.lots.all if lot.form.terms]
         else:
-            self._read_blend(amounts, unit)
-        for hit in self.story.whole.find_all("(and|with) some? <extra: @label+> (to|$|,)"):
-            if len(self.kinds.foreign(hit["extra"])) == len(hit["extra"]) and not hit["extra"].tagged(
-                "capital"
+            lots = []
+            while hit := rest.find(f"^ {f'(and|,)+ ({_OPENING})? of?' if lots else ''} <phrase: {_PHRASE}>"):
+                if (lot := self._meant(hit["phrase"])) is None:
+                    raise self.ledger.refusal(ask, "it is unclear which ingredient is asked about in")
+                if not hit["phrase"].tagged("q"):
+                    require_familiar(
+                        passage, hit["phrase"], stems(t for t in passage.whole if t not in hit.tokens)
+                    )
+                self.ledger.claim(token for token in hit.tokens if token not in hit["phrase"])
+                lots, rest = [*lots, lot], Span(rest[hit.end :])
+        self._check_rest(ask, rest, lots)
+        return lots
+
+    def _check_rest(self, ask: Span, rest: Span, lots: list[Lot]) -> None:
+        """What follows the things asked about may only say that they go into the mix."""
+        purpose = rest.find("to &(@verb)|&(@verb) @mixing together? (with|to|into)")
+        plain = Span(rest[: purpose.start]) if purpose else rest
+        if plain.find(
+            "@whole|@be in @det @q @label* $|@sell !(for|at)|~contain !(@percent)|^ (from|in) @det @percent"
+        ) and (self.mix not in lots and not any(token in self.mix.mentions for token in plain)):
+            raise self.ledger.refusal(ask, "the amounts mixed do not answer")
+        if set(self.lots.mentioned(plain)) - set(lots) and not plain.find("@mixing"):
+            raise self.ledger.refusal(ask, "it is unclear which ingredient is asked about in")
+        self.passage.claim("respectively", rest)
+        if not plain.tagged("q"):
+            require_familiar(
+                self.passage,
+                Span(t for t in plain if "vessel" not in t),
+                stems(t for t in self.passage.whole if t not in plain),
+            )
+
+    def _require_two_ingredients(self) -> None:
+        passage = self.passage
+        known = self.mix.words.union(*(lot.words for lot in self.lots.all))
+        known |= stems(hit.tokens[0] for hit in passage.whole.find_all("@label with a? @percent"))
+        lists = (
+            "(&(@verb) @mixing|@vague of|and|with) (some|a|an|the)? <extra: @label+>"
+            " &(to|$|,|and|with|@be @mixing|into)"
+        )
+        for sentence in passage.sentences:
+            for hit in sentence.find_all(lists):
+                extra = hit["extra"]
+                is_scene = extra[0].start < first_figure(passage).start and not self.lots.mentioned(sentence)
+                is_known = stems(extra) & known or extra.tagged(
+                    "generic", "solute", "capital", "person", "place"
+                )
+                if not is_known and not (is_scene and not sentence.tagged("mixing")):
+                    raise self.ledger.refusal(extra, "a further ingredient appears:")
+        for hit in passage.whole.find_all("<extra: @label+> (,|and)+ <next: @label+>"):
+            is_lone = not stems(hit["extra"]) & known and not hit["extra"].tagged(
+                "generic", "solute", "place", "person", "capital"
+            )
+            if (
+                is_lone
+                and self.lots.mentioned(hit["next"])
+                and not passage.clause_of(hit["next"][0]).tagged("q")
             ):
                 raise self.ledger.refusal(hit["extra"], "a further ingredient appears:")
-        if vessel := self.story.whole.find("in (a|an) (@volume|@weight) !(@mixture|@percent)"):
-            raise self.ledger.refusal(vessel.tokens, "a vessel need not be full:")
-        last_level = max(token.start for token in self.mentions)
-        for clause in self.story.clauses:
-            if not clause.tagged("q") and clause.tagged("blend") and self.kinds.foreign(clause[1:]):
-                added = clause.after(clause.tagged("blend")[0])
-                purpose = added.find("to|for")
-                scope.require_no_strangers(
-                    self.kinds, Span(added[: purpose.start]) if purpose else added, ["desired"]
-                )
-            if not clause.tagged("q") and clause.tagged("sell") and clause[0].start > last_level:
+        last_level = max(token.start for lot in (self.mix, *self.lots.all) for token in lot.mentions)
+        for clause in passage.clauses:
+            is_repeat = all(
+                "percent" in token and any(token in lot.mentions[1:] for lot in self.lots.all)
+                for token in clause.tagged("q")
+            )
+            if is_repeat and clause.tagged("sell") and (clause.tagged("q") or clause[0].start > last_level):
                 raise self.ledger.refusal(clause, "something else happens:")
-        for names in self.story.whole.find_all("@label+ ((,|and)+ @label+)+"):
-            if (
-                self.kinds.mentioned(names.tokens)
-                and self.kinds.foreign(names.tokens)
-                and not self.story.clause_of(names.tokens[-1]).tagged("q")
-            ):
-                raise self.ledger.refusal(names.tokens, "a further ingredient appears in")
-        audit.audit(self.story, f"{_HARMLESS}|~{unit}", _VERBS, self.kinds)
+
+    def read(self) -> None:
+        passage = self.passage
+        self.lots.claim_mentions()
+        if passage.whole.find("replaced|replace"):
+            self._read_replacement()
+        else:
+            self._read_blend()
+            passage.forbid("in (a|an) (@volume|@weight) @vessel", "a vessel need not be full:")
+        self._require_two_ingredients()
+        passage.claim(
+            f"~{self.unit}|@percent of? <it: pure>"
+            "|(@mixing|@blended of|@have) <it: @n2> @adjective* @label+ !(of @det? @q)"
+            "|(~bring|~raise|~dilute) _{0,4} <it: up|down> to|each &(other|@kindword|@vague)"
+            "|the <it: rest|remainder> &(@be|of the @blended)"
+        )
+        screen(passage, VERBS, _ASIDES)
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
-    expect(whole.tagged("percent", "rate"), "nothing has a strength")
-    plain = reworded(sentences, "mixture")
-    if whole.tagged("percent"):
-        plain = [_with_pure_levels(_with_pure_additive(sentence, whole)) for sentence in plain]
+    is_priced = not whole.tagged("percent")
+    expect(whole.tagged("weight", "volume", "in_weight", "in_volume", "rate"), "no amount is given")
+    expect(not is_priced or len(whole.tagged("money")) > 1, "nothing has a strength")
+    expect(
+        not is_priced or any(t.per and t.per.dimension in ("weight", "volume") for t in whole),
+        "nothing has a price",
+    )
+    plain = prepared(sentences, "mixture")
+    expect(not is_priced or any(s.tagged("mixing", "blended", "making") for s in plain), "nothing is mixed")
+    passage = Passage(plain if is_priced else with_strengths(plain), ledger)
+    if passage.whole.tagged("evaporating"):
+        evaporation.read(passage)
+    elif passage.asks[0].find(outcome.CUE):
+        outcome.read(passage)
     else:
-        plain = [_with_unit_price(sentence, whole) for sentence in plain]
-    if whole.find(evaporation.CUE):
-        evaporation.read(sentences, ledger)
-    elif joined(plain).find(outcome.CUE):
-        outcome.read(Story(plain, ledger))
-    else:
-        _Mixture(Story(plain, ledger)).read()
+        _Mixture(passage).read()
     return "mixture"

@@ -1,0 +1,102 @@
+"""What a sum of money is in a story of interest, and for how long the interest runs."""
+
+from fractions import Fraction
+
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.lexicon import UNITS
+from serving.word_problems.aligner.stories.passage import Passage
+from serving.word_problems.aligner.tokens import Token, require
+
+YEARLY = "annual|annually|yearly|(per|a|each|every) year"
+RATE_WORDS = f"simple|interest|{YEARLY}"
+_A_YEAR = "(the|that|a|an) (first|same|entire|whole|full)? year|year 's end"
+_CUES = (
+    "<balance: worth|(grown|grew|grows) to &(@money)|balance>|<earned: @earning>"
+    "|<placed: @placing|@buy|@holding>|<had: @have|@receiving>"
+)
+
+
+def without_rates(span: Span) -> Span:
+    """Drops the words that only say what rate something has, as in "an account earning 5% interest"."""
+    return span.without(
+        f"(@earning|at|a|an|of|rate|{RATE_WORDS})* @percent (return|yield|rate|{RATE_WORDS})*"
+        "|(interest rate|interest rates|rate of interest)|simple interest &(@holding)"
+    )
+
+
+def sense_of(passage: Passage, money: Token, *, is_least: bool) -> str:
+    """Whether a sum is "earned", "placed", only "had", or a "balance" with its interest. Else it is ""."""
+    after, clause = passage.after(money), passage.clause_of(money)
+    if after.find(f"^ (in|of|as)? (simple|@whole|extra|{YEARLY})* (interest|income|dividends|earnings)"):
+        return "earned"
+    before = without_rates(clause.before(money))
+    if not before.without("a total of").tagged("verb", "aux", "earning", "holding") and not after.find(
+        "^ @aux* @verb"
+    ):
+        before = without_rates(passage.before(money))
+        if is_least and before.find("for a total of $") and passage.before(money).find("@earning @percent"):
+            return "earned"
+    cues = list(before.find_all(_CUES))
+    earns = [cue for cue in cues if cue["earned"]]
+    # In "the interest on the money that she invested was $90", the subject decides.
+    is_subject = before.find("(@be|@whole|to|of|~equal|~come|~amount) $") and not before.find("@holding of $")
+    is_gift = before.find("@receiving (a|an)? (@holding of|@whole|of)* $") and not (
+        is_least and len(passage.whole.tagged("money")) > 1
+    )
+    is_source = not is_least and not passage.whole.before(money).tagged("percent", "money")
+    if is_source and not before.find("interest|income|@placing") and passage.whole.find("@placing|@use"):
+        is_gift = is_gift or bool(earns or before.find("~sell _+ for $|~raise|~pool"))
+    if earns and not is_gift and (is_subject or cues[-1]["earned"]) and not after.find("^ @holding"):
+        return "earned"
+    if any(cue["balance"] for cue in cues):
+        is_later = passage.sentence_of(money).find("after|end|later|now") or passage.whole.before(
+            money
+        ).tagged("money")
+        return "balance" if is_later else "placed"
+    if after.find("^ (@aux|to|that|@pronoun|@use)* @placing") or after.find("^ (in|between|among) @n2"):
+        return "placed"
+    if before.find("~finance @det $"):
+        return "placed"
+    if is_gift or (cues and cues[-1]["had"]):
+        return (
+            "placed" if after.find("^ (@earning|at) @percent|^ (in|into) @det? @label* @holding") else "had"
+        )
+    if cues:
+        return (
+            "had"
+            if before.find("~inherit|inheritance|bonus|prize") and not before.find("~invest")
+            else "placed"
+        )
+    return "placed" if before.find("^ with $|rest of") else ""
+
+
+def term_of(passage: Passage) -> Fraction:
+    """The years for which the interest runs: one, unless the text gives a term."""
+    terms, year = passage.open("time"), UNITS["year"]
+    lengths = {term.value * term.unit.size / year.size for term in terms if term.unit}
+    require(len(lengths) < 2 and all(t.unit in (year, UNITS["month"]) for t in terms), "the term is unclear")
+    years = lengths.pop() if lengths else Fraction(1)
+    passage.ledger.claim(terms)
+    if years != 1:
+        stated = without_rates(passage.whole).without(f"({YEARLY}) simple? interest? (rate|rates)")
+        is_yearly = stated.find(f"{YEARLY}|{_A_YEAR}") or any(t.per for t in passage.whole.tagged("money"))
+        require(not is_yearly, "the term is unclear")
+        require(years < 1 or passage.whole.find("simple"), "interest over several years may be compound")
+        shared = passage.clause_of(terms[0])
+        require(
+            len(terms) > 1 or len(shared.tagged("percent")) != 1 or len(passage.whole.tagged("percent")) == 1,
+            "the term may be that of one sum alone",
+        )
+    passage.claim(
+        f"<it: extra> income|{YEARLY}|{_A_YEAR}|(after|over) &(@time|{_A_YEAR})|<it: @time> later|@time <it: later>"
+    )
+    return years
+
+
+def require_one_side(passage: Passage) -> None:
+    """Interest is either earned or owed, and nothing else is paid."""
+    lends, borrows = (passage.whole.find(verbs) for verbs in ("~invest|~deposit", "~borrow"))
+    require(not (lends and borrows), "the text mixes investing and borrowing")
+    passage.forbid(
+        "~fee|~sell _* @percent|each @person|@money each !(year)", "something else is paid or shared in"
+    )
