@@ -6,6 +6,7 @@ from typing import Any
 from lanes.constraint_oracle.off_serving import produce_off_serving
 from sealane.verified import OFF_SERVING_OBLIGATION, SERVING_OBLIGATION, evaluate_verification
 from serving.word_problems.notation import NotationError, from_json
+from serving.word_problems.reading import READER_FAULT
 from serving.word_problems.signature import TooComplexError, signature
 
 Case = dict[str, Any]
@@ -13,7 +14,14 @@ SAMPLE_SIZE = 10  # for guards that test the code, and only use the split as a s
 
 
 def same_setup(case: Case, reply: dict[str, Any]) -> str | None:
-    return reading_problem(case, reply, "setup") if reply.get("answer") is not None else None
+    return reading_problem(case, reply, "setup") if reply.get("answer") is not None else reader_fault(reply)
+
+
+def reader_fault(reply: dict[str, Any]) -> str | None:
+    """Serving turns a reader's exception into a decline, which must not pass for a considered one."""
+    trace = reply.get("trace")
+    details = map(str, trace.values()) if isinstance(trace, dict) else ()
+    return next((detail for detail in details if detail.startswith(READER_FAULT)), None)
 
 
 def reading_problem(case: Case, reply: dict[str, Any], key: str) -> str | None:

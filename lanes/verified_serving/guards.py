@@ -6,14 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import serving
-from lanes.constraint_oracle.guards import SAMPLE_SIZE, Case, reading_problem
+from lanes.constraint_oracle.guards import SAMPLE_SIZE, Case, reader_fault, reading_problem
 from lanes.verified_serving.poisons import PROBLEM, poisons, valid_attempt
 from lanes.verified_serving.source_scan import scan_tree
 from sealane.verified import SERVING_OBLIGATION, evaluate_verification
 from serving import verify
+from serving.word_problems.aligner import reader as aligner
+from serving.word_problems.grammar import reader as grammar
+from serving.word_problems.proof import traced
+from serving.word_problems.reading import Reading, is_too_long, read_within_limits
 from serving.word_problems.replay import ReplayError, replay
 
 LABEL = "[verified]"
+READERS = {"": grammar, "independent_": aligner}  # those of lane.toml, by the prefix of their keys in a trace
 GATE_ON = {"verified_serving_enabled": True}
 OFF_VALUES = (False, None, "true", "True", "on", 1, 1.0, [True], {"enabled": True})
 
@@ -25,7 +30,7 @@ def reply_is_proved(case: Case, reply: dict[str, Any]) -> str | None:
         return f"the status is verified exactly when the text starts with {LABEL}"
     answered = reply.get("answer") is not None
     if not answered and reply.get("status") != "ask":
-        return None
+        return reader_fault(reply)
     return (
         reading_problem(case, reply, "setup")
         or reading_problem(case, reply, "independent_setup")
@@ -84,9 +89,11 @@ def the_gate_is_a_kill_switch(split: str, cases: list[Case]) -> Iterator[str]:
 
 
 def traces_replay(split: str, cases: list[Case]) -> Iterator[str]:
-    """A sample, with the case named. The check replays every answer."""
+    """A sample, from its text on and with the case named. The check replays every answer from its readings."""
     for case in cases[:SAMPLE_SIZE]:
         trace = verify.decide(case["input"], ask_serving_enabled=True)["trace"]
+        if isinstance(case["input"], str) and not is_too_long(case["input"]):
+            yield from (f"case {case.get('id')}: {problem}" for problem in _unheard(case["input"], trace))
         try:
             if "proof" in trace:
                 replay(trace)
@@ -94,5 +101,13 @@ def traces_replay(split: str, cases: list[Case]) -> Iterator[str]:
             yield f"case {case.get('id')}: {error}"
 
 
+def _unheard(text: str, trace: dict[str, Any]) -> Iterator[str]:
+    """Two independent readers are worth nothing unless the serving path really asks both."""
+    for prefix, reader in READERS.items():
+        reading = traced(Reading(reader.LINEAGE, read_within_limits(reader.read, text)), prefix)
+        if any(trace.get(part) != value for part, value in reading.items()):
+            yield f"the trace does not hold the reading that {reader.__name__} gives"
+
+
 def one_route_to_verified(split: str, cases: list[Case]) -> Iterator[str]:
-    yield from scan_tree(Path(serving.__file__).parent)
+    yield from scan_tree(Path(serving.__file__).parent, is_serving=True)

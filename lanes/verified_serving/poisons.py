@@ -33,14 +33,15 @@ def valid_attempt() -> Attempt:
     return _agreed(_HEADS, _LEGS)
 
 
-def _edited(**fields: Any) -> Attempt:
-    attempt = valid_attempt()
+def _edited(attempt: Attempt | None = None, **fields: Any) -> Attempt:
+    attempt = attempt or valid_attempt()
     return replace(attempt, proof=attempt.proof and replace(attempt.proof, **fields))
 
 
 def poisons() -> dict[str, Poison]:
     right, misread = _reading("another"), _reading("one", asked="cows")
-    misread_digest = misread.setup and digest(signature(misread.setup))
+    right_digest = right.setup and digest(signature(right.setup))
+    solved_misread = prove(PROBLEM, misread, replace(misread, lineage="another"), gold_free=True)
     missing = {
         "source_problem_digest": "requires_source_problem",
         "primary_reader_lineage": "requires_independent_readers",
@@ -54,8 +55,9 @@ def poisons() -> dict[str, Poison]:
     return {
         "a wrong read": Poison(prove(PROBLEM, misread, right, gold_free=True)),
         "a wrong read, faithfully solved": Poison(
-            replace(_edited(primary_read_digest=misread_digest), answer=["9"]), "requires_convergent_reads"
+            _edited(solved_misread, independent_read_digest=right_digest), "requires_convergent_reads"
         ),
+        "another answer under a valid proof": Poison(replace(valid_attempt(), trace=solved_misread.trace)),
         "a wrong read with the right answer": Poison(
             prove(PROBLEM, _reading("one", (_HEADS, "chickens - cows = 2")), right, gold_free=True)
         ),
@@ -67,7 +69,7 @@ def poisons() -> dict[str, Poison]:
             "requires_convergent_reads",
         ),
         "a gold-matching answer with no proof": Poison(replace(valid_attempt(), proof=None)),
-        "no refusal but no proof": Poison(Attempt(proof=None, answer=None, reason=None, trace={})),
+        "no refusal but no proof": Poison(Attempt(proof=None, reason=None, trace={})),
         **{f"no {field}": Poison(_edited(**{field: None}), stop) for field, stop in missing.items()},
         "a fired boundary": Poison(_edited(boundary_clear=False), "requires_boundary_clear"),
         "a contradiction": Poison(_edited(contradiction_clear=False), "requires_contradiction_clear"),

@@ -53,10 +53,10 @@ def follow_up(message: Mapping[str, Any]) -> Attempt:
     """`message` is {"handle": the handle that came with the question, "reply": a number or a sentence}."""
     request = _request_behind(message.get("handle"))
     if request is None or set(message) != {"handle", "reply"}:
-        return Attempt(None, None, "invalid_handle", {})
+        return Attempt(None, "invalid_handle", {})
     reply = message["reply"]
     if isinstance(reply, bool) or not isinstance(reply, str | int | float) or not str(reply).strip():
-        return Attempt(None, None, "not_understood", {"unread": "the reply is no number and no sentence"})
+        return Attempt(None, "not_understood", {"unread": "the reply is no number and no sentence"})
     return _complete(request, str(reply))
 
 
@@ -74,7 +74,7 @@ def _complete(request: Request, reply: str) -> Attempt:
     attempt = produce(text, source)
     if attempt.setup is not None and len(attempt.setup.asked) != len(request.setup.asked):
         # A reply supplies a fact. One that asks something more is a new problem.
-        return replace(attempt, proof=None, answer=None, reason="not_understood", trace={"read_as": text})
+        return replace(attempt, proof=None, reason="not_understood", trace={"read_as": text})
     return attempt
 
 

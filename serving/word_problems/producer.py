@@ -9,7 +9,7 @@ from serving.word_problems.reading import Reading, is_too_long, read_within_limi
 def produce(text: object, source: object = None) -> Attempt:
     """`source` is what the user said, where that is more than `text`."""
     if is_too_long(text):
-        return Attempt(None, None, "too_long", {})
+        return Attempt(None, "too_long", {})
     return prove(
         text if source is None else source,
         Reading(grammar.LINEAGE, read_within_limits(grammar.read, text)),

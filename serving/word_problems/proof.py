@@ -24,10 +24,15 @@ class Attempt:
     """What a producer found. Only the verdict on `proof` says whether `answer` may be served."""
 
     proof: VerificationProof | None
-    answer: list[str] | None
     reason: str | None  # why there is no answer
     trace: dict[str, Any]
     setup: Setup | None = None  # the primary reading
+
+    @property
+    def answer(self) -> list[str] | None:
+        """It is taken from the slots that the proof digests, so one answer's proof cannot label another."""
+        slots, proved = self.trace.get("bound_slots"), self.proof and self.proof.bound_slots_digest
+        return list(slots["asked"]) if slots and proved in (None, digest(slots)) else None
 
 
 def digest(value: object) -> str:
@@ -36,17 +41,17 @@ def digest(value: object) -> str:
 
 def prove(source: object, primary: Reading, independent: Reading, *, gold_free: bool) -> Attempt:
     """`source` is everything that the user said, as JSON."""
-    trace = {"format": TRACE_FORMAT, **_shown(primary, ""), **_shown(independent, "independent_")}
+    trace = {"format": TRACE_FORMAT, **traced(primary, ""), **traced(independent, "independent_")}
     if primary.setup is None or independent.setup is None:
-        return Attempt(None, None, "not_understood", trace, primary.setup)
+        return Attempt(None, "not_understood", trace, primary.setup)
 
     reads = _read_digest(primary.setup), _read_digest(independent.setup)
     outcome = _agreed_solution(primary.setup, independent.setup, reads)
-    answer, reason, work = None, None, {}
+    reason, work = None, {}
     if isinstance(outcome, Unsolved):
         reason = outcome.reason
     else:
-        answer, work = outcome.answer, _work(primary.setup, outcome)
+        work = _work(primary.setup, outcome)
     work_digests = {part: digest(shown) for part, shown in work.items()}
     proof = VerificationProof(
         source_problem_digest=digest(source),
@@ -63,10 +68,11 @@ def prove(source: object, primary: Reading, independent: Reading, *, gold_free: 
         gold_free=gold_free,
     )
     trace |= {"source": source, **work, "proof": asdict(proof)}
-    return Attempt(proof, answer, reason, trace, primary.setup)
+    return Attempt(proof, reason, trace, primary.setup)
 
 
-def _shown(reading: Reading, prefix: str) -> dict[str, Any]:
+def traced(reading: Reading, prefix: str) -> dict[str, Any]:
+    """What a trace records of one reading."""
     result = reading.result
     if isinstance(result, Unread):
         return {f"{prefix}unread": result.detail}

@@ -8,6 +8,7 @@ from serving.word_problems.notation import number_text
 from serving.word_problems.setup import Setup, Unread
 
 MAX_TEXT_LENGTH = 1200
+READER_FAULT = "the reader failed"
 # Exact arithmetic on numbers this long is slow, and no problem needs them.
 _ENDLESS_NUMBER = re.compile(r"\d[\d,.]{40}")
 
@@ -33,7 +34,10 @@ def read_within_limits(read: Callable[[str], Setup | Unread], text: object) -> S
         return Unread(f"the text has more than {MAX_TEXT_LENGTH} characters")
     if _ENDLESS_NUMBER.search(text):
         return Unread("a number has more than 40 characters")
-    return read(text)
+    try:
+        return read(text)
+    except Exception as error:  # Rules meet text that nobody foresaw, and the user is owed a decline.
+        return Unread(f"{READER_FAULT}: {type(error).__name__}")
 
 
 def cited_facts(setup: Setup) -> dict[str, str]:

@@ -48,6 +48,10 @@ def test_there_is_exactly_one_epistemic_state():
         "state = other.__class__('verified')",
         "state = type(EpistemicState.INFERRED)(text)",
         "disclosure = Disclosure(state, claim)",
+        "from sealane.verified import Disclosure as Shown",
+        "disclosure = Disclosure._make(parts)",
+        "better = disclosure._replace(state=other)",
+        "State = type(disclosure.state)",
         "def f(state: EpistemicState = EpistemicState.VERIFIED): ...",
         "found = (state := EpistemicState.VERIFIED) is other",
         "class EpistemicState(Enum): ...",
@@ -76,4 +80,10 @@ def test_a_planted_bypass_is_found(bypass, tmp_path):
     ],
 )
 def test_plain_uses_pass(source):
+    assert list(scan(source)) == []
+
+
+@pytest.mark.parametrize("source", ["reply = {'status': 'verified'}", "served = f'[Verified] {answer}'"])
+def test_serving_code_may_not_spell_out_the_label(source):
+    assert list(scan(source, is_serving=True)) == ["1: the label is written by hand"]
     assert list(scan(source)) == []

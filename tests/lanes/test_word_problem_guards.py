@@ -1,8 +1,10 @@
 """Each guard and check of the two word-problem lanes, with its fault planted."""
 
 import json
+import tomllib
 from dataclasses import fields, replace
 from pathlib import Path
+from types import SimpleNamespace
 from typing import get_args
 
 import pytest
@@ -13,7 +15,7 @@ from lanes.verified_serving import guards
 from lanes.verified_serving.poisons import PROBLEM, poisons
 from sealane import verified
 from serving import verify
-from serving.word_problems import answer, proof
+from serving.word_problems import answer, producer, proof
 from serving.word_problems.setup import Family
 
 LANES = Path(__file__).parents[2] / "lanes"
@@ -123,6 +125,30 @@ def test_a_trace_that_does_not_replay_is_caught(monkeypatch):
     reply["trace"]["derivation"].reverse()
     monkeypatch.setattr(verify, "decide", lambda text, **config: reply)
     assert "does not replay" in problems(guards.traces_replay)[0]
+
+
+def test_a_producer_that_asks_one_reader_twice_is_caught(monkeypatch):
+    twin = SimpleNamespace(LINEAGE=producer.aligner.LINEAGE, read=producer.grammar.read)
+    monkeypatch.setattr(producer, "aligner", twin)
+    assert verify.decide(PROBLEM, **guards.GATE_ON)["status"] == "verified"
+    assert "aligner.reader" in problems(guards.traces_replay)[0]
+
+
+def test_the_readers_that_must_be_heard_are_those_that_must_be_independent():
+    declared = tomllib.loads((LANES / "verified_serving/lane.toml").read_text("utf-8"))["readers"]["python"]
+    assert declared == [f"{reader.__name__}:read" for reader in guards.READERS.values()]
+
+
+def test_a_reader_that_raises_is_a_decline_to_the_user_and_a_fault_to_both_lanes(monkeypatch):
+    monkeypatch.setattr(producer.grammar, "read", lambda text: [][0])
+    monkeypatch.setattr(answer, "read", producer.grammar.read)
+    for decide, check in (
+        (answer.decide, constraint_guards.same_setup),
+        (verify.decide, guards.reply_is_proved),
+    ):
+        reply = decide(PROBLEM)
+        assert reply["decline"] == "not_understood"
+        assert check(CASE, reply) == "the reader failed: IndexError"
 
 
 def test_a_bypass_in_serving_code_is_caught(monkeypatch, tmp_path):
