@@ -17,6 +17,10 @@ class InputError(SealaneError):
     exit_code = BAD_INPUT
 
 
+class NewerFormatError(InputError):
+    """A later sealane wrote the file, so it is not damaged and must not be replaced."""
+
+
 class UnsoundError(SealaneError):
     """A guard failed, so nothing that the lane would score can be trusted."""
 

@@ -46,6 +46,11 @@ def read_text(path: Path, limit: int | None = None) -> str:
     return clean_text(read_bytes(path, limit), shown(path)).decode()
 
 
+def expand_home(path: str | Path) -> Path:
+    """As in a shell, the `~name` of a user who does not exist stays as it is. pathlib would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def shown(path: Path) -> str:
     """The path as the user would type it from the current folder."""
     with contextlib.suppress(ValueError, OSError):

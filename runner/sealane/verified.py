@@ -5,6 +5,7 @@ A producer fills in a `VerificationProof`, `evaluate_verification` judges it, an
 See docs/verified.md. This module uses the standard library only.
 """
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -151,9 +152,7 @@ def verified_serving_enabled(config: object = None) -> bool:
 
 
 def _findings(proof: VerificationProof) -> dict[str, bool]:
-    # Case and surrounding space do not make a second lineage.
-    primary = _stated(proof.primary_reader_lineage).casefold()
-    independent = _stated(proof.independent_reader_lineage).casefold()
+    primary, independent = _lineage(proof.primary_reader_lineage), _lineage(proof.independent_reader_lineage)
     reads = proof.primary_read_digest, proof.independent_read_digest
     return {
         "requires_source_problem": bool(_stated(proof.source_problem_digest)),
@@ -167,6 +166,12 @@ def _findings(proof: VerificationProof) -> dict[str, bool]:
         "requires_no_limitation": proof.limitation is None,
         "requires_gold_free": proof.gold_free is True,
     }
+
+
+def _lineage(field: object) -> str:
+    """Case, spacing and invisible characters do not make a second lineage."""
+    letters = unicodedata.normalize("NFKC", _stated(field)).casefold()
+    return "".join(letter for letter in letters if letter.isprintable() and not letter.isspace())
 
 
 def _stated(field: object) -> str:

@@ -69,6 +69,7 @@ def test_a_flag_must_be_the_boolean_true(flag, value):
         {"limitation": ""},
         {"limitation": False},
         {"independent_reader_lineage": " Grammar "},
+        {"independent_reader_lineage": "gram mar\u200b"},
         {"independent_read_digest": "another"},
         {"primary_read_digest": "", "independent_read_digest": ""},
         {"primary_read_digest": None, "independent_read_digest": None},

@@ -17,7 +17,7 @@ from sealane.data.cases import Case, read_cases
 from sealane.data.lane import load_lane
 from sealane.data.workspace import Workspace
 from sealane.errors import FAILED, PASSED, InputError
-from sealane.files import shown
+from sealane.files import expand_home, shown
 from sealane.holdout import demonstration, upkeep
 from sealane.holdout.attest import sealed_states
 from sealane.holdout.display import state_lines
@@ -76,7 +76,7 @@ def keygen(out: Path | None, protect: bool, existing: bool) -> None:
             raise InputError(demonstration.REFUSAL)
         _warn(key_exposures(workspace.root))
     else:
-        out, key = out.expanduser(), Key.generate()
+        out, key = expand_home(out), Key.generate()
         check_key_place(out, workspace.root)
         key.save(out, new_passphrase() if protect else None)
         say(f"Wrote {shown(out)}. Back it up: what it seals cannot be opened without it.")
@@ -115,7 +115,7 @@ def seal(file: Path, lane_name: str, split: str, config: tuple[str, ...], **term
     lane = load_lane(Workspace.find(), lane_name)
     terms["config"] = parse_settings(config) or None
     check_split_config(lane, terms["config"] or {})
-    file = Path("/dev/stdin") if str(file) == "-" else file.expanduser()
+    file = Path("/dev/stdin") if str(file) == "-" else expand_home(file)
     cases = _cases_to_seal(file, lane_name, split)
     settings = {name: value for name, value in terms.items() if value is not None}
     sealing = seal_cases(lane, split, cases, settings=settings, source=file)

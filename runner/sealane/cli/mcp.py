@@ -15,6 +15,7 @@ from sealane.data.lane import Lane, load_lane
 from sealane.data.registry import read_pins
 from sealane.data.workspace import Workspace
 from sealane.errors import PASSED, InputError
+from sealane.files import expand_home
 
 
 @click.command()
@@ -39,7 +40,7 @@ def mcp(names: tuple[str, ...], assignments: tuple[str, ...], strict: bool, fold
     if not find_spec("mcp"):
         raise InputError("the MCP server needs the SDK. Install sealane with its `mcp` extra.")
     given = parse_settings(assignments)
-    lanes = _pinned_lanes(Workspace.find(folder and folder.expanduser()), names)
+    lanes = _pinned_lanes(Workspace.find(folder and expand_home(folder)), names)
     shares = [Settings.of(lane, given) for lane in lanes]
     for warning in unused_settings(given, shares):
         warn(warning)

@@ -14,6 +14,7 @@ from sealane.data.workspace import Workspace
 from sealane.engine.journal import discard_journal
 from sealane.engine.options import Options
 from sealane.engine.run import Evaluation, run_and_store
+from sealane.errors import InputError
 
 
 @click.command()
@@ -49,6 +50,8 @@ def run(
       sealane run refunds --split dev --json
       SEALANE_KEY_FILE=~/sealane.key sealane run refunds --sealed
     """
+    if scheduler is not None and not scheduler.strip():
+        raise InputError("--scheduler is empty. Give an address, such as tcp://127.0.0.1:8786.")
     workspace = Workspace.find()
     lanes = [load_lane(workspace, name) for name in workspace.select(names)]
     if splits and not names:

@@ -10,7 +10,7 @@ import msgspec
 import msgspec.inspect as types
 
 from sealane import canonical
-from sealane.errors import InputError, listing
+from sealane.errors import InputError, NewerFormatError, listing
 from sealane.files import read_text, shown
 from sealane.text import nearest
 
@@ -23,7 +23,7 @@ def check_format(document: Any, where: str, newest: int = 1) -> None:
     if type(version) is not int or version < 1:
         raise InputError(f"{where}: `format` is missing or is not a version number. It should be {newest}.")
     if version > newest:
-        raise InputError(
+        raise NewerFormatError(
             f"{where} has format {version}, and this sealane reads up to format {newest}. Upgrade sealane."
         )
 

@@ -73,10 +73,6 @@ class Run:
     def counts(self) -> Counts:
         return self.report.counts if self.report else Counts()
 
-    @property
-    def is_partial(self) -> bool:
-        return "not selected" in self.sidecar.not_run.values()
-
     def as_json(self) -> dict[str, Any]:
         return {
             "lane": self.lane,

@@ -45,13 +45,7 @@ def similarity(first: Any, second: Any) -> float:
 
 def near_duplicates(values: Sequence[Any], threshold: float = THRESHOLD) -> list[Match]:
     """For each JSON value that resembles an earlier one, the closest that was found, in order of position."""
-    return list(_matches(values, None, threshold))
-
-
-def near_matches(values: Sequence[Any], among: Sequence[Any], threshold: float = THRESHOLD) -> list[Match]:
-    """For each of `values` that resembles one of `among`, the closest that was found. `other` indexes `among`."""
-    found = _matches([*among, *values], len(among), threshold) if values and among else ()
-    return [match._replace(position=match.position - len(among)) for match in found]
+    return list(_matches(values, threshold))
 
 
 def _features(value: Any) -> set[str | tuple[str, str]]:
@@ -59,8 +53,7 @@ def _features(value: Any) -> set[str | tuple[str, str]]:
     return {*found, *pairwise(["", *found, ""])}
 
 
-def _matches(values: Sequence[Any], known: int | None, threshold: float) -> Iterator[Match]:
-    """With `known`, only the first so many values are matched against, and only the rest are matched."""
+def _matches(values: Sequence[Any], threshold: float) -> Iterator[Match]:
     import numpy as np
 
     if len(values) < 2:
@@ -72,7 +65,7 @@ def _matches(values: Sequence[Any], known: int | None, threshold: float) -> Iter
         signatures[chunk], wholes[chunk] = _sign(values[chunk])
     best, agreement = np.zeros(len(values), np.int64), np.zeros(len(values), np.int64)
     for keys in (wholes, *signatures.view(np.uint64).T):
-        for positions, others in _neighbours(keys, known):
+        for positions, others in _neighbours(keys):
             agreed = (signatures[positions] == signatures[others]).sum(axis=1)
             better = agreed > agreement[positions]
             best[positions[better]], agreement[positions[better]] = others[better], agreed[better]
@@ -108,7 +101,7 @@ def _mix(numbers: "NDArray[Any]") -> "NDArray[Any]":
     return mixed
 
 
-def _neighbours(keys: "NDArray[Any]", known: int | None) -> Iterator[tuple["NDArray[Any]", "NDArray[Any]"]]:
+def _neighbours(keys: "NDArray[Any]") -> Iterator[tuple["NDArray[Any]", "NDArray[Any]"]]:
     """Each position with the first and the latest before it that share its key.
 
     Text from a template puts most values under one key, so comparing every pair would be quadratic.
@@ -118,11 +111,7 @@ def _neighbours(keys: "NDArray[Any]", known: int | None) -> Iterator[tuple["NDAr
     order = np.argsort(keys, kind="stable")
     ranks, ordered = np.arange(len(keys)), keys[order]
     first = np.maximum.accumulate(np.where(np.r_[True, ordered[1:] != ordered[:-1]], ranks, 0))
-    if known is None:
-        latest, wanted = ranks - 1, first < ranks
-    else:
-        latest = np.maximum.accumulate(np.where(order < known, ranks, 0))
-        wanted = (order >= known) & (order[first] < known)
+    latest, wanted = ranks - 1, first < ranks
     yield order[wanted], order[first[wanted]]
     wanted &= latest != first
     yield order[wanted], order[latest[wanted]]

@@ -10,7 +10,9 @@ import msgspec
 from sealane.data.lane import Lane
 from sealane.deciders.base import Decider, Questions, Setting
 from sealane.deciders.shipment import Delivery, Shipment, pack, run_shipped
+from sealane.deciders.spot_check import spot_check
 from sealane.errors import InputError, SealaneError
+from sealane.workers.pool import Pool
 from sealane.workers.roles import Roles
 
 CONNECT_SECONDS = 10
@@ -37,7 +39,9 @@ class ClusterDecider(Decider):
             raise InputError("--scheduler needs Dask. Install sealane with its `dask` extra.") from None
         self._dask: Any = distributed
         self._address = setting.scheduler
-        shipment = pack(lane, Roles(lane, setting.hash_seed).decider())
+        launch = Roles(lane, setting.hash_seed).decider()
+        shipment = pack(lane, launch)
+        self._local = self.enter_context(Pool(launch, setting.jobs))
         with self._explained("cannot reach the Dask scheduler"):
             # A client that fails on its address, not on the network, never closes and delays the exit.
             self._dask.comm.get_address_host_port(self._address)
@@ -59,7 +63,10 @@ class ClusterDecider(Decider):
                 with contextlib.suppress(TimeoutError), self._client.as_current():
                     self._dask.wait(list(starts), timeout=1, return_when="FIRST_COMPLETED")
                 for future in [future for future in starts if future.done()]:
-                    yield starts.pop(future), self._unpack(future.result())
+                    start, results = starts.pop(future), self._unpack(future.result())
+                    # Before the journal has them, or a resumed run would take them on trust.
+                    spot_check(self._local, questions, start, results)
+                    yield start, results
                 if starts:
                     self._threads()
 

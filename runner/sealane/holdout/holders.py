@@ -11,7 +11,7 @@ import pyrage
 
 from sealane.data.workspace import Workspace
 from sealane.errors import InputError
-from sealane.files import locked, read_text, shown, write_together
+from sealane.files import expand_home, locked, read_text, shown, write_together
 from sealane.holdout import demonstration
 from sealane.signing import parse_public_key, read_trust
 
@@ -118,7 +118,7 @@ def outside_signers(given: Sequence[str] = ()) -> Outside:
             words = re.sub("#.*", "", value).replace(",", " ").split()
             signers.update(parse_public_key(word, where) for word in words)
         elif value.strip():
-            signers.update(read_trust(Path(value).expanduser()))
+            signers.update(read_trust(expand_home(value)))
     # An unset CI variable arrives as an empty one, and must not hand trust back to the checkout.
     if not signers:
         raise InputError(f"{where} names no signer. Give ed25519: keys, or a file that lists them.")

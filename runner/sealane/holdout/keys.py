@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from sealane.errors import InputError
-from sealane.files import clean_text, read_bytes, shown, write_atomic
+from sealane.files import clean_text, expand_home, read_bytes, shown, write_atomic
 from sealane.holdout import demonstration
 from sealane.holdout.git import exposure, would_track
 from sealane.signing import SigningKey
@@ -81,7 +81,7 @@ def load_keys() -> list[Key]:
     if "AGE-SECRET-KEY-" in named.upper() or "BEGIN AGE" in named:
         raise InputError("SEALANE_KEY_FILE holds a key, not a path. Put the key in SEALANE_KEY.")
     if named:
-        path = Path(named).expanduser()
+        path = expand_home(named)
         return parse_keys(read_bytes(path, _FILE_LIMIT), shown(path))
     if content := os.environ.get("SEALANE_KEY", "").strip():
         # pathlib would raise on text that is too long for a name, and quote it.
@@ -96,7 +96,7 @@ def load_keys() -> list[Key]:
 
 def key_exposures(root: Path) -> Iterator[str]:
     """A key that git holds opens every split. One with a passphrase may be there on purpose."""
-    path = Path(os.environ.get("SEALANE_KEY_FILE", "")).expanduser()
+    path = expand_home(os.environ.get("SEALANE_KEY_FILE", ""))
     is_bare = path.is_file() and not read_bytes(path, _FILE_LIMIT).lstrip().startswith(_PROTECTED)
     if is_bare and (how := exposure(path, root)):
         yield f"the key file {shown(path)} {how}, and whoever has it can read every sealed case."

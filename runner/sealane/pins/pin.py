@@ -17,7 +17,7 @@ from sealane.data.runs import Run, note_stopped, save_latest
 from sealane.data.workspace import Workspace
 from sealane.engine.options import Options
 from sealane.engine.run import evaluate, run_and_store
-from sealane.errors import InputError, SealaneError
+from sealane.errors import InputError, NewerFormatError, SealaneError
 from sealane.files import locked, shown, write_together
 
 
@@ -63,8 +63,7 @@ def _store(workspace: Workspace, report: Report, attachments: dict[str, bytes], 
     with locked(workspace.lanes):
         pins = read_pins(workspace)
         old = pins.get(name)
-        if old is None:
-            _refuse_to_replace_a_users_file(workspace.pinned_report(name))
+        _check_replaceable(workspace.pinned_report(name), is_pinned=old is not None)
         history = list(old.history) if old else []
         if not history or (history[-1].sha256, history[-1].reason) != (report.sha256, reason):
             history.append(
@@ -82,11 +81,15 @@ def _store(workspace: Workspace, report: Report, attachments: dict[str, bytes], 
     return old.sha256 if old else None
 
 
-def _refuse_to_replace_a_users_file(path: Path) -> None:
+def _check_replaceable(path: Path, *, is_pinned: bool) -> None:
+    """A pin mends a damaged report. It never replaces a user's own file, or a later sealane's report."""
     try:
         if path.exists():
             Report.read(path)
+    except NewerFormatError:
+        raise
     except InputError:
-        raise InputError(
-            f"{shown(path)} is not a sealane report, and the pin would replace it. Move it."
-        ) from None
+        if not is_pinned:
+            raise InputError(
+                f"{shown(path)} is not a sealane report, and the pin would replace it. Move it."
+            ) from None

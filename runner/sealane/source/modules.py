@@ -154,6 +154,8 @@ class Finder:
 
     def _locate(self, name: str) -> tuple[str | None, list[str]] | None:
         """The module's file, and the folders of its submodules."""
+        if not all(name.split(".")):
+            return None
         if name not in self._specs:
             parent, _, last = name.rpartition(".")
             above = self._locate(parent) if parent else None

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from sealane.errors import SealaneError
+from sealane.files import expand_home
 from sealane.workers.launch import Sandbox
 
 T = TypeVar("T")
@@ -102,7 +103,7 @@ def _hidden(sandbox: Sandbox) -> set[Path]:
 
 def key_files() -> list[Path]:
     """The holdout key's file, if there is one."""
-    named = Path(os.environ.get("SEALANE_KEY_FILE", "")).expanduser().resolve()
+    named = expand_home(os.environ.get("SEALANE_KEY_FILE", "")).resolve()
     return [named] if named.is_file() else []
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from sealane.data.lane import Lane, load_lane
 from sealane.data.workspace import Workspace
 from sealane.errors import InputError
-from sealane.files import shown
+from sealane.files import expand_home, shown
 from sealane.workers.launch import Launch, Mode, Sandbox
 
 # A guard sees a whole split in one call.
@@ -59,7 +59,7 @@ class Roles:
         )
 
     def _grants(self, paths: list[str]) -> tuple[Path, ...]:
-        return tuple(self.lane.folder / Path(path).expanduser() for path in paths)
+        return tuple(self.lane.folder / expand_home(path) for path in paths)
 
     @cached_property
     def _gold(self) -> tuple[Path, ...]:

@@ -1,7 +1,7 @@
 import random
 
 from sealane.data import similar
-from sealane.data.similar import near_duplicates, near_matches, similarity
+from sealane.data.similar import near_duplicates, similarity
 
 STORY = "A baker fills 12 trays with rolls each morning and sells all but 5 of them before noon. How many are sold?"
 
@@ -33,10 +33,8 @@ def test_every_planted_edit_is_found_and_nothing_else():
     assert [match[:2] for match in found] == [(3000 + n, 30 * n) for n in range(100)]
 
 
-def test_matches_are_sought_only_among_the_others():
-    found = near_matches(["twin", "twin", STORY + " Explain.", STORY], ["unrelated", STORY])
-    assert [match[:2] for match in found] == [(2, 1), (3, 1)]
-    assert near_matches([STORY], []) == near_duplicates([STORY]) == []
+def test_one_value_has_no_duplicate():
+    assert near_duplicates([STORY]) == []
 
 
 def test_text_from_one_template_costs_at_most_one_comparison_each(monkeypatch):

@@ -111,3 +111,18 @@ def test_sealed_cases_are_refused(project, cluster):
 def test_a_bad_address_is_a_clear_error(project):
     outcome = project.lane().sealane("run", "--scheduler", "nonsense://127.0.0.1")
     assert outcome.code == 2 and "cannot reach the Dask scheduler" in outcome.err
+
+
+@pytest.mark.parametrize("source", ["os.environ.get('FACTOR', 2)", "3 if os.path.exists('unlisted') else 2"])
+def test_a_decider_that_is_wrong_only_here_does_not_pass_on_the_cluster(project, cluster, source):
+    project.lane(f"import os\ndef decide(x):\n    return x * int({source})\n", cases=doubling(9)).write(
+        "unlisted", ""
+    )
+    for resume in ([], ["--resume"]):
+        outcome = project.sealane("run", "--scheduler", cluster.address, *resume, env={"FACTOR": "3"})
+        assert outcome.code == 2 and "and this machine gave" in outcome.err
+
+
+def test_an_empty_address_does_not_run_locally(project):
+    outcome = project.lane().sealane("run", "--scheduler", "")
+    assert outcome.code == 2 and "--scheduler is empty" in outcome.err

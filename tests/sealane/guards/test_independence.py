@@ -183,3 +183,9 @@ def test_source_that_is_only_read_is_data(project):
     project.write("sample.py", HELPER)
     reads = "open('sample.py').read()\nimport dataclasses\n@dataclasses.dataclass\nclass A:\n    x: int\n"
     assert run_lane("demo", project.lane(reads + DECIDER, reads + ORACLE).root)
+
+
+@pytest.mark.parametrize("name", [".", ".app", "app.", "app..x", "a/b"])
+def test_a_shared_name_that_is_no_module_name_is_explained(project, name):
+    outcome = project.lane(oracle_table=shared(name)).sealane("run")
+    assert outcome.code == 3 and "there is no such module" in outcome.out

@@ -167,3 +167,18 @@ def test_a_first_pin_never_replaces_a_users_own_file(project):
     project.lane().write("reports/demo.jsonl", '{"mine": true}\n')
     outcome = project.sealane("pin", "--reason", "first")
     assert outcome.code == 2 and project.read("reports/demo.jsonl") == '{"mine": true}\n'
+
+
+def test_a_pin_mends_a_damaged_report_and_never_replaces_a_newer_one(project):
+    project.lane().sealane("pin", "--reason", "first")
+    good = project.read("reports/demo.jsonl")
+    project.write("reports/demo.jsonl", "<<<<<<< HEAD\n")
+    assert (
+        project.sealane("pin", "--reason", "again").code == 0 and project.read("reports/demo.jsonl") == good
+    )
+    newer = good.replace('"format":1', '"format":2', 1)
+    project.write("reports/demo.jsonl", newer)
+    outcome = project.sealane("pin", "--reason", "older")
+    assert (
+        outcome.code == 2 and "Upgrade sealane" in outcome.err and project.read("reports/demo.jsonl") == newer
+    )

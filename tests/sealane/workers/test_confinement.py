@@ -97,3 +97,8 @@ def test_a_kernel_without_landlock_is_said_and_recorded(project, monkeypatch):
         monkeypatch.setattr(f"sealane.{module}.landlock_version", lambda: 0)
     sidecar = evaluate(load_lane(Workspace(project.lane().root), "demo"), Options()).run.sidecar
     assert sidecar.confinement == "none" and any("no Landlock" in remark for remark in sidecar.remarks)
+
+
+def test_the_home_of_a_user_who_does_not_exist_is_a_missing_path(project):
+    project.lane(decider_table='python = "app:decide"\nread = ["~no-such-user/model"]')
+    assert project.sealane("run", env={"SEALANE_KEY_FILE": "~no-such-user/key"}).code == 0
