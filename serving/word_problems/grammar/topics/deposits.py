@@ -14,7 +14,8 @@ LABELS = {"principal": "sum invested", "rate": "interest rate", "span": "time", 
 def interpret(facts: list[Form]) -> Setup:
     question = only(tagged(facts, "ask"), "it does not ask one question")
     check_context(facts, [])
-    require("borrow" not in deep_words(facts, "deal"), "a borrower earns no interest")
+    borrows = "borrow" in deep_words(facts, "deal")
+    require(set(deep_words(facts, "way")) <= {"pay" if borrows else "earn"}, "cannot tell who pays whom")
     wanted = question.word("wanted")
     money = money_unit(deep_forms(facts, "principal") + deep_forms(facts, "earned"))
     units = {"principal": money, "rate": "percent", "span": "year", "earned": money}

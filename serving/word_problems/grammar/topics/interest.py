@@ -38,6 +38,11 @@ def _name(mention: Form) -> set[str]:
     return {stem(word) for word in mention.words("w") + mention.words("noun")}
 
 
+def _is_the_client(fact: Form, first: Form) -> bool:
+    """An adviser's client owns the money that the adviser invests."""
+    return fact.form("who").words("w") == ["client"] and "client" in first.word("said")
+
+
 def _mentions(fact: Form) -> list[Form]:
     """In "the first account pays 5%" the name and the rate are one mention."""
     if fact.tag == "account":
@@ -158,10 +163,13 @@ class _Interest:
             and not any(stem(word) in account.name for word in owners for account in self.accounts),
             "cannot tell an account from its owner",
         )
-        check_context([fact for fact in facts if fact.tag != "ask"], tagged(facts, "ask"))
+        acting = [fact for fact in facts if not _is_the_client(fact, facts[0])]
+        check_context([fact for fact in acting if fact.tag != "ask"], tagged(acting, "ask"))
         owing = {verb == "borrow" for verb in deep_words(facts, "deal") if verb != "put"}
         owing = owing or {False for _ in deep_words(facts, "deal")}
         owing |= {verb == "pay" for verb in deep_words(facts, "gain")}
+        invests = {"invest", "deposit", "put", "place"} & set(deep_words(facts, "deal")) and owing == {False}
+        require(not (invests and deep_words(facts, "cost")), "a charge on an investment is no gain")
         require(len(owing) < 2, "it mixes what is invested with what is owed")
         whole = tagged(facts, "principal") or not tagged(facts, "holds")
         require(whole or not deep_words(facts, "rest"), "cannot tell what 'the rest' is the rest of")

@@ -7,6 +7,9 @@ from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, on
 from serving.word_problems.grammar.lexicon import is_a, stem, units
 
 QUESTIONS = ("usage", "even", "breakeven")
+# What anyone who charges, or is charged, may be called.
+GENERAL = "rental service place option choice plan company business firm publisher manufacturer"
+ANY_TASK = ("rent", "hire", "use", "send", "ship", "mail", "deliver", "park", "fix", "repair", "tow")
 # What a bill may be called, by the unit that is charged for.
 BILLS = {
     "hour": "repair labor",
@@ -42,7 +45,7 @@ def check_strays(facts: list[Form]) -> None:
 
 def check_mentions(facts: list[Form]) -> None:
     """A question brings in nobody and nothing new, and a bill brings in only a customer."""
-    told = stems(" ".join(["rental service", *(BILLS.get(per, "") for per in deep_words(facts, "per"))]))
+    told = stems(" ".join([GENERAL, *(BILLS.get(per, "") for per in deep_words(facts, "per"))]))
     for fact in facts:
         if fact.tag not in (*QUESTIONS, "bill"):
             told |= _nouns(fact)
@@ -68,6 +71,9 @@ def check_mentions(facts: list[Form]) -> None:
             _nouns(fact) <= told | stems(" ".join(spoken)),
             f"it may ask about something else in: {fact.word('said')}",
         )
+    for fact in tagged(facts, "bill"):
+        others = " ".join(spoken - {fact.word("said")}).lower()
+        place(fact, all(task in ANY_TASK or task[:4] in others for task in fact.words("task")))
     hirers = {
         fact.form("who") for fact in tagged(facts, "bill", "hired", "usage") if fact.form("who").words("w")
     }

@@ -76,7 +76,12 @@ def _is_bill(target: Form, rates: set[Fraction]) -> bool:
 
 def _shares_unit(fact: Form, facts: list[Form]) -> bool:
     alike = [one for one in tagged(facts, "source") if one.word("said") == fact.word("said")]
-    return fact.tag == "source" and bool(deep_words(alike, "per"))
+    packed = fact.word("held") or any(is_a(word, "PACK") or is_a(word, "VAT") for word in fact.words("w"))
+    return fact.tag == "source" and not packed and bool(deep_words(alike, "per"))
+
+
+def _is_stuff(fact: Form) -> bool:
+    return any(is_a(word, "STUFF") for word in fact.words("w"))
 
 
 def _is_general(fact: Form) -> bool:
@@ -113,7 +118,8 @@ class _Mixture:
         written_units = pers or [q.word("unit") for q in deep_forms(facts, "q")] or deep_words(facts, "in")
         self.unit = common_unit(written_units)
         require(
-            scale_of(self.unit).startswith(("weight", "volume")), "it does not measure by weight or volume"
+            scale_of(self.unit).startswith(("weight", "volume", "cup", "barrel", "bushel")),
+            "it does not measure by weight or volume",
         )
         self.substance = set() if prices else self._substance()
         self.sources: list[_Stuff] = []
@@ -208,6 +214,7 @@ class _Mixture:
         self.sources = list(dict.fromkeys([self._source(fact) for fact in mentions]))
         for fact in tagged(self.facts, "source"):
             stuff = self._source(fact)
+            place(fact, not (fact.word("some") and stuff.amounts))
             stuff.amounts += [measured(self.draft, q, self.unit) for q in fact.forms("q")]
 
     def _check_names(self) -> None:
@@ -215,7 +222,7 @@ class _Mixture:
         named = {word for stuff in self.sources for word in stuff.words}
         for fact in tagged(self.facts, "pair"):
             blends = any(is_a(word, "BLEND") for word in fact.words("w"))
-            place(fact, fact.word("sorts") or blends or _words(fact) & named)
+            place(fact, fact.word("sorts") or blends or _words(fact) & named or _is_stuff(fact))
         targets = tagged(self.facts, "target")
         made = {word for fact in targets if _is_measured(fact) for word in _words(fact)}
         for index, fact in enumerate(targets):
@@ -225,8 +232,10 @@ class _Mixture:
             blend = any(is_a(word, "BLEND") for word in fact.words("w")[-1:])
             place(fact, _is_measured(fact) or fact.word("result") or blend or _words(fact) <= named | made)
         for fact in self.facts:
-            general = any(is_a(word, "STUFF") for word in fact.words("w"))
-            place(fact, not fact.word("each") or general or _content(fact) <= named | made | self.substance)
+            place(
+                fact,
+                not fact.word("each") or _is_stuff(fact) or _content(fact) <= named | made | self.substance,
+            )
 
     def _check_neighbours(self) -> None:
         for earlier, fact in pairwise([Form(), *self.facts]):
@@ -387,12 +396,12 @@ class _Mixture:
                 self._ask(fact, made, "mixture")
             elif fact.word("sole"):
                 stuff = only((one for one in self.sources if not one.amounts), "it does not say of what")
-                place(fact, re.search(r"\badd", fact.word("said")))
+                place(fact, re.search(r"(?i)how many \w+ (\w+ ){1,4}add(ed)?\b(?! it)", fact.word("said")))
                 self._ask(fact, amounts[stuff], stuff.label)
             else:
                 for stuff in self.sources if fact.word("each") else [self._source(fact)]:
                     # The mixture holds more water, or more acid, than was added in pure form.
-                    held = re.search(r"\b(is|are|be|was|were) (there|in)\b", fact.word("said"))
+                    held = re.search(r"\b(is|are|be|was|were) (there|in)\b|contain$", fact.word("said"))
                     place(fact, self.money or 0 < stuff.level < 1 or not held)
                     self._ask(fact, amounts[stuff], stuff.label)
         return self.draft.finish("mixture")

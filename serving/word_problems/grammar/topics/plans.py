@@ -34,11 +34,14 @@ from serving.word_problems.grammar.topics.mentions import (
     stems,
     unit_key,
 )
+from serving.word_problems.grammar.topics.parties import check_one_person
 from serving.word_problems.setup import Domain, Setup
 
 RECEIVES = ("earn", "make", "receive", "get")
 # What can be done for a time, whatever is charged for.
-SPENDS_TIME = re.compile("work|spen|take|last|bill|use|rent|keep|have|hire|stay|attend")
+SPENDS_TIME = re.compile(
+    "work|spen|take|took|last|bill|use|rent|keep|have|hire|stay|attend|get|buy|park|babysit"
+)
 COVERS_DISTANCE = re.compile("driv|drov|travel|rid|rod|go|use|take")
 PERIODS = ("day", "week", "month", "year")
 SCALES = {"far": "length", "long": "time", "heavy": "weight"}
@@ -104,6 +107,8 @@ class _Usage:
             pers = [per for per in pers if per not in ANY_PRODUCT] + [unit_key(asked[0])] * (not specific)
             self.generic = ANY_PRODUCT
         wanted = unit_key(asked[0])
+        if "person" in pers and asked[0] in ("guests", "attendees", "participants"):
+            wanted = "person"
         alike = [per for per in pers if per == wanted] or [
             per for per in pers if scale_of(per) == scale_of(wanted)
         ]
@@ -136,7 +141,10 @@ class _Usage:
         period = self.periods[0]
         implied = (
             self.question.tag != "usage"
-            or period in deep_words(self.facts, "period")
+            or (
+                period in deep_words(self.facts, "period")
+                and (period != "day" or deep_words(self.facts, "earner"))
+            )
             or (period == "month" and deep_words(self.facts, "billed"))
         )
         require(implied and not once, f"it does not say for how many {self.periods[0]}s")
@@ -178,6 +186,8 @@ class _Usage:
             name = (*(seller or name[:1] * bool(fact.word("for"))), *fact.words("for")) or name
             if fact.word("choice"):
                 name = (str(len(plans)),)
+            if self.question.tag == "usage" and list(plans) == [()]:  # the seller is named late
+                plans[name] = plans.pop(())
             plans.setdefault(name, []).append(fact)
         for plan in plans.values():
             for earlier, fact in pairwise(plan):
@@ -209,16 +219,21 @@ class _Usage:
             len(periods | set(self.periods)) < 2 and len(set(deep_words(self.facts, "time"))) < 2,
             "it speaks of different times",
         )
-        if self.question.tag == "usage" and self.question.word("period"):
-            others = [fact for fact in self.facts if fact is not self.question]
-            place(self.question, self.periods or deep_words(others, "period"))
+        others = [fact for fact in self.facts if fact is not self.question]
+        if self.question.word("period"):
+            timeless = self.question.tag == "even" and self.per not in PERIODS
+            place(self.question, self.periods or deep_words(others, "period") or timeless)
+        days = {time for time in self.question.words("time") if is_a(time, "DAY")}
+        place(self.question, days <= set(deep_words(others, "time")))
+        place(self.question, not self.question.word("rated") or scale_of(self.per).startswith("length"))
         text = " ".join(fact.word("said") for fact in stated).lower()
         for deed in self.question.words("did") if scale_of(self.per).startswith("length") else []:
             place(self.question, COVERS_DISTANCE.match(deed))
         for deed in self.question.words("did") if scale_of(self.per).startswith("time") else []:
             calls = deed.startswith(("talk", "call")) and self.per == "minute"
+            plays = deed == "play" and stems(text) & {"band", "dj", "musician", "court"}
             rides = deed.startswith(("rid", "rod")) and deep_words(self.facts, "hired")
-            place(self.question, SPENDS_TIME.match(deed) or calls or rides or deed[:4] in text)
+            place(self.question, SPENDS_TIME.match(deed) or calls or rides or plays or deed[:4] in text)
 
     def _equate(self) -> None:
         plans, bills = self._plans(), tagged(self.facts, "bill")
@@ -247,11 +262,12 @@ class _Usage:
     def _break_even(self, plans: list[list[Form]]) -> None:
         outlays, takings = tagged(self.facts, "outlay"), tagged(self.facts, "takings")
         if len(plans) == 1 and not outlays and all(fact.word("verb") == "charge" for fact in plans[0]):
-            sellers = [fact.form("who") for fact in [*takings, *deep_forms(takings, "c"), self.question]]
+            sellers = [*(fact.form("who") for fact in takings + deep_forms(takings, "c")), self.question]
             supplier = plans[0][0].form("who").words("w")[-1:]
             require(all(who.words("w")[-1:] != supplier for who in sellers), "cannot tell who pays whom")
             outlays = plans.pop()
         require(outlays and takings and not plans, "it does not give the costs and the price")
+        check_one_person([*outlays, *takings])
         fixed = {rate_unit(charge) in ("", *PERIODS) for charge in deep_forms(outlays, "c")}
         require(len(fixed) == 2, "it lacks one of the costs")
         income, cost, said = self._cost(takings), self._cost(outlays), self.question.word("said")
@@ -274,8 +290,9 @@ class _Usage:
         place(self.question, not (saving and savers) or set(asked.words("w")) <= savers)
         sexes = {GENDERS.get(asked.word("pronoun"), ""), gender(bill.form("who").words("w"))} - {""}
         place(self.question, len(sexes) < 2 or self.question.word("did").startswith("work"))
-        party = bill.form("who").word("pronoun") in ("they", "we") or any(
-            is_plural(word) or is_a(word, "GENERAL_SETTING") or is_a(word, "PLACE") for word in payer
+        party = {bill.form("who").word("pronoun"), asked.word("pronoun")} & {"they", "we"} or any(
+            word == "couple" or is_plural(word) or is_a(word, "GENERAL_SETTING") or is_a(word, "PLACE")
+            for word in payer
         )
         by_head = stems(" ".join(fact.word("said") for fact in plan)) & stems(BY_HEAD)
         require(not (party and by_head), "cannot tell how many pay to get in")

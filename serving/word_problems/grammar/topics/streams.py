@@ -44,6 +44,7 @@ def _check_crafts(facts: list[Form], introduced: set[str]) -> list[str]:
         require(len(set(deep_words(facts, key))) < 2, f"it speaks of more than one {key}")
     manners = set(deep_words(facts, "manner")) & MANNERS
     require(len(manners) < 2 or manners <= BY_HAND, "it speaks of different ways to travel")
+    require("swim" not in manners or all(listed(name).get("GENUS") != "boat" for name in vessels), ONE_CRAFT)
     opened = deep_words([fact for fact in facts if fact.word("said") == facts[0].word("said")], "fresh")
     later = [fact for fact in facts[1:] if fact.word("fresh") and fact.tag != "ask"]
     require(not (people and later and not opened), ONE_CRAFT)
@@ -155,6 +156,7 @@ class _Stream:
             place(route, len(trips) == 2 and not deep_forms(trips, "distance"))
             trips = [Form((*trip, ("distance", route.form("distance")))) for trip in trips]
         self._trips(trips)
+        self._check_ends(trips)
         for fact in tagged(self.facts, "scene", "known", "ask"):
             place(fact, fact.word("what") in ("net", "distance") or not fact.word("way"))
         for fact in tagged(self.facts, "ask"):
@@ -169,6 +171,18 @@ class _Stream:
             label = self.labels.get(fact.word("what"), f"speed {fact.word('way')} the flow")
             self.draft.ask(self._speed(fact) * scale, label, f"{unit.word('unit')} per {unit.word('per')}")
         return self.draft.finish("wind_and_current")
+
+    def _check_ends(self, trips: list[Form]) -> None:
+        """A trip back, or a question, that names a new place may be about another distance."""
+        words = re.findall(
+            "[a-z]+", " ".join(dict.fromkeys(fact.word("said") for fact in self.facts)).lower()
+        )
+        for trip in trips[1:]:
+            known_ends = all(words.count(spot) > 1 or is_a(spot, "HOME") for spot in trip.words("spot"))
+            place(trip, known_ends or trip.form("distance") or trip.form("speed"))
+        for fact in tagged(self.facts, "ask"):
+            place(fact, all(words.count(spot) > 1 for spot in fact.words("spot")))
+            place(fact, not re.search(r"(?i)what \w+ (its|his|her|their) speed$", fact.word("said")))
 
     def _race(self, fact: Form) -> None:
         legs = [fact.form("first"), fact.form("second")]
