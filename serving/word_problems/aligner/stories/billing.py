@@ -1,6 +1,7 @@
 """Checks that a tariff, its bill and the question speak of one payer, one period and one thing."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Span
@@ -135,6 +136,15 @@ def require_one_bill(
     stranger = ask.find("@aux the <who: @label>")
     if stranger and "generic" not in stranger["who"][0] and subjects(tariff, "~charge"):
         require(stranger["who"][0].stem in stems(passage.told), "the question is about someone else")
+    passage.forbid("~pay with @money|@money @fee", "this is no bill:", clause)
+    require(
+        len(subjects(passage.told, "~charge") - stems(clause)) < 2, "the fee and the rate are of two tariffs"
+    )
+    payee = clause.after(bill.token).find("^ to @det? <who: @label>")
+    if (payee and not stems(payee["who"]) <= known) or any(
+        "plural" in t and t.stem not in known for t in thing
+    ):
+        raise ledger.refusal(clause, "the bill is for something else in")
     biller = clause.find("<who: @label> (charged|charges) !(@wh)")
     if (
         biller
@@ -179,6 +189,17 @@ def require_outlays(passage: Passage, outlays: Sequence[Charge], income: Charge)
             raise passage.ledger.refusal(passage.clause_of(outlay.token), "it is unclear what the sum is in")
 
 
+def require_own_price(passage: Passage, income: Charge, use: Use) -> None:
+    """What is sold must be what is counted."""
+    sold = passage.before(income.token).find("@sell @det? <thing: @label+> (of @label+)? (for|at) $")
+    if sold and not replace(income, per=sold["thing"]).is_per(use) and not income.per and not income.unit:
+        is_venture = sold["thing"][-1].word == sold["thing"][-1].stem
+        require(
+            is_venture and sold["thing"][-1].stem in stems(passage.whole.before(sold.tokens[0])),
+            "something else is sold",
+        )
+
+
 def require_one_deal(passage: Passage, use: Use) -> None:
     told, ask, ledger = passage.told, passage.asks[0], passage.ledger
     chargers = subjects(told, "~charge")
@@ -192,6 +213,16 @@ def require_one_deal(passage: Passage, use: Use) -> None:
         ):
             if token.stem not in done and any("person" in t and t.stem in chargers for t in told):
                 raise ledger.refusal([token], "the question is about something else:")
+    for clause in passage.clauses:
+        is_priced = clause.tagged("money", "percent") or not passage.sentence_of(clause[0]).tagged(
+            "money", "percent"
+        )
+        if (
+            not is_priced
+            and passage.asked.isdisjoint(clause)
+            and ledger.unclaimed(t for t in clause.tagged("fee") if "label" in t)
+        ):
+            require(passage.after(clause[-1]).find("^ , (which|of)"), "a fee has no price")
     known = (
         stems(t for t in told if not passage.before(t).find("(plus|and|with) (a|an|some|the)? $"))
         if told.find("plus|and|with")

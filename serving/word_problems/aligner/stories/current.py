@@ -22,7 +22,7 @@ _WATER = "current|water|river|upstream|downstream"
 _HARMLESS = (
     f"{BACK}|same &(distance|trip|route|course|path|@label|@length)|(the|a) <it: one> way|between (the? @n2)?"
     "|(its|his|her|their|the) starting (point|place)|from <it: one> @label to <it: another>|<it: @n2> @plural"
-    "|<it: @length> apart|@length <it: apart|away>|each way|<it: after> @time"
+    "|@length <it: apart|away>|each way|@length _{0,3} <it: after> @time"
 )
 _VERBS = ("move", "gain", "attend")
 
@@ -166,7 +166,7 @@ class _Journey:
         earlier = Span(token for token in passage.whole if token.start <= first.start)
         known = stems(earlier)
         for hit in passage.told.find_all(
-            "<who: @label+> can? @move|(with|in|on|@verb) (a|an) <who: @label* @craft>"
+            "<who: @label+> can? (@move|~return)|(with|in|on|@verb) (a|an) <who: @label* @craft>"
         ):
             who: list[Token] = [token for token in hit["who"] if not token.among("leg", "flowing")]
             is_kindred = who and "vague" in who[-1] and hit.tokens[0] is hit["who"][0]
@@ -188,6 +188,9 @@ class _Journey:
         ]
         require(len(stems(travellers)) < 2, "the text speaks of two travellers")
         self.ledger.claim(travellers)
+        passage.forbid(
+            f"@be (back|towed|pushed|carried)|({BACK}) _* with (a|an) @label", "the legs may differ in"
+        )
         passage.forbid("@along @against|@against @along", "a leg goes both ways in")
         passage.forbid("@whole|by !(@craft) @label|@n2 @label* @craft", "no rule accounts for", passage.told)
 
@@ -206,7 +209,7 @@ class _Journey:
         )
         self._require_one_craft()
         self.passage.claim(_HARMLESS)
-        screen(self.passage, _VERBS, "@way")
+        screen(self.passage, _VERBS, f"@way|{BACK}")
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:

@@ -19,8 +19,8 @@ _ASKING = {
     "rate": f"({FIND} @det|what) (annual|yearly)? simple? (interest rate|rate (of simple? interest)?)",
     "term": "how many years|how long",
     "interest": f"(how much|{FIND} the (amount of)?) total? simple? interest !(rate)",
-    "principal": f"(how much money?|{FIND} the amount|what (amount|sum)) &((@aux|@pronoun|@capital|that|to|@use)* (~invest|~deposit|~borrow))"
-    f"|({FIND} the|what) principal",
+    "principal": f"(how much money?|{FIND} the amount|what (amount|sum))"
+    f" &((@aux|@pronoun|@capital|that|to|@use)* (~invest|~deposit|~borrow))|({FIND} the|what) principal",
 }
 _UNITS = {"rate": "percent", "term": "year"}
 _HARMLESS = f"({YEARLY}) &(simple|interest|rate)|@percent _{{0,2}} <it: {YEARLY}>|(after|over) &(@time)"

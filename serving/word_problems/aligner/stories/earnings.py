@@ -19,7 +19,8 @@ _CUES = (
 def without_rates(span: Span) -> Span:
     """Drops the words that only say what rate something has, as in "an account earning 5% interest"."""
     return span.without(
-        f"(@earning|at|a|an|of|rate|{RATE_WORDS})* @percent (return|yield|rate|{RATE_WORDS})*"
+        f"(&(@verb) @earning)? (a|an)? (({RATE_WORDS})* (rate|return|yield|dividend|interest) of)? @percent"
+        f" (return|yield|rate|dividend|{RATE_WORDS})*|(earning|paying|yielding) interest? at @percent"
         "|(interest rate|interest rates|rate of interest)|simple interest &(@holding)"
     )
 
@@ -28,7 +29,7 @@ def sense_of(passage: Passage, money: Token, *, is_least: bool) -> str:
     """Whether a sum is "earned", "placed", only "had", or a "balance" with its interest. Else it is ""."""
     after, clause = passage.after(money), passage.clause_of(money)
     if after.find(f"^ (in|of|as)? (simple|@whole|extra|{YEARLY})* (interest|income|dividends|earnings)"):
-        return "earned"
+        return "" if clause.before(money).find("@placing $") else "earned"
     before = without_rates(clause.before(money))
     if not before.without("a total of").tagged("verb", "aux", "earning", "holding") and not after.find(
         "^ @aux* @verb"
@@ -97,6 +98,8 @@ def require_one_side(passage: Passage) -> None:
     """Interest is either earned or owed, and nothing else is paid."""
     lends, borrows = (passage.whole.find(verbs) for verbs in ("~invest|~deposit", "~borrow"))
     require(not (lends and borrows), "the text mixes investing and borrowing")
+    if lends:
+        passage.forbid("(and|,|he|she) ~pay @percent on", "the text mixes earning and paying in")
     passage.forbid(
         "~fee|~sell _* @percent|each @person|@money each !(year)", "something else is paid or shared in"
     )

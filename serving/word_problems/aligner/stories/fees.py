@@ -24,6 +24,7 @@ _COST_THEN = (
 )
 _PERIODS = ("hour", "day", "week", "month", "year")
 _SELLING = "~sell|~bring|revenue|~earn|~receive|priced|~retail|~wholesale|~ticket @aux* (@be|~cost)|admission"
+_ASIDES = f"^ (if|so|when) _* (breakeven|{_EQUAL})"
 VERBS = ("buy", "offer", "move", "gain", "act", "attend")
 
 
@@ -157,6 +158,12 @@ class _Fees:
             "costs are not compared in",
             passage.sentence_of(self.ask[0]),
         )
+        owners = [
+            passage.before(plan[0].token).find("^ @det? <who: (@label|@role)+> @verb") for plan in plans
+        ]
+        if owners[0] and owners[1] and plans[1][0].token not in passage.sentence_of(plans[0][0].token):
+            names = [[token.word for token in owner["who"]] for owner in owners if owner]
+            require(names[0] != names[1] or passage.told.find("@role|@n2|or"), "both tariffs are of one plan")
         costs = [self._plan_cost(plan) for plan in plans]
         self.ledger.state(costs[0], costs[1], passage.whole)
         passage.claim(
@@ -190,6 +197,7 @@ class _Fees:
         outlays = [*sums, *(rate for rate in self.rates if rate not in incomes)]
         require(len(incomes) == 1 and len(self.rates) < 3 and sums, "the costs and the price are unclear")
         billing.require_outlays(passage, outlays, incomes[0])
+        billing.require_own_price(passage, incomes[0], self.use)
         passage.claim("breakeven|before|profit")
         costs = total(map(self._cost, outlays))
         if profit:
@@ -222,7 +230,7 @@ class _Fees:
         if sells or passage.told.find("(each|every|per) @label+ that? @pronoun? @sell"):
             self.ledger.claim(passage.whole.tagged("sell"))
         require_familiar(passage, self.ask, self.use.nouns)
-        screen(passage, (*VERBS, "invest") if sells else VERBS)
+        screen(passage, (*VERBS, "invest") if sells else VERBS, _ASIDES)
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:

@@ -58,6 +58,9 @@ def _is_noun(previous: Token, token: Token, following: Token, listed: frozenset[
         return True
     if token.word.endswith("ed") or previous.among("aux", "pronoun") or previous.word in ("to", "that"):
         return "det" in previous and previous.word != "that" and "label" in following
+    is_agent = previous.among("person", "place", "capital") and not previous.among("det", "plural", "wh")
+    if is_agent and "verb" in listed and token.word.endswith("s") and following.among("label", "role"):
+        return False
     if previous.among("det", "adjective", "percent") or previous.word in _BEFORE_NOUNS:
         return "noun" in listed or "label" in token
     return ("noun" in listed or "noun" in token) and (

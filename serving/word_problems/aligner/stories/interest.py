@@ -18,7 +18,7 @@ from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
 
 CUE = "@percent"
-_LINK = f"that|which|@be|@earning|~charge|~cost|lost|@have|at|with|a|an|of|only|will|rate|{RATE_WORDS}"
+_LINK = f"expected to|that|which|@be|@earning|~charge|~cost|lost|@have|at|with|a|an|of|only|will|rate|{RATE_WORDS}"
 _TRAIL = f"({RATE_WORDS}|rate)* ((in|on|from|into|with|for) @det?)? <name: {NAME}+>"
 _OVERALL = (
     "(return|yield|interest|income) @be <rate: @percent> (of|on) (@det @whole|all of? @det)|"
@@ -40,6 +40,9 @@ _OPENING = (
     "|how (large|big)|<split: how (should|must|can|was|did) _{0,4} (split|~divide)>)"
 )
 _LEAST_BARE_SUM = 100
+_ASIDES = (
+    "same|equal|(@placing|@buy) (it|all of it|the money|@det @generic|@partition|@label+ $|in|between|into)"
+)
 _VERBS = ("invest", "gain", "buy", "offer")
 
 
@@ -187,8 +190,9 @@ class _Interest:
         opening = ask.find(_OPENING)
         plain = without_rates(ask)
         plain = Span(ask[: opening.end]) if opening and opening["split"] else plain
-        if opening is None or plain.find("@earning !(@holding)|after|end|worth"):
+        if opening is None or plain.find("@earning !(@holding)|after|end|worth|now"):
             raise ledger.refusal(ask, "the sums invested do not answer")
+        require(not ask.find("balance") or passage.told.find("balance (of|on)"), "a balance is asked for")
         is_had = passage.told.find("(has|have) (a total of)? (@money|money|@n2 @label+) (in|invested|that)")
         passage.forbid(
             "will _* @have" if is_had else "(does|do|will) _* @have !(to|@placing|at @percent)",
@@ -247,20 +251,16 @@ class _Interest:
                 "the interest may be that of one sum alone",
             )
         first = passage.quantities[0].start
-        for clause in passage.clauses:
-            is_idle = not clause.tagged("q", "partition") and not self.lots.mentioned(clause)
-            if is_idle and clause[0].start > first and passage.asked.isdisjoint(clause):
-                passage.forbid(
-                    "@buy|&(@verb) @earning",
-                    "something else happens:",
-                    Span() if clause.find("same|equal|@holding") else clause,
-                )
-            if clause.tagged("partition") and not clause.tagged("q") and not self.lots.mentioned(clause):
-                passage.forbid(
-                    "@partition _* (in|into|on|to) @det? !(@n2) @label",
-                    "a part has no rate in",
-                    Span() if passage.after(clause[-1]).find("^ , (which|that|@earning|at)") else clause,
-                )
+        for clause in (clause for clause in passage.clauses if passage.asked.isdisjoint(clause)):
+            goes_on = passage.after(clause[-1]).find("^ , (which|that|@earning|at)")
+            if self.lots.mentioned(clause) or goes_on:
+                passage.forbid("@placing the (interest|income|earnings)", "something else happens:", clause)
+            elif clause.find(
+                "(some|part|portion|rest|remainder|balance) !(money|of (her|his|their) money in @n2)"
+            ) and not clause.find("same|equal|@whole balance|balance of @money"):
+                raise self.ledger.refusal(clause, "a part has no rate in")
+            elif not clause.tagged("q") and clause[0].start > first and not clause.find("same|equal"):
+                passage.forbid("@earning (from|on)", "something else earns in", clause)
 
     def read(self) -> None:
         passage, currency = self.passage, self.passage.currency()
@@ -284,7 +284,7 @@ class _Interest:
             len(self.ledger.equations) <= len(self.ledger.unknowns), "more sums are given than the rates need"
         )
         self._require_placed()
-        passage.claim("some <it: more>")
+        passage.claim("some <it: more>|@percent @label* <it: or> @label* @earning @percent")
         self.lots.claim_mentions()
         for ask in passage.asks:
             self._ask(ask, currency)
@@ -295,7 +295,7 @@ class _Interest:
             set().union(*(lot.words for lot in self.lots.all)),
         )
         earnings.require_one_side(passage)
-        screen(passage, _VERBS, "same|equal|@placing (it|the money|@det @generic) (in|between|into) @n2")
+        screen(passage, _VERBS, _ASIDES)
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:

@@ -29,7 +29,8 @@ _OPENING = (
 )
 _EACH = "(each|both) one? (of @det? @n2?)? <noun: (@label|@kindword|of)*>|the @n2 <noun: @label+>"
 _REPLACED = "(@draining (off|out)? and)? (replaced|replace)"
-_ASIDES = "^ (!(@sell|@buy) _)* (&(@verb) (@mixing|@making)|@blended)"
+_ASIDES = "^ (!(@sell|@buy) _)* (&(@verb) (@mixing|@making|@draining|replace|replaced)|@blended)"
+_GOING_IN = ("go", "take", "contain", "cost", "sell", "price", "value", "measure", "hold")
 VERBS = ("blend", "gain", "offer", "sell", "buy")
 
 
@@ -126,7 +127,7 @@ class _Mixture:
     def _owner(self, amount: Token) -> Lot:
         passage = self.passage
         role, clause = role_of(passage, amount), passage.clause_of(amount)
-        hit = passage.after(amount).find(f"^ (of|@vessel (of|with))? <phrase: {_PHRASE}>")
+        hit = passage.after(amount).find(f"^ (@vessel? of)? <phrase: {_PHRASE}>")
         owner = self._meant(hit["phrase"]) if hit else None
         if role == "made":
             is_listed = hit and not hit["phrase"].tagged("q")
@@ -236,6 +237,8 @@ class _Mixture:
             )
             self.ledger.claim(each.tokens)
             lots, rest = list(self.lots.all), Span(rest[each.end :])
+        elif opening.tokens.find("amounts|quantities") and rest.find("^ (@aux|@be) (they|@pronoun|be)"):
+            lots = list(self.lots.all)
         elif has_stock and rest.find("^ @aux (!(@q|of) _)* &(@verb) @mixing (in|to it)? $"):
             lots = [lot for lot in self.lots.all if lot.form.terms]
         else:
@@ -262,6 +265,9 @@ class _Mixture:
             raise self.ledger.refusal(ask, "the amounts mixed do not answer")
         if set(self.lots.mentioned(plain)) - set(lots) and not plain.find("@mixing"):
             raise self.ledger.refusal(ask, "it is unclear which ingredient is asked about in")
+        for verb in plain.tagged("verb"):
+            if not verb.among("mixing", "making", "wanting", "use", "buy") and verb.stem not in _GOING_IN:
+                raise self.ledger.refusal(ask, "the amounts mixed do not answer")
         self.passage.claim("respectively", rest)
         if not plain.tagged("q"):
             require_familiar(
@@ -297,6 +303,11 @@ class _Mixture:
                 and not passage.clause_of(hit["next"][0]).tagged("q")
             ):
                 raise self.ledger.refusal(hit["extra"], "a further ingredient appears:")
+        for hit in passage.whole.find_all(
+            f"(@have|@mixing) some? <extra: @label+> (,|and)+ <next: {_PHRASE}>"
+        ):
+            if not stems(hit["extra"]) & known and self.lots.mentioned(hit["next"]):
+                raise self.ledger.refusal(hit["extra"], "a further ingredient appears:")
         last_level = max(token.start for lot in (self.mix, *self.lots.all) for token in lot.mentions)
         for clause in passage.clauses:
             is_repeat = all(
@@ -315,6 +326,10 @@ class _Mixture:
             self._read_blend()
             passage.forbid("in (a|an) (@volume|@weight) @vessel", "a vessel need not be full:")
         self._require_two_ingredients()
+        passage.forbid(
+            "(~pour|~pump|~dump|~take|~put) (out|from|off) !(and replaced|each|@percent|the @percent)",
+            "something is taken out in",
+        )
         passage.claim(
             f"~{self.unit}|@percent of? <it: pure>"
             "|(@mixing|@blended of|@have) <it: @n2> @adjective* @label+ !(of @det? @q)"

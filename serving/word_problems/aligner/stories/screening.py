@@ -10,7 +10,8 @@ from serving.word_problems.aligner.tokens import Token, require
 # Phrases that change the answer although each of their words is harmless.
 _IDIOMS = (
     "up to @q|out of @q|(should|would) have @verb|@label used to ~cost|how many @kindword|or so|or more"
-    "|@q or @q|as of|so (much|many)|@q (or|and) up|(some|part|portion) of the (rest|remainder|remaining|others)"
+    "|@q or @q|as of|from @money !(@holding|@label)|@percent (@high|@low|@more|@less)|so (much|many)"
+    "|@q (or|and) up|(some|part|portion) of the (rest|remainder|remaining|others)"
 )
 _OCCASION = "(last|this|next|that) @in_time|(last|this|next|that)? @date+"
 _SPEAKERS = {"he": "he", "his": "he", "him": "he", "she": "she", "her": "she"}
@@ -81,6 +82,15 @@ def _require_no_asides(passage: Passage, start: int, asides: str) -> None:
         )
         if is_silent and sentence[0].start > start and not (asides and sentence.find(asides)):
             raise passage.ledger.refusal(sentence, "something else is said:")
+    for clause in passage.clauses:
+        deeds = [
+            token
+            for token in passage.ledger.unclaimed(clause.tagged("verb"))
+            if not token.among("stative", "use")
+        ]
+        is_silent = not clause.tagged("q") and passage.asked.isdisjoint(clause)
+        if deeds and is_silent and clause[0].start > start and not (asides and clause.find(asides)):
+            raise passage.ledger.refusal(clause, "something else happens:")
 
 
 def _is_plainly_a_noun(sentence: Span, at: int) -> bool:
@@ -122,7 +132,7 @@ def screen(passage: Passage, verbs: Sequence[str], asides: str = "") -> None:
     _require_no_asides(passage, figure.start, asides)
     _claim_one_occasion(passage)
     passage.claim(
-        "^ <it: after> (the|a|an|his|her|their|that) @label+ ,? (@pronoun|@det|@capital)|<it: after> @mixing"
+        "^ <it: after> (the|a|an|his|her|their|that) @label+ ,? (@pronoun|@det|@capital)|^ <it: after> @mixing"
     )
     for idiom in passage.whole.find_all(_IDIOMS):
         if idiom.tokens[0] not in ledger.claimed or "q" in idiom.tokens[0]:

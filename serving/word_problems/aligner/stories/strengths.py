@@ -15,12 +15,10 @@ _NO_LEVEL = (
     "|@vague of @label+ (and|in) water|@percent @label+ in water"
 )
 _MADE = (
-    "&(@verb) @making !((her|him|them|you) (a|an)|(@label|@det|@q|of)+ (with|by))"
-    "|@making (it|@det @label+) to|&(@verb) (~make|~form|~produce|~prepare|~create|~obtain|~get|~fill)"
-    "|~leave|@outcome|so that|until|for (a|an) &(@q|@blended)"
+    "&(@verb) @making !((her|him|them|you) (a|an))|~leave|@outcome|so that|until|for (a|an) &(@q|@blended)"
 )
 _WANTED = "&(@verb) @wanting|to &(spray|apply)|@blended|into|@whole"
-_SOURCE = "&(@verb) (@mixing|~use)|~give (her|him|them|you)|@have|with|from|by|replaced|available"
+_SOURCE = "&(@verb) (@mixing|@changing|~use)|~give (her|him|them|you)|@have|with|from|by|replaced|available"
 _ROLES = f"<made: {_MADE}>|<wanted: {_WANTED}>|{_SOURCE}"
 _IS_MADE = (
     "^ (@label|@percent|@money|a|an|of|@be|that|which|~contain|@price){0,8} (can|will|must|should)? @be (to be)?"
@@ -94,6 +92,10 @@ def role_of(passage: Passage, token: Token) -> str:
     """Whether the words around a quantity make it the thing "made", one "wanted", or a "source"."""
     before, after = passage.before(token), passage.after(token)
     if after.find(_IS_MADE) and not before.find("@wh|@mixing"):
+        return "made"
+    if "percent" in token and before.find(
+        "@changing _* (to|into) (a|an)? (@vague (of|that is|containing))? $"
+    ):
         return "made"
     cues = list(before.find_all(_ROLES))
     # In "to make 30 gallons of milk with 2% fat" and "a blend that has 2% fat", no ingredient is brought in.
