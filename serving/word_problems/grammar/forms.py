@@ -54,28 +54,31 @@ def only(values: Iterable[T], detail: str) -> T:
 class Form(tuple[Feature, ...]):
     """Named features in the order of the text. A feature holds a word or another form."""
 
-    __slots__ = ()
+    # Checks look into a form many times, so its features are indexed on first use.
+    _own: "Index | None" = None
+    _deep: "Index | None" = None
 
     @property
     def tag(self) -> str:
         return self.word("is")
 
     def word(self, key: str) -> str:
-        for name, value in self:
-            if name == key and isinstance(value, str):
-                return value
-        return ""
+        found = (self._own or self._index())[0].get(key)
+        return found[0] if found else ""
 
     def words(self, key: str) -> list[str]:
-        return [value for name, value in self if name == key and isinstance(value, str)]
+        return [*(self._own or self._index())[0].get(key, ())]
 
     def form(self, key: str) -> "Form":
-        found = self.forms(key)
-        require(len(found) < 2, f"cannot place every part of: {self.word('said') or key}")
-        return found[0] if found else Form()
+        found = (self._own or self._index())[1].get(key)
+        if not found:
+            return NOTHING
+        if len(found) > 1:
+            raise Misfit(f"cannot place every part of: {self.word('said') or key}")
+        return found[0]
 
     def forms(self, key: str) -> list["Form"]:
-        return [value for name, value in self if name == key and isinstance(value, Form)]
+        return [*(self._own or self._index())[1].get(key, ())]
 
     def walk(self) -> list["Form"]:
         """This form and all that are inside it, in the order of the text."""
@@ -85,6 +88,31 @@ class Form(tuple[Feature, ...]):
                 parts += value.walk()
         return parts
 
+    def deep_index(self) -> "Index":
+        """The features of this form and of all that are inside it."""
+        if self._deep is None:
+            self._deep = _indexed(feature for part in self.walk() for feature in part)
+        return self._deep
+
+    def _index(self) -> "Index":
+        self._own = _indexed(self)
+        return self._own
+
+
+Index: TypeAlias = tuple[dict[str, list[str]], dict[str, list[Form]]]
+NOTHING = Form()
+
+
+def _indexed(features: Iterable[Feature]) -> Index:
+    words: dict[str, list[str]] = {}
+    forms: dict[str, list[Form]] = {}
+    for key, value in features:
+        if isinstance(value, str):
+            words.setdefault(key, []).append(value)
+        else:
+            forms.setdefault(key, []).append(value)
+    return words, forms
+
 
 def place(fact: Form, condition: object) -> None:
     """Refuses a fact that parses but has no sure place in the problem."""
@@ -92,15 +120,16 @@ def place(fact: Form, condition: object) -> None:
 
 
 def deep_parts(forms: Iterable[Form], tag: str) -> list[Form]:
-    return [part for form in forms for part in form.walk() if part.tag == tag]
+    holders = (form for form in forms if tag in form.deep_index()[0].get("is", ()))
+    return [part for form in holders for part in form.walk() if part.tag == tag]
 
 
 def deep_words(forms: Iterable[Form], key: str) -> list[str]:
-    return [word for form in forms for part in form.walk() for word in part.words(key)]
+    return [word for form in forms for word in form.deep_index()[0].get(key, ())]
 
 
 def deep_forms(forms: Iterable[Form], key: str) -> list[Form]:
-    return [found for form in forms for part in form.walk() for found in part.forms(key)]
+    return [found for form in forms for found in form.deep_index()[1].get(key, ())]
 
 
 def tagged(facts: Iterable[Form], *tags: str) -> list[Form]:
@@ -142,8 +171,9 @@ def flatten(form: Form, context: tuple[Feature, ...]) -> Iterator[Form]:
     own = tuple(feature for feature in form if feature[0] != "f")
     overridden = {name for name, _ in own} - {"at", "when", "span"}
     whole = own + tuple(feature for feature in context if feature[0] not in overridden)
-    if form.tag:
+    if "is" in overridden:
         yield Form(whole)
     handed_down = tuple(feature for feature in whole if feature[0] in INHERITED)
-    for inner in form.forms("f"):
-        yield from flatten(inner, handed_down)
+    for name, inner in form:
+        if name == "f" and isinstance(inner, Form):
+            yield from flatten(inner, handed_down)

@@ -10,7 +10,9 @@ from typing import Any
 DATA = Path(__file__).parent / "data"
 VOWELS = "aeiou"
 # A member of these is a noun, even where another list has it as a verb.
-NOUN_CLASSES = frozenset(("PERSON", "PLACE", "EVENT", "PACK", "BEARER", "CATEGORY", "SURFACE", "ROLE"))
+NOUN_CLASSES = frozenset(
+    ("PERSON", "PLACE", "EVENT", "PACK", "BEARER", "CATEGORY", "SURFACE", "ROLE", "BILL")
+)
 
 
 @cache
@@ -89,7 +91,7 @@ def members(word_class: str) -> list[str]:
 
 
 def is_a(word: str, word_class: str) -> bool:
-    return word_class in listed(word)
+    return word_class in _vocabulary()[0].get(word, ())
 
 
 @lru_cache(maxsize=8192)
@@ -115,6 +117,7 @@ def singular(noun: str) -> str:
     return noun[:-2] if noun.endswith(("xes", "ches", "shes", "sses", "buses", "toes")) else noun[:-1]
 
 
+@lru_cache(maxsize=8192)
 def is_plural(word: str) -> bool:
     regular = word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 2
     return regular or is_a(word, "PLURAL")
@@ -124,6 +127,12 @@ def is_closed(word: str) -> bool:
     """Whether a word is more than a noun."""
     sorts = _vocabulary()[1]
     return word in sorts["closed"] or (word in sorts["everyday"] and word not in sorts["nouns"])
+
+
+def is_everyday(word: str) -> bool:
+    """Whether a word is a verb only by everyday.words, and so as likely to be a noun."""
+    sorts = _vocabulary()[1]
+    return word in sorts["everyday"] and word not in sorts["closed"]
 
 
 def can_label(word: str) -> bool:

@@ -140,7 +140,7 @@ class Kinds:
             return False
         if kind.head in words:
             return True
-        if len(spelled) == 1 and is_a(singular(spelled[0]), "STANDS_ALONE") and kind.head in shared:
+        if len(spelled) == 1 and self._is_short_for(spelled[0], form, kind, kind.head in shared):
             return True
         # "Adults" can stand for adult tickets and "premium" for premium fuel, but not "apples" for apple pies.
         if self._people and not form.word("det"):
@@ -148,6 +148,13 @@ class Kinds:
         return any(is_a(word, "PERSON") for word in spelled) or (
             not is_plural(spelled[-1]) and kind.head in shared and not form.word("det") and not form.word("n")
         )
+
+    def _is_short_for(self, word: str, form: Form, kind: Kind, shares_head: bool) -> bool:
+        """ "Oaks" are oak trees, and "the hotel" can be the hotel stay."""
+        if form.word("det") == "the" and (is_a(kind.head, "LIGHT") or is_a(word, "KIN")):
+            return True
+        sorts = _covered().get(kind.head, frozenset()) - _covered()["fruit"]
+        return stem(word) in sorts or (shares_head and is_a(singular(word), "STANDS_ALONE"))
 
     def are_all(self, form: Form) -> bool:
         """Whether a phrase such as "the animals" or "concert tickets" takes in every kind."""

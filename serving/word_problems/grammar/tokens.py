@@ -7,7 +7,15 @@ from fractions import Fraction
 from functools import lru_cache
 
 from serving.word_problems.grammar.forms import require
-from serving.word_problems.grammar.lexicon import can_label, is_a, is_closed, is_plural, listed, numbers
+from serving.word_problems.grammar.lexicon import (
+    can_label,
+    is_a,
+    is_closed,
+    is_everyday,
+    is_plural,
+    listed,
+    numbers,
+)
 
 LONGEST_SENTENCE = 90
 LONGEST_NUMBER = 18
@@ -110,7 +118,8 @@ def _tokens(pieces: list[str]) -> Iterator[Token]:
                 symbols.append("calendar-year")
             yield Token(text, dict.fromkeys([*symbols, "one" if value == 1 else text], str(value)))
         elif words[index] != "-" or not after_quantity or not "".join(words[end : end + 1]).isalpha():
-            yield _word("than" if _is_slip(words, index) else pieces[index], opens=index == 0)
+            piece = "than" if _is_slip(words, index) else pieces[index]
+            yield _word(piece, index == 0, index > 0 and is_plural(words[index - 1]))
         after_quantity = value is not None or words[index] == "%" or is_a(words[index], "UNIT")
         index = end
 
@@ -125,7 +134,7 @@ def _is_slip(words: list[str], index: int) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _word(piece: str, opens: bool) -> Token:
+def _word(piece: str, opens: bool, after_plural: bool) -> Token:
     word = listed(piece.lower()).get("SPELLING", piece.lower())
     # A bare apostrophe ends a plural possessive.
     meanings = {"'s" if word == "'" else word: word, **listed(word)}
@@ -133,7 +142,7 @@ def _word(piece: str, opens: bool) -> Token:
         meanings["LETTER"] = word
     elif can_label(word):
         meanings["LABEL"] = word
-        if not is_closed(word) and not (meanings.keys() & VERB_CLASSES and not word.endswith("ing")):
+        if not _may_be_verb(word, after_plural):
             meanings["ONLY_LABEL"] = word
         if not is_a(word, "FEATURE") and (not is_plural(word) or is_a(word, "PERSON")):
             meanings["MOD"] = word
@@ -148,6 +157,14 @@ def _word(piece: str, opens: bool) -> Token:
     if (piece[0].isupper() and nameable) or piece in ALSO_NAMES:
         meanings["NAME"] = word
     return Token(piece, meanings)
+
+
+def _may_be_verb(word: str, after_plural: bool) -> bool:
+    """ "Stand" is a verb in "the cows stand", and carries on the noun in "a roadside stand"."""
+    bases = {listed(word)[name] for name in VERB_CLASSES & listed(word).keys()}
+    if not bases or word.endswith("ing") or (is_a(word, "NOUN") and is_closed(word)):
+        return is_closed(word)
+    return after_plural or word not in bases or (is_closed(word) and not is_everyday(word))
 
 
 def _number(words: list[str], start: int) -> tuple[Fraction | None, int]:

@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
 from serving.word_problems.grammar.context import GENDERS, gender
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import Form, confirm, deep_forms, deep_words, only, require, tagged
+from serving.word_problems.grammar.forms import (
+    Form,
+    confirm,
+    deep_forms,
+    deep_parts,
+    deep_words,
+    only,
+    require,
+    tagged,
+)
 from serving.word_problems.grammar.lexicon import is_a, stem
 from serving.word_problems.grammar.quantities import number
 from serving.word_problems.setup import Setup
@@ -25,12 +34,21 @@ class _Person:
 def interpret(facts: list[Form]) -> Setup:
     asks_age = any(fact.word("tense") for fact in tagged(facts, "ask"))
     require(deep_words(facts, "aged") or asks_age, "it does not speak of ages")
-    return _Ages(facts).setup()
+    if not deep_parts(facts, "gap"):
+        return _Ages(facts).setup()
+    # A difference of ages has the sign, if there is just one, that leaves nobody with a negative age.
+    readings = [_Ages(facts, sign) for sign in (1, -1)]
+    setups = [reading.unchecked_setup() for reading in readings]
+    if setups[0] == setups[1]:
+        return _Ages(facts).setup()
+    possible = [reading.sign for reading in readings if reading.is_possible()]
+    return _Ages(facts, only(possible, "cannot tell who is older")).setup()
 
 
 class _Ages:
-    def __init__(self, facts: list[Form]) -> None:
+    def __init__(self, facts: list[Form], sign: int = 1) -> None:
         self.facts = facts
+        self.sign = sign  # 1 if the person named first is taken to be the older
         self.draft = Draft()
         self.people: list[_Person] = []
         self.met: dict[str, int] = {}  # how many people had been named by the end of each sentence
@@ -157,10 +175,21 @@ class _Ages:
             - (name in ("son", "daughter", "grandson", "granddaughter"))
             for name in kin
         ]
-        require(rank[0] != rank[1], "cannot tell who is older")
-        return (people[0].age - people[1].age) * (1 if rank[0] > rank[1] else -1)
+        sign = self.sign if rank[0] == rank[1] else 1 if rank[0] > rank[1] else -1
+        return (people[0].age - people[1].age) * sign
+
+    def is_possible(self) -> bool:
+        ages = self.draft.values([person.age for person in self.people])
+        return min(ages, default=0) >= 0
 
     def setup(self) -> Setup:
+        setup = self.unchecked_setup()
+        present = self.draft.values([person.age for person in self.people])
+        lived = self.draft.values(self.lived) if min(present, default=0) >= 0 else []
+        confirm(min(lived, default=0) >= 0, "it speaks of a time before someone was born")
+        return setup
+
+    def unchecked_setup(self) -> Setup:
         timed = ""
         for fact in tagged(self.facts, "eq", "ratio"):
             shift = self._shift(fact)
@@ -177,9 +206,6 @@ class _Ages:
                 self.draft.ask_excess(gap, fact.word("said"), "year")
             else:
                 self._ask_when(fact)
-        present = self.draft.values([person.age for person in self.people])
-        lived = self.draft.values(self.lived) if min(present, default=0) >= 0 else []
-        confirm(min(lived, default=0) >= 0, "it speaks of a time before someone was born")
         require(self.draft.binds_all(), "it names a person and gives no fact about their age")
         return self.draft.finish("ages")
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from serving.word_problems.grammar.draft import Draft
 from serving.word_problems.grammar.forms import Form, deep_words, require, tagged
-from serving.word_problems.grammar.lexicon import is_a, is_plural, numbers, stem, units
+from serving.word_problems.grammar.lexicon import is_a, is_plural, listed, numbers, stem, units
 from serving.word_problems.grammar.quantities import number, scale_of, written
 from serving.word_problems.grammar.things import Kind, Kinds, keys, phrase
 
@@ -34,16 +34,21 @@ def size(quantity: Form) -> Fraction:
 
 def items(fact: Form) -> list[Form]:
     """A fact's things. In "red and blue pens" or "$1 and $2 coins" the last noun serves them all."""
-    listed = fact.forms("item")
-    last = listed[-1].words("w") if listed else []
-    if not last or not is_plural(last[-1]) or not (len(last) > 1 or listed[-1].form("tag")):
-        return listed
-    if all(item.form("tag") and not item.words("w") for item in listed[:-1]):
-        return [*(Form((*item, *(("w", word) for word in last))) for item in listed[:-1]), listed[-1]]
+    things = fact.forms("item")
+    last = things[-1].words("w") if things else []
+    if not last or not is_plural(last[-1]) or not (len(last) > 1 or things[-1].form("tag")):
+        return things
+    if all(item.form("tag") and not item.words("w") for item in things[:-1]):
+        return [*(Form((*item, *(("w", word) for word in last))) for item in things[:-1]), things[-1]]
     return [
         item if any(map(is_plural, item.words("w"))) or item.word("det") else Form((*item, ("w", last[-1])))
-        for item in listed
+        for item in things
     ]
+
+
+def _narrows(word: str) -> bool:
+    """Whether a word before a noun may pick out some of the things, as "red" or "outstanding" does."""
+    return (is_a(word, "QUALITY") and word != "new") or (word.endswith("ing") and not listed(word))
 
 
 def _divides(fact: Form) -> bool:
@@ -74,6 +79,12 @@ class Catalogue(Kinds):
             not any(is_a(kind.head, "FEATURE") or kind.head == "head" for kind in self.all),
             "it counts parts as kinds",
         )
+        require(
+            not any(
+                is_a(word, "TAKINGS") for kind in self.all for word in kind.spelled[-1:] if is_plural(word)
+            ),
+            "it counts takings as a kind",
+        )
         self.priced = {name for kind in self.all for name in kind.rates}
         self._note_general_nouns(statements)
         for fact in tagged(statements[:1], "scene"):  # "two types of radios" are the two kinds, by any name
@@ -94,17 +105,17 @@ class Catalogue(Kinds):
             self.general -= lent - own - keys(fact.form("about").words("w"))
 
     def _take_in(self, fact: Form) -> None:
-        listed = items(fact)
+        things = items(fact)
         if fact.tag == "rate":
             about = fact.form("about").words("w")
-            for item, price in zip(listed, fact.forms("q"), strict=True):
+            for item, price in zip(things, fact.forms("q"), strict=True):
                 self._set_rate(self._priced_kind(item, price, about), price)
         elif fact.tag == "part":
-            for item in listed:
+            for item in things:
                 if not item.word("pick"):
                     self._declare(item)
-        elif len(listed) > 1 or (listed and listed[0].form("tag")):
-            require(len({self._declare(item) for item in listed}) == len(listed), "it lists a kind twice")
+        elif len(things) > 1 or (things and things[0].form("tag")):
+            require(len({self._declare(item) for item in things}) == len(things), "it lists a kind twice")
         for part in fact.walk():
             for item in part.forms("a") + part.forms("b") + (items(part) if part.tag == "number" else []):
                 self._declare(item)
@@ -158,9 +169,7 @@ class Catalogue(Kinds):
         """Once a text starts with "baseball cards", that is a name for all its kinds of card."""
         spelled = first.words("w")
         whole = Form((("w", spelled[-1]), *(("pack", pack) for pack in first.words("pack"))))
-        picks = keys(spelled) & self.telling_words() or any(
-            is_a(word, "QUALITY") and word != "new" for word in spelled
-        )
+        picks = keys(spelled) & self.telling_words() or any(map(_narrows, spelled))
         if "money" in self.priced and not picks and self.are_all(whole):
             self.general |= keys(spelled[:-1])
 
@@ -183,24 +192,24 @@ class Catalogue(Kinds):
 
     def counted_dimension(self, fact: Form) -> str:
         """The dimension, if a count such as "58 legs" is a total of what the kinds have."""
-        listed = fact.forms("item")
+        things = fact.forms("item")
         if (
-            len(listed) != 1
-            or len(listed[0].words("w")) != 1
+            len(things) != 1
+            or len(things[0].words("w")) != 1
             or fact.word("unit")
-            or listed[0].form("tag")
-            or listed[0].word("pack")
+            or things[0].form("tag")
+            or things[0].word("pack")
         ):
             return ""
-        name = dimension(Form((("noun", listed[0].word("w")),)))
+        name = dimension(Form((("noun", things[0].word("w")),)))
         return name if name in self.priced or name in COMMON_RATES else ""
 
     def meant(self, fact: Form) -> list[Kind]:
         """The kinds that a fact's things stand for: all of them if it names none."""
-        listed = [item for item in items(fact) if not item.word("pick")]
-        if not listed or (len(listed) == 1 and not listed[0].form("tag") and self.are_all(listed[0])):
+        things = [item for item in items(fact) if not item.word("pick")]
+        if not things or (len(things) == 1 and not things[0].form("tag") and self.are_all(things[0])):
             return self.all
-        return [self.one(item) for item in listed]
+        return [self.one(item) for item in things]
 
     def one(self, item: Form) -> Kind:
         if not item.form("tag"):

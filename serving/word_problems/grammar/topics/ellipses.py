@@ -8,6 +8,7 @@ from serving.word_problems.grammar.things import Kind, keys
 
 def spelled_out(facts: list[Form]) -> list[Form]:
     facts = list(map(_priced_by_the_pack, _with_nouns(_with_units(_per_cycle(facts)))))
+    facts = _by_container(facts)
     packs = {
         frozenset(keys(item.words("w"))): item.word("pack")
         for item in deep_forms(tagged(facts, "rate"), "item")
@@ -70,6 +71,17 @@ def _with_nouns(facts: list[Form]) -> list[Form]:
                 noun = item.words("w")[-1:] or noun
         filled.append(fact)
     return filled
+
+
+def _by_container(facts: list[Form]) -> list[Form]:
+    """Where the kinds are small and large boxes, "90 boxes of cookies" are 90 boxes."""
+    heads = {
+        stem(word) for item in deep_forms(tagged(facts, "rate"), "item") for word in item.words("w")[-1:]
+    }
+    packed = [item for item in deep_forms(facts, "item") if item.word("pack")]
+    if len(heads) != 1 or len(packed) != 1 or stem(packed[0].word("pack")) not in heads:
+        return facts
+    return [_replaced(fact, packed[0], Form((("w", packed[0].word("pack")),))) for fact in facts]
 
 
 def _priced_by_the_pack(fact: Form) -> Form:

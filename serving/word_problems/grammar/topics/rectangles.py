@@ -28,6 +28,7 @@ def interpret(facts: list[Form]) -> Setup:
     mentioned = [name for name in deep_words(statements, "side") if name != "perimeter"]
     for fact in questions:
         wanted = fact.word("in") or unit
+        unit = unit or wanted  # bare numbers are in the unit that is asked for
         for name in fact.words("side") or dict.fromkeys([*mentioned, "length", "width"]):
             draft.ask(side(name) * conversion(draft, unit, wanted), name, wanted)
     return draft.finish("perimeter")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from serving.word_problems.grammar.context import GENDERS, gender
-from serving.word_problems.grammar.forms import Form, deep_parts, only, place
+from serving.word_problems.grammar.forms import Form, deep_parts, deep_words, only, place
 from serving.word_problems.grammar.lexicon import is_a, is_plural, stem
 
 
@@ -19,6 +19,8 @@ def spelled_out(facts: list[Form]) -> list[Form]:
 def _replaced(form: Form, tag: str, by: Callable[[Form], Form]) -> Form:
     if form.tag == tag:
         return by(form)
+    if tag not in deep_words([form], "is"):
+        return form
     return Form((key, _replaced(value, tag, by) if isinstance(value, Form) else value) for key, value in form)
 
 
@@ -73,12 +75,13 @@ def _with_antecedents(fact: Form, earlier: list[Form]) -> Form:
     pairs = {
         tuple(item.words("w")): item
         for item in deep_parts(earlier, "item")
-        if item.word("pack") == "pair" and item.word("det") == "a"
+        if item.word("pack") and item.word("det") == "a"
     }
 
     def paired(item: Form) -> Form:
         """After "a pair of shoes", "the shoes" are that pair."""
-        return pairs.get(tuple(item.words("w")), item) if item.word("det") == "the" else item
+        recalls = item.word("det") == "the" and not item.word("pack")
+        return pairs.get(tuple(item.words("w")), item) if recalls else item
 
     return _replaced(_replaced(fact, "item", paired), "pronoun", antecedent)
 
