@@ -6,12 +6,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import lru_cache
 
+from serving.word_problems.aligner.sieve import needs_of
 from serving.word_problems.aligner.tokens import Token
 
 _PIECE = re.compile(r"<\w+:|[!&]\(|\{\d*,\d*\}|[()|?*+>^$]|[^\s()|?*+<>{}^$]+")
 _CHOICE = re.compile(r"(?<![!&])\(([\w@~',:;]+(?:\|[\w@~',:;]+)+)\)")
+_MOST_PATTERNS = 8192  # a few patterns hold words of the text
 _OPERATORS = {
     "ATOMIC": "(?>",
     "(": "(?:",
@@ -35,12 +37,20 @@ def _translate(piece: str) -> str:
     return rf"(?:{re.escape(piece)}/\S*+ )"
 
 
-@cache
-def _compile(pattern: str) -> re.Pattern[str]:
+def _pieces(pattern: str) -> list[str]:
     # A token that fits two of a group's choices must not be tried twice, or repeats take exponential time.
-    committed = _CHOICE.sub(r" ATOMIC \1)", pattern)
+    return _PIECE.findall(_CHOICE.sub(r" ATOMIC \1)", pattern))
+
+
+@lru_cache(maxsize=_MOST_PATTERNS)
+def _needs(pattern: str) -> tuple[int, ...]:
+    return needs_of(_pieces(pattern))
+
+
+@lru_cache(maxsize=_MOST_PATTERNS)
+def _compile(pattern: str) -> re.Pattern[str]:
     pieces: list[str] = []
-    for piece in _PIECE.findall(committed):
+    for piece in _pieces(pattern):
         name = piece
         while name[0] == "<" and name in pieces:  # several choices may capture under one name
             name = f"{name[:-1]}_:"
@@ -51,19 +61,27 @@ def _compile(pattern: str) -> re.Pattern[str]:
 class Span(tuple[Token, ...]):
     """A run of tokens in which cues can be found."""
 
-    _encoded = ""
+    _codes = ""
+    _mask = 0
 
-    @property
-    def _codes(self) -> str:
-        if not self._encoded:
-            self._encoded = " " + "".join([token.code for token in self])
-        return self._encoded
+    def _may_hold(self, pattern: str) -> bool:
+        if not self._codes:
+            codes, mask = " ", 0
+            for token in self:
+                code, bits = token.encoding
+                codes += code
+                mask |= bits
+            self._codes, self._mask = codes, mask
+        return all(map(self._mask.__and__, _needs(pattern)))
 
     def find(self, pattern: str) -> "Hit | None":
-        match = _compile(pattern).search(self._codes)
+        match = _compile(pattern).search(self._codes) if self._may_hold(pattern) else None
         return Hit(self, match) if match else None
 
     def find_all(self, pattern: str) -> Iterator["Hit"]:
+        return self._hits(pattern) if self._may_hold(pattern) else iter(())
+
+    def _hits(self, pattern: str) -> Iterator["Hit"]:
         position = 0
         while match := _compile(pattern).search(self._codes, position):
             yield Hit(self, match)
@@ -80,9 +98,11 @@ class Span(tuple[Token, ...]):
 
     def rewrite(self, pattern: str, build: Callable[["Hit"], Iterable[Token]]) -> "Span":
         """This span with each hit of the pattern replaced by what is built from it."""
+        if not self._may_hold(pattern):
+            return self
         tokens: list[Token] = []
         position = 0
-        for hit in self.find_all(pattern):
+        for hit in self._hits(pattern):
             tokens += [*self[position : hit.start], *build(hit)]
             position = hit.end
         return Span([*tokens, *self[position:]]) if position else self
@@ -97,7 +117,10 @@ class Hit:
         self.span = span
         self.start = self._index(match.start() + 1)
         self.end = self._index(match.end())
-        self.tokens = Span(span[self.start : self.end])
+
+    @property
+    def tokens(self) -> Span:
+        return Span(self.span[self.start : self.end])
 
     def _index(self, offset: int) -> int:
         return self._match.string.count(" ", 0, offset) - 1

@@ -19,7 +19,8 @@ class Unit:
 
 
 def data_lines(name: str) -> list[str]:
-    paths = [_DATA / f"{name}.txt", *_DATA.glob(f"rates.{name}.txt")]
+    """The lines of a list, and then those of its supplements, such as `rates.words.txt`."""
+    paths = [_DATA / f"{name}.txt", *sorted(_DATA.glob(f"*.{name}.txt"))]
     lines = [line for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
     return [line.strip() for line in lines if line.strip() and not line.startswith("#")]
 
@@ -56,9 +57,9 @@ def _inflections(verb: str) -> list[str]:
     ]
 
 
-def _verbs() -> dict[str, tuple[str, frozenset[str]]]:
+def _verbs(name: str) -> dict[str, tuple[str, frozenset[str]]]:
     verbs = {}
-    for heading, entry in _under_headings("verbs"):
+    for heading, entry in _under_headings(name):
         lemma, *irregular = entry.split("/")
         regular = [form for form in _inflections(lemma) if form not in CLASSES or "noun" not in CLASSES[form]]
         for form in (lemma, *regular, *irregular):
@@ -82,7 +83,9 @@ def _facts() -> dict[str, tuple[str, Fraction]]:
 
 CLASSES = _gather("words")
 COVERS = _gather("covers")
-VERBS = _verbs()
+VERBS = _verbs("verbs")
+DEEDS = _verbs("deeds")
+SCENERY = _gather("scenery")
 UNITS = _units()
 FACTS = _facts()
 SPELLINGS = {tuple(old.split()): new.split() for old, new in _equations("spellings").items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from serving.word_problems.aligner.counting import frame as counting
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.pitfalls import require_no_pitfall
@@ -13,9 +14,6 @@ from serving.word_problems.aligner.stories import (
     interest,
     mixture,
     motion,
-    purchases,
-    shares,
-    tally,
     tariffs,
 )
 from serving.word_problems.aligner.tagging import sentences_of
@@ -40,10 +38,8 @@ _FRAMES: tuple[tuple[str, _Frame], ...] = (
     (mixture.CUE, mixture.read),
     (motion.CUE, motion.read),
     (tariffs.CUE, tariffs.read),
-    (purchases.CUE, purchases.read),
     (fees.CUE, fees.read),
-    (tally.CUE, tally.read),
-    (shares.CUE, shares.read),
+    (counting.CUE, counting.read),
 )
 
 

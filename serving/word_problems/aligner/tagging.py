@@ -16,7 +16,7 @@ _ALSO_NAMES = ("rose", "will", "may", "max", "april", "june")
 _SIZES = ("big", "large", "long", "tall", "heavy", "high")
 _VERB_ENDS_QUESTION = "(do|does|did|will|should) (@det|each)? @label+ &(@nounlike) @verb !(@verb|@label|@aux)"
 _PARTS_OF_TIME = ("morning", "afternoon", "evening", "weekend", "weekday", "summer", "winter", "season")
-_NOTES = {"ones": 1, "fives": 5, "tens": 10, "twenties": 20, "fifties": 50}
+_NOTES = {"ones": 1, "fives": 5, "tens": 10, "twenties": 20, "fifties": 50, "hundreds": 100}
 _BEFORE_NOUNS = ("many", "of", "per", "each", "'s", "for", "more", "fewer", "same")
 
 
@@ -206,13 +206,15 @@ def _with_unit_brought_forward(hit: Hit) -> list[Token]:
 
 
 def _with_notes_spelled_out(tokens: list[Token]) -> list[Token]:
-    """Where two of them are named among bills, "fives" are five-dollar bills."""
+    """Among bills, "fives" are five-dollar bills."""
     words = {token.word for token in tokens}
-    if len(words & _NOTES.keys()) < 2 or words.isdisjoint({"bills", "cashier", "teller", "wallet"}):
+    notes = words & _NOTES.keys()
+    are_bills = not words.isdisjoint({"bills", "cashier", "teller", "wallet", "cash", "purse", "register"})
+    if not (are_bills and (len(notes) > 1 or (notes - {"ones"} and "bills" in words))):
         return tokens
-    spelled = []
+    spelled: list[Token] = []
     for token in tokens:
-        if token.word in _NOTES:
+        if token.word in _NOTES and not (spelled and spelled[-1].unit):
             note = replace(token, word="#", value=Fraction(_NOTES[token.word]), unit=UNITS["dollar"])
             spelled += [measured(note), replace(token, word="bills")]
         else:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from serving.word_problems.aligner.forms import Form
 from serving.word_problems.aligner.lexicon import Unit
+from serving.word_problems.aligner.sieve import mask_of
 
 
 class Decline(Exception):
@@ -17,9 +18,10 @@ class Misfit(Decline):
     """The text is not of a frame's kind at all, so that frame's complaint would only mislead."""
 
 
-@lru_cache(maxsize=1024)
-def _spelled(tags: frozenset[str]) -> str:
-    return "/".join(sorted(tags))
+@lru_cache(maxsize=8192)
+def _encoding(word: str, stem: str, tags: frozenset[str]) -> tuple[str, int]:
+    code = f"{word}/~{stem}/{'/'.join(sorted(tags))}/ "
+    return code, mask_of(code.split("/"))
 
 
 @dataclass(eq=False, slots=True)
@@ -35,7 +37,7 @@ class Token:
     unit: Unit | None = None
     per: Unit | None = None
     forms: tuple[Form, ...] = ()
-    _code: str = field(default="", init=False, repr=False)
+    _encoded: tuple[str, int] | None = field(default=None, init=False, repr=False)
 
     def __contains__(self, tag: str) -> bool:
         return tag in self.tags
@@ -48,11 +50,11 @@ class Token:
         return self.forms[0]
 
     @property
-    def code(self) -> str:
-        """What cue patterns are matched against."""
-        if not self._code:
-            self._code = f"{self.word}/~{self.stem}/{_spelled(self.tags)}/ "
-        return self._code
+    def encoding(self) -> tuple[str, int]:
+        """What cue patterns are matched against, and its mask for the sieve."""
+        if self._encoded is None:
+            self._encoded = _encoding(self.word, self.stem, self.tags)
+        return self._encoded
 
 
 NOTHING = Token("", 0, 0)  # what stands before the first token and after the last

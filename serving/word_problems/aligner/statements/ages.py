@@ -10,6 +10,7 @@ from serving.word_problems.aligner.statements.facts import Statement, statements
 from serving.word_problems.aligner.statements.folding import copula, fold_groups, operand
 from serving.word_problems.aligner.statements.measures import common_unit, without_unit_requests
 from serving.word_problems.aligner.statements.people import People
+from serving.word_problems.aligner.stories.rewording import joined, reworded
 from serving.word_problems.aligner.tokens import Token, expect, merged, require
 from serving.word_problems.setup import Family
 
@@ -190,6 +191,8 @@ def _uninverted(hit: Hit) -> list[Token]:
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    sentences = reworded(sentences, "ages")
+    whole = joined(sentences)
     expect(not whole.find("@plain !(times|year|older|younger) @plural"), "things are counted")
     require(common_unit(whole, "time", ledger) in ("year", ""), "ages are read in years only")
     _Ages(without_unit_requests(sentences), ledger).read()

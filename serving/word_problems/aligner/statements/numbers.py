@@ -9,6 +9,7 @@ from serving.word_problems.aligner.forms import Form, fixed
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.statements.measures import common_unit
 from serving.word_problems.aligner.statements.roles import Roles
+from serving.word_problems.aligner.stories.rewording import joined, reworded
 from serving.word_problems.aligner.tokens import Token, expect, merged, require
 from serving.word_problems.setup import Family
 
@@ -85,6 +86,8 @@ def _with_results_joined(sentences: Sequence[Span]) -> list[Span]:
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    sentences = reworded(sentences, "numbers")
+    whole = joined(sentences)
     expect(not whole.find("@money|@bare !(integers) @plural"), "things are counted")
     common_unit(whole, "bare", ledger)
     roles = Roles(ledger, sentences, "number|numbers|~integer", _ADJECTIVES)

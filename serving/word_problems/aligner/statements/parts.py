@@ -9,10 +9,14 @@ from serving.word_problems.aligner.statements.facts import Statement
 from serving.word_problems.aligner.statements.folding import copula
 from serving.word_problems.aligner.statements.measures import common_unit, without_unit_requests
 from serving.word_problems.aligner.statements.roles import Roles
+from serving.word_problems.aligner.stories.rewording import joined, reworded
 from serving.word_problems.aligner.tokens import Token, merged, require
 from serving.word_problems.setup import Family
 
-CUE = "(~cut|~saw|sawed|~divide|split) _{0,12} into @bare? (pieces|parts|sections)|~angle|triangle|triangular"
+CUE = (
+    "(into|in) @bare _? (pieces|parts|sections|lengths|segments)|(~cut|~saw|sawed|~divide|split) _* (~piece|parts|sections)"
+    "|pieces _ cut|~angle|triangle|triangular"
+)
 _ANGLE_SUMS = {"supplementary": 180, "complementary": 90, "triangle": 180}
 _CUTTING = "(~cut|~saw|sawed|~divide|split)"
 _AROUND_THE_CUT = (
@@ -38,6 +42,8 @@ def _asked_plainly(hit: Hit) -> list[Token]:
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    sentences = reworded(sentences, "parts")
+    whole = joined(sentences)
     noun = "angle" if whole.find("~angle") else "side" if whole.find("triangle|triangular") else "piece"
     unit = common_unit(whole, "angle" if noun == "angle" else "length", ledger)
     sentences = [s.without("(of|in) " + _TRIANGLE) for s in without_unit_requests(sentences)]

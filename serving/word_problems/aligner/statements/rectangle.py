@@ -9,11 +9,12 @@ from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.statements.facts import statements_in
 from serving.word_problems.aligner.statements.folding import copula, fold_groups, operand
 from serving.word_problems.aligner.statements.measures import common_unit, without_unit_requests
+from serving.word_problems.aligner.stories.rewording import joined, reworded
 from serving.word_problems.aligner.tokens import Token, merged, require
 from serving.word_problems.setup import Family
 
 _REGULAR = "(square|equilateral triangle)"
-CUE = f"{_REGULAR} _* perimeter|perimeter _* {_REGULAR}|rectangle|rectangular|width|breadth"
+CUE = f"{_REGULAR} _* perimeter|perimeter _* {_REGULAR}|rectangle|rectangular|width|breadth|(long|longer) (as|than) it is wide"
 _SIDES = {"length": "length", "long": "length", "longer": "length", "width": "width", "breadth": "width"}
 _SIDES |= {"wide": "width"}
 _OTHER_SHAPES = "~triangle|triangular|~circle|circular|oval|~trapezoid|~pentagon|~hexagon"
@@ -48,6 +49,9 @@ def _with_shape_marked(sentences: Sequence[Span], ledger: Ledger) -> list[Span]:
 
     def mark(hit: Hit) -> list[Token]:
         stems = {token.stem for token in hit["name"]} - {"rectangular"}
+        stems = {
+            next((word for word in known if word.endswith(stem)), stem) for stem in stems
+        }  # a tablecloth is a cloth
         if known and (not stems <= known | {"rectangle"} or hit.tokens[0].word in ("a", "an")):
             raise ledger.refusal(hit.tokens, "a second shape appears in")
         known.update(stems)
@@ -69,6 +73,8 @@ def _as_regular(sentence: Span, side: Form) -> Span:
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    sentences = reworded(sentences, "rectangle")
+    whole = joined(sentences)
     require(not whole.without("equilateral triangle").find(_OTHER_SHAPES), "the shape is no rectangle")
     sentences = [_plainly(sentence) for sentence in sentences]
     unit = common_unit(whole, "length", ledger)

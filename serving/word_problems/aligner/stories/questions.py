@@ -41,9 +41,7 @@ def counting(noun: str) -> Measure:
 
 def measuring(unit: str) -> Measure:
     long = "|how long" if unit in ("hour", "minute", "day") else ""
-    opening = (
-        f"how many ~{unit}|how much{long}|{FIND} (number of ~{unit}|@measureword)|what (amount|quantity)"
-    )
+    opening = f"how many ~{unit}|how many &(@label+ ~{unit})|how much{long}|{FIND} (number of ~{unit}|@measureword)|what (amount|quantity)"
     return Measure(opening, f"~{unit}|@measureword|number of ~{unit}|each @price", unit)
 
 
@@ -83,6 +81,13 @@ def _check_wording(kinds: Kinds, ask: Span, measure: Measure, *, follows: bool) 
     head = (
         Span(ask[opening.end :]).find(f"^ (more|fewer|less)? of? @det? <noun: {WORD}+>") if opening else None
     )
+    if (
+        opening
+        and "aux" in opening.tokens[-1]
+        and "be" not in opening.tokens[-1]
+        and ask.find("~charge|~pay")
+    ):
+        head = None  # in "what does the club charge", the club is no thing asked about
     if head and ask.find("^ how many @label of @label") and head["noun"][0].stem in stems(story.told):
         head = (
             ask.find(f"^ how many @label of <noun: {WORD}+>") if _is_holder(kinds, head["noun"][0]) else head
@@ -172,7 +177,9 @@ def read_questions(kinds: Kinds, measure: Measure) -> None:
             or ask.find("(the|their) (amounts|prices|costs|numbers|weights|lengths|speeds|rates)")
         ):
             raise ledger.refusal(ask, "it is unclear which kind is asked about in")
-        if (sorted_by := ask.find("of each")) and len(kinds.mentioned(ask[: sorted_by.start])) == 1 == len(named):
+        if (sorted_by := ask.find("of each")) and len(kinds.mentioned(ask[: sorted_by.start])) == 1 == len(
+            named
+        ):
             raise ledger.refusal(ask, "it is unclear which kind is asked about in")
         for kind in named or _in_answer_order(kinds):
             ledger.ask(kind.form * scale, kind.label, measure.unit)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.tokens import Token, require
@@ -123,6 +123,10 @@ class Story:
 
     def before(self, token: Token) -> Span:
         return self.sentence_of(token).before(token)
+
+    def hits(self, pattern: str) -> list[Hit]:
+        """The hits of a pattern, none of which runs from one sentence into the next."""
+        return [hit for sentence in self.sentences for hit in sentence.find_all(pattern)]
 
     def claim(self, pattern: str, span: Span | None = None) -> None:
         for hit in (self.whole if span is None else span).find_all(pattern):

@@ -1,0 +1,143 @@
+"""The kinds of thing in a story of counting, and the nouns that count them together."""
+
+from collections.abc import Iterable, Sequence
+
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.lexicon import COVERS, covering_nouns
+from serving.word_problems.aligner.stories.kinds import ANY_THINGS, Kind, Kinds
+from serving.word_problems.aligner.stories.story import Story, stems
+from serving.word_problems.aligner.tokens import Token, require
+
+NAME = "(@label|@role)+"
+_BROAD = {"toy", "vehicle", "drink", "beverage", "animal", "garment", "dessert", "snack"}
+_CLOSED = {"bird", "bug", "fruit", "vegetable", "coin", "flower", "tree", "nut"}
+
+
+def names_in(span: Span) -> list[Span]:
+    """The runs of words that name something. A plural ends a run, and so does a possessive."""
+    names: list[Span] = []
+    run: list[Token] = []
+    for token in span:
+        is_word = token.among("label", "role")
+        goes_on = "plural" not in token and token.among("place", "capital_sum", "entry", "sum")
+        if (
+            run
+            and (not is_word or ("plural" in run[-1] and "capital" not in run[-1] and not goes_on))
+            and "adjective" not in token
+        ):
+            names.append(Span(run))
+            run = []
+        if is_word:
+            run.append(token)
+    return [*names, Span(run)] if run else names
+
+
+def name_after(story: Story, quantity: Token) -> Span:
+    hit = story.after(quantity).find(f"^ (@whole|@adjective)* <name: {NAME}>")
+    return names_in(hit["name"])[0] if hit else Span()
+
+
+class Cast(Kinds):
+    """Kinds whose mentions are settled once, name by name."""
+
+    def __init__(self, story: Story, kinds: Sequence[Kind], shared: Iterable[str]) -> None:
+        self.story = story
+        self.shared = set(shared)
+        self.aliases = set()
+        self.are_given = False  # whether the kinds are known by common knowledge, and so take no description
+        self.names = [name for sentence in story.sentences for name in names_in(sentence)]
+        words = [word for kind in kinds for word in kind.words]
+        require(len(words) == len(set(words)) and all(kind.words for kind in kinds), "the names overlap")
+        self._meanings = {word: kind for kind in kinds for word in kind.words}
+        for hit in story.hits("<a: @label> (and|or) (the|@possessive)? <b: @label> <head: @label> !(@label)"):
+            # In "checking and savings accounts", the last noun belongs to both.
+            a, b, head = (self._meanings.get(hit[part][0].stem) for part in ("a", "b", "head"))
+            self.shared |= stems(hit["head"]) if a and b and a is not b and not head else set()
+        self._mentions: dict[Token, Kind] = {}
+        for name in self.names:
+            # In "the dog park" or "the senior class", no dog and no senior is mentioned.
+            is_venue = name[-1].among("place", "person") and "plural" not in name[-1]
+            if not is_venue or name[-1].stem in self._meanings or name[-1].stem in self.shared:
+                self._mentions |= {t: self._meanings[t.stem] for t in name if t.stem in self._meanings}
+            else:
+                self.aliases.update(t for t in name if t.stem in self._meanings)
+        self._mentions |= {
+            t: self._meanings[t.stem] for t in story.whole.tagged("act") if t.stem in self._meanings
+        }
+        self._mentions |= {kind.rate: kind for kind in kinds if kind.rate}
+        self.all = self.mentioned(story.whole)
+        require(len(self.all) == len(kinds) > 1, "two kinds of thing cannot be told apart")
+        self._own_covers = [self._covers_of(kind) for kind in self.all]
+        self.covers = set.intersection(*self._own_covers) | ANY_THINGS | self.shared | {"ones", "one"}
+        self.are_people = all(self._is_person(kind) for kind in self.all)
+        self.are_people |= any(
+            token.stem in self.shared - {"person"} and "plural" in token
+            for c in story.hits("@label <who: @person>")
+            for token in c["who"]
+            if self.kind_of(c.tokens[0])
+        )
+        if self.are_people or self.shared & {"ticket", "seat", "admission", "pass"}:
+            self.covers |= covering_nouns("adult")
+        if self.shared & {"piece"} and story.told.tagged("valued"):
+            self.covers.add("coin")
+        for hit in story.hits(f"@n{len(kinds)} @adjective* @kindword of <noun: @label+>"):
+            self.covers |= set() if self.mentioned(hit["noun"]) else stems(hit["noun"])
+
+    def _covers_of(self, kind: Kind) -> set[str]:
+        covers = {noun for word in kind.words for noun in covering_nouns(word)}
+        return covers | (set(COVERS["@person"]) if self._is_person(kind) else set())
+
+    def _is_person(self, kind: Kind) -> bool:
+        return any("person" in token for token, its in self._mentions.items() if its is kind)
+
+    def kind_of(self, token: Token) -> Kind | None:
+        return self._mentions.get(token)
+
+    def mention(self, token: Token, kind: Kind) -> None:
+        self._mentions[token] = kind
+        self.story.ledger.claim([token])
+
+    def may_cover(self, noun: Token) -> bool:
+        """Whether a noun such as "sandwiches" can count all the kinds, as far as the lists tell."""
+        if noun.stem in self.covers:
+            return True
+        if "person" in noun:
+            return self.are_people and noun.stem not in (
+                "adult",
+                "child",
+                "man",
+                "woman",
+                "boy",
+                "girl",
+                "senior",
+            )
+        if noun.stem in _CLOSED or self.are_people:
+            known = [covers for covers in self._own_covers if covers]
+            return not self.are_people and bool(known) and all(noun.stem in covers for covers in known)
+        heads = {token.stem for token in self.story.told.tagged("plural") if token.stem in self.shared}
+        heads -= (
+            {token.stem for token in self.story.told.tagged("category")} if noun.stem in _BROAD else set()
+        )
+        return "category" in noun and not heads - {"ones", "point", "wheel", "person"}
+
+    def accept_sorts(self) -> None:
+        """Lets a question say "of each color", "each appliance" or "at each price"."""
+        for ask in self.story.asks:
+            for hit in ask.find_all("(each|both|the @n2) (@kindword of)? <noun: _> !(@label)"):
+                noun = hit["noun"][0]
+                sorts = noun.among("sort", "kindword") or noun.word in ("length", "amount", "value", "rate")
+                is_day = noun.among("in_time", "date") and bool(self.story.told.tagged("day"))
+                is_sorted = bool(Span(ask[: hit.start]).find("(of|at|in|on) $"))
+                if (sorts and is_sorted) or is_day or (noun.among("category") and self.may_cover(noun)):
+                    self.aliases.add(noun)
+                    self.story.ledger.claim([noun])
+
+    def is_listing(self, clause: Span) -> bool:
+        """Whether the clause names every kind, one after another."""
+        mentions = [token for token in clause if token in self._mentions]
+        if len(self.mentioned(mentions)) < len(self.all):
+            return False
+        between = clause.after(mentions[0]).before(mentions[-1])
+        return bool(between.find("and|or|,")) and all(
+            token in self._mentions for token in between.tagged("verb", "aux", "q")
+        )

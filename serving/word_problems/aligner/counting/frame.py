@@ -1,0 +1,43 @@
+"""The entry to stories of counting: the shape of the quantities says which of three kinds a story is."""
+
+from collections.abc import Sequence
+
+from serving.word_problems.aligner.counting import purchases, retelling, shares, tally
+from serving.word_problems.aligner.counting.wording import plainly
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.stories.comparisons import comparisons_in
+from serving.word_problems.aligner.stories.rewording import joined, reworded
+from serving.word_problems.aligner.stories.story import Story
+from serving.word_problems.aligner.tokens import expect
+from serving.word_problems.setup import Family
+
+CUE = "@q _* @wh|@wh _* @q"
+
+
+def _has_purchases(whole: Span) -> bool:
+    """Whether things are listed with their counts, as "20 heads and 56 legs" only seem to be."""
+    if not whole.tagged("money") and whole.find("each @label+ (@have|@verb) @bare|@bare (~leg|~wheel|~head)"):
+        return False
+    bundles = whole.without("(at|in|during) (a|an) @label+ ,").find_all(purchases.BUNDLE)
+    counted = (hit.tokens for hit in bundles if any(token.value > 1 for token in hit.tokens.tagged("q")))
+    return any(not bundle.find("~point") for bundle in counted)
+
+
+def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    expect(not whole.tagged("percent", "speed"), "nothing is counted")
+    plain = plainly(retelling.with_outcomes(sentences, whole))
+    bought = reworded(plain, "purchasing")
+    if _has_purchases(joined(bought)):
+        story = Story(retelling.with_price_tag_apart(bought), ledger)
+        purchases.read(story, comparisons_in(story))
+        return "two_purchases"
+    shorter = retelling.without_exhaustion(plain)
+    story = Story(retelling.with_subjects_repeated(shorter), ledger)
+    comparisons = comparisons_in(story)
+    if measure := tally.value_measure(story):
+        tally.read(story, comparisons, measure, is_exhausted=shorter != list(plain))
+        return "count_and_value"
+    expect(shorter == list(plain) or whole.find("when full"), "nothing is used up")
+    shares.read(story, comparisons)
+    return "sum_and_difference"

@@ -1,0 +1,290 @@
+"""Checks that all else in a story of counting is setting: one owner, one place, and no further kind of thing."""
+
+from collections.abc import Sequence
+
+from serving.word_problems.aligner.counting import times
+from serving.word_problems.aligner.counting.cast import NAME, Cast, names_in
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.lexicon import COVERS, SCENERY
+from serving.word_problems.aligner.stories.kinds import Kind
+from serving.word_problems.aligner.stories.labels import is_in_place
+from serving.word_problems.aligner.stories.story import WORD, Story, stems
+from serving.word_problems.aligner.tokens import NOTHING, Token, require
+
+_LIST = f"({NAME} 's?)+ ((,|and|or|plus)+ (@det|some)? ({NAME} 's?)+)+"
+_SPEAKERS = {"he": "he", "his": "he", "she": "she", "her": "she", "i": "i", "my": "i", "you": "you"}
+_IDIOMS = (
+    "(a|an) (different|separate)|(should|would) have @verb|@label used to ~cost|how many @kindword"
+    "|can _{1,3} (hold|contain|seat) $|@be counted|(some|part) of (the|them|these|those) _{0,2} (and|$)"
+)
+
+
+def opener_of(span: Span, name: Span) -> Token:
+    """The word that governs a name: what stands before it and its determiners."""
+    for token in reversed(span.before(name[0])):
+        if not token.among("det", "adjective", "bare", "whole", "label", "role") and token.word != "'s":
+            return token
+    return NOTHING
+
+
+def is_setting(name: Span) -> bool:
+    return name[-1].among("place", "person", "agent") or all(
+        "capital" in t and "plural" not in t for t in name
+    )
+
+
+def _is_proper(story: Story, token: Token) -> bool:
+    return (
+        "capital" in token
+        and "noun" not in token
+        and not any(other.stem == token.stem and "capital" not in other for other in story.whole)
+    )
+
+
+def _require_plain_modifiers(cast: Cast, name: Span) -> None:
+    """ "Little goats" are only some of the goats, but "raffle tickets" may be how the tickets are introduced."""
+    story = cast.story
+    earlier = [other for other in cast.names if other[0].start < name[0].start]
+    alike = [other for other in earlier if other[-1].stem == name[-1].stem]
+    for word in story.ledger.unclaimed(cast.foreign(name[:-1])):
+        sorts = word.among("sorting", "person", "role", "valued") or (
+            word.stem in COVERS and "entry" in name[-1]
+        )
+        is_listed = not cast.are_given and name[0] in story.told and cast.is_listing(story.clause_of(name[0]))
+        introduces = (
+            not alike
+            and (is_listed or not cast.kind_of(name[-1]))
+            and name[-1].stem not in ("leg", "head", "wheel")
+        )
+        repeats = any(word.stem in stems(other) for other in alike[:1])
+        is_venue = word.among("occasion") or ("place" in word and any(word.stem in stems(e) for e in earlier))
+        if not (repeats or (not sorts and (introduces or is_venue))):
+            raise story.ledger.refusal(name, "only some of the things may be meant by")
+
+
+def require_no_third_kind(cast: Cast) -> None:
+    story = cast.story
+    for name in cast.names:
+        if cast.kind_of(name[-1]) or name[-1].stem in cast.covers:
+            _require_plain_modifiers(cast, name)
+        elif cast.mentioned(name) and story.ledger.unclaimed(name[-1:]) and not name[-1].among("sum"):
+            if name[-1] not in cast.aliases:
+                raise story.ledger.refusal(name, "a further kind of thing appears:")
+        if len(cast.mentioned(name)) > 1:
+            raise story.ledger.refusal(name, "two kinds are mixed in")
+    for clause in (*story.clauses, *story.asks):
+        for hit in clause.find_all(_LIST):
+            names = names_in(hit.tokens.without("@label+ 's &(@label)")) or [hit.tokens]
+            strangers = [name for name in names if cast.foreign(name[-1:]) and not cast.mentioned(name)]
+            if strangers and len(strangers) < len(names) and story.ledger.unclaimed(strangers[0]):
+                raise story.ledger.refusal(strangers[0], "a further kind of thing appears:")
+
+
+def _fits_fact(cast: Cast, fact: Span, name: Span, *, opens: bool, has_owner: bool) -> bool:
+    """Whether a name that is none of the things may stand in a fact."""
+    story, head = cast.story, name[-1]
+    opener, after = opener_of(fact, name), fact.after(head)
+    earlier = Span(token for token in story.whole if token.start < name[0].start)
+    is_known = head.stem in stems(earlier) or ("capital" in head and bool(stems(name) & stems(earlier)))
+    is_subject = opener is NOTHING or opener.word in ("that", "if")
+    of_money = bool(fact.tagged("money"))
+    if head.stem in ("work", "labor", "consumption", "gas", "gasoline", "fuel") and story.told.find("@rate"):
+        return True
+    if "sum" in head and (of_money or head.stem in ("load", "cargo", "score")):
+        return True
+    if of_money and not after.find("^ 's") and not cast.mentioned(fact):
+        is_priced = (
+            after.find("^ @aux* (~cost|~price|worth|~value|@sell for)")
+            if is_subject
+            else fact.before(name[0]).find("@price of @det @label* $")
+        )
+        if is_priced and head.stem not in (
+            "collection",
+            "pile",
+            "handful",
+            "shipment",
+            "assortment",
+            "bouquet",
+        ):
+            return False
+    if is_setting(name):
+        if opens or is_known:
+            return True
+        is_definite = bool(fact.before(name[0]).find("(the|@possessive) @adjective* $"))
+        if after.find("^ ('s @label)? (~count|~see|~notice)"):
+            return not of_money
+        if "kin" in head or _is_proper(story, head) or not is_definite:
+            return not has_owner and is_subject and "kin" not in head and not after.find("^ 's")
+        return head.among("agent", "occasion") or not has_owner
+    if is_subject or after.find("^ 's"):
+        acts = after.find("^ 's|^ (@prep @det? @label+)? @aux* (@have|!(@price) @verb)") or not of_money
+        return bool(acts) and (is_known or (opens and not (stems(earlier) and "plural" in head)))
+    if "prep" in opener:
+        is_paid_for = of_money and opener.word in ("on", "for", "of", "from", "in", "with")
+        return (is_known and not is_paid_for) or (opens and not is_paid_for and opener.word != "with")
+    return False
+
+
+def require_one_setting(cast: Cast, facts: Sequence[Span]) -> None:
+    story = cast.story
+    owners: dict[str, set[str]] = {}
+    has_owner = False
+    ordered = sorted(dict.fromkeys(facts), key=lambda fact: fact[0].start)
+    for span in (*ordered, *story.asks):
+        for name in names_in(span):
+            if cast.mentioned(name) or not story.ledger.unclaimed(cast.foreign(name[-1:])):
+                continue
+            if span in ordered and not _fits_fact(
+                cast, span, name, opens=span is ordered[0], has_owner=has_owner
+            ):
+                raise story.ledger.refusal(name, "a fact speaks of something else:")
+            opener = opener_of(span, name)
+            owns = (
+                opener is NOTHING
+                or opener.among("aux", "joint")
+                or opener.word == "by"
+                or span.after(name[-1]).find("^ 's")
+            )
+            owns = owns and (not span.before(name[0]).find("'s $") or "person" in name[-1])
+            if owns and not name[-1].among("occasion", "agent", "sum"):
+                sort = (
+                    "name"
+                    if _is_proper(story, name[-1]) or "kin" in name[-1]
+                    else "person"
+                    if "person" in name[-1]
+                    else "place"
+                )
+                if not owners.setdefault(sort, stems(name)) & stems(name):
+                    raise story.ledger.refusal(name, "the text speaks of another owner:")
+        has_owner = has_owner or bool(owners) or bool(span.find("he|she|i|you"))
+    spoken = story.whole.without("@offer you|you @gain @q @label? (for (each|every)|per)")
+    speakers = {_SPEAKERS[token.word] for token in spoken if token.word in _SPEAKERS}
+    require(
+        len(speakers) < 2 and not (speakers & {"i", "you"} and "name" in owners),
+        "the text speaks of more than one person",
+    )
+    places = [
+        {
+            hit["place"][-1].stem
+            for hit in span.find_all("(in|on|at) @det <place: @label* @place> !(@label)")
+            if cast.foreign(hit["place"][-1:])
+            and not cast.mentioned(hit["place"])
+            and "occasion" not in hit["place"][-1]
+        }
+        for span in (*ordered, *story.asks)
+    ]
+    require(
+        not any(places) or set.intersection(*filter(None, places)), "the facts are about different places"
+    )
+    if not story.told.tagged("occasion") and story.told.find("band|choir|team|chorus|orchestra|cast"):
+        require(not any(ask.find("audience") for ask in story.asks), "the question is about another group")
+    times.require_one_tense(story, facts)
+
+
+def require_only_scenery(cast: Cast, stated: Sequence[Span]) -> list[Span]:
+    """A clause that states no figure sets the scene before the figures, or lists the kinds. Returns the lists."""
+    story = cast.story
+    first = min(span[0].start for span in stated)
+    told = {token for span in stated for token in span}
+    listings = []
+    for clause in story.clauses:
+        if not told.isdisjoint(clause) or not story.ledger.unclaimed(clause):
+            continue
+        is_early = clause[-1].start < first
+        sentence = story.sentence_of(clause[0])
+        things = [token for token in clause if cast.kind_of(token)]
+        if things:
+            shares_out = clause.tagged("partition") and len(cast.mentioned(sentence)) == len(cast.all)
+            fits = (cast.is_listing(clause) or shares_out) and not clause.tagged("date", "parting")
+            fits = fits and (
+                is_early or not clause.find("(@sell|@gain|@buy|@have) (a|an|the|@n2)|@be !(@stative) @verb")
+            )
+            if not is_early and len(clause.tagged("partition")) == 1 and len(cast.mentioned(clause)) > 1:
+                fits = fits and bool(clause.find("either|@partition _* or"))
+            strangers = [name for name in names_in(clause) if story.ledger.unclaimed(cast.foreign(name[-1:]))]
+            fits = fits and (
+                is_early
+                or all(
+                    stems(name) <= stems(t for t in story.whole if t.start < clause[0].start)
+                    for name in strangers
+                )
+            )
+            listings.append(clause)
+        elif clause.tagged("verb", "aux"):
+            only_counts = (
+                clause.find("^ @pronoun ~count the (number of)? @label $") and stems(clause) <= cast.covers
+            )
+            alters = not only_counts and clause.find(
+                "@price|@parting|~count|(@partition|each|every) _{0,2} (@verb|@aux)|@be (sold|raised|collected|taken)"
+            )
+            is_purpose = (
+                clause.find("^ to @verb") and not told.isdisjoint(sentence) and clause[0] is sentence[0]
+            )
+            fits = not alters and bool(is_early or is_purpose)
+        else:
+            is_adjunct = clause.find("^ (@prep|after|before)") and all(
+                is_setting(name) or "category" not in name[-1] for name in names_in(clause)
+            )
+            leads = all(
+                token.start > clause[0].start
+                for span in stated
+                for token in span.tagged("q")
+                if token in story.spent
+            )
+            known = stems(clause) <= cast.covers | stems(t for t in story.whole if t.start < clause[0].start)
+            fits = known or (is_early and not clause.tagged("plural")) or bool(is_adjunct and leads)
+        if not fits:
+            raise story.ledger.refusal(clause, "something else is said:")
+    return listings
+
+
+def sole_kind(cast: Cast, quantity: Token) -> Kind | None:
+    """The kind whose own amount this is, in a sentence as plain as "there are 9 cows" or "Ada has 20 marbles"."""
+    sentence = cast.story.sentence_of(quantity)
+    subject = f"(the (@price|@of_length|@of_weight|number|@label) of)? @det? (@pronoun|{WORD}+)"
+    plain = sentence.find(f"^ (there @be|{subject} (@have|@verb|@be)) @q ({WORD}*|@degree) $")
+    named = cast.mentioned(sentence)
+    return named[0] if plain and len(named) == 1 else None
+
+
+def claim_opening(story: Story, stated: Sequence[Span]) -> None:
+    """Claims loose words such as "after" and "up" in the clauses and phrases that come before every figure."""
+    first = min(stated, key=lambda span: span[0].start)
+    lead = first.find("^ (@prep|after|before) (!(@q|@verb|@aux) _)+? &(@pronoun|@det|there|@capital)")
+    end = lead.tokens[-1].end if lead else first[0].start
+    story.ledger.claim(
+        t
+        for t in story.told
+        if t.end <= end and "loose" in SCENERY.get(t.word, ()) and (t.word == "one" or "q" not in t)
+    )
+
+
+def _is_named_elsewhere(story: Story, word: Token) -> bool:
+    """Whether the word is shown to be a noun by standing, elsewhere, straight after a number or an article."""
+    return any(
+        hit["name"][-1].stem == word.stem and word not in hit["name"]
+        for hit in story.hits("(@bare|a|an|the|many|each|and) <name: @label{1,2}> &(@aux|@price|@prep|and|$)")
+    )
+
+
+def require_known_words(story: Story, harmless: str) -> None:
+    """Every word is claimed, harmless, a known verb, or a label where only a noun or a name can stand."""
+    if idiom := story.whole.find(_IDIOMS):
+        raise story.ledger.refusal(idiom.tokens)
+    for sentence in story.sentences:
+        story.claim(harmless, sentence)
+        story.claim(
+            "then &(@wh)|@role <it: one>|(at|in|on|during) <it: one> @label* @place|@kindword", sentence
+        )
+        for at, token in enumerate(sentence):
+            if token in story.ledger.claimed or "harmless" in token:
+                continue
+            if "label" in token:
+                is_name = "capital" in token and at > 0 and sentence[at - 1].among("verb", "prep", "capital")
+                fits = is_name or is_in_place(sentence, at) or _is_named_elsewhere(story, token)
+            else:
+                fits = "verb" in token and not token.among("hazard", "parting")
+            if not fits:
+                raise story.ledger.refusal([token])
+        if not sentence.tagged("verb", "aux", "wh") and sentence not in story.asks:
+            raise story.ledger.refusal(sentence, "no known verb is in")

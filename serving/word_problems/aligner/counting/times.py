@@ -1,0 +1,68 @@
+"""Checks that the facts and the questions speak of one time."""
+
+from collections.abc import Sequence
+
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.stories.story import Story
+from serving.word_problems.aligner.tokens import Token, require
+
+_OCCASION = (
+    "(last|this|that same?|the|(on|in|during|for) a|one) (@adjective|given|@label){0,2} (@date 's?)? (@in_time|@date)"
+    "|@date+|<one: @time> !(@wh)"
+)
+_TENSES = {
+    "past": "had !(@verb|@be|to)|there (was|were) !(_* @sell)|(was|were) there|did _{1,3} have",
+    "present": "^ (!(did|will|would) _)* (has|have) !(@verb|@be|to)|there (is|are) !(_* @sell)|(is|are) there",
+    "future": "will (have|be there)|there will",
+}
+_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "yesterday", "today")
+
+
+def _is_an_occasion(story: Story, time: Token) -> bool:
+    """Whether "one day" says when, rather than for how long."""
+    before = story.chunk_of(time).before(time)
+    nothing_is_timed = story.whole.tagged("time", "rate", "percent", "in_time") == [time]
+    return not before.find("!(on|in) _") or bool(nothing_is_timed and before.find("(on|in) $"))
+
+
+def require_one_occasion(story: Story) -> None:
+    """Claims words such as "on Monday", as long as they all speak of one time."""
+    story.claim("^ (in|at|during) (the|a) <it: last|recent> @place")
+    story.claim("^ <it: after> (a|the) @label* @place ,")
+    story.claim("(by|at) the end of the (@in_time|@date|@place)")
+    occasions: dict[str, Token] = {}
+    echoes: list[Token] = []
+    for hit in story.whole.find_all(_OCCASION):
+        last = hit.tokens[-1]
+        if hit["one"] and (last.value != 1 or last.per or not _is_an_occasion(story, last)):
+            continue
+        if story.ledger.unclaimed(hit.tokens) != list(hit.tokens) or not (last.stem or last.unit):
+            continue
+        story.ledger.claim(hit.tokens)
+        if hit.tokens[0].word not in ("that", "the"):
+            name = last.unit.name if last.unit else last.stem
+            occasions.setdefault(name + " before" * (hit.tokens[0].word == "last"), last)
+        else:
+            echoes.append(last)
+    if len(occasions) > 1 or any(token not in story.told for token in occasions.values()):
+        raise story.ledger.refusal(list(occasions.values())[-1:], "the text speaks of another time:")
+    _require_one_period(story, [*occasions.values(), *echoes])
+
+
+def _require_one_period(story: Story, times: list[Token]) -> None:
+    """ "That day" may echo "on Monday", but not "in the morning", and "that week" echoes neither."""
+    named = (token for token in times if not story.after(token).find("^ of @date"))
+    times = sorted(named, key=lambda token: token.start)
+    names = [token.unit.name if token.unit else token.stem for token in times]
+    for token, name in zip(times, names, strict=True):
+        is_day = name == "day" and names[0] in _DAYS
+        narrows = token is times[0] and token not in story.told and name != "day"
+        if narrows or not (name == names[0] or is_day):
+            raise story.ledger.refusal([token], "the text speaks of another time:")
+
+
+def require_one_tense(story: Story, facts: Sequence[Span]) -> None:
+    foretold = any(ask.find("will") for ask in story.asks) and not story.told.find("will|@use")
+    require(not foretold, "the question is about a later time")
+    tenses = {tense for span in (*facts, *story.asks) for tense in _TENSES if span.find(_TENSES[tense])}
+    require(len(tenses) < 2, "the text speaks of what is there at different times")
