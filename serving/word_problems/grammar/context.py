@@ -15,6 +15,7 @@ class Referent:
     role: str  # person, place or event
     words: tuple[str, ...]
     acts: bool  # whether it is the subject
+    owns: bool  # whether it only says whose the subject is
 
     def recalls(self, earlier: "Referent") -> bool:
         """Whether this can be a shorter way to say the earlier phrase."""
@@ -41,7 +42,7 @@ def _referents(facts: list[Form]) -> list[Referent]:
                         if is_a(words[-1], "PLACE")
                         else default
                     )
-                    found.append(Referent(role, words, key == "who"))
+                    found.append(Referent(role, words, key == "who", bool(form.word("owns"))))
     return found
 
 
@@ -88,7 +89,9 @@ def _keeps_the_till(referent: Referent, fact: Form, seen: list[Referent]) -> boo
     """ "The box office took in $90" is about the sale that the text has told of."""
     takes = fact.tag == "value" and fact.word("verb") in ("collect", "take")
     keepers = [one for one in (referent, *seen) if one.acts and is_a(one.words[-1], "KEEPER")]
-    return takes and keepers == [referent] and "a" not in fact.word("said").lower().split()[:1]
+    teller = is_a(referent.words[-1], "TELLER") and referent.words[:-1] in ((), ("box",), ("cash",))
+    definite = f"the {' '.join(referent.words)}" in fact.word("said").lower()
+    return takes and teller and definite and keepers == [referent]
 
 
 def _is_the_stage(referent: Referent, seen: list[Referent], background: Sequence[Form]) -> bool:
@@ -103,14 +106,18 @@ def _is_the_stage(referent: Referent, seen: list[Referent], background: Sequence
 
 def _is_known(referent: Referent, seen: list[Referent], around: list[Referent]) -> bool:
     rivals = any(one.role == referent.role for one in seen)
-    return any(map(referent.recalls, seen if rivals else seen + around))
+    earlier = seen if rivals else seen + around
+    if referent.acts and referent.role == "person":  # "the son of a teacher" is not the teacher
+        earlier = [one for one in earlier if one.acts or not one.owns]
+    return any(map(referent.recalls, earlier))
 
 
 def _may_be_new(referent: Referent, fact: Form, seen: list[Referent], first: bool) -> bool:
     if any(one.role == referent.role for one in seen):
         return False
     if not referent.acts:
-        return first or referent.role == "event"
+        sideline = fact.tag == "value" and is_a(referent.words[-1], "SIDELINE")
+        return first or (referent.role == "event" and not sideline)
     looks_on = is_a(fact.word("verb"), "OBSERVE") or is_a(referent.words[-1], "KEEPER")
     return looks_on or referent.role == "event" or not any(one.acts and one.role != "event" for one in seen)
 

@@ -22,6 +22,7 @@ INHERITED = (
     "deal",
     "count",
     "cycle",
+    "did",
 )
 
 

@@ -134,7 +134,8 @@ class Kinds:
         shared = {other.head for other in self.all if other is not kind}
         general = self.general | (shared & {stem(spelled[-1])} if not is_plural(kind.spelled[-1]) else set())
         extra = words - kind.words
-        if kind.head in ENTRY and stem(spelled[-1]) in ENTRY and words - ENTRY == kind.words - ENTRY:
+        entry = ENTRY if kind.is_person else ENTRY | {"seat"}
+        if kind.head in entry and stem(spelled[-1]) in entry and words - entry == kind.words - entry:
             return True  # "regular admission" is a regular ticket
         if not all(word in general or kind.goes_by(word) for word in extra):
             return False

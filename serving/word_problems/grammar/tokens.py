@@ -70,7 +70,7 @@ def sentences(text: str) -> list[Sentence]:
     found = []
     for pieces in _split(list(PIECE.finditer(text))):
         require(len(pieces) <= LONGEST_SENTENCE, "a sentence is too long to read")
-        words = [part for piece in pieces for part in _unhyphenate(piece.group())]
+        words = _joined([part for piece in pieces for part in _unhyphenate(piece.group())])
         found.append(Sentence(text[pieces[0].start() : pieces[-1].end()], tuple(_tokens(words))))
     return found
 
@@ -103,6 +103,17 @@ def _unhyphenate(piece: str) -> list[str]:
     return [piece]
 
 
+def _joined(words: list[str]) -> list[str]:
+    """A hot dog is one word, and no dog."""
+    joined: list[str] = []
+    for word in words:
+        if joined and is_a(f"{joined[-1]}-{word}".lower(), "ONE_WORD"):
+            joined[-1] += f"-{word}"
+        else:
+            joined.append(word)
+    return joined
+
+
 def _tokens(pieces: list[str]) -> Iterator[Token]:
     words = [piece.lower() for piece in pieces]
     index = 0
@@ -119,9 +130,17 @@ def _tokens(pieces: list[str]) -> Iterator[Token]:
             yield Token(text, dict.fromkeys([*symbols, "one" if value == 1 else text], str(value)))
         elif words[index] != "-" or not after_quantity or not "".join(words[end : end + 1]).isalpha():
             piece = "than" if _is_slip(words, index) else pieces[index]
-            yield _word(piece, index == 0, index > 0 and is_plural(words[index - 1]))
+            token = _word(piece, index == 0, index > 0 and is_plural(words[index - 1]))
+            yield Token(piece, {**token.meanings, "paid-for": piece}) if _is_paid_for(words, index) else token
         after_quantity = value is not None or words[index] == "%" or is_a(words[index], "UNIT")
         index = end
+
+
+def _is_paid_for(words: list[str], index: int) -> bool:
+    """In "$5 on a lesson" the lesson may be what was bought, and not the occasion."""
+    if words[index] not in ("on", "for") or words[index + 1 : index + 2] not in (["a"], ["an"]) or index < 2:
+        return False
+    return words[index - 2] == "$" or is_a(words[index - 1], "CURRENCY")
 
 
 def _is_slip(words: list[str], index: int) -> bool:

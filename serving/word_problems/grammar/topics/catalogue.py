@@ -188,7 +188,7 @@ class Catalogue(Kinds):
             packs = set(deep_words(tagged(statements, "count")[:1], "pack"))
             related = not self.general or (nouns | packs) & self.general or self.general & {"ticket", "seat"}
             if related and not nouns & self.telling_words():
-                self.general |= nouns
+                self.general |= nouns | packs
 
     def counted_dimension(self, fact: Form) -> str:
         """The dimension, if a count such as "58 legs" is a total of what the kinds have."""
@@ -225,7 +225,11 @@ class Catalogue(Kinds):
         *rank, noun = item.words("w") or [""]
         sign = PRICE_RANKS.get(" ".join(rank))
         priced = len(self.all) == 2 and all("money" in kind.rates for kind in self.all)
-        if not sign or not priced or self.matching(item) or not self.are_all(Form((("w", noun),))):
+        if not sign or not priced or self.matching(item):
+            return None
+        if stem(noun) not in self.general and not all(
+            kind.spelled and kind.goes_by(stem(noun)) for kind in self.all
+        ):
             return None
         low, high = sorted(self.all, key=lambda kind: kind.rates["money"])
         return None if low.rates == high.rates else high if sign > 0 else low

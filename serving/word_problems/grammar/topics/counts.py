@@ -10,7 +10,7 @@ from serving.word_problems.grammar.context import (
 )
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
-from serving.word_problems.grammar.lexicon import units
+from serving.word_problems.grammar.lexicon import is_a, units
 from serving.word_problems.grammar.quantities import conversion, number, scale_of
 from serving.word_problems.grammar.things import keys, phrase
 from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension, items, size
@@ -141,6 +141,8 @@ class _Counts:
         }
         # "5 pens for $9" is no total for pads too.
         place(fact, len(counted) in (0, len(self.kinds.all)) or fact.word("sum"))
+        place(fact, not fact.word("wages") or scale_of(self.unit).startswith("time"))
+        place(fact, not is_a(fact.word("verb"), "PAY") or not deep_words(self.facts, "bought"))
         place(fact, not fact.word("starts") or not self.totals)
 
     def _unit_size(self, name: str) -> Fraction:
@@ -174,6 +176,8 @@ class _Counts:
     def _check_scene(self, fact: Form) -> None:
         """A sentence with no numbers may set the stage, but not bring in another kind or a later event."""
         said = fact.word("said")
+        if fact.word("verb") == "answer":  # that every question was answered adds no kind
+            return
         first = next((other for other in self.facts if other.tag != "scene"), fact)
         place(fact, self.facts.index(fact) < self.facts.index(first) or first.word("said") == said)
         if fact.forms("item"):

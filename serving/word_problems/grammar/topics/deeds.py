@@ -49,6 +49,7 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
                 _verb(fact) in ("", "worth")
                 or (_verb(fact) != "cost" and deeds <= {_deed(fact, trade)})
                 or (_verb(fact) == "be" and deeds <= {"have"})
+                or (is_a(_verb(fact), "GAIN") and deeds <= {"have"} and _is_made_up(fact, facts))
             )
         else:
             bears = _price_bears(fact, deeds)
@@ -85,6 +86,13 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
         require(fits or still, f"it speaks of another event in: {fact.word('said')}")
 
 
+def _is_made_up(total: Form, facts: list[Form]) -> bool:
+    """Whether the first sentence gives a sum together with the kinds that it is in."""
+    said = total.word("said")
+    listed = total.forms("item") or any(fact.word("said") == said for fact in tagged(facts, "kinds"))
+    return bool(listed) and said == facts[0].word("said")
+
+
 def _check_moods(stated: list[Form], questions: list[Form], priced: set[str]) -> None:
     """What is, what is wanted and what will be are different quantities."""
     future = [any("ahead" in fact.words("tenses") for fact in some) for some in (stated, questions)]
@@ -105,7 +113,7 @@ def _deed(fact: Form, trade: bool) -> str:
         return "have" if verb == "be" and not trade else ""
     if trade and is_a(verb, "PAY"):
         return "buy"
-    if trade and is_a(verb, "ACQUIRE") and verb not in ("hire", "lease", "charter"):
+    if trade and is_a(verb, "ACQUIRE") and not is_a(verb, "HIRE") and verb not in ("eat", "consume"):
         return "buy"
     if verb in ("get", "given"):
         return "buy" if trade else "receive"
@@ -130,7 +138,7 @@ def _price_bears(fact: Form, deeds: set[str]) -> bool:
         return "buy" not in deeds
     if is_a(verb, "PAY") or deed == "buy":
         return not deeds & {"sell", "have"}
-    return (is_a(verb, "TAKE") or deed == "sell") and "buy" not in deeds
+    return (is_a(verb, "TAKE") or deed == "sell") and not deeds & {"buy", "eat", "consume"}
 
 
 def _parts_bear(fact: Form, dimension: str, deeds: set[str], rated: bool) -> bool:

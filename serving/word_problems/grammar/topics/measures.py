@@ -16,7 +16,7 @@ from serving.word_problems.grammar.forms import (
     resolve_this,
     tagged,
 )
-from serving.word_problems.grammar.lexicon import numbers, stem
+from serving.word_problems.grammar.lexicon import is_a, numbers, stem
 from serving.word_problems.grammar.things import keys
 from serving.word_problems.grammar.topics.gauge import PROPERTIES, Gauge
 from serving.word_problems.grammar.topics.named import Named
@@ -101,6 +101,23 @@ def _is_bill(fact: Form) -> bool:
     return bool(fact.word("deal")) or (counted and fact.form("r").tag == "const")
 
 
+def _check_sellers(facts: list[Form]) -> None:
+    """Bills share their prices only if they are one firm's, and for one service."""
+    sellers = [
+        fact.form("who").words("w")[-1:] for fact in facts if _is_bill(fact) and fact.word("deal") != "buy"
+    ]
+    firms = {noun for nouns in sellers for noun in nouns if is_a(noun, "BUSINESS")}
+    require(len(firms) < 2, "it speaks of different sellers")
+    require(
+        not deep_words(facts, "again") or facts[0].word("revisit"), "cannot tell what 'another' refers to"
+    )
+    if deeds := set(deep_words(facts, "did")):
+        bills = all(fact.word("did") for fact in facts if _is_bill(fact))
+        asked = all(fact.word("did") or fact.word("pays") for fact in tagged(facts, "ask"))
+        asked = asked or deeds <= {"use", "install"}  # the things themselves are charged for
+        require(len(deeds) == 1 and bills and asked, "the price of a service is not the price of a thing")
+
+
 def _check_settings(facts: list[Form]) -> None:
     """Purchases may be by anyone on any day, but at one place. All else is at one time too."""
     kept = [
@@ -128,8 +145,8 @@ def _check_settings(facts: list[Form]) -> None:
         "prices may have changed",
     )
     require(len(set(deep_words(facts, "deal"))) < 2, "things may be bought and sold at different prices")
-    require(len(set(deep_words(facts, "did"))) < 2, "it speaks of different deeds")
-    require(len({word == "rent" for word in deep_words(facts, "got")}) < 2, "renting is not buying")
+    _check_sellers(facts)
+    require(len({is_a(word, "HIRE") for word in deep_words(facts, "got")}) < 2, "renting is not buying")
     for question in tagged(facts, "ask"):
         # What a buyer charges, or a seller pays, is another price.
         asker = question.form("who")

@@ -54,6 +54,14 @@ def _check_opening(opening: list[Form], facts: list[Form], kinds: Catalogue) -> 
         "the opening may name one of the kinds",
     )
     for fact in opening:
+        actors = [Kind([word], "") for word in fact.form("who").words("w")[-1:]]
+        require(
+            not any(
+                actor.falls_under("animal") and not actor.is_person and not is_a(actor.head, "KEEPER")
+                for actor in actors
+            ),
+            "the opening may name a further kind",
+        )
         for prop in fact.forms("object") + fact.forms("aside"):
             spelled = prop.words("w")
             site = is_a(spelled[-1], "PLACE") or is_a(spelled[-1], "EVENT")
