@@ -31,6 +31,8 @@ class _Account:
 
 def interpret(facts: list[Form]) -> Setup:
     facts = split_opening(facts)[1]
+    for fact in tagged(facts, "principal"):  # "How should $900 be divided?" asks for every part
+        facts = [*facts, Form((("is", "ask"), ("said", fact.word("said"))))] if fact.word("asks") else facts
     return find_rates(facts) if tagged(facts, "stake", "relative", "rates") else _Interest(facts).setup()
 
 
@@ -156,7 +158,11 @@ class _Interest:
 
     def _check(self) -> None:
         facts = self.facts
-        owners = [word for fact in facts for word in fact.form("who").words("w")[-1:]]
+        # "A pension fund has ..." may open the story.
+        holders = [
+            fact for fact in facts if fact.word("said") != facts[0].word("said") or fact.tag == "earned"
+        ]
+        owners = [word for fact in holders for word in fact.form("who").words("w")[-1:]]
         lenders = {"bank", "company", "union", "business", "institution"}
         require(
             not any(is_a(word, "ACCOUNT") for word in set(owners) - lenders)
@@ -164,6 +170,13 @@ class _Interest:
             "cannot tell an account from its owner",
         )
         acting = [fact for fact in facts if not _is_the_client(fact, facts[0])]
+        named = {fact.word("said") for fact in tagged(facts, "ask") if fact.form("who").words("w")}
+        # A pronoun in a question that has just named the investor can mean nobody else.
+        acting = [
+            fact
+            for fact in acting
+            if not (fact.word("said") in named and fact.tag == "ask" and fact.form("who").word("pronoun"))
+        ]
         check_context([fact for fact in acting if fact.tag != "ask"], tagged(acting, "ask"))
         owing = {verb == "borrow" for verb in deep_words(facts, "deal") if verb != "put"}
         owing = owing or {False for _ in deep_words(facts, "deal")}
@@ -260,7 +273,10 @@ class _Interest:
         if accounts and not any(accounts[0] in some for some in self.mentioned[: self.facts.index(fact)]):
             # "How much must she invest at 6% to earn $90?" may leave out what she has at 4%.
             goal = " ".join(one.word("said") for one in tagged(self.facts, "earned")).lower()
-            place(fact, not tagged(self.facts, "holds") or re.search("total|combined|overall|both", goal))
+            place(
+                fact,
+                not tagged(self.facts, "holds") or re.search("total|combined|overall|both|additional", goal),
+            )
         if fact.word("extra"):
             place(fact, tagged(self.facts, "holds") and not tagged(self.facts, "principal", "more"))
             place(fact, sum(accounts[0] in mentioned for mentioned in self.mentioned) == 1)

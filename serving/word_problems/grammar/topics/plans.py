@@ -50,6 +50,7 @@ ANY_PRODUCT = ("each", "unit", "item")
 
 
 def interpret(facts: list[Form]) -> Setup:
+    require(len(tagged(facts, *QUESTIONS)) == (not tagged(facts, "fee")), "it does not ask one question")
     check_strays(facts)
     check_mentions(facts)
     opening, facts = split_opening(facts)
@@ -76,7 +77,7 @@ def _ways(fact: Form) -> set[str]:
     person = who.word("pronoun") not in ("", "it") or any(
         is_a(word, "PERSON") or is_a(word, "GENDER") for word in who.words("w")
     )
-    wages = (*RECEIVES, *(() if person else ("pay",)))
+    wages = (*RECEIVES, *(() if person or re.search(r"\bfee\b", fact.word("said")) else ("pay",)))
     if fact.tag == "tariff":
         return {
             "wage" if verb in wages else "cost"
