@@ -38,8 +38,10 @@ def check_strays(facts: list[Form]) -> None:
         require(rate_unit(charge) or not rated, "a charge may be a rate")
     products = {unit_key(per) for per in deep_words(facts, "per") + deep_words(facts, "in")}
     for fact in facts:
-        rated = fact.tag != "tariff" or not fact.word("rated") or deep_words([fact], "per")
-        place(fact, rated and not (fact.word("bought") and unit_key(fact.words("w")[-1]) in products))
+        lacks_rate = fact.tag == "tariff" and fact.word("rated") and not deep_words([fact], "per")
+        place(
+            fact, not lacks_rate and not (fact.word("bought") and unit_key(fact.words("w")[-1]) in products)
+        )
     for earlier, fact in pairwise(facts):
         place(fact, fact.tag != "scene" or earlier.tag in ("opening", "scene", "hired"))
     for fact in tagged(facts[1:], "hired"):
@@ -76,8 +78,8 @@ def check_mentions(facts: list[Form]) -> None:
             f"it may ask about something else in: {fact.word('said')}",
         )
     for fact in tagged(facts, "bill"):
-        others = " ".join(spoken - {fact.word("said")}).lower()
-        place(fact, all(task in ANY_TASK or task[:4] in others for task in fact.words("task")))
+        story = " ".join(spoken - {fact.word("said")}).lower()
+        place(fact, all(task in ANY_TASK or task[:4] in story for task in fact.words("task")))
     for fact in facts:  # a verb that no list has is taken only from the story
         story = " ".join(spoken).lower()
         place(fact, not fact.word("strange") or fact.word("did") in story)

@@ -1,7 +1,6 @@
 """How much of each stuff goes into a mixture of a given strength or price."""
 
 import re
-from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
 
@@ -30,18 +29,20 @@ from serving.word_problems.grammar.quantities import (
     scale_of,
     written,
 )
+from serving.word_problems.grammar.topics.blends import (
+    Stuff,
+    content_words,
+    is_bill,
+    is_general,
+    is_measured,
+    is_stuff,
+    name_words,
+    shares_unit,
+)
 from serving.word_problems.grammar.topics.parties import check_one_person
 from serving.word_problems.setup import Setup
 
 MIXES = {"mix", "combine", "blend", "add", "pour", "melt", "stir"}
-
-
-@dataclass(eq=False)
-class _Stuff:
-    level: Fraction  # the share of the substance, or the price of a unit
-    label: str
-    words: set[str] = field(default_factory=set)
-    amounts: list[Fraction] = field(default_factory=list)
 
 
 def interpret(facts: list[Form]) -> Setup:
@@ -59,39 +60,6 @@ def interpret(facts: list[Form]) -> Setup:
     return mixture.evaporation() if tagged(facts, "dried") else mixture.setup()
 
 
-def _is_measured(fact: Form) -> bool:
-    return any(fact.forms(key) for key in ("q", "strength", "price"))
-
-
-def _is_bill(target: Form, rates: set[Fraction]) -> bool:
-    """Whether a price is that of the whole mixture, as in "25 pounds worth $75"."""
-    price = target.form("price")
-    return (
-        bool(price and rates)
-        and not price.word("per")
-        and price.word("unit") == "dollar"
-        and number(price) > max(rates)
-    )
-
-
-def _shares_unit(fact: Form, facts: list[Form]) -> bool:
-    alike = [one for one in tagged(facts, "source") if one.word("said") == fact.word("said")]
-    packed = fact.word("held") or any(is_a(word, "PACK") or is_a(word, "VAT") for word in fact.words("w"))
-    return fact.tag == "source" and not packed and bool(deep_words(alike, "per"))
-
-
-def _is_stuff(fact: Form) -> bool:
-    return any(is_a(word, "STUFF") for word in fact.words("w"))
-
-
-def _is_general(fact: Form) -> bool:
-    return bool(fact.word("each") or fact.word("whole") or fact.word("pick") or fact.word("sole"))
-
-
-def _words(form: Form) -> set[str]:
-    return {"salt" if word == "saline" else stem(word) for word in form.words("w")}
-
-
 class _Mixture:
     def __init__(self, facts: list[Form]) -> None:
         self.facts = facts
@@ -105,10 +73,10 @@ class _Mixture:
         pers = deep_words(prices, "per")
         # "The $9 coffee" may recall a price by the pound, but may not be the only word on it.
         rates = {number(price) for price in prices if price.word("per")}
-        self.bills = [fact for fact in tagged(facts, "target") if _is_bill(fact, rates)]
+        self.bills = [fact for fact in tagged(facts, "target") if is_bill(fact, rates)]
         prices = [price for price in prices if price not in deep_forms(self.bills, "price")]
         for fact in facts:  # "worth $6 and $8 a pound" gives the unit once for both
-            shared = not fact.form("q") and _shares_unit(fact, facts)
+            shared = not fact.form("q") and shares_unit(fact, facts)
             for price in deep_forms([fact], "price"):
                 by_unit = number(price) in rates or shared or price not in prices
                 require(
@@ -122,18 +90,18 @@ class _Mixture:
             "it does not measure by weight or volume",
         )
         self.substance = set() if prices else self._substance()
-        self.sources: list[_Stuff] = []
+        self.sources: list[Stuff] = []
 
     def _substance(self) -> set[str]:
         """What the percentages are of. They must all be of the same thing."""
         stated = [form for fact in self.facts for form in fact.forms("of")]
         # In "10% antifreeze solution" beside "antifreeze that is 10% glycol", the first word names the carrier.
-        carriers = {word for fact in self.facts if fact.forms("of") for word in _words(fact)}
+        carriers = {word for fact in self.facts if fact.forms("of") for word in name_words(fact)}
         for fact in self.facts:
             if len(fact.words("w")) > 1 and is_a(fact.words("w")[-1], "CARRIER"):
                 carriers.add(stem(fact.words("w")[-1]))
-        named = [_content(form) for form in stated]
-        named += [_content(fact) - carriers for fact in self.facts if fact.word("named")]
+        named = [content_words(form) for form in stated]
+        named += [content_words(fact) - carriers for fact in self.facts if fact.word("named")]
         fullest = max(named, key=len, default=set())
         require(all(words <= fullest for words in named), "the percentages are of different things")
         return fullest
@@ -150,7 +118,7 @@ class _Mixture:
         if fact.form("strength"):
             require(number(fact.form("strength")) <= 100, "a strength is over 100%")
             return number(fact.form("strength")) / 100
-        words = _words(fact)
+        words = name_words(fact)
         if self.money or not words:
             return None
         if words == {"water"} and "water" not in self.substance:
@@ -160,19 +128,20 @@ class _Mixture:
         require(not fact.word("pure"), f"cannot tell the strength of pure {' '.join(fact.words('w'))}")
         return None
 
-    def _source(self, fact: Form) -> _Stuff:
+    def _source(self, fact: Form) -> Stuff:
         level = self._level(fact)
         if level is None and (fact.word("grade") or fact.word("pick")):
             require(len(self.sources) == 2, "it does not mix exactly two stuffs")
             graded = sorted(self.sources, key=lambda stuff: stuff.level)[fact.word("grade") == "high"]
             meant = self.sources[int(fact.word("pick"))] if fact.word("pick") else graded
-            paired = {word for pair in tagged(self.facts, "pair") for word in _words(pair)}
+            paired = {word for pair in tagged(self.facts, "pair") for word in name_words(pair)}
             require(
-                _content(fact) <= meant.words | paired, f"cannot tell what '{' '.join(fact.words('w'))}' is"
+                content_words(fact) <= meant.words | paired,
+                f"cannot tell what '{' '.join(fact.words('w'))}' is",
             )
             return meant
         if level is None:
-            named = [stuff for stuff in self.sources if _words(fact) and _words(fact) <= stuff.words]
+            named = [stuff for stuff in self.sources if name_words(fact) and name_words(fact) <= stuff.words]
             return only(named, f"cannot tell what '{' '.join(fact.words('w'))}' refers to")
         return only(
             (stuff for stuff in self.sources if stuff.level == level), "it names a stuff that is not mixed"
@@ -194,23 +163,23 @@ class _Mixture:
             if all(stuff.level != level for stuff in self.sources):
                 mark = fact.form("price") or fact.form("strength")
                 name = " ".join(fact.words("w")) or "mixture"
-                self.sources.append(_Stuff(level, f"{written(mark)} {name}" if mark else name))
+                self.sources.append(Stuff(level, f"{written(mark)} {name}" if mark else name))
             elif fact.word("fresh"):
                 raise Misfit("two stuffs are alike")
             elif self.money:
                 earlier = self._source(fact).words
                 require(
-                    not _content(fact)
-                    or earlier & _content(fact)
+                    not content_words(fact)
+                    or earlier & content_words(fact)
                     or all(is_a(word, "BLEND") for word in earlier),
                     "two stuffs have one price",
                 )
-            self._source(fact).words |= _words(fact)
+            self._source(fact).words |= name_words(fact)
         require(len(self.sources) == 2, "it does not mix exactly two stuffs")
         require(set(deep_words(self.facts, "count")) <= {"2"}, "it does not mix exactly two stuffs")
         self._check_names()
         self._check_neighbours()
-        mentions = [fact for fact in self._mentions() if not _is_general(fact)]
+        mentions = [fact for fact in self._mentions() if not is_general(fact)]
         self.sources = list(dict.fromkeys([self._source(fact) for fact in mentions]))
         for fact in tagged(self.facts, "source"):
             stuff = self._source(fact)
@@ -222,19 +191,21 @@ class _Mixture:
         named = {word for stuff in self.sources for word in stuff.words}
         for fact in tagged(self.facts, "pair"):
             blends = any(is_a(word, "BLEND") for word in fact.words("w"))
-            place(fact, fact.word("sorts") or blends or _words(fact) & named or _is_stuff(fact))
+            place(fact, fact.word("sorts") or blends or name_words(fact) & named or is_stuff(fact))
         targets = tagged(self.facts, "target")
-        made = {word for fact in targets if _is_measured(fact) for word in _words(fact)}
+        made = {word for fact in targets if is_measured(fact) for word in name_words(fact)}
         for index, fact in enumerate(targets):
             if fact.word("recalled"):  # "makes 9 liters of punch. The punch is 20% juice"
-                recalls = any(_words(fact) <= _words(earlier) for earlier in targets[:index])
-                place(fact, recalls and not _words(fact) <= named)
+                recalls = any(name_words(fact) <= name_words(earlier) for earlier in targets[:index])
+                place(fact, recalls and not name_words(fact) <= named)
             blend = any(is_a(word, "BLEND") for word in fact.words("w")[-1:])
-            place(fact, _is_measured(fact) or fact.word("result") or blend or _words(fact) <= named | made)
+            place(fact, is_measured(fact) or fact.word("result") or blend or name_words(fact) <= named | made)
         for fact in self.facts:
             place(
                 fact,
-                not fact.word("each") or _is_stuff(fact) or _content(fact) <= named | made | self.substance,
+                not fact.word("each")
+                or is_stuff(fact)
+                or content_words(fact) <= named | made | self.substance,
             )
 
     def _check_neighbours(self) -> None:
@@ -303,8 +274,8 @@ class _Mixture:
         place(question, len(sources) == 2 and others == 1 and all(fact.form("q") for fact in sources))
         blank = only((fact for fact in sources if self._level(fact) is None), "it gives each strength")
         rated = sources[sources[0] is blank]
-        told_apart = question.word("grade") or not _words(question) <= _words(rated)
-        place(question, _words(question) <= _words(blank) and told_apart)
+        told_apart = question.word("grade") or not name_words(question) <= name_words(rated)
+        place(question, name_words(question) <= name_words(blank) and told_apart)
         place(
             question,
             question.word("grade") == blank.word("grade") and question.word("per") in ("", self.unit),
@@ -344,7 +315,7 @@ class _Mixture:
         self.draft.ask(level, f"{label} of the mixture", unit)
         return level * Fraction(1, 1 if by_price else 100)
 
-    def _compare(self, fact: Form, amounts: dict[_Stuff, Sum]) -> None:
+    def _compare(self, fact: Form, amounts: dict[Stuff, Sum]) -> None:
         first, second = (self._source(fact.form(side)) for side in "ab")
         place(fact, first is not second)
         gap = fact.form("gap")
@@ -357,7 +328,7 @@ class _Mixture:
     def setup(self) -> Setup:
         self._gather()
         check_one_person(self.facts)
-        amounts: dict[_Stuff, Sum] = {}
+        amounts: dict[Stuff, Sum] = {}
         for stuff in self.sources:
             if stuff.amounts:
                 amounts[stuff] = known(only(stuff.amounts, f"it gives two amounts of {stuff.label}"))
@@ -405,7 +376,3 @@ class _Mixture:
                     place(fact, self.money or 0 < stuff.level < 1 or not held)
                     self._ask(fact, amounts[stuff], stuff.label)
         return self.draft.finish("mixture")
-
-
-def _content(form: Form) -> set[str]:
-    return _words(Form(("w", word) for word in form.words("w") if not is_a(word, "BLEND")))
