@@ -180,7 +180,9 @@ class _Interest:
         check_context([fact for fact in acting if fact.tag != "ask"], tagged(acting, "ask"))
         owing = {verb == "borrow" for verb in deep_words(facts, "deal") if verb != "put"}
         owing = owing or {False for _ in deep_words(facts, "deal")}
-        owing |= {verb == "pay" for verb in deep_words(facts, "gain")}
+        for fact in facts:
+            was_paid = re.search(r"\b(is|are|was|were) paid", fact.word("said"))
+            owing |= {verb == "pay" and not was_paid for verb in fact.words("gain")}
         invests = {"invest", "deposit", "put", "place"} & set(deep_words(facts, "deal")) and owing == {False}
         require(not (invests and deep_words(facts, "cost")), "a charge on an investment is no gain")
         require(len(owing) < 2, "it mixes what is invested with what is owed")

@@ -9,6 +9,7 @@ from serving.word_problems.grammar.lexicon import is_a, stem, units
 QUESTIONS = ("usage", "even", "breakeven")
 # What anyone who charges, or is charged, may be called.
 GENERAL = "rental service place option choice plan company business firm publisher manufacturer"
+ANY_FEE = "flat fixed base basic initial standard"
 ANY_TASK = ("rent", "hire", "use", "send", "ship", "mail", "deliver", "park", "fix", "repair", "tow")
 # What a bill may be called, by the unit that is charged for.
 BILLS = {
@@ -38,6 +39,8 @@ def check_strays(facts: list[Form]) -> None:
         require(rate_unit(charge) or not rated, "a charge may be a rate")
     products = {unit_key(per) for per in deep_words(facts, "per") + deep_words(facts, "in")}
     for fact in facts:
+        stocked = {unit_key(stock.words("w")[-1]) for stock in fact.forms("stock")}
+        place(fact, not stocked & products)
         lacks_rate = fact.tag == "tariff" and fact.word("rated") and not deep_words([fact], "per")
         place(
             fact, not lacks_rate and not (fact.word("bought") and unit_key(fact.words("w")[-1]) in products)
@@ -83,6 +86,9 @@ def check_mentions(facts: list[Form]) -> None:
     for fact in facts:  # a verb that no list has is taken only from the story
         story = " ".join(spoken).lower()
         place(fact, not fact.word("strange") or fact.word("did") in story)
+    for fact in tagged(facts, "fee") if tagged(facts, "tariff") else []:
+        story = " ".join(one.word("said") for one in facts if one.tag != "fee")
+        place(fact, set(map(stem, fact.form("u").words("w"))) <= stems(f"{story} {ANY_FEE}"))
     hirers = {
         fact.form("who") for fact in tagged(facts, "bill", "hired", "usage") if fact.form("who").words("w")
     }

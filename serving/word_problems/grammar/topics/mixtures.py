@@ -42,6 +42,7 @@ from serving.word_problems.grammar.topics.blends import (
 from serving.word_problems.grammar.topics.parties import check_one_person
 from serving.word_problems.setup import Setup
 
+MIXING = "mix|blend|combin|add|assort|mak|made|produc|creat|of each|together"
 MIXES = {"mix", "combine", "blend", "add", "pour", "melt", "stir"}
 
 
@@ -91,6 +92,13 @@ class _Mixture:
         )
         self.substance = set() if prices else self._substance()
         self.sources: list[Stuff] = []
+        # Beside only one solution that is to be made stronger, "alcohol" can only be pure alcohol.
+        self.neat: set[str] = set()
+        levels = {self._level(fact) for fact in self._mentions()} - {None}
+        if len(levels) == 1 and re.search(
+            r"\badd", " ".join(fact.word("said") for fact in tagged(facts, "ask"))
+        ):
+            self.neat = {word for word in self.substance if not is_a(word, "CARRIER")}
 
     def _substance(self) -> set[str]:
         """What the percentages are of. They must all be of the same thing."""
@@ -123,7 +131,9 @@ class _Mixture:
             return None
         if words == {"water"} and "water" not in self.substance:
             return self.draft.cite("share of anything else in water", Fraction(0))
-        if words <= self.substance and (fact.word("pure") or words in ({"water"}, {"salt"}, {"sugar"})):
+        if words <= self.substance and (
+            fact.word("pure") or words == self.neat or words in ({"water"}, {"salt"}, {"sugar"})
+        ):
             return self.draft.cite("share of a substance in its pure form", Fraction(1))
         require(not fact.word("pure"), f"cannot tell the strength of pure {' '.join(fact.words('w'))}")
         return None
@@ -193,6 +203,10 @@ class _Mixture:
             blends = any(is_a(word, "BLEND") for word in fact.words("w"))
             place(fact, fact.word("sorts") or blends or name_words(fact) & named or is_stuff(fact))
         targets = tagged(self.facts, "target")
+        story = " ".join(fact.word("said") for fact in self.facts).lower()
+        require(not self.money or re.search(MIXING, story), "it does not say that anything is mixed")
+        for fact in self.bills:  # "$24 on 8 pounds of nuts" may be the nuts alone
+            place(fact, sum(name_words(fact) == stuff.words for stuff in self.sources) != 1)
         made = {word for fact in targets if is_measured(fact) for word in name_words(fact)}
         for index, fact in enumerate(targets):
             if fact.word("recalled"):  # "makes 9 liters of punch. The punch is 20% juice"

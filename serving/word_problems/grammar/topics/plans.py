@@ -228,6 +228,11 @@ class _Usage:
         place(self.question, days <= set(deep_words(others, "time")))
         place(self.question, not self.question.word("rated") or scale_of(self.per).startswith("length"))
         text = " ".join(fact.word("said") for fact in stated).lower()
+        totals = not (re.search(r"\bfee\b", text) and re.search(r"the fees\b", self.question.word("said")))
+        place(self.question, totals or self.question.tag != "even")
+        earns = any("wage" in _ways(fact) for fact in self.facts)
+        for deed in self.question.words("did") if self.per not in units() and not earns else []:
+            place(self.question, is_a(deed, "CONSUME") or deed[:4] in text)
         for deed in self.question.words("did") if scale_of(self.per).startswith("length") else []:
             place(self.question, COVERS_DISTANCE.match(deed))
         for deed in self.question.words("did") if scale_of(self.per).startswith("time") else []:

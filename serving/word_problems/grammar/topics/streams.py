@@ -182,6 +182,7 @@ class _Stream:
             place(trip, known_ends or trip.form("distance") or trip.form("speed"))
         for fact in tagged(self.facts, "ask"):
             place(fact, all(words.count(spot) > 1 for spot in fact.words("spot")))
+            place(fact, not fact.word("bare") or len(tagged(self.facts, "ask")) == 2)
             place(fact, not re.search(r"(?i)what \w+ (its|his|her|their) speed$", fact.word("said")))
 
     def _race(self, fact: Form) -> None:
