@@ -203,7 +203,7 @@ class _Interest:
         for fact in facts:  # "the funds" is not everything beside a fund and a bond
             for noun in set() if fact.word("count") else set(map(stem, fact.words("whole"))):
                 having = {noun in account.name for account in self.accounts}
-                place(fact, len(having) == 1)
+                place(fact, len(having) == 1 or noun in map(stem, deep_words(facts, "kind")))
 
     def setup(self) -> Setup:
         self._check()

@@ -107,6 +107,9 @@ class _Usage:
                 asked = specific[:1] or ["units"]
             pers = [per for per in pers if per not in ANY_PRODUCT] + [unit_key(asked[0])] * (not specific)
             self.generic = ANY_PRODUCT
+            if set(specific) == {"person", "ticket"}:  # each person has one ticket
+                pers.remove("person")
+                self.generic += ("person",)
         wanted = unit_key(asked[0])
         if "person" in pers and asked[0] in ("guests", "attendees", "participants"):
             wanted = "person"
@@ -295,7 +298,11 @@ class _Usage:
         savers = {word for fact in plan for word in fact.form("who").words("w")}
         place(self.question, not (saving and savers) or set(asked.words("w")) <= savers)
         sexes = {GENDERS.get(asked.word("pronoun"), ""), gender(bill.form("who").words("w"))} - {""}
-        place(self.question, len(sexes) < 2 or self.question.word("did").startswith("work"))
+        deed = self.question.word("did")  # "he" may be the one who is paid
+        trades = {
+            word[:4] for word in deep_words([fact.form("who") for fact in plan], "w") if word.endswith("er")
+        }
+        place(self.question, len(sexes) < 2 or deed.startswith("work") or deed[:4] in trades)
         party = {bill.form("who").word("pronoun"), asked.word("pronoun")} & {"they", "we"} or any(
             word == "couple" or is_plural(word) or is_a(word, "GENERAL_SETTING") or is_a(word, "PLACE")
             for word in payer
