@@ -81,6 +81,12 @@ def _facts() -> dict[str, tuple[str, Fraction]]:
     return {thing: (measure, Fraction(value)) for measure, value, *things in rows for thing in things}
 
 
+def _sets() -> dict[str, frozenset[str]]:
+    members = [(heading[0], word) for heading, word in _under_headings("sets")]
+    return {name: frozenset(word for its, word in members if its == name) for name in dict(members)}
+
+
+SETS = _sets()
 CLASSES = _gather("words")
 COVERS = _gather("covers")
 VERBS = _verbs("verbs")

@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.lexicon import COVERS, covering_nouns
+from serving.word_problems.aligner.lexicon import COVERS, SETS, covering_nouns
 from serving.word_problems.aligner.stories.kinds import ANY_THINGS, Kind, Kinds
 from serving.word_problems.aligner.stories.story import Story, stems
 from serving.word_problems.aligner.tokens import Token, require
 
 NAME = "(@label|@role)+"
-_BROAD = {"toy", "vehicle", "drink", "beverage", "animal", "garment", "dessert", "snack"}
-_CLOSED = {"bird", "bug", "fruit", "vegetable", "coin", "flower", "tree", "nut"}
 
 
 def names_in(span: Span) -> list[Span]:
@@ -97,28 +95,34 @@ class Cast(Kinds):
         self._mentions[token] = kind
         self.story.ledger.claim([token])
 
-    def may_cover(self, noun: Token) -> bool:
-        """Whether a noun such as "sandwiches" can count all the kinds, as far as the lists tell."""
+    def claim_mentions(self) -> None:
+        """Claims the mentions, and the words that share a whole out among them."""
+        story = self.story
+        story.ledger.claim(token for token in self._mentions if "label" not in token)
+        story.claim(f"(the|these) <it: @n{len(self.all)}>|@kindword")
+        for clause in story.clauses:
+            for hit in clause.find_all(
+                "<it: some|either|others> _{0,3} <thing: @label>|the <it: @partition> !(@q)"
+            ):
+                is_shared_out = self.mentioned(story.chunk_of(hit["it"][0])) and not clause.find("than|as")
+                story.ledger.claim(hit["it"] if is_shared_out else ())
+            if self.is_listing(clause) and clause.find("(@be|all|either|@price) _+ or"):
+                story.claim("or", clause)
+
+    def may_cover(self, noun: Token, *, leads: bool) -> bool:
+        """Whether a noun such as "sandwiches" can count all the kinds. `leads` says that it comes before them."""
         if noun.stem in self.covers:
             return True
-        if "person" in noun:
-            return self.are_people and noun.stem not in (
-                "adult",
-                "child",
-                "man",
-                "woman",
-                "boy",
-                "girl",
-                "senior",
-            )
-        if noun.stem in _CLOSED or self.are_people:
-            known = [covers for covers in self._own_covers if covers]
-            return not self.are_people and bool(known) and all(noun.stem in covers for covers in known)
-        heads = {token.stem for token in self.story.told.tagged("plural") if token.stem in self.shared}
-        heads -= (
-            {token.stem for token in self.story.told.tagged("category")} if noun.stem in _BROAD else set()
-        )
-        return "category" in noun and not heads - {"ones", "point", "wheel", "person"}
+        if "person" in noun or self.are_people:
+            return "person" in noun and self.are_people and noun.stem not in SETS["some_people"]
+        members = [noun.stem in covers for covers in self._own_covers if covers]
+        if noun.stem in SETS["closed"]:
+            return bool(members) and all(members)
+        # Where the kinds are all tickets, only a wider word for tickets can count them.
+        heads = stems(self.story.told.tagged("plural")) & self.shared - {"ones", "point", "wheel", "person"}
+        is_open = noun.stem in SETS["open"]
+        is_wider = not heads or (is_open and heads <= stems(self.story.told.tagged("category")))
+        return "category" in noun and is_wider and (leads or is_open or any(members))
 
     def accept_sorts(self) -> None:
         """Lets a question say "of each color", "each appliance" or "at each price"."""
@@ -128,7 +132,11 @@ class Cast(Kinds):
                 sorts = noun.among("sort", "kindword") or noun.word in ("length", "amount", "value", "rate")
                 is_day = noun.among("in_time", "date") and bool(self.story.told.tagged("day"))
                 is_sorted = bool(Span(ask[: hit.start]).find("(of|at|in|on) $"))
-                if (sorts and is_sorted) or is_day or (noun.among("category") and self.may_cover(noun)):
+                if (
+                    (sorts and is_sorted)
+                    or is_day
+                    or (noun.among("category") and self.may_cover(noun, leads=True))
+                ):
                     self.aliases.add(noun)
                     self.story.ledger.claim([noun])
 

@@ -9,7 +9,7 @@ _LIGHT = frozenset(
     {"decide", "like", "manage", "happen", "charge", "offer", "allow", "start", "begin", "open", "try"}
 )
 _WISHES = frozenset({"want", "wish", "plan", "intend", "hope", "need", "expect", "aim", "require"})
-_OWN = frozenset({"save", "carry", "rent", "lease", "employ", "hire"})
+_OWN = frozenset({"save", "carry", "weigh", "find", "rent", "lease", "employ", "hire"})
 _SAME = {
     "lease": "rent",
     "hire": "employ",

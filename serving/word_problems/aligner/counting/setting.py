@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from serving.word_problems.aligner.counting import times
 from serving.word_problems.aligner.counting.cast import NAME, Cast, names_in
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.lexicon import COVERS, SCENERY
+from serving.word_problems.aligner.lexicon import COVERS, SCENERY, SETS
 from serving.word_problems.aligner.stories.kinds import Kind
 from serving.word_problems.aligner.stories.labels import is_in_place
 from serving.word_problems.aligner.stories.story import WORD, Story, stems
@@ -13,6 +13,16 @@ from serving.word_problems.aligner.tokens import NOTHING, Token, require
 
 _LIST = f"({NAME} 's?)+ ((,|and|or|plus)+ (@det|some)? ({NAME} 's?)+)+"
 _SPEAKERS = {"he": "he", "his": "he", "she": "she", "her": "she", "i": "i", "my": "i", "you": "you"}
+# Sums that are the story's own only if it also holds such words as these.
+_EARNING = "@rate|~earn|@be ~pay|~get @money"
+_SUMS_OF = {
+    **dict.fromkeys(("rent", "rental"), "~rent|~lease"),
+    **dict.fromkeys(("donation", "contribution"), "charity|~donate|~contribute|~donor"),
+    **dict.fromkeys(("wage", "pay", "salary", "bonus"), _EARNING),
+    **dict.fromkeys(("saving", "fund", "deposit", "balance"), "~save|~deposit|bank|bills|coins"),
+    "budget": "~use|~spend",
+    "due": "~member",
+}
 _IDIOMS = (
     "(a|an) (different|separate)|(should|would) have @verb|@label used to ~cost|how many @kindword"
     "|can _{1,3} (hold|contain|seat) $|@be counted|(some|part) of (the|them|these|those) _{0,2} (and|$)"
@@ -58,7 +68,7 @@ def _require_plain_modifiers(cast: Cast, name: Span) -> None:
         )
         repeats = any(word.stem in stems(other) for other in alike[:1])
         is_venue = word.among("occasion") or ("place" in word and any(word.stem in stems(e) for e in earlier))
-        if not (repeats or (not sorts and (introduces or is_venue))):
+        if not (repeats or word.word == "paid" or (not sorts and (introduces or is_venue))):
             raise story.ledger.refusal(name, "only some of the things may be meant by")
 
 
@@ -80,102 +90,114 @@ def require_no_third_kind(cast: Cast) -> None:
                 raise story.ledger.refusal(strangers[0], "a further kind of thing appears:")
 
 
+def is_the_sum(story: Story, noun: Token) -> bool:
+    """Whether a noun for a sum of money names the very sum that the story is about."""
+    needed = _SUMS_OF.get(noun.stem)
+    earlier = Span(token for token in story.whole if token.start < noun.start)
+    return (
+        needed is None
+        or noun.stem in stems(earlier)
+        or bool(Span(t for t in story.whole if t is not noun).find(needed))
+    )
+
+
+def _is_priced_itself(fact: Span, name: Span) -> bool:
+    """Whether the money is what the named thing costs, as in "the jar costs $5"."""
+    if name[-1].stem in SETS["heap"] or fact.after(name[-1]).find("^ 's"):
+        return False
+    if opener_of(fact, name) is NOTHING:
+        return bool(fact.after(name[-1]).find("^ @aux* (~cost|~price|worth|~value|@sell for)"))
+    return bool(fact.before(name[0]).find("@price of @det @label* $"))
+
+
+def _may_join(cast: Cast, fact: Span, name: Span, *, has_owner: bool) -> bool:
+    """Whether a person or a place may first appear in a later fact, as in "the club took in $80"."""
+    head, after = name[-1], fact.after(name[-1])
+    if after.find("^ ('s @label)? (~count|~see|~notice)"):
+        return not fact.tagged("money")
+    if "kin" in head:
+        return False
+    if _is_proper(cast.story, head) or not fact.before(name[0]).find("(the|@possessive) @adjective* $"):
+        return not has_owner and opener_of(fact, name) is NOTHING and not after.find("^ 's")
+    is_paid = "person" in head and after.find("^ @aux* (~earn|~make)")
+    return not has_owner or (head.among("agent", "occasion") and not is_paid)
+
+
 def _fits_fact(cast: Cast, fact: Span, name: Span, *, opens: bool, has_owner: bool) -> bool:
-    """Whether a name that is none of the things may stand in a fact."""
+    """Whether a name that is none of the things may stand in a fact. `opens` says that the fact is the first."""
     story, head = cast.story, name[-1]
     opener, after = opener_of(fact, name), fact.after(head)
-    earlier = Span(token for token in story.whole if token.start < name[0].start)
-    is_known = head.stem in stems(earlier) or ("capital" in head and bool(stems(name) & stems(earlier)))
-    is_subject = opener is NOTHING or opener.word in ("that", "if")
+    earlier = stems(token for token in story.whole if token.start < name[0].start)
+    is_known = head.stem in earlier or ("capital" in head and bool(stems(name) & earlier))
     of_money = bool(fact.tagged("money"))
-    if head.stem in ("work", "labor", "consumption", "gas", "gasoline", "fuel") and story.told.find("@rate"):
+    if head.stem in SETS["stuff"] and story.told.tagged("rate"):
         return True
     if "sum" in head and (of_money or head.stem in ("load", "cargo", "score")):
-        return True
-    if of_money and not after.find("^ 's") and not cast.mentioned(fact):
-        is_priced = (
-            after.find("^ @aux* (~cost|~price|worth|~value|@sell for)")
-            if is_subject
-            else fact.before(name[0]).find("@price of @det @label* $")
+        return is_the_sum(story, head) and not (
+            cast.are_given and head.stem in ("bill", "tab", "check") and not opens
         )
-        if is_priced and head.stem not in (
-            "collection",
-            "pile",
-            "handful",
-            "shipment",
-            "assortment",
-            "bouquet",
-        ):
-            return False
+    if of_money and not cast.mentioned(fact) and _is_priced_itself(fact, name):
+        return False
+    if head.stem in SETS["some_people"] and "plural" in head and "person" in cast.covers:
+        return False
     if is_setting(name):
-        if opens or is_known:
-            return True
-        is_definite = bool(fact.before(name[0]).find("(the|@possessive) @adjective* $"))
-        if after.find("^ ('s @label)? (~count|~see|~notice)"):
-            return not of_money
-        if "kin" in head or _is_proper(story, head) or not is_definite:
-            return not has_owner and is_subject and "kin" not in head and not after.find("^ 's")
-        return head.among("agent", "occasion") or not has_owner
-    if is_subject or after.find("^ 's"):
-        acts = after.find("^ 's|^ (@prep @det? @label+)? @aux* (@have|!(@price) @verb)") or not of_money
-        return bool(acts) and (is_known or (opens and not (stems(earlier) and "plural" in head)))
-    if "prep" in opener:
-        is_paid_for = of_money and opener.word in ("on", "for", "of", "from", "in", "with")
-        return (is_known and not is_paid_for) or (opens and not is_paid_for and opener.word != "with")
-    return False
+        return opens or is_known or _may_join(cast, fact, name, has_owner=has_owner)
+    if opener is NOTHING or opener.word in ("that", "if") or after.find("^ 's"):
+        acts = not of_money or after.find("^ 's|^ (@prep @det? @label+)? @aux* (@have|!(@price) @verb)")
+        return bool(acts) and (is_known or (opens and not (earlier and "plural" in head)))
+    is_paid_for = of_money and opener.word in ("on", "for", "of", "from", "in", "with")
+    return "prep" in opener and not is_paid_for and (is_known or (opens and opener.word != "with"))
+
+
+def _owner_sort(story: Story, span: Span, name: Span) -> str:
+    """ "name", "person" or "place", if the name is an owner here. A story may have one of each sort."""
+    head, opener = name[-1], opener_of(span, name)
+    owns = (
+        opener is NOTHING
+        or opener.among("aux", "joint")
+        or opener.word == "by"
+        or span.after(head).find("^ 's")
+    )
+    is_owned = span.before(name[0]).find("'s $") and "person" not in head
+    if not owns or is_owned or head.among("occasion", "agent", "sum"):
+        return ""
+    return "name" if _is_proper(story, head) or "kin" in head else "person" if "person" in head else "place"
+
+
+def require_one_place(cast: Cast, spans: Sequence[Span], pattern: str) -> None:
+    """The spans that name a place, as the pattern's `place`, must all name one."""
+    named = []
+    for span in spans:
+        names = (hit["place"] for hit in span.find_all(f"{pattern} !(@label)"))
+        named.append(
+            {name[-1].stem for name in names if cast.foreign(name[-1:]) and not cast.mentioned(name)}
+        )
+    require(not any(named) or set.intersection(*filter(None, named)), "the facts are about different places")
 
 
 def require_one_setting(cast: Cast, facts: Sequence[Span]) -> None:
-    story = cast.story
+    story, ledger = cast.story, cast.story.ledger
     owners: dict[str, set[str]] = {}
     has_owner = False
     ordered = sorted(dict.fromkeys(facts), key=lambda fact: fact[0].start)
     for span in (*ordered, *story.asks):
         for name in names_in(span):
-            if cast.mentioned(name) or not story.ledger.unclaimed(cast.foreign(name[-1:])):
+            if cast.mentioned(name) or not ledger.unclaimed(cast.foreign(name[-1:])):
                 continue
             if span in ordered and not _fits_fact(
                 cast, span, name, opens=span is ordered[0], has_owner=has_owner
             ):
-                raise story.ledger.refusal(name, "a fact speaks of something else:")
-            opener = opener_of(span, name)
-            owns = (
-                opener is NOTHING
-                or opener.among("aux", "joint")
-                or opener.word == "by"
-                or span.after(name[-1]).find("^ 's")
-            )
-            owns = owns and (not span.before(name[0]).find("'s $") or "person" in name[-1])
-            if owns and not name[-1].among("occasion", "agent", "sum"):
-                sort = (
-                    "name"
-                    if _is_proper(story, name[-1]) or "kin" in name[-1]
-                    else "person"
-                    if "person" in name[-1]
-                    else "place"
-                )
-                if not owners.setdefault(sort, stems(name)) & stems(name):
-                    raise story.ledger.refusal(name, "the text speaks of another owner:")
+                raise ledger.refusal(name, "a fact speaks of something else:")
+            sort = _owner_sort(story, span, name)
+            if sort and not owners.setdefault(sort, stems(name)) & stems(name):
+                raise ledger.refusal(name, "the text speaks of another owner:")
         has_owner = has_owner or bool(owners) or bool(span.find("he|she|i|you"))
     spoken = story.whole.without("@offer you|you @gain @q @label? (for (each|every)|per)")
     speakers = {_SPEAKERS[token.word] for token in spoken if token.word in _SPEAKERS}
-    require(
-        len(speakers) < 2 and not (speakers & {"i", "you"} and "name" in owners),
-        "the text speaks of more than one person",
-    )
-    places = [
-        {
-            hit["place"][-1].stem
-            for hit in span.find_all("(in|on|at) @det <place: @label* @place> !(@label)")
-            if cast.foreign(hit["place"][-1:])
-            and not cast.mentioned(hit["place"])
-            and "occasion" not in hit["place"][-1]
-        }
-        for span in (*ordered, *story.asks)
-    ]
-    require(
-        not any(places) or set.intersection(*filter(None, places)), "the facts are about different places"
-    )
+    are_apart = len(speakers) > 1 or (speakers & {"i", "you"} and "name" in owners)
+    require(not are_apart, "the text speaks of more than one person")
+    require_one_place(cast, [*ordered, *story.asks], "(in|on|at) @det <place: @label* !(@occasion) @place>")
+    require_one_place(cast, ordered, "(for|at) @det <place: @label* @occasion>")
     if not story.told.tagged("occasion") and story.told.find("band|choir|team|chorus|orchestra|cast"):
         require(not any(ask.find("audience") for ask in story.asks), "the question is about another group")
     times.require_one_tense(story, facts)
@@ -219,6 +241,10 @@ def require_only_scenery(cast: Cast, stated: Sequence[Span]) -> list[Span]:
             )
             is_purpose = (
                 clause.find("^ to @verb") and not told.isdisjoint(sentence) and clause[0] is sentence[0]
+            )
+            is_known = any(cast.kind_of(token) for token in story.told if token.start < sentence[0].start)
+            alters = alters or (
+                is_known and not only_counts and clause.find("@partition|too|also|them|@plural")
             )
             fits = not alters and bool(is_early or is_purpose)
         else:
@@ -281,7 +307,12 @@ def require_known_words(story: Story, harmless: str) -> None:
                 continue
             if "label" in token:
                 is_name = "capital" in token and at > 0 and sentence[at - 1].among("verb", "prep", "capital")
+                is_adverb = token.word.endswith("ly") and len(token.word) > 5 and "noun" not in token
+                is_adverb = is_adverb and not (
+                    "capital" in token and (at > 0 or sentence.find("^ _ (@verb|@aux|'s|and)"))
+                )
                 fits = is_name or is_in_place(sentence, at) or _is_named_elsewhere(story, token)
+                fits = fits and not is_adverb
             else:
                 fits = "verb" in token and not token.among("hazard", "parting")
             if not fits:

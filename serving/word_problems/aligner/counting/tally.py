@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from serving.word_problems.aligner.counting import setting, times, valuing
+from serving.word_problems.aligner.counting import counts, events, setting, times, valuing
 from serving.word_problems.aligner.counting.cast import Cast, name_after, names_in
-from serving.word_problems.aligner.counting.deeds import deeds_in, deeds_of
+from serving.word_problems.aligner.counting.deeds import deeds_in
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import total
 from serving.word_problems.aligner.lexicon import FACTS
@@ -14,18 +14,17 @@ from serving.word_problems.aligner.stories.story import Story, stems
 from serving.word_problems.aligner.tokens import Token, require
 
 _HARMLESS = (
-    "@price|@takings|@of_count|amount|sum|<it: all> (of? (@det|which|them)|@label|@q|in|from|either|@be)"
-    "|only &(@prep? @label+ (and|,|or))|either|~add to|daily &(@price)|any combination|annual &(@place)"
-    "|among &(the? @label+ and)|on <it: postage>|~work <it: as> (a|an)|@money _? <it: as> (a|an) @person"
-    "|(@possessive|in) change|~equal|~leg|feet|both &(@label+ and)|@money <it: but>|<it: but> _{1,4} @money"
+    "@price|@takings|number|numbers|attendance|amount|sum|either|~add to|~equal|~leg|feet|any combination"
+    "|<it: all> (of? (@det|which|them)|@label|@q|in|from|either|other|@be)|only &(@prep? @label+ (and|,|or))"
+    "|daily &(@price)|annual &(@place)|among &(the? @label+ and)|both &(@label+ and)|on <it: postage>"
+    "|(~work|@money _?) <it: as> (a|an) @label|(@possessive|in) change|@money <it: but>|<it: but> _{1,4} @money"
 )
 _KINDS_COUNTED = "<it: @n2|@n3> @adjective* @kindword"
 _PER_THING = "^ @label? (each|apiece|per @label|(a|an) @label !(of)|for (each|every|a|an|one) @label)"
-_SUMMED = "@whole|@takings|@gain|@have|@buy|@price|@sum|for|in|~add|~amount|~come|~contain|~equal|sum|there|@stative|@parting"
+_SUMMED = "@whole|@takings|@gain|@have|@buy|@price|@sum|@stative|@parting|for|in|~add|~come|sum|there"
+_RATE_ASKED = "(@price|@stative|@have|at|for|@be|~pay|with|the) <rate: @q> <noun: @label?>"
 _PEOPLE = frozenset({"seat", "place", "passenger"})
 _PERIODS = {"hour": "hourly", "day": "daily", "week": "weekly", "month": "monthly", "year": "yearly"}
-_TRADE = frozenset({"buy", "sell", "attend", "gain"})
-_OTHER_EVENT = "the facts and the question speak of different events"
 
 
 def measure_of(story: Story, quantity: Token) -> str:
@@ -33,11 +32,8 @@ def measure_of(story: Story, quantity: Token) -> str:
     if quantity.unit:
         return "leg" if quantity.unit.name == "foot" and not quantity.per else quantity.unit.name
     if name := name_after(story, quantity):
-        return (
-            "person"
-            if "person" in name[-1] or name[-1].stem in _PEOPLE and story.told.find("@bare @person")
-            else name[-1].stem
-        )
+        are_people = "person" in name[-1] or (name[-1].stem in _PEOPLE and story.told.find("@bare @person"))
+        return "person" if are_people else name[-1].stem
     chunk = story.chunk_of(quantity)
     if named := chunk.before(quantity).find("number of <name: @label+>"):
         return names_in(named["name"])[0][-1].stem
@@ -79,7 +75,6 @@ class _Tally:
         self.per = pers.pop() if pers else None
         self.facts: list[Span] = []
         self.count: Span | None = None
-        self.is_priced = bool(self.rates or story.whole.tagged("valued"))
         self.cast, self.worth = self._kinds()
         self._settle_period()
 
@@ -155,67 +150,6 @@ class _Tally:
         self.facts.append(own)
         return own
 
-    def _counted_noun(self, count: Token) -> Span:
-        story, clause = self.story, self.story.clause_of(count)
-        if not count.unit and (name := name_after(story, count)):
-            return name
-        if (
-            named := clause.before(count).find("number of <name: @label+>")
-            or story.after(count).find("^ of <name: @label+>")
-            and count.unit
-            and story.after(count).find("^ of <name: @label+>")
-        ):
-            return names_in(named["name"])[0]
-        of_people = "person" in self.cast.covers and clause.find(
-            "attendance|(family|group|party|crowd|audience|class) of @bare"
-        )
-        if not (count.unit or of_people or story.after(count).find("^ (of them|@whole $)")):
-            raise self.ledger.refusal([count])
-        return Span()
-
-    def _accept_cover(self, count: Token, name: Span) -> None:
-        """Takes the noun of the count for a word for all the kinds, if it can be one."""
-        cast, head = self.cast, name[-1]
-        if cast.mentioned(name):
-            return
-        first = min((token.start for token in self.story.told if cast.kind_of(token)), default=0)
-        is_unnamed = all(len(kind.words) == 1 for kind in cast.all) and not cast.shared - {"ones", "one"}
-        is_headless = not any(
-            "plural" in token for token in self.story.told if cast.kind_of(token)
-        ) and not cast.shared - {"ones", "one"}
-        admits = self.measure == "dollar" and (
-            "person" in cast.covers
-            or any(t.stem in cast.shared for t in self.story.told.tagged("entry"))
-            or bool(self.story.told.find("admission|~fare|~charge|~pay|~seat"))
-        )
-        said = self.story.after(count).find("^ _{1,6} (all|either|~consist|some|only) _{0,3} <first: @label>")
-        fits = (
-            head.stem in cast.covers
-            or self.is_priced
-            and (
-                cast.may_cover(head)
-                or (
-                    admits
-                    and "person" in head
-                    and head.stem not in ("adult", "child", "man", "woman", "boy", "girl", "senior")
-                )
-                or (count.start < first and (is_headless or is_unnamed))
-                or (said and cast.kind_of(said["first"][0]))
-                or (
-                    head.stem in stems(t for rate in self.rates for t in self.story.after(rate)[:2])
-                    and head.stem in cast.shared
-                )
-                or (count.unit and head.stem in ("work", "labor", "time", "gas", "gasoline", "fuel"))
-            )
-        )
-        if not fits:
-            raise self.ledger.refusal([count, head], "the kinds are not counted by")
-        cast.covers |= {head.stem, "person"} if "person" in head else {head.stem}
-        if substance := self.story.after(head).find("^ of <what: @label+>"):
-            what = names_in(substance["what"])[0]
-            if not cast.mentioned(what) and (cast.may_cover(what[-1]) or is_unnamed):
-                cast.covers.add(what[-1].stem)
-
     def _state_one_kind(self, count: Token) -> bool:
         kind, clause = setting.sole_kind(self.cast, count), self.story.clause_of(count)
         if kind is None or self.value is None or count.unit != self.per or self.comparisons:
@@ -228,20 +162,16 @@ class _Tally:
         return True
 
     def _state_count(self, count: Token) -> None:
-        if (
-            count.unit != self.per
-            or count.among("multiple", "fraction")
-            and not count.unit
-            or (count.per and count.per.name != "week")
-        ):
+        is_share = count.among("multiple", "fraction") and not count.unit
+        if count.unit != self.per or is_share or (count.per and count.per.name != "week"):
             raise self.ledger.refusal([count])
-        if (name := self._counted_noun(count)) and "verb" not in name[0]:
-            self._accept_cover(count, name)
+        counts.accept_counted_noun(self.cast, count, self.rates)
         self.count = self._require_about_all(count)
         self.ledger.state(total(kind.form for kind in self.cast.all), self.story.spend(count), self.count)
 
     def _state_value(self, value: Token) -> None:
         clause = self._require_about_all(value)
+        require(not clause.find("@buy with @money"), "change may be due")
         if "bare" in value:
             name = name_after(self.story, value)
             require(len(name) < 2, "the total counts something else")
@@ -264,175 +194,76 @@ class _Tally:
         self.ledger.state(*comparison.sides(left.form, right.form), clause)
         self.facts.append(clause)
 
-    def _require_one_herd(self, listings: Sequence[Span]) -> None:
-        """Coins or animals that are had, earned or sold are different coins or animals."""
-
-        def held(span: Span) -> set[str]:
-            deeds = deeds_in(
-                span.without(
-                    "~save|~collect|~receive|(store|shop) @sell &(@label)|~empty|~open|~cash|~deposit|~ask"
-                )
-            )
-            deeds = {"pay" if deed in ("buy", "use", "give", "hand") else deed for deed in deeds}
-            return deeds or ({"have"} if span.find("there @be|@be there") else set())
-
-        told = set().union(*map(held, self.facts)) | deeds_of(listings) & {"need"}
-        asked = set().union(*map(held, self.story.asks))
-        if self.story.told.find("~give|~hand") and not self.story.asks[0].find("@have"):
-            asked, told = ({"pay" if deed == "gain" else deed for deed in deeds} for deeds in (asked, told))
-        if not told:
-            told = asked & deeds_of(listings)
-        is_seen = (
-            len(told - {"have"}) == 1
-            and all(held(fact) <= told - {"have"} for fact in self.facts)
-            and asked == told - {"have"}
-        )
-        require(
-            is_seen
-            or len(told | asked) < 2
-            and (
-                asked <= told | {"have"}
-                or asked == {"gain"}
-                and bool(self.story.told.find("~cash|~ask|~receive"))
-            ),
-            _OTHER_EVENT,
-        )
-        self.story.claim("~give|~hand" if told == {"pay"} else "~own")
-
     def _require_one_event(self, listings: Sequence[Span]) -> None:
-        """What is counted, what is valued and what is asked about must be the same things in the same event."""
-        story = self.story
-        if not self.is_priced or self.cast.shared == {"bill"}:
-            self._require_one_herd(listings)
-            return
-        by_visitors = "^ how many (@person+ (and (how many)? @person+)? @buy|@label* ~ticket @be @buy !(by))"
-        asks = [ask for ask in story.asks if not (ask.find(by_visitors) and story.told.find("~ticket"))]
-        asked = deeds_of(asks)
-        counts = [fact for fact in self.facts if self.value not in fact or fact == self.count]
-        counted, valued = deeds_of(counts), deeds_of(fact for fact in self.facts if fact not in counts)
-        rated = deeds_of(story.chunk_of(rate) for rate in self.rates)
-        traded = (asked | counted | valued) & {"have", "buy", "sell"}
-        is_payroll = self.cast.are_people and any(rate.per for rate in self.rates)
-        if (
-            self.measure != "dollar"
-            or self.is_exhausted
-            or is_payroll
-            or ("attend" in counted and self.cast.are_people)
-        ):
-            traded -= {"have"}
-        require(len(traded) < 2, "the text mixes having, buying and selling")
-        implied = {
-            "have",
-            *(
-                _TRADE
-                if self.measure == "dollar"
-                else {
-                    "use",
-                    "need",
-                    "gain",
-                    "make",
-                    "fill",
-                    "take",
-                    "answer",
-                    "attend",
-                    "buy",
-                    "play",
-                    "carry",
-                    "rent",
-                    "employ",
-                }
-            ),
-        }
-        implied |= (
-            {"use", "swim", "skate", "ride", "fly", "travel", "see"}
-            if "person" in self.cast.covers
-            else set()
-        )
-        implied |= {"serve"} if self.measure == "dollar" else set()
-        implied |= {"use", "consume", "work", "buy", "drive"} if self.per else set()
-        implied |= {"employ", "work"} if self.cast.are_people else set()
-        implied |= {word for kind in self.cast.all for word in kind.words}
-        require(
-            asked <= implied | counted | valued | rated | deeds_of(listings) | deeds_of(story.sentences[:1]),
-            _OTHER_EVENT,
-        )
-        together = len({story.sentence_of(fact[0]) for fact in self.facts}) == 1
-        require(
-            counted <= implied | asked | rated
-            or together
-            or self.is_exhausted
-            or asked <= {"have"}
-            or ("attend" in asked and counted <= {"take", "carry", "bring", "lead", "draw", "serve"}),
-            _OTHER_EVENT,
-        )
-        require(
-            valued <= implied | asked | counted | rated | {"carry"} and "save" not in valued - counted,
-            _OTHER_EVENT,
-        )
-        self.ledger.claim(t for t in story.whole.tagged("parting") if t.stem in asked & counted)
+        values = [fact for fact in self.facts if self.value in fact and fact != self.count]
+        rates = [self.story.chunk_of(rate) for rate in self.rates]
+        telling = events.Telling([fact for fact in self.facts if fact not in values], values, rates, listings)
+        if self.cast.are_given or self.cast.shared == {"bill"}:
+            events.require_one_herd(self.cast, telling)
+        else:
+            is_money = self.measure == "dollar"
+            events.require_one_event(
+                self.cast,
+                telling,
+                is_money=is_money,
+                is_measured=bool(self.per),
+                is_exhausted=self.is_exhausted,
+            )
 
     def _mark_rates_in_questions(self) -> None:
         """In "how many cost $5", the rate names its kind."""
-        for ask in self.story.asks:
-            for hit in ask.find_all(
-                "(@price|@stative|@have|at|for|@be|~pay|with|the) <rate: @q> <noun: @label?>"
-            ):
-                rate = hit["rate"][0]
-                for kind in self.cast.all:
-                    if (
-                        self.worth[kind] == rate.value
-                        and self.is_priced
-                        and ("money" in rate) == (self.measure == "dollar")
-                    ):
-                        self.cast.mention(rate, kind)
-                        self.ledger.claim([*hit["noun"], *hit.tokens.tagged("price")])
+        by_worth = {} if self.cast.are_given else {worth: kind for kind, worth in self.worth.items()}
+        for hit in (hit for ask in self.story.asks for hit in ask.find_all(_RATE_ASKED)):
+            rate = hit["rate"][0]
+            if rate.value in by_worth and measure_of(self.story, rate) == self.measure:
+                self.cast.mention(rate, by_worth[rate.value])
+                self.ledger.claim([*hit["noun"], *hit.tokens.tagged("price")])
+
+    def _count(self) -> Token | None:
+        """The one number that is left, once those that only count the kinds ("two jobs") are set aside."""
+        story, size = self.story, len(self.cast.all)
+        for hit in story.hits(_KINDS_COUNTED):
+            require(hit["it"][0].value == size, "the text has a kind of thing that it does not name")
+        for hit in story.hits(f"(the|these|are|@have|~work|^) <echo: @n{size} @label? @plural>"):
+            is_general = hit["echo"][-1].stem in self.cast.shared | {"item", "job"}
+            if is_general and (self.comparisons or len(self._open()) > 2):
+                self.ledger.claim(hit["echo"])
+        numbers = [number for number in self._open() if number is not self.value]
+        if len(numbers) > 1:
+            raise self.ledger.refusal(numbers[-1:])
+        return numbers[0] if numbers else None
+
+    def _unit(self, count: Token | None) -> str:
+        name = name_after(self.story, count) if count else Span()
+        is_general = name and not self.cast.mentioned(name) and name[-1].stem != "head"
+        return self.per.name if self.per else name[-1].stem if is_general else "item"
 
     def read(self) -> None:
         story, cast = self.story, self.cast
-        for hit in story.whole.find_all(_KINDS_COUNTED):
-            require(hit["it"][0].value == len(cast.all), "the text has a kind of thing that it does not name")
-        for hit in story.hits(
-            f"(the|these|are|@have|~work|^) <count: @n{len(cast.all)}> <name: @label{{1,2}}>"
-        ):
-            is_general = hit["name"][-1].stem in cast.shared | {"item", "job"} and "plural" in hit["name"][-1]
-            is_echo = is_general and (self.comparisons or len(self._open()) > 2)
-            self.ledger.claim([*hit["count"], *hit["name"]] if is_echo else ())
-        counts = [count for count in self._open() if count is not self.value]
-        if len(counts) > 1:
-            raise self.ledger.refusal(counts[-1:])
-        named = name_after(story, counts[0]) if counts else Span()
-        noun = (
-            self.per.name
-            if self.per
-            else named[-1].stem
-            if named and not cast.mentioned(named) and named[-1].stem != "head"
-            else "item"
-        )
-        cast.declare(noun, "amount" if self.per else "count")
-        if counts and not self._state_one_kind(counts[0]):
-            self._state_count(counts[0])
+        count = self._count()
+        unit = self._unit(count)
+        cast.declare(unit, "amount" if self.per else "count")
+        if count and not self._state_one_kind(count):
+            self._state_count(count)
         if self.value:
             self._state_value(self.value)
         for comparison in self.comparisons:
             self._state_comparison(comparison)
         require(self.facts, "no total is given")
-        self.ledger.claim(
-            t
-            for t in story.told
-            if t.stem == self.measure or (t.stem in ("head", "score") and not cast.kind_of(t))
-        )
+        measures = (token for token in story.told if token.stem in (self.measure, "head", "score"))
+        self.ledger.claim(token for token in measures if not cast.kind_of(token))
         self._mark_rates_in_questions()
-        self.ledger.claim(token for token in story.whole.tagged("verb") if cast.kind_of(token))
         cast.accept_sorts()
         cast.claim_mentions()
         stated = [*self.facts, *(story.chunk_of(rate) for rate in self.rates)]
         setting.claim_opening(story, stated)
         setting.require_no_third_kind(cast)
         listings = setting.require_only_scenery(cast, stated)
-        read_questions(cast, measuring(self.per.name) if self.per else counting(noun))
+        read_questions(cast, measuring(unit) if self.per else counting(unit))
+        counts.require_packs_asked(cast, self.rates)
         setting.require_one_setting(cast, self.facts)
         self._require_one_event(listings)
-        setting.require_known_words(story, _HARMLESS + (f"|~{self.per.name}" if self.per else ""))
+        setting.require_known_words(story, _HARMLESS + (f"|~{unit}" if self.per else ""))
 
 
 def read(story: Story, comparisons: Sequence[Comparison], measure: str, *, is_exhausted: bool) -> None:

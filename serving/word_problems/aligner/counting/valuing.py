@@ -70,7 +70,7 @@ def _sides(story: Story, rate: Token, noun: Span) -> tuple[Span, Span]:
         after = after.without("on a holiday")
     if earlier := [token for token in before.tagged("q") if token.word != "one"]:
         before = before.after(earlier[-1])
-    if things := before.find("(@verb|@have) !(@prep|@verb|@aux|each|@pronoun) &(_* @label)"):
+    if things := before.find("(~consist of|@verb|@have) !(@prep|@verb|@aux|each|@pronoun) &(_* @label)"):
         return Span(before[things.end :]), after
     agent = before.find("^ _+ (~charge|~offer|@sell) !(for|at) @pronoun? $|^ (@prep @det? @label+)? @pronoun")
     if agent and not before.find("@be (~charge|~offer)"):

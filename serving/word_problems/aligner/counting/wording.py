@@ -185,11 +185,16 @@ def _retagged(before: Sequence[Token], token: Token, following: Token) -> Token:
         and Span(before).find("(@prep|a|an) @label+ $")
     ):
         return as_noun(token, "place", "occasion")
-    if "path" in classes and (
-        following.among("det", "capital")
-        and following.word not in ("a", "an")
-        or following.word in ("a", "an")
-        and word not in ("over", "under", "around", "near")
+    if (
+        "path" in classes
+        and "q" not in previous
+        and "wh" not in following
+        and (
+            following.among("det", "capital")
+            and following.word not in ("a", "an")
+            or following.word in ("a", "an")
+            and word not in ("over", "under", "around", "near")
+        )
     ):
         return replace(token, tags=frozenset({"harmless", "prep"}))
     if "adverb" in classes and not ("label" in token and previous.among("det")):
