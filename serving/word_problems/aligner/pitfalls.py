@@ -90,7 +90,7 @@ def _require_distinct_names(whole: Span, ledger: Ledger) -> None:
     spellings: dict[str, str] = {}
     # In "Tonys age", only the apostrophe is missing.
     for token in whole.without("@capital age").tagged("capital"):
-        is_name = "label" in token and token.stem not in common
+        is_name = "label" in token and token.stem not in common and not ledger.quote([token])[:2].isupper()
         if is_name and spellings.setdefault(token.stem, token.word) != token.word:
             raise ledger.refusal([token], "two names are nearly alike:")
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.stories.charges import Charge, Use, direction_of
+from serving.word_problems.aligner.stories.charges import PERIOD_WORDS, Charge, Use, direction_of
 from serving.word_problems.aligner.stories.passage import Passage, stems
+from serving.word_problems.aligner.stories.screening import require_one_actor
 from serving.word_problems.aligner.tokens import require
 
 _PERIOD = (
     "(last|this|that|the|a|an|per|each|every) <unit: @in_time>|<word: daily|weekly|monthly|yearly|annual>"
 )
-_PERIODS = {"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annual": "year"}
 _JOINED = "^ (,|and|plus|with)"
 
 
@@ -28,16 +28,20 @@ def periods_billed(passage: Passage, sums: Sequence[Charge], use: Use) -> dict[s
     require(len(units) < 2, "the sums are for different periods")
     require(not units or use.unit not in ("day", "week", "month", "year"), "a fee recurs while the time runs")
     times = passage.open("time")
+    is_one_time = len({(time.value, time.unit) for time in times}) == 1
     billed = {}
     for time in times:
         name = time.unit.name if time.unit else ""
-        require(name != use.unit and not time.per and len(times) == 1, "the use is given")
+        require(name != use.unit and not time.per and is_one_time, "the use is given")
         require(units == {name} or (time.value == 1 and not units), "the fee is for another period")
         require(time.value.denominator == 1, "a part of a period may be billed in full")
         billed[name] = passage.spend(time)
     mentions = list(passage.whole.find_all(_PERIOD))
+    require(
+        len({hit.tokens[0].word for hit in mentions} & {"last", "this"}) < 2, "the text speaks of two periods"
+    )
     for hit in (hit for hit in mentions if passage.ledger.unclaimed(hit.tokens)):
-        name = hit["unit"][0].stem if hit["unit"] else _PERIODS[hit["word"][0].word]
+        name = hit["unit"][0].stem if hit["unit"] else PERIOD_WORDS[hit["word"][0].word]
         if name == use.unit:
             continue
         is_named = name in units or (
@@ -85,14 +89,38 @@ def _require_tariff(passage: Passage, fees: Sequence[Charge], rate: Charge, bill
         raise passage.ledger.refusal(clause, "it is unclear what the bill is in")
 
 
+def _is_earned_by_charger(passage: Passage, rate: Charge, bill: Charge) -> bool:
+    """What someone charges is what they earn."""
+    earner = passage.clause_of(bill.token).find(
+        "(<name: @label>|he|she) (~earn|~make|~receive) (a total of)? @money"
+    )
+    charger = passage.before(rate.token).find("<name: @label> (~charge|'s (@label|@verb)* (rate|fee) @be)")
+    if earner is None or charger is None:
+        return False
+    cast = stems(
+        token
+        for token in passage.told.tagged("person", "capital")
+        if "person" in token or ("label" in token and "noun" not in token)
+    )
+    return cast | stems(earner["name"]) == stems(charger["name"])
+
+
 def _require_one_way(passage: Passage, fees: Sequence[Charge], rate: Charge, bill: Charge) -> None:
     """All is earned or all is owed. Money in hand may be what savings start from, or a budget."""
     way = "in" if rate.unit == "sales" else direction_of(passage, rate.token)
     fee_ways, end = {direction_of(passage, fee.token) for fee in fees}, direction_of(passage, bill.token)
     if rate.unit == "sales":
-        is_sound = (not passage.told.find("~charge|~cost|~fee") and "held" not in fee_ways) or fee_ways == {
-            "out"
-        } == {end}
+        is_paid = passage.clause_of(bill.token).find("@be paid|pay|paycheck") or passage.told.find(
+            "~pay @possessive"
+        )
+        is_sound = (
+            not passage.told.find("~charge|~cost|~fee|~save|and ~pay @percent") and "held" not in fee_ways
+        )
+        is_sound = is_sound and bool(end in ("in", "") or is_paid)
+        passage.forbid(
+            "commission|bonus", "the sum may be only a part of the pay:", passage.clause_of(bill.token)
+        )
+        require_one_actor(passage, "@income|~sell")
     elif way == "in":
         is_goal = passage.clause_of(bill.token).find("~cost|~need|to (buy|save)") and passage.told.find(
             "~save"
@@ -102,7 +130,9 @@ def _require_one_way(passage: Passage, fees: Sequence[Charge], rate: Charge, bil
         )
     else:
         affords = passage.asks[0].find("can|afford")
-        is_sound = fee_ways <= {"out", ""} and bool(end in ("out", "") or (end == "held" and affords))
+        is_sound = fee_ways <= {"out", ""} and bool(
+            end in ("out", "") or (end == "held" and affords) or _is_earned_by_charger(passage, rate, bill)
+        )
     require(is_sound, "earning and paying are mixed")
 
 
@@ -115,7 +145,7 @@ def require_one_bill(
     units = {fee.unit for fee in fees if fee.unit}
     require(not bill.unit or bill.unit in units, "the bill is for a period, and the fee is not")
     if not periods and not bill.unit and units & {"hour", "day"}:
-        require(passage.whole.find("(that|the|a) day"), "the bill may cover several periods")
+        require(passage.whole.find("(that|the|a) day|@date"), "the bill may cover several periods")
     tariff = passage.sentence_of(rate.token)
     known = stems(
         token
@@ -140,7 +170,9 @@ def require_one_bill(
     require(
         len(subjects(passage.told, "~charge") - stems(clause)) < 2, "the fee and the rate are of two tariffs"
     )
-    payee = clause.after(bill.token).find("^ to @det? <who: @label>")
+    payee = clause.after(bill.token).find("^ to @det? <who: @label>") or clause.find(
+        "(~pay|~owe) the <who: @label> @money"
+    )
     if (payee and not stems(payee["who"]) <= known) or any(
         "plural" in t and t.stem not in known for t in thing
     ):
@@ -213,6 +245,16 @@ def require_one_deal(passage: Passage, use: Use) -> None:
         ):
             if token.stem not in done and any("person" in t and t.stem in chargers for t in told):
                 raise ledger.refusal([token], "the question is about something else:")
+    passage.forbid("@money (per @label)? at night", "the rate is qualified in")
+    for token in ask:
+        if token.stem in ("walk", "jog", "hike", "swim", "fly") and not told.find(f"~{token.stem}"):
+            raise ledger.refusal([token], "the question is about something else:")
+    if use.unit == "sales":
+        passage.forbid("^ !(_* (@percent|no|@wh)) _* @money _* commission", "a commission has no rate in")
+        passage.forbid(
+            "@percent commission? (of|on) @det @whole? !(sales|@whole|@label* sales) @label",
+            "a percentage is not of sales:",
+        )
     for clause in passage.clauses:
         is_priced = clause.tagged("money", "percent") or not passage.sentence_of(clause[0]).tagged(
             "money", "percent"

@@ -16,7 +16,7 @@ _USE = (
     "|how much (money|@label)? &(@aux _{1,3} sell)>|<some: how many &(@aux)|breakeven (point|quantity)>"
 )
 _PER = f"(per|a|an|(for|on|to @verb)? (each|every)) <further: {FURTHER}>? <noun: @unit|@label+>"
-_PERIODS = {
+PERIOD_WORDS = {
     "hourly": "hour",
     "daily": "day",
     "weekly": "week",
@@ -97,9 +97,9 @@ def _charge(passage: Passage, money: Token) -> Charge:
         unit = _unit_named(hit["noun"][0]) if hit["noun"] else ""
         return Charge(money, money.value, hit["noun"], unit, bool(hit["further"]))
     words = [*clause.before(money)[-5:], *clause.after(money)[:2]]
-    if period := next((token for token in words if token.word in _PERIODS), None):
+    if period := next((token for token in words if token.word in PERIOD_WORDS), None):
         passage.ledger.claim([period])
-        return Charge(money, money.value, unit=_PERIODS[period.word])
+        return Charge(money, money.value, unit=PERIOD_WORDS[period.word])
     return Charge(money, money.value)
 
 

@@ -140,7 +140,9 @@ class _Journey:
             self.passage, ask, () if self.passage.told.tagged("craft") else stems(ask.tagged("craft"))
         )
         # Beside the flow's speed, the craft's average speed is its own, and not that of the whole trip.
-        if ask.find("average") and not ask.find(f"{FLOW} _* and the average"):
+        if ask.find(f"average (!(@still|{FLOW}|and) _)* (and|$)") and not ask.find(
+            f"{FLOW} _* and the average"
+        ):
             raise self.ledger.refusal(ask, "the speeds do not answer")
         start = 0
         for end in [*(at for at, token in enumerate(ask) if token.word == "and"), len(ask)]:
@@ -154,7 +156,13 @@ class _Journey:
                 f"|(@possessive|@craft) {SPEED} $"
                 "|^ (that? of)? the @craft $"
             )
-            if not ask.find(f"{SPEED}|fast") or part.find(f"@way|{BACK}|ground") or not (subject or is_own):
+            is_either = not subject and part.find("its|it") and "flow" not in self.itinerary.known
+            if (
+                is_either
+                or not ask.find(f"{SPEED}|fast")
+                or part.find(f"@way|{BACK}|ground")
+                or not (subject or is_own)
+            ):
                 raise self.ledger.refusal(part, "it is unclear whose speed is asked for in")
             self.ledger.ask(self.forms[subject or "craft"], self.ledger.quote(part), self.unit)
 
@@ -180,7 +188,9 @@ class _Journey:
                 and not is_first
             ):
                 raise self.ledger.refusal(hit.tokens, "the text speaks of something new:")
-        crafts = list(passage.whole.find_all("(a|an|another) !(@flowing) @label+ can? (@move|~take|~go)"))
+        crafts = list(
+            passage.whole.find_all("(a|an|another) !(@flowing) @label+ can? &(@verb) (@move|~take|~go)")
+        )
         require(len(crafts) < 2, "the text speaks of two craft")
         names = passage.whole.find_all("<who: @capital> (@verb|@aux|'s)|it ~take <who: @capital> @time")
         travellers = [
@@ -189,7 +199,9 @@ class _Journey:
         require(len(stems(travellers)) < 2, "the text speaks of two travellers")
         self.ledger.claim(travellers)
         passage.forbid(
-            f"@be (back|towed|pushed|carried)|({BACK}) _* with (a|an) @label", "the legs may differ in"
+            "(~start|~begin|~leave|~depart|@be) in @time|@be (back|towed|pushed|carried)"
+            f"|({BACK}) _* with (a|an) @label",
+            "the legs may differ in",
         )
         passage.forbid("@along @against|@against @along", "a leg goes both ways in")
         passage.forbid("@whole|by !(@craft) @label|@n2 @label* @craft", "no rule accounts for", passage.told)
@@ -209,6 +221,7 @@ class _Journey:
         )
         self._require_one_craft()
         self.passage.claim(_HARMLESS)
+        self.passage.claim("(~leave|~depart) &(@det? @label+ and @move)", self.passage.sentences[0])
         screen(self.passage, _VERBS, f"@way|{BACK}")
 
 

@@ -45,6 +45,10 @@ def sense_of(passage: Passage, money: Token, *, is_least: bool) -> str:
         is_least and len(passage.whole.tagged("money")) > 1
     )
     is_source = not is_least and not passage.whole.before(money).tagged("percent", "money")
+    if is_source and before.find(
+        "@placing _* (earnings|income|profit|profits) of $|@earning @n2 @label* @holding"
+    ):
+        return "placed"
     if is_source and not before.find("interest|income|@placing") and passage.whole.find("@placing|@use"):
         is_gift = is_gift or bool(earns or before.find("~sell _+ for $|~raise|~pool"))
     if earns and not is_gift and (is_subject or cues[-1]["earned"]) and not after.find("^ @holding"):
@@ -96,7 +100,7 @@ def term_of(passage: Passage) -> Fraction:
 
 def require_one_side(passage: Passage) -> None:
     """Interest is either earned or owed, and nothing else is paid."""
-    lends, borrows = (passage.whole.find(verbs) for verbs in ("~invest|~deposit", "~borrow"))
+    lends, borrows = (passage.whole.find(verbs) for verbs in ("~invest|~deposit", "~borrow|~owe"))
     require(not (lends and borrows), "the text mixes investing and borrowing")
     if lends:
         passage.forbid("(and|,|he|she) ~pay @percent on", "the text mixes earning and paying in")

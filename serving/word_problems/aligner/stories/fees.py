@@ -110,6 +110,12 @@ class _Fees:
         passage = self.passage
         sentence = passage.sentence_of(later.token)
         if earlier.token not in sentence:
+            if (
+                earlier in self.sums
+                and passage.sentence_of(earlier.token).find("membership")
+                and sentence.find("^ (members|with @det @label)")
+            ):
+                return 0
             return (
                 0
                 if sentence.find("^ (it|there|in addition|they also|this|@pronoun also)")
@@ -219,7 +225,7 @@ class _Fees:
         self.ledger.claim(charge.token for charge in self.charges)
         passage.claim(
             "(for|after|at|in) &(how|what)|<it: after> @wh|plus|<it: an (extra|additional)> @money"
-            "|one time|<it: one> @generic"
+            "|one time|<it: one> (@generic|delivery)"
         )
         if self.use.unit == "sales":
             passage.claim("commission|sales|~sell|(on|of) <it: all>")

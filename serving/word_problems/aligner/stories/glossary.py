@@ -58,6 +58,8 @@ def _is_noun(previous: Token, token: Token, following: Token, listed: frozenset[
         return True
     if token.word.endswith("ed") or previous.among("aux", "pronoun") or previous.word in ("to", "that"):
         return "det" in previous and previous.word != "that" and "label" in following
+    if "n2" in previous and "noun" not in listed and following.among("prep", "q"):
+        return False
     is_agent = previous.among("person", "place", "capital") and not previous.among("det", "plural", "wh")
     if is_agent and "verb" in listed and token.word.endswith("s") and following.among("label", "role"):
         return False
@@ -76,7 +78,7 @@ def _glossed(previous: Token, token: Token, following: Token, entry: _Entry) -> 
     if listed & {"noun", "verb"}:
         if _is_noun(previous, token, following, listed):
             stem = stem if "label" in token else singular(token.word)
-            tags = tags - {"verb"} | {"label", "noun"} | ({"plural"} if stem != token.word else set())
+            tags = tags - {"verb", "date"} | {"label", "noun"} | ({"plural"} if stem != token.word else set())
         else:
             tags, stem = tags - {"label", "noun", "plural"} | {"verb"}, lemma or stem
     elif "epithet" in listed:

@@ -8,7 +8,7 @@ from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import UNITS
 from serving.word_problems.aligner.scanner import measured
-from serving.word_problems.aligner.stories import earnings
+from serving.word_problems.aligner.stories import earnings, yields
 from serving.word_problems.aligner.stories.earnings import RATE_WORDS, YEARLY, sense_of, without_rates
 from serving.word_problems.aligner.stories.lots import Lot, Lots, lots_of
 from serving.word_problems.aligner.stories.passage import FIND, NAME, Passage, prepared, stems
@@ -17,7 +17,7 @@ from serving.word_problems.aligner.stories.screening import require_familiar, re
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
 
-CUE = "@percent"
+CUE = f"@percent|{yields.CUE}"
 _LINK = f"expected to|that|which|@be|@earning|~charge|~cost|lost|@have|at|with|a|an|of|only|will|rate|{RATE_WORDS}"
 _TRAIL = f"({RATE_WORDS}|rate)* ((in|on|from|into|with|for) @det?)? <name: {NAME}+>"
 _OVERALL = (
@@ -33,6 +33,12 @@ _OVERALL = (
     " (all of? (it|the money)|it all|the @whole @label) at <rate: @percent>"
 )
 _HELD = f"^ (@be|@placing|at|in|into|@det|@role|@label|that|which|@earning|~charge|rate|of|{RATE_WORDS})*"
+_OWN_EARNINGS = (
+    f"^ @joint* @det? ({RATE_WORDS})* @earning+ (on|from|at|of) (!(@money|@earning) _)+ @be @money"
+    "|^ @joint* @det (@percent|@label|@role|amount|money|part)+ (@placing? at @percent)? @aux* &(@verb)"
+    " @earning @money"
+    "|@earning @money (in? interest)? (on|from|at) (@det|@percent|@label|@role)+ $"
+)
 _SHARE = "<share: @fraction|@percent> of @det (@label 's)? (@whole|@label)* (money|@holding)"
 _OPENING = (
     f"^ (how (much|many @in_money)|({FIND}|what) @det? @whole? @n2?"
@@ -89,12 +95,17 @@ class _Interest:
             clause.before(money).find("@partition of @det? $|rest of @det? $")
             or clause.after(money).find("@partition|between|among|@n2|@role|one")
             or clause.find("split|~divide|@n2|both|@whole|~finance")
+            or after.find("^ in @det? @label+ and in? @det? @label+ ($|,)")
             or after.find(f"@percent ({RATE_WORDS}|@label)* ,? and (at|in)? (@percent|@det? @label+ $)")
         )
         if len(named) != 1 or (money in passage.asked and sense == "earned"):
             return None
-        if sense == "earned" and clause.before(money).find("(for|a) @whole of? $"):
-            return None
+        if sense == "earned":
+            if clause.before(money).find(f"(for|a) @whole ({RATE_WORDS}|@earning)* of? $"):
+                return None
+            if not clause.find(_OWN_EARNINGS):
+                raise self.ledger.refusal(clause, "the interest may be that of one sum or of all in")
+            return named[0]
         if is_shared and not clause.before(money).find("@percent"):
             if self._places_rest(clause):
                 raise self.ledger.refusal(clause, "it is unclear what the sum is in")
@@ -113,6 +124,8 @@ class _Interest:
         passage, clause = self.passage, self.passage.clause_of(money)
         sense = sense_of(passage, money, is_least=is_least)
         lot = self._lot_with(money, sense)
+        if sense == "earned" and not is_least and not lot:
+            sense = ""
         if not sense or money.per not in (None, UNITS["year"]) or (money.per and sense != "earned"):
             raise self.ledger.refusal(clause, "it is unclear what the sum is in")
         if sense == "earned":
@@ -146,7 +159,8 @@ class _Interest:
             "^ @joint* (@partition|@role|one) (of @det)? @label? @verb", "only a part earns in", clause
         )
         for hit in clause.find_all(
-            "(from|on|in|for|as) @det? <source: @label+>|<source: @label> (income|interest)"
+            "(from|on|in|for|as|at) @det? <source: @label+>|<source: @label> (income|interest)"
+            "|^ and @possessive <source: @label>"
         ):
             if not stems(hit["source"]) & elsewhere and not hit["source"].tagged("generic"):
                 raise self.ledger.refusal(hit.tokens, "a fact speaks of something else:")
@@ -193,7 +207,9 @@ class _Interest:
         if opening is None or plain.find("@earning !(@holding)|after|end|worth|now"):
             raise ledger.refusal(ask, "the sums invested do not answer")
         require(not ask.find("balance") or passage.told.find("balance (of|on)"), "a balance is asked for")
+        require(not self.held or not ask.find("^ how much of"), "the sum that is placed may be shared out")
         is_had = passage.told.find("(has|have) (a total of)? (@money|money|@n2 @label+) (in|invested|that)")
+        is_had = is_had or passage.told.find("^ (!(after|end|earned|received|made|paid|invested) _)* $")
         passage.forbid(
             "will _* @have" if is_had else "(does|do|will) _* @have !(to|@placing|at @percent)",
             "a balance is asked for in",
@@ -256,11 +272,11 @@ class _Interest:
             if self.lots.mentioned(clause) or goes_on:
                 passage.forbid("@placing the (interest|income|earnings)", "something else happens:", clause)
             elif clause.find(
-                "(some|part|portion|rest|remainder|balance) !(money|of (her|his|their) money in @n2)"
+                "(some|part|portion|rest|remainder|balance) !(money|@label|of (her|his|their) money in @n2)"
             ) and not clause.find("same|equal|@whole balance|balance of @money"):
                 raise self.ledger.refusal(clause, "a part has no rate in")
-            elif not clause.tagged("q") and clause[0].start > first and not clause.find("same|equal"):
-                passage.forbid("@earning (from|on)", "something else earns in", clause)
+            elif clause[0].start > first and not clause.find("same|equal|@money"):
+                passage.forbid("^ and @earning (from|on)", "something else earns in", clause)
 
     def read(self) -> None:
         passage, currency = self.passage, self.passage.currency()
@@ -284,6 +300,7 @@ class _Interest:
             len(self.ledger.equations) <= len(self.ledger.unknowns), "more sums are given than the rates need"
         )
         self._require_placed()
+        passage.claim(f"in ~{currency}")
         passage.claim("some <it: more>|@percent @label* <it: or> @label* @earning @percent")
         self.lots.claim_mentions()
         for ask in passage.asks:
@@ -299,9 +316,12 @@ class _Interest:
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    has_rates = len(whole.tagged("percent")) > 1
     expect(
-        len(whole.tagged("percent")) > 1 and not whole.tagged("weight", "volume"), "there are not two rates"
+        (has_rates or whole.find("@wh _* (rate|rates)")) and not whole.tagged("weight", "volume"),
+        "there are not two rates",
     )
+    expect(any(token.value >= _LEAST_BARE_SUM or "money" in token for token in whole), "no sum is given")
     currency = next((token.unit for token in whole.tagged("money")), UNITS["dollar"])
 
     def as_money(hit: Hit) -> list[Token]:
@@ -333,5 +353,9 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         passage.whole.find("interest|@placing|@holding") and not passage.whole.find("commission|sales"),
         "nothing is invested",
     )
-    _Interest(passage).read()
+    if has_rates:
+        _Interest(passage).read()
+    else:
+        expect(passage.whole.find(yields.CUE), "there are not two rates")
+        yields.read(passage)
     return "simple_interest"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import pairwise
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form
@@ -36,6 +37,10 @@ class Lots:
         self.all = list(lots)
         self._link, self._trail = link, trail
         self._owners = {token: lot for lot in lots for token in lot.mentions}
+        # In "$5 higher", a rank compares and names nothing.
+        self._comparing = {
+            hit.tokens[-1] for hit in passage.whole.find_all("(@q|@be) (@more|@less|weaker|stronger)")
+        }
         self._name()
         self._names = {
             word: lot
@@ -87,6 +92,11 @@ class Lots:
                 listed |= {first, second}
         for token, lot in self._owners.items():
             lot.words |= set() if token in listed else self.name_of(token)
+        # In "one juice is 10% and another is 40%", both are juices.
+        solutes = stems(self.passage.whole.tagged("solute"))
+        for earlier, later in pairwise(self.all):
+            if later.words - solutes == {"second"}:
+                later.words |= earlier.words - {"first"}
 
     def _name_in_order(self, first: Token, second: Token) -> bool:
         """Reads "tea and coffee cost $2 and $5". Levels in a list with no such names have none of their own."""
@@ -118,7 +128,11 @@ class Lots:
     def lot_of(self, token: Token) -> Lot | None:
         if token in self._owners:
             return self._owners[token]
-        is_name = token.among("label", "role") and not token.among("solute", "earning")
+        is_name = (
+            token.among("label", "role")
+            and not token.among("solute", "earning")
+            and token not in self._comparing
+        )
         return self._names.get(token.stem) if is_name else None
 
     def mentioned(self, tokens: Sequence[Token]) -> list[Lot]:
@@ -147,7 +161,7 @@ class Lots:
         count = f"@n{len(self.all)}"
         passage.claim(
             f"<it: {count}> (@adjective|@label|simple|interest)* (@kindword|@generic|@vessel) !(of @det? @q)"
-            f"|(the|these|those) <it: {count}> !(@label)|(to|from|between) <it: {count}> @label* @person"
+            f"|(the|these|those) <it: {count}> !(@label|@q)|(to|from|between) <it: {count}> @label* @person"
             f"|<it: one> (@generic|@kindword|of which|{self._link})"
         )
         words = set().union(*(lot.words for lot in self.all))

@@ -1,37 +1,37 @@
 """Mixtures: two ingredients and their mix, each with a strength or a price, and the amounts that are known."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
-from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.stories import evaporation, outcome
+from serving.word_problems.aligner.stories.ingredients import LINK, PHRASE, require_only_mixing
 from serving.word_problems.aligner.stories.lots import Lot, Lots, lots_of
-from serving.word_problems.aligner.stories.passage import FIND, NAME, Passage, prepared, stems
+from serving.word_problems.aligner.stories.passage import FIND, Passage, prepared, stems
 from serving.word_problems.aligner.stories.relations import relations_in
-from serving.word_problems.aligner.stories.screening import first_figure, require_familiar, screen
+from serving.word_problems.aligner.stories.screening import require_familiar, screen
 from serving.word_problems.aligner.stories.strengths import role_of, with_strengths
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
 
 CUE = "@percent|@weight|@volume|@in_weight|@in_volume"
-_LINK = "that|which|@be|@price|@sell|~contain|@have|for|at|a|an|only|will|can|@pronoun|to &(@sell|be|~cost)"
 _TRAIL = "(pure|for @det?)? <name: @label+>"
-_LEVEL = "(@percent|@money)"
-_PHRASE = (
-    f"(@det|@adjective|@outcome|some)* ((@kindword|@vessel) of @det?)? {NAME}* @kindword?"
-    f" (({_LINK}|with &(a? @percent @solute)|of &(@det? {_LEVEL})|the)* {_LEVEL} @label* @kindword?)?"
-)
 _OPENING = (
     f"how (many <unit: @unit>|much) (more|additional)?|({FIND}|what)? the? @whole?"
     " (number of <unit: @unit>|amount|amounts|quantity|quantities|volume|volumes|weight|weights)"
 )
 _EACH = "(each|both) one? (of @det? @n2?)? <noun: (@label|@kindword|of)*>|the @n2 <noun: @label+>"
+_OF_THE_WHOLE = (
+    "(@blended|@outcome|they|together|@whole|(@weight|@volume) worth) (!(@percent|@money) _)* $"
+    "|@weight @vessel of @label+ and @label+ @price $"
+)
 _REPLACED = "(@draining (off|out)? and)? (replaced|replace)"
 _ASIDES = "^ (!(@sell|@buy) _)* (&(@verb) (@mixing|@making|@draining|replace|replaced)|@blended)"
 _GOING_IN = ("go", "take", "contain", "cost", "sell", "price", "value", "measure", "hold")
-VERBS = ("blend", "gain", "offer", "sell", "buy")
+_VERBS = ("blend", "gain", "offer", "sell", "buy")
 
 
 class _Mixture:
@@ -46,7 +46,7 @@ class _Mixture:
             len(levels) == (2 if self.content else 3), "the text does not give two ingredients and their mix"
         )
         self.mix = Lot(Fraction(0), []) if self.content else self._target(levels)
-        link = f"{_LINK}|with &(a? @percent)"
+        link = f"{LINK}|with &(a? @percent)"
         self.lots = Lots(passage, [lot for lot in levels if lot is not self.mix], link, _TRAIL)
         self.mix.words = set().union(*map(self.lots.name_of, self.mix.mentions))
 
@@ -58,32 +58,30 @@ class _Mixture:
         require(len(units) == 1, "the units do not agree")
         return next(unit.name for unit in units if unit)
 
+    def _total_prices(self) -> list[Token]:
+        """The sums that are more than any one unit costs. Every other sum must be the price of a unit."""
+        passage = self.passage
+        passage.currency()
+        sums = passage.open("money")
+        prices = {token.value for token in sums if token.per}
+        expect(prices, "the prices are not per unit")
+        unclear = [
+            token
+            for token in sums
+            if token.value not in prices and not passage.after(token).find("^ @label|^ and &(@rate) @money")
+        ]
+        if stray := [token for token in unclear if token.value < max(prices)]:
+            raise self.ledger.refusal(stray, "no unit has the price")
+        return unclear
+
     def _content_given(self) -> Token | None:
         """What the whole mix holds of the substance, or what it is worth in all."""
         passage = self.passage
-        if not self.is_priced:
-            given = passage.open("content")
-        else:
-            passage.currency()
-            prices = [token for token in passage.open("money") if token.per]
-            expect(prices, "the prices are not per unit")
-            plain = [token for token in passage.open("money") if not token.per]
-            given = [token for token in plain if token.value > max(price.value for price in prices)]
-            given = (
-                given
-                if len({token.value for token in passage.open("money")} - {t.value for t in given}) == 2
-                else []
-            )
-            given = [t for t in given if not passage.after(t).find("^ (@label|and @money)")]
-            for price in (token for token in plain if token not in given):
-                is_named = passage.after(price).find("^ @label|^ and &(@rate) @money")
-                if not is_named and price.value not in {token.value for token in prices}:
-                    raise self.ledger.refusal([price], "no unit has the price")
+        given = self._total_prices() if self.is_priced else passage.open("content")
         if not given:
             return None
-        before = passage.before(given[0])
-        is_whole = before.find(
-            "(@blended|@outcome|they|together|@whole|@weight worth|@volume worth) (!(@percent|@money) _)* $"
+        is_whole = passage.before(given[0]).find(_OF_THE_WHOLE) or passage.after(given[0]).find(
+            "^ (on|for) @weight"
         )
         expect(len(given) == 1 and is_whole, "it is unclear what the total is of")
         passage.spend(given[0])
@@ -93,7 +91,9 @@ class _Mixture:
         """A mix lies between its ingredients, and the words must say that this level is the mix's."""
         low, middle, high = sorted(levels, key=lambda lot: lot.level)
         roles = {lot: {role_of(self.passage, token) for token in lot.mentions} for lot in levels}
-        described = levels[0] is middle and self.passage.whole.find("@making @q of the desired @label $")
+        described = levels[0] is middle and self.passage.whole.find(
+            "@making (@q of the desired @label $|it (from|by|with))"
+        )
         require(
             "made" not in roles[low] | roles[high]
             and (
@@ -127,14 +127,19 @@ class _Mixture:
     def _owner(self, amount: Token) -> Lot:
         passage = self.passage
         role, clause = role_of(passage, amount), passage.clause_of(amount)
-        hit = passage.after(amount).find(f"^ (@vessel? of)? <phrase: {_PHRASE}>")
+        hit = passage.after(amount).find(f"^ (@vessel? of)? <phrase: {PHRASE}>")
         owner = self._meant(hit["phrase"]) if hit else None
+        is_priced_whole = self.content in clause or (
+            self.content and passage.after(amount).find("^ @vessel of @label+ and @label+ @price @money")
+        )
+        if self.is_priced and is_priced_whole and (owner is None or self.content not in clause):
+            return self.mix
         if role == "made":
             is_listed = hit and not hit["phrase"].tagged("q")
             require(owner in (None, self.mix) or is_listed, "an ingredient is also the mix")
             return self.mix
         if owner is None and not (hit and hit["phrase"]):
-            subject = clause.before(amount).find(f"<phrase: {_PHRASE}> (@be|~weigh|to|will|should|must)+ $")
+            subject = clause.before(amount).find(f"<phrase: {PHRASE}> (@be|~weigh|to|will|should|must)+ $")
             owner = self._meant(subject["phrase"]) if subject else None
         is_whole = role == "wanted" or clause.tagged("whole")
         if owner is None and is_whole and not self.lots.mentioned(clause.after(amount)[:3]):
@@ -159,7 +164,7 @@ class _Mixture:
     def _read_replacement(self) -> None:
         """Some of what is there is drained, and as much of the other ingredient takes its place."""
         passage, ask = self.passage, self.passage.asks[0]
-        hit = ask.find(f"^ ({_OPENING}) <old: _*?> {_REPLACED} it? (with|by) <new: {_PHRASE}>")
+        hit = ask.find(f"^ ({_OPENING}) <old: _*?> {_REPLACED} it? (with|by) <new: {PHRASE}>")
         added = self._meant(hit["new"]) if hit else None
         amounts = passage.open("weight", "volume")
         if not hit or added not in self.lots.all or added is None or len(passage.asks) != 1:
@@ -170,6 +175,8 @@ class _Mixture:
             added not in self.lots.mentioned(hit["old"]) and not hit["old"].find("^ of? @solute"),
             "something else is drained",
         )
+        passage.forbid("(@have|~contain) some|can (hold|contain)|much more", "the vessel need not be full:")
+        require(not any(token in self.mix.mentions for token in hit["old"]), "something else is drained")
         require(
             passage.told.find("~contain|~hold|~fill|full|@have @q of|@q of"), "the vessel need not be full"
         )
@@ -235,15 +242,16 @@ class _Mixture:
                 and stems(each["noun"].tagged("vessel")) <= stems(passage.told),
                 "each of something else is meant",
             )
+            require(not rest.find("^ each of @possessive"), "each of something else is meant")
             self.ledger.claim(each.tokens)
             lots, rest = list(self.lots.all), Span(rest[each.end :])
         elif opening.tokens.find("amounts|quantities") and rest.find("^ (@aux|@be) (they|@pronoun|be)"):
             lots = list(self.lots.all)
-        elif has_stock and rest.find("^ @aux (!(@q|of) _)* &(@verb) @mixing (in|to it)? $"):
+        elif has_stock and self._means_the_open_one(rest):
             lots = [lot for lot in self.lots.all if lot.form.terms]
         else:
             lots = []
-            while hit := rest.find(f"^ {f'(and|,)+ ({_OPENING})? of?' if lots else ''} <phrase: {_PHRASE}>"):
+            while hit := rest.find(f"^ {f'(and|,)+ ({_OPENING})? of?' if lots else ''} <phrase: {PHRASE}>"):
                 if (lot := self._meant(hit["phrase"])) is None:
                     raise self.ledger.refusal(ask, "it is unclear which ingredient is asked about in")
                 if not hit["phrase"].tagged("q"):
@@ -254,6 +262,12 @@ class _Mixture:
                 lots, rest = [*lots, lot], Span(rest[hit.end :])
         self._check_rest(ask, rest, lots)
         return lots
+
+    def _means_the_open_one(self, rest: Span) -> bool:
+        """With one amount known, "how much must be added" and "how much of it" speak of the other ingredient."""
+        told = self.lots.mentioned(self.passage.whole.before(rest[0])) if rest else []
+        is_pronoun = rest.find("^ (it|this) @aux") and len(told) == 1 and told[0].form.terms
+        return bool(is_pronoun or rest.find("^ @aux (!(@q|of) _)* &(@verb) @mixing (in|to it)? $"))
 
     def _check_rest(self, ask: Span, rest: Span, lots: list[Lot]) -> None:
         """What follows the things asked about may only say that they go into the mix."""
@@ -276,47 +290,6 @@ class _Mixture:
                 stems(t for t in self.passage.whole if t not in plain),
             )
 
-    def _require_two_ingredients(self) -> None:
-        passage = self.passage
-        known = self.mix.words.union(*(lot.words for lot in self.lots.all))
-        known |= stems(hit.tokens[0] for hit in passage.whole.find_all("@label with a? @percent"))
-        lists = (
-            "(&(@verb) @mixing|@vague of|and|with) (some|a|an|the)? <extra: @label+>"
-            " &(to|$|,|and|with|@be @mixing|into)"
-        )
-        for sentence in passage.sentences:
-            for hit in sentence.find_all(lists):
-                extra = hit["extra"]
-                is_scene = extra[0].start < first_figure(passage).start and not self.lots.mentioned(sentence)
-                is_known = stems(extra) & known or extra.tagged(
-                    "generic", "solute", "capital", "person", "place"
-                )
-                if not is_known and not (is_scene and not sentence.tagged("mixing")):
-                    raise self.ledger.refusal(extra, "a further ingredient appears:")
-        for hit in passage.whole.find_all("<extra: @label+> (,|and)+ <next: @label+>"):
-            is_lone = not stems(hit["extra"]) & known and not hit["extra"].tagged(
-                "generic", "solute", "place", "person", "capital"
-            )
-            if (
-                is_lone
-                and self.lots.mentioned(hit["next"])
-                and not passage.clause_of(hit["next"][0]).tagged("q")
-            ):
-                raise self.ledger.refusal(hit["extra"], "a further ingredient appears:")
-        for hit in passage.whole.find_all(
-            f"(@have|@mixing) some? <extra: @label+> (,|and)+ <next: {_PHRASE}>"
-        ):
-            if not stems(hit["extra"]) & known and self.lots.mentioned(hit["next"]):
-                raise self.ledger.refusal(hit["extra"], "a further ingredient appears:")
-        last_level = max(token.start for lot in (self.mix, *self.lots.all) for token in lot.mentions)
-        for clause in passage.clauses:
-            is_repeat = all(
-                "percent" in token and any(token in lot.mentions[1:] for lot in self.lots.all)
-                for token in clause.tagged("q")
-            )
-            if is_repeat and clause.tagged("sell") and (clause.tagged("q") or clause[0].start > last_level):
-                raise self.ledger.refusal(clause, "something else happens:")
-
     def read(self) -> None:
         passage = self.passage
         self.lots.claim_mentions()
@@ -325,18 +298,19 @@ class _Mixture:
         else:
             self._read_blend()
             passage.forbid("in (a|an) (@volume|@weight) @vessel", "a vessel need not be full:")
-        self._require_two_ingredients()
-        passage.forbid(
-            "(~pour|~pump|~dump|~take|~put) (out|from|off) !(and replaced|each|@percent|the @percent)",
-            "something is taken out in",
-        )
+        require_only_mixing(self.lots, self.mix)
         passage.claim(
             f"~{self.unit}|@percent of? <it: pure>"
             "|(@mixing|@blended of|@have) <it: @n2> @adjective* @label+ !(of @det? @q)"
-            "|(~bring|~raise|~dilute) _{0,4} <it: up|down> to|each &(other|@kindword|@vague)"
-            "|the <it: rest|remainder> &(@be|of the @blended)"
+            "|(of|@mixing) the <it: @n2> !(@label)|(~bring|~raise|~dilute) _{0,4} <it: up|down> to"
+            "|@prep <it: each> (@kindword|@vague)|the <it: rest|remainder> &(@be|of the @blended)"
         )
-        screen(passage, VERBS, _ASIDES)
+        screen(passage, _VERBS, _ASIDES)
+
+
+def _as_unit_price(hit: Hit) -> list[Token]:
+    price, _, unit = hit.tokens
+    return [replace(price, end=unit.end, per=unit.unit, tags=price.tags | {"rate"})]
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
@@ -347,8 +321,14 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         not is_priced or any(t.per and t.per.dimension in ("weight", "volume") for t in whole),
         "nothing has a price",
     )
-    plain = prepared(sentences, "mixture")
-    expect(not is_priced or any(s.tagged("mixing", "blended", "making") for s in plain), "nothing is mixed")
+    plain = prepared(
+        [sentence.rewrite("!(@rate) @money (a|an|per) @unit", _as_unit_price) for sentence in sentences],
+        "mixture",
+    )
+    expect(
+        not is_priced or any(s.tagged("mixing", "blended", "making", "vessel") for s in plain),
+        "nothing is mixed",
+    )
     passage = Passage(plain if is_priced else with_strengths(plain), ledger)
     if passage.whole.tagged("evaporating"):
         evaporation.read(passage)

@@ -56,6 +56,8 @@ def _sides(lots: Lots, clause: Span, hit: Hit, *, is_even: bool) -> tuple[Lot, L
     before, after = lots.mentioned(clause.before(pivot)), lots.mentioned(tail)
     if any(not lots.lot_of(token) and "generic" not in token for token in tail.tagged("person", "capital")):
         return None
+    if before and after and tail.find(_ECHO) and not clause.before(pivot).find("@be|~earn|~yield|~equal"):
+        return None
     if len(before) == 1 and len(after) == 1:
         return (before[0], after[0]) if before != after else None
     if (
@@ -92,6 +94,6 @@ def relations_in(lots: Lots) -> list[Relation]:
     passage = lots.passage
     if not passage.whole.find(_CUE):
         return []
-    clauses = [Span(token for token in clause) for clause in passage.clauses if clause.find(_CUE)]
+    clauses = [clause for clause in passage.clauses if clause.find(_CUE)]
     stated = (clause for clause in clauses if not clause.find("@wh (much|many) @unit? (more|less|fewer)"))
     return [relation for clause in stated if (relation := _relation(lots, clause))]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.lexicon import DEEDS
 from serving.word_problems.aligner.stories.labels import is_in_place
 from serving.word_problems.aligner.stories.passage import Passage, stems
 from serving.word_problems.aligner.tokens import Token, require
@@ -10,8 +11,8 @@ from serving.word_problems.aligner.tokens import Token, require
 # Phrases that change the answer although each of their words is harmless.
 _IDIOMS = (
     "up to @q|out of @q|(should|would) have @verb|@label used to ~cost|how many @kindword|or so|or more"
-    "|@q or @q|as of|from @money !(@holding|@label)|@percent (@high|@low|@more|@less)|so (much|many)"
-    "|@q (or|and) up|(some|part|portion) of the (rest|remainder|remaining|others)"
+    "|@q or @q|as of|from @money !(@holding|@label)|so (much|many)|@q (or|and) up"
+    "|(some|part|portion) of the (rest|remainder|remaining|others)"
 )
 _OCCASION = "(last|this|next|that) @in_time|(last|this|next|that)? @date+"
 _SPEAKERS = {"he": "he", "his": "he", "him": "he", "she": "she", "her": "she"}
@@ -20,6 +21,10 @@ _SPEAKERS = {"he": "he", "his": "he", "him": "he", "she": "she", "her": "she"}
 def first_figure(passage: Passage) -> Token:
     figures = (token for token in passage.quantities if not token.among("n1", "n2"))
     return next(figures, passage.asks[0][0])
+
+
+def _is_deed(token: Token) -> bool:
+    return token.word in DEEDS and "parting" not in DEEDS[token.word][1]
 
 
 def require_familiar(passage: Passage, span: Span, known: Iterable[str] = ()) -> None:
@@ -32,6 +37,7 @@ def require_familiar(passage: Passage, span: Span, known: Iterable[str] = ()) ->
     gathered = {
         hit.tokens[-1] for hit in span.find_all("(@n2|both|either) @label* @plural|(each|either) @place")
     }
+    gathered |= {hit.tokens[-1] for hit in span.find_all("@aux @pronoun @label") if _is_deed(hit.tokens[-1])}
     for token in (token for token in span.tagged("label") if token not in gathered):
         is_first_person = is_unnamed and token.among("capital", "person")
         if token.stem not in seen and "generic" not in token and not is_first_person:
@@ -61,7 +67,10 @@ def require_one_actor(passage: Passage, deeds: str, things: Iterable[str] = ()) 
         )
     speakers = {_SPEAKERS[token.word] for token in passage.whole if token.word in _SPEAKERS}
     require(len(speakers) < 2, "the text speaks of more than one person")
-    passage.forbid(f"('s|@possessive) @kin @aux* (@have|{deeds})", "the text speaks of another person in")
+    passage.forbid(
+        f"('s|@possessive) @kin (@aux* (@have|{deeds})|'s (@whole|@earning|@income))",
+        "the text speaks of another person in",
+    )
 
 
 def _claim_one_occasion(passage: Passage) -> None:
@@ -95,13 +104,19 @@ def _require_no_asides(passage: Passage, start: int, asides: str) -> None:
 
 def _is_plainly_a_noun(sentence: Span, at: int) -> bool:
     """A name that is the object of a verb, or a word that follows an article."""
-    token = sentence[at]
-    return ("capital" in token and at > 0 and "verb" in sentence[at - 1]) or (
-        at > 0
-        and sentence[at - 1].among("det", "n2")
-        and sentence[at - 1].word != "that"
-        and not token.word.endswith(("ed", "ly"))
+    token, before = sentence[at], Span(sentence[:at])
+    if "capital" in token and before.find("@verb $"):
+        return True
+    return not token.word.endswith(("ed", "ly")) and bool(
+        before.find("!(that) (@det|@n2) $|(@verb|@prep) (a|an|the) @label $")
     )
+
+
+def _is_idle_deed(sentence: Span, at: int, *, in_scene: bool) -> bool:
+    """A verb of doing that only sets the scene or states a purpose, as in "to seal a driveway"."""
+    is_purpose = at > 0 and sentence[at - 1].word == "to" and not Span(sentence[at + 1 : at + 3]).tagged("q")
+    ends_question = Span(sentence[: at + 1]).find("@wh _+ @aux @pronoun _ $") and at + 1 == len(sentence)
+    return _is_deed(sentence[at]) and bool(in_scene or is_purpose or ends_question)
 
 
 def _recurs(passage: Passage, label: Token) -> bool:
@@ -131,9 +146,8 @@ def screen(passage: Passage, verbs: Sequence[str], asides: str = "") -> None:
     scene_end = passage.clause_of(figure)[0].start
     _require_no_asides(passage, figure.start, asides)
     _claim_one_occasion(passage)
-    passage.claim(
-        "^ <it: after> (the|a|an|his|her|their|that) @label+ ,? (@pronoun|@det|@capital)|^ <it: after> @mixing"
-    )
+    for sentence in passage.sentences:
+        passage.claim("^ <it: after> (@det @label+ ,? (@pronoun|@det|@capital)|@mixing)", sentence)
     for idiom in passage.whole.find_all(_IDIOMS):
         if idiom.tokens[0] not in ledger.claimed or "q" in idiom.tokens[0]:
             raise ledger.refusal(idiom.tokens)
@@ -147,6 +161,7 @@ def screen(passage: Passage, verbs: Sequence[str], asides: str = "") -> None:
                 fits = (
                     is_in_place(sentence, at) or _is_plainly_a_noun(sentence, at) or _recurs(passage, token)
                 )
+                fits = fits or _is_idle_deed(sentence, at, in_scene=token.start < figure.start)
             else:
                 allowed = (
                     token.among("stative", "use", "act", "scene", "attend", *verbs) or token.start < scene_end

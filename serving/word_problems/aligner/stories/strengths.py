@@ -15,7 +15,8 @@ _NO_LEVEL = (
     "|@vague of @label+ (and|in) water|@percent @label+ in water"
 )
 _MADE = (
-    "&(@verb) @making !((her|him|them|you) (a|an))|~leave|@outcome|so that|until|for (a|an) &(@q|@blended)"
+    "to fill (a|an|the) @vessel with &(@weight|@volume)|&(@verb) @making !((her|him|them|you) (a|an))"
+    "|~leave|@outcome|so that|until|for (a|an) &(@q|@blended)"
 )
 _WANTED = "&(@verb) @wanting|to &(spray|apply)|@blended|into|@whole"
 _SOURCE = "&(@verb) (@mixing|@changing|~use)|~give (her|him|them|you)|@have|with|from|by|replaced|available"

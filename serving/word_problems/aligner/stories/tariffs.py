@@ -8,7 +8,7 @@ from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.stories.charges import direction_of
 from serving.word_problems.aligner.stories.fees import VERBS
-from serving.word_problems.aligner.stories.passage import Passage, prepared
+from serving.word_problems.aligner.stories.passage import Passage, prepared, stems
 from serving.word_problems.aligner.stories.screening import require_familiar, screen
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
@@ -71,6 +71,17 @@ def _label(part: str) -> str:
     return f"rate per {part}" if part else "fee"
 
 
+def _require_alike(passage: Passage, tariff: Span, later: Sequence[Token]) -> None:
+    """The second bill is for the same kind of thing, from the same seller, and the tariff has no third part."""
+    clause = passage.clause_of(later[0])
+    earlier = stems(token for token in passage.whole if token not in clause)
+    for token in clause.tagged("label"):
+        if token.stem not in earlier and not token.among("person", "capital", "generic", "place"):
+            raise passage.ledger.refusal([token], "the second bill is for something else:")
+    require(len(list(tariff.find_all(f"(a|an) _{{0,3}}? {_CHARGE}"))) < 3, "the tariff has a third part")
+    passage.forbid("another @label 's|~save|~earn", "the bills may not be under one tariff:")
+
+
 def _read_two_bills(passage: Passage, bills: Sequence[Token], quantities: Sequence[Token]) -> None:
     ledger = passage.ledger
     halves = [quantities[: len(quantities) // 2], quantities[len(quantities) // 2 :]]
@@ -100,6 +111,7 @@ def _read_two_bills(passage: Passage, bills: Sequence[Token], quantities: Sequen
             raise ledger.refusal(sentence, "it is unclear what was paid in")
         cost = total(forms[part] * (passage.spend(used[part]) if part else 1) for part in parts)
         ledger.state(cost, fixed(passage.spend(bill)), half)
+    _require_alike(passage, tariff or Span(), halves[1])
     _ask(passage, forms, units)
     passage.claim(
         "(another|one|a second) &(@person|@generic)|the same (@place|@generic|@label)|@date|additional"
@@ -145,6 +157,9 @@ def _read_one_bill(passage: Passage, sums: Sequence[Token], use: Token) -> None:
     ledger.claim(sums)
     _parts_named(passage, passage.told, [unit])
     _ask(passage, forms, [unit])
+    for clause in passage.clauses:
+        if passage.asked.isdisjoint(clause) and clause[0].start > passage.quantities[0].start:
+            passage.forbid("^ @joint+ @det? @label+ $", "something has no price:", clause)
     passage.claim("included|includes|including")
 
 
@@ -161,6 +176,6 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         _read_one_bill(passage, sums, next(token for token in quantities if token not in sums))
     else:
         _read_two_bills(passage, sums, quantities)
-    passage.claim("plus")
-    screen(passage, VERBS, _TARIFF)
+    passage.claim("plus|(~cost|~charge) <it: @capital> @money")
+    screen(passage, VERBS, f"{_TARIFF}|~charge (a|an) _{{0,3}} {_CHARGE}")
     return "fee_and_rate"
