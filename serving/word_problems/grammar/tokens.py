@@ -175,6 +175,8 @@ def _word(piece: str, opens: bool, after_plural: bool) -> Token:
     nameable = "LABEL" in meanings or (not opens and not listed(word) and word.isalpha() and word[1:])
     if (piece[0].isupper() and nameable) or piece in ALSO_NAMES:
         meanings["NAME"] = word
+    if piece in ALSO_NAMES and not opens:
+        meanings.pop("TENSE", None)
     return Token(piece, meanings)
 
 

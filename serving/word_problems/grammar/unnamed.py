@@ -149,5 +149,9 @@ def settle(facts: list[Form], state: Callable[[Unnamed], None], in_a_row: bool =
     if len(possible) > 1:
         # "One is 9 times the other" and a difference also fit a wholly negative pair, which nobody means.
         possible = [guess for guess, values in zip(possible, solutions, strict=True) if max(values) > 0]
+    questions = [fact for fact in facts if fact.tag == "ask"]
+    by_size = all(fact.forms("x") and {*deep_words([fact], "pick")} <= {*SIZES} for fact in questions)
+    if possible and by_size and len({tuple(sorted(values)) for values in solutions}) == 1:
+        return possible[0]  # the guesses differ only in which is called "one"
     confirm(len(possible) == 1, "cannot tell which is the larger")
     return possible[0]

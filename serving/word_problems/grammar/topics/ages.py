@@ -221,7 +221,8 @@ class _Ages:
             self.draft.equate(*in_ratio(fact, first, second), fact.word("said"))
             return
         require(
-            fact.word("first") or fact.form("r").tag != "age" or fact.forms("by"), "it equates two people"
+            fact.word("first") or {fact.form("l").tag, fact.form("r").tag} != {"age"} or fact.forms("by"),
+            "it equates two people",
         )
         self._arithmetic(fact, shift, fact.word("tense")).state(fact)
 

@@ -16,6 +16,7 @@ PRICE_RANKS = {
     "more expensive": 1,
     "higher-priced": 1,
 }
+MODELS = keys(["model", "type", "brand", "style", "version"])
 
 
 def dimension(quantity: Form) -> str:
@@ -87,8 +88,9 @@ class Catalogue(Kinds):
         )
         self.priced = {name for kind in self.all for name in kind.rates}
         self._note_general_nouns(statements)
-        for fact in tagged(statements[:1], "scene"):  # "two types of radios" are the two kinds, by any name
-            if fact.word("count") == str(len(self.all)) and len(fact.forms("item")) == 1:
+        for fact in tagged(statements[:1], "scene"):  # "two types of radios" are model A and model B
+            models = all(kind.words & MODELS for kind in self.all)
+            if models and fact.word("count") == str(len(self.all)) and len(fact.forms("item")) == 1:
                 self.general |= keys(fact.form("item").words("w")) - self.telling_words()
         first = next((fact for fact in statements if fact.forms("item")), Form())
         if first.tag in ("count", "scene") and len(items(first)) == 1 and items(first)[0].words("w"):
@@ -183,7 +185,9 @@ class Catalogue(Kinds):
         wholes = [fact for fact in statements if fact.word("whole")]
         require(all(len(items(fact)) == len(self.all) for fact in wholes), "it names a further kind")
         divided = wholes or any(map(_divides, statements))
-        if counted[:1] and (divided or not any(kind.spelled for kind in self.all)):
+        if counted[:1] and (
+            divided or all(is_a(word, "QUALITY") for kind in self.all for word in kind.spelled)
+        ):
             nouns = set(map(stem, counted[0]))
             packs = set(deep_words(tagged(statements, "count")[:1], "pack"))
             related = not self.general or (nouns | packs) & self.general or self.general & {"ticket", "seat"}

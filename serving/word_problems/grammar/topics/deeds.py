@@ -52,7 +52,7 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
                 or (is_a(_verb(fact), "GAIN") and deeds <= {"have"} and _is_made_up(fact, facts))
             )
         else:
-            bears = _price_bears(fact, deeds)
+            bears = _price_bears(fact, deeds, not any(one.forms("who") for one in counts + values))
         require(bears, f"this may not be the total of the things counted: {fact.word('said')}")
     lists = tagged(facts, "kinds", "scene")
     beside = {
@@ -81,7 +81,7 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
             deed == "work" and trade and told <= {"earn", "make", "work"} and bool(fact.word("per"))
         )
         fits = fits or (deed == "play" and "point" in priced)
-        belongs = deed == "come" and deeds == {"have"} and (trade or _verb(fact) == "attend")
+        belongs = deed == "come" and deeds == {"have"} and (trade or _verb(fact) in ("attend", "visit"))
         still = belongs or deed == "" or (deed == "have" and "sell" not in told) or _verb(fact) == "be"
         require(fits or still, f"it speaks of another event in: {fact.word('said')}")
 
@@ -124,8 +124,11 @@ def _deed(fact: Form, trade: bool) -> str:
     return next((name.lower() for name in ("SELL", "BUY", "HAVE", "COME") if is_a(verb, name)), verb)
 
 
-def _price_bears(fact: Form, deeds: set[str]) -> bool:
-    """Whether a sum of money is what the things counted were bought or sold for."""
+def _price_bears(fact: Form, deeds: set[str], unowned: bool) -> bool:
+    """Whether a sum of money is what the things counted were bought or sold for.
+
+    Where nobody is named as buyer or seller, it is `unowned`: one sale, told from either side.
+    """
     verb, deed = _verb(fact), _deed(fact, trade=False)
     if fact.word("cash") or verb == "given":
         return False
@@ -137,8 +140,9 @@ def _price_bears(fact: Form, deeds: set[str]) -> bool:
     if verb == "get":
         return "buy" not in deeds
     if is_a(verb, "PAY") or deed == "buy":
-        return not deeds & {"sell", "have"}
-    return (is_a(verb, "TAKE") or deed == "sell") and not deeds & {"buy", "eat", "consume"}
+        return not deeds & {"sell", "have"} or (unowned and "have" not in deeds and bool(fact.forms("item")))
+    takes = is_a(verb, "TAKE") or deed == "sell"
+    return takes and not deeds & {"eat", "consume"} and ("buy" not in deeds or unowned)
 
 
 def _parts_bear(fact: Form, dimension: str, deeds: set[str], rated: bool) -> bool:

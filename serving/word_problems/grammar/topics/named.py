@@ -174,7 +174,16 @@ class Named:
         if deep_words(self.facts, "occasions"):
             spell = singular(noun).upper()  # Monday is a DAY
             return all(is_a(kind.spelled[-1], spell) or kind.head == stem(noun) for kind in self.kinds.all)
-        return is_a(noun, "BEARER") and not genders
+        return not genders and (is_a(noun, "BEARER") or self._are_proper(noun))
+
+    def _are_proper(self, noun: str) -> bool:
+        """After "two rushers", Jackson and Moore can only be those."""
+        counted = any(part.word("count") and part.word("member") == noun for part in self.facts[0].walk())
+        said = " ".join(fact.word("said") for fact in self.facts)
+        capitalised = all(f" {kind.spelled[-1].title()}" in said for kind in self.kinds.all)
+        return (
+            counted and capitalised and not any(kind.spelled[-1] in said.split() for kind in self.kinds.all)
+        )
 
     def _covers_some(self, noun: str) -> bool:
         """ "Each fruit" may mean only the apples, if the other things are pens."""

@@ -11,9 +11,10 @@ from serving.word_problems.setup import Setup
 def interpret(facts: list[Form]) -> Setup:
     facts = resolve_this(facts)
     statements, questions = [fact for fact in facts if fact.tag != "ask"], tagged(facts, "ask")
-    written = deep_words(statements, "unit")
-    # Mixed units are read only where the question says which one it wants.
-    unit = common_unit(deep_words(questions, "in") or written if len(set(written)) > 1 else written)
+    written = [unit for unit in deep_words(statements, "unit") if unit != "percent"]
+    require(len(set(deep_words(facts, "housing"))) < 2, "it speaks of two shapes")
+    # Mixed units, or none, are read in the one unit that the question wants.
+    unit = common_unit(deep_words(questions, "in") or written if len(set(written)) != 1 else written)
     require(not unit or scale_of(unit).startswith("length"), f"{unit} is not a length")
     draft = Draft()
     sides = _sides(draft, facts, statements, unit)
@@ -25,10 +26,12 @@ def interpret(facts: list[Form]) -> Setup:
     for fact in tagged(facts, "eq"):
         Arithmetic(draft, lambda form: side(form.word("side")), unit).state(fact)
     confirm(0 not in draft.values(list(sides.values())), "a side comes out as nothing")
+    if deep_words(facts, "ranked"):
+        spread = draft.values([side("length") - side("width")])
+        confirm(min(spread, default=1) > 0, "the side called longer comes out no longer")
     mentioned = [name for name in deep_words(statements, "side") if name != "perimeter"]
     for fact in questions:
         wanted = fact.word("in") or unit
-        unit = unit or wanted  # bare numbers are in the unit that is asked for
         for name in fact.words("side") or dict.fromkeys([*mentioned, "length", "width"]):
             draft.ask(side(name) * conversion(draft, unit, wanted), name, wanted)
     return draft.finish("perimeter")
