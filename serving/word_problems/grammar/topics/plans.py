@@ -51,6 +51,7 @@ ANY_PRODUCT = ("each", "unit", "item")
 
 def interpret(facts: list[Form]) -> Setup:
     require(len(tagged(facts, *QUESTIONS)) == (not tagged(facts, "fee")), "it does not ask one question")
+    facts = [_with_one_seller(fact) for fact in facts]
     check_strays(facts)
     check_mentions(facts)
     opening, facts = split_opening(facts)
@@ -69,6 +70,15 @@ def interpret(facts: list[Form]) -> Setup:
     else:
         _Usage(draft, facts, money).state()
     return draft.finish("fee_and_rate")
+
+
+def _with_one_seller(fact: Form) -> Form:
+    """In "At Rex Bikes, a rental is $9" the place and the subject together name the plan."""
+    sellers = fact.forms("who")
+    if len(sellers) < 2 or fact.tag != "tariff":
+        return fact
+    seller = Form(feature for who in sellers for feature in who)
+    return Form((("who", seller), *(feature for feature in fact if feature[0] != "who")))
 
 
 def _ways(fact: Form) -> set[str]:
