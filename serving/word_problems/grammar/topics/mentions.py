@@ -8,7 +8,9 @@ from serving.word_problems.grammar.lexicon import is_a, stem, units
 
 QUESTIONS = ("usage", "even", "breakeven")
 # What anyone who charges, or is charged, may be called.
-GENERAL = "rental service customer member person place shop store option choice plan company business firm publisher manufacturer"
+GENERAL = (
+    "rental service customer place shop store option choice plan company business firm publisher manufacturer"
+)
 ANY_FEE = "flat fixed base basic initial standard"
 ANY_TASK = ("rent", "hire", "use", "send", "ship", "mail", "deliver", "park", "fix", "repair", "tow")
 # What a bill may be called, by the unit that is charged for.
