@@ -141,6 +141,8 @@ class Kinds:
             return False
         if kind.head in words:
             return True
+        if kind.words & {"with", "without"} - words:  # "children" are more than the children with a pass
+            return False
         if len(spelled) == 1 and self._is_short_for(spelled[0], form, kind, kind.head in shared):
             return True
         # "Adults" can stand for adult tickets and "premium" for premium fuel, but not "apples" for apple pies.

@@ -232,7 +232,7 @@ class Catalogue(Kinds):
         if not sign or not priced or self.matching(item):
             return None
         if stem(noun) not in self.general and not all(
-            kind.spelled and kind.goes_by(stem(noun)) for kind in self.all
+            kind.spelled and (kind.head == stem(noun) or kind.goes_by(stem(noun))) for kind in self.all
         ):
             return None
         low, high = sorted(self.all, key=lambda kind: kind.rates["money"])

@@ -71,7 +71,7 @@ class _Counts:
     def setup(self) -> Setup:
         self._check_quantities()
         for fact in self.facts:
-            place(fact, not fact.word("cycle"))
+            place(fact, not deep_words([fact], "cycle"))
             self._state(fact)
         require(len(set(self.totals)) == len(self.totals), "it gives two totals of one sort")
         for name, kind in product(sorted(self.kinds.priced), self.kinds.all):  # else a stray number is a rate

@@ -111,7 +111,7 @@ def _deed(fact: Form, trade: bool) -> str:
     verb = _verb(fact)
     if verb in INHERENT or verb == "be":
         return "have" if verb == "be" and not trade else ""
-    if trade and is_a(verb, "PAY"):
+    if trade and (is_a(verb, "PAY") or verb == "employ"):
         return "buy"
     if trade and is_a(verb, "ACQUIRE") and not is_a(verb, "HIRE") and verb not in ("eat", "consume"):
         return "buy"

@@ -16,7 +16,7 @@ from serving.word_problems.grammar.forms import (
     resolve_this,
     tagged,
 )
-from serving.word_problems.grammar.lexicon import is_a, numbers, stem
+from serving.word_problems.grammar.lexicon import is_a, listed, numbers, stem
 from serving.word_problems.grammar.things import keys
 from serving.word_problems.grammar.topics.gauge import PROPERTIES, Gauge
 from serving.word_problems.grammar.topics.named import Named
@@ -111,6 +111,12 @@ def _check_sellers(facts: list[Form]) -> None:
     require(
         not deep_words(facts, "again") or facts[0].word("revisit"), "cannot tell what 'another' refers to"
     )
+    told = " ".join(fact.word("said").lower() for fact in facts if fact.tag != "ask")
+    for question in tagged(facts, "ask"):
+        purpose = question.words("w")[-1:] if question.word("bought") else []
+        seller = question.form("who").words("w")[-1:] if question.word("pays") == "sell" else []
+        strangers = [word for word in seller if not listed(word).keys() - {"GENDER"}]
+        place(question, all(word in told for word in purpose + strangers))
     if deeds := set(deep_words(facts, "did")):
         bills = all(fact.word("did") for fact in facts if _is_bill(fact))
         asked = all(fact.word("did") or fact.word("pays") for fact in tagged(facts, "ask"))

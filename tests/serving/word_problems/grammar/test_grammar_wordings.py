@@ -63,6 +63,9 @@ CASES = [
     ("Ida owns 24 hens and geese. She has 5 hens for every goose. How many geese does she own?",
      "4",
      [("every goose", "every 2 geese")]),
+    ("A hall has 30 people. The number of adults is 6 more than the number of children. How many children are there?",
+     "12",
+     [("of children", "of children per week"), ("of children", "of children with a pass")]),
     ("A deli charged Ivo $31 for 2 large and 5 small pies. On another visit it charged him $17 for 4 large and "
      "1 small pie. The prices didn't change. How much is a large pie?",
      "3",
@@ -71,7 +74,8 @@ CASES = [
     ("Ivo washed 2 cars and 5 vans and earned $31. The next day he washed 4 cars and 1 van and earned $17. "
      "How much does he charge to wash a car?",
      "3",
-     [("he washed", "he painted"), ("to wash", "to paint"), ("he charge to wash a car", "a car cost")]),
+     [("he washed", "he painted"), ("to wash", "to paint"), ("does he", "does Pia"),
+      ("a car?", "a car for the mayor?"), ("he charge to wash a car", "a car cost")]),
     ("Ida spent $40 on two lamps. One lamp cost $6 more than the other. How much did the cheaper lamp cost?",
      "17",
      [("two lamps", "three lamps"), ("One lamp", "One rug")]),
