@@ -14,6 +14,16 @@ _PERIOD = (
     "(last|this|that|the|a|an|per|each|every) <unit: @in_time>|<word: daily|weekly|monthly|yearly|annual>"
 )
 _JOINED = "^ (,|and|plus|with)"
+_BILLED_THING = (
+    "^ @joint* @det @whole? <thing: @label+> (@be|~cost|~come)|@billed for <thing: @label+> !('s|@label)"
+)
+_LISTED_THING = "@money _* (plus|and|with) (a|an|some|the)? <thing: (@label|@fee)+> ($|plus|,|and)"
+_NOT_OF_SALES = "@percent commission? (of|on) @det @whole? !(sales|@whole|@label* sales) @label"
+_LINKING_WORDS = (
+    "(this|which|that) (included|includes) &(@money|a|an)|<it: also> (@be|~charge|~earn|~receive|~get|~pay)"
+    "|when @pronoun returned|<it: until|before> @pronoun @have"
+)
+_UNAIDED = ("walk", "jog", "hike", "swim", "fly")
 
 
 def subjects(span: Span, verbs: str) -> set[str]:
@@ -57,7 +67,8 @@ def periods_billed(passage: Passage, sums: Sequence[Charge], use: Use) -> dict[s
         passage.ledger.claim(hit.tokens)
     if any(count != 1 for count in billed.values()):
         require(not passage.whole.tagged("date"), "the bill may be for a part of the time")
-        passage.claim("@time <it: week|month>" if units == {"hour"} else "^ $")
+    if units == {"hour"}:
+        passage.claim("@time <it: week|month>")
     return billed
 
 
@@ -77,9 +88,9 @@ def _require_tariff(passage: Passage, fees: Sequence[Charge], rate: Charge, bill
     is_total = clause.find(
         "@whole|@billed|@income|@outlay|~come to|@have|@wh _+ (for|with|on) @money|^ (with|for) @money"
     )
-    lone = [charge for charge in (*fees, bill) if charge.token in tariff] == [
-        bill
-    ] and bill.token not in passage.asked
+    lone = (
+        bill.token in tariff and bill.token not in passage.asked and all(f.token not in tariff for f in fees)
+    )
     if (
         is_listed
         or not is_total
@@ -136,68 +147,51 @@ def _require_one_way(passage: Passage, fees: Sequence[Charge], rate: Charge, bil
     require(is_sound, "earning and paying are mixed")
 
 
+def _require_same_thing(passage: Passage, clause: Span, bill: Charge, known: set[str]) -> None:
+    """The bill is for what the tariff prices, and is owed to whoever set it."""
+    after = clause.after(bill.token)
+    named = after.find("^ (for|on) @det? <thing: @label+>") or clause.find(_BILLED_THING)
+    thing = named["thing"] if named else Span()
+    for token in (token for token in thing if token.stem not in known):
+        is_vague = token.among("generic", "person", "place", "date", "epithet") or _is_occasion(thing)
+        if "plural" in token or not is_vague:
+            raise passage.ledger.refusal(clause, "the bill is for something else in")
+    payee = after.find("^ to @det? <who: @label>") or clause.find("(~pay|~owe) the <who: @label> @money")
+    require(not payee or stems(payee["who"]) <= known, "the bill is owed to someone else")
+
+
+def _require_same_people(passage: Passage, rate: Charge, bill: Charge, known: set[str]) -> None:
+    clause, tariff, ask = passage.clause_of(bill.token), passage.sentence_of(rate.token), passage.asks[0]
+    chargers = subjects(passage.told, "~charge")
+    require(len(chargers - stems(clause)) < 2, "the fee and the rate are of two tariffs")
+    biller = clause.find("<who: !(@generic) @label> (charged|charges) !(@wh)")
+    if biller and bill.token.start > rate.token.start:
+        require(stems(biller["who"]) <= known, "the bill is someone else's")
+    if chargers and (subject := ask.find("@aux the <who: !(@generic) @label>")):
+        require(stems(subject["who"]) <= stems(passage.told), "the question is about someone else")
+    payer = clause.find("^ @joint* @det? <who: (@capital|@person)+> ('s|@aux* @verb|@have)")
+    asked = ask.find("@aux @det? <who: (@capital|@person)+> !(@label)")
+    if payer and asked and not stems(asked["who"]) & stems(payer["who"]):
+        is_worker = ask.find("~work|~spend|~take") and stems(asked["who"]) <= stems(tariff)
+        is_anyone = not asked["who"].tagged("capital") and "generic" in asked["who"][0]
+        require(is_worker or is_anyone, "the question is about someone else")
+
+
 def require_one_bill(
     passage: Passage, fees: Sequence[Charge], rate: Charge, bill: Charge, periods: Mapping[str, Fraction]
 ) -> None:
     _require_tariff(passage, fees, rate, bill)
     _require_one_way(passage, fees, rate, bill)
-    ledger, clause, ask = passage.ledger, passage.clause_of(bill.token), passage.asks[0]
+    clause, tariff = passage.clause_of(bill.token), passage.sentence_of(rate.token)
     units = {fee.unit for fee in fees if fee.unit}
     require(not bill.unit or bill.unit in units, "the bill is for a period, and the fee is not")
     if not periods and not bill.unit and units & {"hour", "day"}:
         require(passage.whole.find("(that|the|a) day|@date"), "the bill may cover several periods")
-    tariff = passage.sentence_of(rate.token)
-    known = stems(
-        token
-        for token in passage.whole
-        if token not in clause and (token not in passage.asked or token in tariff)
-    )
-    things = clause.after(bill.token).find("^ (for|on) @det? <thing: @label+>") or clause.find(
-        "^ @joint* @det @whole? <thing: @label+> (@be|~cost|~come)|@billed for <thing: @label+> !('s|@label)"
-    )
-    thing = things["thing"] if things else Span()
-    for token in thing:
-        if (
-            token.stem not in known
-            and not token.among("generic", "person", "place", "date", "epithet")
-            and not _is_occasion(thing)
-        ):
-            raise ledger.refusal(clause, "the bill is for something else in")
-    stranger = ask.find("@aux the <who: @label>")
-    if stranger and "generic" not in stranger["who"][0] and subjects(tariff, "~charge"):
-        require(stranger["who"][0].stem in stems(passage.told), "the question is about someone else")
     passage.forbid("~pay with @money|@money @fee", "this is no bill:", clause)
-    require(
-        len(subjects(passage.told, "~charge") - stems(clause)) < 2, "the fee and the rate are of two tariffs"
-    )
-    payee = clause.after(bill.token).find("^ to @det? <who: @label>") or clause.find(
-        "(~pay|~owe) the <who: @label> @money"
-    )
-    if (payee and not stems(payee["who"]) <= known) or any(
-        "plural" in t and t.stem not in known for t in thing
-    ):
-        raise ledger.refusal(clause, "the bill is for something else in")
-    biller = clause.find("<who: @label> (charged|charges) !(@wh)")
-    if (
-        biller
-        and bill.token.start > rate.token.start
-        and not stems(biller["who"]) <= known
-        and "generic" not in biller["who"][0]
-    ):
-        raise ledger.refusal(clause, "the bill is someone else's in")
-    payer = clause.find("^ @joint* @det? <who: (@capital|@person)+> ('s|@aux* @verb|@have)")
-    asked = ask.find("@aux @det? <who: (@capital|@person)+> !(@label)")
-    if payer and asked and not stems(asked["who"]) & stems(payer["who"]):
-        is_worker = ask.find("~work|~spend|~take") and stems(asked["who"]) <= stems(tariff)
-        require(
-            is_worker or (not asked["who"].tagged("capital") and "generic" in asked["who"][0]),
-            "the question is about someone else",
-        )
-    passage.claim(
-        "(this|which|that) (included|includes) &(@money|a|an)"
-        "|<it: also> (@be|~charge|~earn|~receive|~get|~pay)|when @pronoun returned"
-    )
-    passage.claim("<it: until|before> @pronoun @have|~save <it: for>")
+    known = stems(token for token in (*passage.told, *tariff) if token not in clause)
+    _require_same_thing(passage, clause, bill, known)
+    _require_same_people(passage, rate, bill, known)
+    passage.claim(_LINKING_WORDS)
 
 
 def require_outlays(passage: Passage, outlays: Sequence[Charge], income: Charge) -> None:
@@ -232,49 +226,40 @@ def require_own_price(passage: Passage, income: Charge, use: Use) -> None:
         )
 
 
+def _require_all_priced(passage: Passage) -> None:
+    """A fee or a thing that is listed among the sums must have a sum of its own."""
+    for clause in passage.clauses:
+        stands_among_sums = passage.sentence_of(clause[0]).tagged("money", "percent")
+        if stands_among_sums and not clause.tagged("money", "percent") and passage.asked.isdisjoint(clause):
+            fees = passage.ledger.unclaimed(token for token in clause.tagged("fee") if "label" in token)
+            require(not fees or passage.after(clause[-1]).find("^ , (which|of)"), "a fee has no price")
+    for sentence in passage.sentences:
+        listed = sentence.find(_LISTED_THING)
+        if listed and listed["thing"][0] not in passage.asked:
+            thing = listed["thing"]
+            is_known = stems(thing) & stems(token for token in passage.told if token not in thing)
+            if not is_known and not sentence.before(thing[0]).find("for @det? @label+ and $"):
+                raise passage.ledger.refusal(thing, "something has no price:")
+
+
+def _require_same_use(passage: Passage, use: Use, chargers: set[str]) -> None:
+    """A tradesman's time is spent working, and a fare is not for walking, unless the text says so."""
+    done = {token.stem for token in passage.told} | {"work"}
+    is_timed = use.unit in ("hour", "minute") or passage.asks[0].tagged("in_time")
+    is_labour = is_timed and chargers & stems(passage.told.tagged("person"))
+    for token in (token for token in passage.asks[0] if token.stem not in done):
+        is_deed = ("verb" in token and token.among("act", "move")) or token.stem == "save"
+        if (is_labour and is_deed) or token.stem in _UNAIDED:
+            raise passage.ledger.refusal([token], "the question is about something else:")
+
+
 def require_one_deal(passage: Passage, use: Use) -> None:
-    told, ask, ledger = passage.told, passage.asks[0], passage.ledger
-    chargers = subjects(told, "~charge")
+    chargers = subjects(passage.told, "~charge")
     if not passage.whole.find("breakeven|profit"):
-        require(not chargers & subjects(told, "~pay|~spend|~save"), "the one who charges also pays")
-    if ask.find("@in_time") or use.unit in ("hour", "minute"):
-        # Time that is paid for is spent working or using, unless the text says what else is done.
-        done = {token.stem for token in told} | {"work"}
-        for token in (
-            token for token in ask if ("verb" in token and token.among("act", "move")) or token.stem == "save"
-        ):
-            if token.stem not in done and any("person" in t and t.stem in chargers for t in told):
-                raise ledger.refusal([token], "the question is about something else:")
+        require(not chargers & subjects(passage.told, "~pay|~spend|~save"), "the one who charges also pays")
+    _require_same_use(passage, use, chargers)
+    _require_all_priced(passage)
     passage.forbid("@money (per @label)? at night", "the rate is qualified in")
-    for token in ask:
-        if token.stem in ("walk", "jog", "hike", "swim", "fly") and not told.find(f"~{token.stem}"):
-            raise ledger.refusal([token], "the question is about something else:")
     if use.unit == "sales":
         passage.forbid("^ !(_* (@percent|no|@wh)) _* @money _* commission", "a commission has no rate in")
-        passage.forbid(
-            "@percent commission? (of|on) @det @whole? !(sales|@whole|@label* sales) @label",
-            "a percentage is not of sales:",
-        )
-    for clause in passage.clauses:
-        is_priced = clause.tagged("money", "percent") or not passage.sentence_of(clause[0]).tagged(
-            "money", "percent"
-        )
-        if (
-            not is_priced
-            and passage.asked.isdisjoint(clause)
-            and ledger.unclaimed(t for t in clause.tagged("fee") if "label" in t)
-        ):
-            require(passage.after(clause[-1]).find("^ , (which|of)"), "a fee has no price")
-    known = (
-        stems(t for t in told if not passage.before(t).find("(plus|and|with) (a|an|some|the)? $"))
-        if told.find("plus|and|with")
-        else set()
-    )
-    for sentence in passage.sentences:
-        unpriced = sentence.find(
-            "@money _* (plus|and|with) (a|an|some|the)? <thing: (@label|@fee)+> ($|plus|,|and)"
-        )
-        thing = unpriced["thing"] if unpriced else Span()
-        is_new = thing and thing[0] not in passage.asked and not stems(thing) & known
-        if is_new and not sentence.before(thing[0]).find("for @det? @label+ and $"):
-            raise ledger.refusal(thing, "something has no price:")
+        passage.forbid(_NOT_OF_SALES, "a percentage is not of sales:")

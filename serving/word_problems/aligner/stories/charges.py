@@ -137,7 +137,7 @@ def use_in(passage: Passage, charges: list[Charge]) -> Use:
 
 
 def direction_of(passage: Passage, money: Token) -> str:
-    """ "in" for what is earned or saved, "out" for what is owed, "held" for money in hand, else ""."""
+    """Gives "in" for what is earned or saved, "out" for what is owed, "held" for money in hand, else ""."""
     if passage.after(money).find("^ (to (spend|@buy)|@fee)"):
         return "out"
     if passage.after(money).find("^ in? @income"):

@@ -23,7 +23,10 @@ _COST_THEN = (
     "|how much (will|would) (it|they|each) cost|what (will|would) (the|that) cost be) $"
 )
 _PERIODS = ("hour", "day", "week", "month", "year")
-_SELLING = "~sell|~bring|revenue|~earn|~receive|priced|~retail|~wholesale|~ticket @aux* (@be|~cost)|admission"
+_SELLING = (
+    "~sell|~bring|revenue|~earn|~receive|priced|~retail|~wholesale|~ticket @aux* (@be|~cost)|admission"
+    "|^ @joint* @det price"
+)
 _ASIDES = f"^ (if|so|when) _* (breakeven|{_EQUAL})"
 VERBS = ("buy", "offer", "move", "gain", "act", "attend")
 
@@ -214,12 +217,15 @@ class _Fees:
     def read(self) -> None:
         passage = self.passage
         compares = passage.sentence_of(self.ask[0]).find(_EQUAL)
-        sells = self.is_even and not (compares and not passage.whole.find("breakeven"))
+        sells = self.is_even and bool(not compares or passage.whole.find("breakeven"))
         if compares and not sells:
             self._read_plans()
         else:
             require(len(passage.asks) == 1, "more than one question is asked")
-            self._read_break_even() if sells else self._read_bill()
+            if sells:
+                self._read_break_even()
+            else:
+                self._read_bill()
             self.ledger.ask(self.unknown, self.ledger.quote(self.ask), self.unit)
         billing.require_one_deal(passage, self.use)
         self.ledger.claim(charge.token for charge in self.charges)
@@ -229,10 +235,8 @@ class _Fees:
         )
         if self.use.unit == "sales":
             passage.claim("commission|sales|~sell|(on|of) <it: all>")
-        passage.claim(
-            "@n2 &(@label* @plural)",
-            passage.sentences[0] if not passage.sentences[0].tagged("money") else Span(),
-        )
+        if not passage.sentences[0].tagged("money"):
+            passage.claim("@n2 &(@label* @plural)", passage.sentences[0])
         if sells or passage.told.find("(each|every|per) @label+ that? @pronoun? @sell"):
             self.ledger.claim(passage.whole.tagged("sell"))
         require_familiar(passage, self.ask, self.use.nouns)
@@ -240,7 +244,7 @@ class _Fees:
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
-    if whole.find(levels.CUE):
+    if whole.find(levels.CUE) and (levels.fits(sentences) or not whole.tagged("money")):
         levels.read(sentences, ledger)
         return "fee_and_rate"
     expect(

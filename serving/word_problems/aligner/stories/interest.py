@@ -43,7 +43,7 @@ _SHARE = "<share: @fraction|@percent> of @det (@label 's)? (@whole|@label)* (mon
 _OPENING = (
     f"^ (how (much|many @in_money)|({FIND}|what) @det? @whole? @n2?"
     " (amount|amounts|sum|sums|size|value|principal|balance|@holding)"
-    "|how (large|big)|<split: how (should|must|can|was|did) _{0,4} (split|~divide)>)"
+    "|(find|determine) &(each)|how (large|big)|<split: how (should|must|can|was|did) _{0,4} (split|~divide)>)"
 )
 _LEAST_BARE_SUM = 100
 _ASIDES = (
@@ -178,7 +178,8 @@ class _Interest:
         else:
             require(not (relation.offset and relation.offset.per), "it is unclear what is compared")
             forms = relation.left.form, relation.right.form
-        self.passage.claim("each", relation.clause if relation.scale == 1 and not relation.offset else Span())
+        if relation.scale == 1 and not relation.offset:
+            self.passage.claim("each", relation.clause)
         self.ledger.state(*relation.sides(*forms), relation.clause)
 
     def _state_share(self, share: Token, currency: str) -> None:
@@ -228,8 +229,8 @@ class _Interest:
         ]
         named = self.lots.mentioned(objects)
         each = ask.find(
-            "(each|both) (of @det? @n2?)? @label? (@generic|@kindword|rate|rates|one|@percent|$|@be|@verb)"
-            "|(amounts|sums|@n2 @generic)"
+            "(each|both) (of @det? @n2?)? @label?"
+            " (@generic|@kindword|rate|rates|amount|one|@percent|$|@be|@verb)|(amounts|sums|@n2 @generic)"
         )
         if ask.find("^ how much (more|additional|extra)") and not ask.find("than"):
             require(self.held and not set(named) & set(self.held), "it is unclear what more is asked for")

@@ -25,6 +25,10 @@ _QUESTION = (
 )
 
 
+def fits(sentences: Sequence[Span]) -> bool:
+    return len(sentences) == 3 and all(sentence.find(_LEVEL) for sentence in sentences[:2])
+
+
 def _all_read(sentences: Sequence[Span], ledger: Ledger) -> list[Hit]:
     require(len(sentences) == 3, "the text does not give two levels and one question")
     hits = []

@@ -9,6 +9,7 @@ from serving.word_problems.aligner.lexicon import Unit
 from serving.word_problems.aligner.stories import audit
 from serving.word_problems.aligner.stories.comparisons import Comparison, comparisons_in, kinds_by_comparison
 from serving.word_problems.aligner.stories.questions import FIND, Measure, read_questions, require_familiar
+from serving.word_problems.aligner.stories.rewording import reworded
 from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
@@ -21,7 +22,7 @@ _SPEEDS = "(average|constant)? (speed|speeds|rate|rates)"
 _SETTING = (
     "opposite (direction|directions)|due? (east|west|north|south)|at the same time|the same @label|~leave|along"
     f"|{_CLOSING}|{_MEET}|apart|(start|starts|started) (out|off)?|both|after &(@time)|at the end of &(@time)"
-    f"|<it: @time> later|{_SPEEDS}|~average|^ (if|when)? @n2|the @n2|@date|distance between them"
+    f"|<it: @time> later|{_SPEEDS}|~average|^ (if|when)? @n2|the @n2|@date|distance between them (@be then)?"
 )
 _VERBS = ("move", "attend", "gain", "act")
 
@@ -91,7 +92,7 @@ def _read_speeds(story: Story, comparison: Comparison, time: Token, distance: To
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
-    story = Story(sentences, ledger)
+    story = Story(reworded(sentences, "motion"), ledger)
     distance, time, speeds = _only(story, "length"), _only(story, "time"), whole.tagged("speed")
     expect(speeds or whole.tagged("of_speed"), "nothing has a speed")
     if distance is None or any((speed.unit, speed.per) != (distance.unit, speeds[0].per) for speed in speeds):

@@ -251,7 +251,7 @@ PROBLEMS = {
         "20",
         "cheaper > older",
     ],
-    "Oz uses twice as much of a 20% solution as of a 50% solution. The mixture contains 18 liters of "
+    "Ozzie uses twice as much of a 20% solution as of a 50% solution. The mixture contains 18 liters of "
     "acid. How many liters of each does he use?": [
         "40 20",
         "The mixture > The 50% solution",
