@@ -257,6 +257,9 @@ def require_one_deal(passage: Passage, use: Use) -> None:
     chargers = subjects(passage.told, "~charge")
     if not passage.whole.find("breakeven|profit"):
         require(not chargers & subjects(passage.told, "~pay|~spend|~save"), "the one who charges also pays")
+        passage.forbid(
+            "(a|an) @money @label* !(@fee|@income|@known) @label !(@label)", "a sum may be no fee:"
+        )
     _require_same_use(passage, use, chargers)
     _require_all_priced(passage)
     passage.forbid("@money (per @label)? at night", "the rate is qualified in")

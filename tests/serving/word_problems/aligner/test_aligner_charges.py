@@ -23,6 +23,8 @@ PROBLEMS = {
         "Ada paid $160 > Ada paid the painter $160",
         "Ada paid > Ada had",
         "$40 plus > $40 or",
+        "$40 plus $30 per hour > $30 per hour with a $40 credit",
+        "$40 plus $30 per hour > $30 per hour with a $40 kickback",
         "$40 plus > $40 less",
         "$40 plus > $40 for the first hour plus",
         "$40 plus > $40 per visit plus",
