@@ -17,6 +17,7 @@ _SIZES = ("big", "large", "long", "tall", "heavy", "high")
 _VERB_ENDS_QUESTION = "(do|does|did|will|should) (@det|each)? @label+ &(@nounlike) @verb !(@verb|@label|@aux)"
 _PARTS_OF_TIME = ("morning", "afternoon", "evening", "weekend", "weekday", "summer", "winter", "season")
 _NOTES = {"ones": 1, "fives": 5, "tens": 10, "twenties": 20, "fifties": 50, "hundreds": 100}
+_STAGED = "test|quiz|exam|concert|party|total|recital|play|performance|show|banquet|dance|lecture"
 _BEFORE_NOUNS = ("many", "of", "per", "each", "'s", "for", "more", "fewer", "same")
 
 
@@ -170,7 +171,7 @@ def _is_year(previous: Token, number: Token, following: Token) -> bool:
 
 def _is_staging(following: Span) -> bool:
     """Nothing changes hands when someone gives a test, or when coins give a total."""
-    return bool(following.find("^ @pronoun? (a|an) @label? (test|quiz|exam|concert|party|total)"))
+    return bool(following.find(f"^ @pronoun? (a|an) @label? ({_STAGED})"))
 
 
 def _is_one_of_two(previous: Token, following: Token, rest: list[Token]) -> bool:

@@ -51,35 +51,40 @@ class Cast(Kinds):
             # In "checking and savings accounts", the last noun belongs to both.
             a, b, head = (self._meanings.get(hit[part][0].stem) for part in ("a", "b", "head"))
             self.shared |= stems(hit["head"]) if a and b and a is not b and not head else set()
-        self._mentions: dict[Token, Kind] = {}
-        for name in self.names:
-            # In "the dog park" or "the senior class", no dog and no senior is mentioned.
-            is_venue = name[-1].among("place", "person") and "plural" not in name[-1]
-            if not is_venue or name[-1].stem in self._meanings or name[-1].stem in self.shared:
-                self._mentions |= {t: self._meanings[t.stem] for t in name if t.stem in self._meanings}
-            else:
-                self.aliases.update(t for t in name if t.stem in self._meanings)
-        self._mentions |= {
-            t: self._meanings[t.stem] for t in story.whole.tagged("act") if t.stem in self._meanings
-        }
-        self._mentions |= {kind.rate: kind for kind in kinds if kind.rate}
+        self._mentions = {kind.rate: kind for kind in kinds if kind.rate}
+        self._find_mentions()
         self.all = self.mentioned(story.whole)
         require(len(self.all) == len(kinds) > 1, "two kinds of thing cannot be told apart")
         self._own_covers = [self._covers_of(kind) for kind in self.all]
-        self.covers = set.intersection(*self._own_covers) | ANY_THINGS | self.shared | {"ones", "one"}
-        self.are_people = all(self._is_person(kind) for kind in self.all)
-        self.are_people |= any(
-            token.stem in self.shared - {"person"} and "plural" in token
-            for c in story.hits("@label <who: @person>")
-            for token in c["who"]
-            if self.kind_of(c.tokens[0])
+        are_sorted_people = any(
+            self.kind_of(hit.tokens[0]) and hit.tokens[1].stem in self.shared - {"person"}
+            for hit in story.hits("@label &(@plural) @person")
         )
+        self.are_people = are_sorted_people or all(map(self._is_person, self.all))
+        self.covers = self._common_covers()
+
+    def _find_mentions(self) -> None:
+        words = self.story.whole.tagged("act")
+        for name in self.names:
+            head = name[-1]
+            # In "the dog park" or "the senior class", no dog and no senior is mentioned.
+            is_venue = head.among("place", "person") and "plural" not in head and "role" not in name[0]
+            if is_venue and head.stem not in self._meanings and head.stem not in self.shared:
+                self.aliases.update(token for token in name if token.stem in self._meanings)
+            else:
+                words += name
+        self._mentions |= {word: self._meanings[word.stem] for word in words if word.stem in self._meanings}
+
+    def _common_covers(self) -> set[str]:
+        covers = set.intersection(*self._own_covers) | ANY_THINGS | self.shared | {"ones", "one"}
+        covers |= {noun for word in self.shared for noun in COVERS.get(word, ())}
         if self.are_people or self.shared & {"ticket", "seat", "admission", "pass"}:
-            self.covers |= covering_nouns("adult")
-        if self.shared & {"piece"} and story.told.tagged("valued"):
-            self.covers.add("coin")
-        for hit in story.hits(f"@n{len(kinds)} @adjective* @kindword of <noun: @label+>"):
-            self.covers |= set() if self.mentioned(hit["noun"]) else stems(hit["noun"])
+            covers |= covering_nouns("adult")
+        if "piece" in self.shared and self.story.told.tagged("valued"):
+            covers.add("coin")
+        for hit in self.story.hits(f"@n{len(self.all)} @adjective* @kindword of <noun: @label+>"):
+            covers |= set() if self.mentioned(hit["noun"]) else stems(hit["noun"])
+        return covers
 
     def _covers_of(self, kind: Kind) -> set[str]:
         covers = {noun for word in kind.words for noun in covering_nouns(word)}
@@ -99,10 +104,11 @@ class Cast(Kinds):
         """Claims the mentions, and the words that share a whole out among them."""
         story = self.story
         story.ledger.claim(token for token in self._mentions if "label" not in token)
+        story.ledger.claim(token for token in story.told.tagged("role") if token.stem in self.shared)
         story.claim(f"(the|these) <it: @n{len(self.all)}>|@kindword")
         for clause in story.clauses:
             for hit in clause.find_all(
-                "<it: some|either|others> _{0,3} <thing: @label>|the <it: @partition> !(@q)"
+                "<it: some|either|others> &(_{0,3} @label)|the <it: @partition> !(@q)"
             ):
                 is_shared_out = self.mentioned(story.chunk_of(hit["it"][0])) and not clause.find("than|as")
                 story.ledger.claim(hit["it"] if is_shared_out else ())

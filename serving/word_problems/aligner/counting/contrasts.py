@@ -34,7 +34,7 @@ def _of_subjects(
     """ "Ben's father" is the father and not Ben, but "Ben's salary" is Ben's."""
     ours = (subjects or lefts)[0]
     if _is_possessor(left, ours) and len(subjects) > 1:
-        if subjects[1][-1].stem in SETS["attribute"]:
+        if subjects[1][-1].stem in SETS["attribute"] and theirs[-1].stem != subjects[1][-1].stem:
             return Contrast(ours, theirs, shared | stems(subjects[1]), True)
         return Contrast(subjects[1], theirs, shared, True)
     if ours[-1].stem in SETS["attribute"] and len(lefts) > 1:
@@ -62,8 +62,8 @@ def _parallel_names(left: Span, right: Span) -> Contrast:
             return Contrast(owners[0], theirs, shared | stems(t for name in lefts[1:2] for t in name), True)
     subjects = [name for name in lefts if name[0] not in middle and "prep" not in opener_of(left, name)]
     if stems(middle) - shared:
-        is_agent = right.before(theirs[0]).tagged("det") or "capital" in theirs[0]
-        is_agent = is_agent or right.after(theirs[-1]).find("^ (do|does|did|@have)")
+        is_definite = right.before(theirs[0]).tagged("det") or theirs.tagged("capital")
+        is_agent = is_definite or right.after(theirs[-1]).find("^ (do|does|did|@have)")
         are_peers = left.find("^ @label* @plural") and "person" in theirs[-1] and "person" not in middle[-1]
         if not subjects or not (is_agent or are_peers):
             return Contrast(next(name for name in lefts if middle[0] in name), theirs, shared, False)

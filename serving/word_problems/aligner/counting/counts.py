@@ -36,11 +36,12 @@ def _has_no_nouns(cast: Cast) -> bool:
 def _covers_priced_kinds(cast: Cast, count: Token, head: Token, rates: Sequence[Token]) -> bool:
     story = cast.story
     leads = all(count.start < token.start for token in story.told if cast.kind_of(token))
-    if cast.may_cover(head, leads=leads) or (leads and _has_no_nouns(cast)):
+    are_sizes = all(token.among("sorting", "role", "q") for token in story.told if cast.kind_of(token))
+    if cast.may_cover(head, leads=leads) or ((leads or are_sizes) and _has_no_nouns(cast)):
         return True
     if "person" in head and any("money" in rate for rate in rates):
-        admits = "person" in cast.covers or story.told.find("admission|~fare|~charge|~pay|~seat")
-        admits = admits or stems(story.told.tagged("entry")) & cast.shared
+        are_entries = "person" in cast.covers or stems(story.told.tagged("entry")) & cast.shared
+        admits = are_entries or story.told.find("admission|~fare|~charge|~pay|~seat")
         return bool(admits) and head.stem not in SETS["some_people"]
     said = story.after(count).find(_SORTED_LATER)
     return bool(said and cast.kind_of(said["first"][0])) or bool(count.unit and head.stem in SETS["stuff"])

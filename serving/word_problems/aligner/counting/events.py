@@ -69,9 +69,18 @@ def require_one_event(
     )
     if not is_money or is_exhausted or are_present:
         traded -= {"have"}
+    has_seats = any(clause.find("@have @bare ~seat") for clause in telling.counts)
+    require(is_exhausted or not (has_seats and cast.are_people), "not every seat need be taken")
+    if "sell" in counted and "have" not in counted | asked:
+        traded -= {"have"}  # whoever has sold things has their price
     require(len(traded) < 2, "the text mixes having, buying and selling")
     is_earned = any(clause.find("(~earn|~make|~raise|~collect) _{0,3} @money") for clause in telling.values)
     require(not (is_earned and "buy" in counted and "person" not in cast.covers), _OTHER_EVENT)
+
+    paying = [bool(rate.find("~cost|~charge|~fine|!(@be) _ ~pay")) for rate in telling.rates]
+    earning = [bool(rate.find("@gain|@be ~pay|~give|~add|~win")) for rate in telling.rates]
+    is_mixed = any(paying) and (any(earning) or not (is_money or all(paying)))
+    require(not is_mixed, "one rate may be a gain and another a loss")
 
     implied = _implied(cast, is_money=is_money, is_measured=is_measured)
     background = deeds_of([*telling.listings, story.sentences[0]])
@@ -99,6 +108,7 @@ def require_one_deed(
         are_things
         and deeds_of([*compared, *story.asks]) <= {"have", "carry"}
         and deeds.isdisjoint({"buy", "sell", "gain", "use", "need", "weigh"}),
+        deeds <= {"have", "attend"} and story.told.find("attendance"),
         deeds <= {"have", "gain"} and story.whole.find("~salary|~income|~score|~vote"),
         deeds <= {"share", "gain", "divide", "win"} and story.told.find("(~share|~divide) @money"),
     )

@@ -33,10 +33,12 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         purchases.read(story, comparisons_in(story))
         return "two_purchases"
     shorter = retelling.without_exhaustion(plain)
-    story = Story(retelling.with_subjects_repeated(shorter), ledger)
+    is_exhausted = shorter != list(plain) or bool(whole.find("sold all|sellout"))
+    told = reworded(shorter, "exhausted") if is_exhausted else shorter
+    story = Story(retelling.with_subjects_repeated(told), ledger)
     comparisons = comparisons_in(story)
     if measure := tally.value_measure(story):
-        tally.read(story, comparisons, measure, is_exhausted=shorter != list(plain))
+        tally.read(story, comparisons, measure, is_exhausted=is_exhausted)
         return "count_and_value"
     expect(shorter == list(plain) or whole.find("when full"), "nothing is used up")
     shares.read(story, comparisons)

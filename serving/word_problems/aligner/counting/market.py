@@ -78,7 +78,7 @@ def _require_one_shop(cast: Cast, sentences: Sequence[Span]) -> None:
     sale = story.told.find("sale")
     require(not sale or sale.tokens[0].start < sentences[0][-1].end, "prices may differ during a sale")
     require(
-        not story.told.find("!(@n1) @time (later|earlier|ago)") or not story.told.find("~year"),
+        not any(t.unit and t.unit.name == "year" and t.value > 1 for t in story.told),
         "prices may have changed",
     )
 

@@ -28,8 +28,9 @@ _HELD = "(@verb|@have|with|@be|of|for) (a total of|exactly)? $"
 _VENUE = "^ (at|in|on|during|for) (a|an|one) (@label* (@place|@date|@in_time)|@label+ &(,))"
 # Purchases differ in their buyers and their times, so words of time and order are harmless.
 _HARMLESS = (
-    "@price|@takings|amount|plus|but|@date|@in_time|@money ,? <it: or> @bare|the <it: same> @adjective* (@label|@price"
-    "|@kindword|@in_time)|later|earlier|following|previous|(after|before|when) !(@q)|then|also|next|last|first|second"
+    "@price|@takings|amount|plus|but|@date|@in_time|@money ,? <it: or> @bare"
+    "|the <it: same> @adjective* _"
+    "|later|earlier|following|previous|(after|before|when) !(@q)|then|also|next|last|first|second"
     "|third|another|other|again|now|ago|neighbor|neighbour|(on|at|in|for|^) <it: @role>"
 )
 _NO_COUNTS = "<it: one> @label* (@person|@place|@sum|@in_time|table)|^ <it: @time> (later|earlier|,|@det|@pronoun|@capital)"
@@ -164,8 +165,8 @@ class _Purchases:
         for comparison in self.comparisons:
             clause, offset = comparison.clause, comparison.offset
             measures = "@price|expensive" if "money" in self.sums[0] else "@stative|@have"
-            alike = offset.unit == self.sums[0].unit if offset else clause.find(measures)
-            alike = alike and (self.sums[0].unit or stems(clause) & self.noun)
+            has_unit = offset.unit == self.sums[0].unit if offset else clause.find(measures)
+            alike = has_unit and (self.sums[0].unit or stems(clause) & self.noun)
             if (
                 not alike
                 or clause.find("number|@buy|@whole|@takings|@gain|the @label* @plural")
@@ -196,13 +197,15 @@ class _Purchases:
             units = {packed.name for packed, _ in self.packaging.values() if packed}
             period = "|hourly" if units == {"hour"} else "|daily" if units == {"day"} else ""
             sale = "|sale" if self.story.told.find("sale") else ""
-            opening = f"{measure.opening}|{FIND} (unit|individual|rental{sale}{period})* (@price|rate|rates|~wage)|what (does|do|did) &(_+ (~charge|~pay|@sell for))"
+            opening = (
+                f"{measure.opening}|{FIND} (unit|individual|rental{sale}{period})* (@price|rate|rates|~wage)"
+                "|what (does|do|did) &(_+ (~charge|~pay|@sell for))"
+            )
             return Measure(opening, measure.words, measure.unit, measure.scale), "amount"
         if unit:
-            opening = f"how (much|many ~{unit.name}|&(@degree) @of_{unit.dimension})|{FIND} (@of_{unit.dimension}|~capacity|number of ~{unit.name})"
-            return Measure(
-                opening, f"@of_{unit.dimension}|~{unit.name}|<it: one> @label", unit.name
-            ), "amount"
+            own, units = f"@of_{unit.dimension}", f"~{unit.name}"
+            opening = f"how (much|many {units}|&(@degree) {own})|{FIND} ({own}|~capacity|number of {units})"
+            return Measure(opening, f"{own}|{units}|<it: one> @label", unit.name), "amount"
         (noun,) = self.noun
         counted = "@person" if noun == "person" else f"~{noun}"
         opening = f"(how many|{FIND} number of) {counted}|{FIND} ~capacity"
@@ -219,6 +222,8 @@ class _Purchases:
             return
         for ask in story.asks:
             self._claim_packaging(ask)
+            if not self.cast.foreign(story.told.tagged("place")):
+                self.cast.covers |= stems(t for hit in ask.find_all("the @place ~charge") for t in hit.tokens)
             story.claim("@price <it: each> of|as &((a|an) @person)", ask)
             paired = len(self.cast.mentioned(ask)) > 1 and len(ask.tagged("price", "of_weight")) < 2
             summed = ask.find("(the|'s|@possessive) @label* @plural|~spend|~pay|~earn|~make|~collect")

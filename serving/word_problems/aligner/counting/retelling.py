@@ -19,8 +19,9 @@ _KNOWN = (
 )
 _FILLED = "(full|filled|occupied|taken|sold|used|rented|booked)"
 _ALL_USED = (
-    f",? (and|if|when|after|^) (all (of? the)?|every|each) <noun: @label> @aux+ completely? {_FILLED} (to capacity)? ($|,|&(and))"
-    "|,? when (it is|they are)? (full|filled|sold out) ($|,)|,? and (@sell|~fill|~use) (them all|all of them|each one) $"
+    f",? (and|if|when|after|^) (all (of? the)?|every|each) <noun: @label> @aux+ completely? {_FILLED}"
+    " (to capacity)? ($|,|&(and))|,? when (it is|they are)? (full|filled|sold out) ($|,)"
+    "|,? and (@sell|~fill|~use) (them all|all of them|each one) $"
     "|and ~use all (of? the)? <noun: @label> &($|,)|^ if there @be no empty (seats|beds|rooms) ,"
 )
 _PRICE_TAG = "and <item: (a|an|one) @label+ (of @label+)?> (that|which) <tag: ~cost @money> $"

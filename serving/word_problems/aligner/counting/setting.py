@@ -23,6 +23,10 @@ _SUMS_OF = {
     "budget": "~use|~spend",
     "due": "~member",
 }
+_LATER_EVENT = "@date|(@sell|@gain|@buy|@have) (a|an|the|@n2)|@be !(@stative) @verb"
+_ALTERING = (
+    "@price|@parting|~count|(@partition|each|every) _{0,2} (@verb|@aux)|@be (sold|raised|collected|taken)"
+)
 _IDIOMS = (
     "(a|an) (different|separate)|(should|would) have @verb|@label used to ~cost|how many @kindword"
     "|can _{1,3} (hold|contain|seat) $|@be counted|(some|part) of (the|them|these|those) _{0,2} (and|$)"
@@ -77,11 +81,13 @@ def require_no_third_kind(cast: Cast) -> None:
     for name in cast.names:
         if cast.kind_of(name[-1]) or name[-1].stem in cast.covers:
             _require_plain_modifiers(cast, name)
-        elif cast.mentioned(name) and story.ledger.unclaimed(name[-1:]) and not name[-1].among("sum"):
-            if name[-1] not in cast.aliases:
-                raise story.ledger.refusal(name, "a further kind of thing appears:")
+        elif (
+            cast.mentioned(name) and "sum" not in name[-1] and story.ledger.unclaimed(cast.foreign(name[-1:]))
+        ):
+            raise story.ledger.refusal(name, "a further kind of thing appears:")
         if len(cast.mentioned(name)) > 1:
             raise story.ledger.refusal(name, "two kinds are mixed in")
+    cast.covers |= stems(t for name in cast.names if name[-1].stem in cast.covers for t in cast.foreign(name))
     for clause in (*story.clauses, *story.asks):
         for hit in clause.find_all(_LIST):
             names = names_in(hit.tokens.without("@label+ 's &(@label)")) or [hit.tokens]
@@ -140,7 +146,7 @@ def _fits_fact(cast: Cast, fact: Span, name: Span, *, opens: bool, has_owner: bo
         return False
     if head.stem in SETS["some_people"] and "plural" in head and "person" in cast.covers:
         return False
-    if is_setting(name):
+    if is_setting(name) or "attend" in opener:
         return opens or is_known or _may_join(cast, fact, name, has_owner=has_owner)
     if opener is NOTHING or opener.word in ("that", "if") or after.find("^ 's"):
         acts = not of_money or after.find("^ 's|^ (@prep @det? @label+)? @aux* (@have|!(@price) @verb)")
@@ -203,62 +209,60 @@ def require_one_setting(cast: Cast, facts: Sequence[Span]) -> None:
     times.require_one_tense(story, facts)
 
 
+def _told_before(story: Story, clause: Span) -> Span:
+    return Span(token for token in story.whole if token.start < clause[0].start)
+
+
+def _only_lists(cast: Cast, clause: Span, *, is_early: bool) -> bool:
+    """Whether a clause that names the kinds says no more than that they are the kinds."""
+    story, sharing = cast.story, clause.tagged("partition")
+    is_shared_out = sharing and len(cast.mentioned(story.sentence_of(clause[0]))) == len(cast.all)
+    if not (is_shared_out or cast.is_listing(clause)) or clause.tagged("parting"):
+        return False
+    if is_early:
+        return True
+    if len(sharing) == 1 < len(cast.mentioned(clause)) and not clause.find("either|@partition _* or"):
+        return False
+    strangers = [name for name in names_in(clause) if story.ledger.unclaimed(cast.foreign(name[-1:]))]
+    known = stems(_told_before(story, clause))
+    return not clause.find(_LATER_EVENT) and all(stems(name) <= known for name in strangers)
+
+
+def _only_sets_scene(cast: Cast, clause: Span) -> bool:
+    if clause.find("^ @pronoun ~count the (number of)? @label $") and stems(clause) <= cast.covers:
+        return True
+    follows_kinds = cast.mentioned(_told_before(cast.story, cast.story.sentence_of(clause[0])))
+    return not (clause.find(_ALTERING) or (follows_kinds and clause.find("@partition|too|also|them|@plural")))
+
+
+def _is_adjunct(cast: Cast, clause: Span, *, is_early: bool) -> bool:
+    """Whether a stretch with no verb only says where or when, or repeats what is known."""
+    if stems(clause) <= cast.covers | stems(_told_before(cast.story, clause)):
+        return True
+    is_oblique = clause.find("^ (@prep|after|before)")
+    is_setting_only = all(is_setting(name) or "category" not in name[-1] for name in names_in(clause))
+    leads = all(token.start > clause[0].start for token in cast.story.spent)
+    return (is_early and not clause.tagged("plural")) or bool(is_oblique and is_setting_only and leads)
+
+
 def require_only_scenery(cast: Cast, stated: Sequence[Span]) -> list[Span]:
     """A clause that states no figure sets the scene before the figures, or lists the kinds. Returns the lists."""
     story = cast.story
     first = min(span[0].start for span in stated)
     told = {token for span in stated for token in span}
     listings = []
-    for clause in story.clauses:
-        if not told.isdisjoint(clause) or not story.ledger.unclaimed(clause):
-            continue
-        is_early = clause[-1].start < first
-        sentence = story.sentence_of(clause[0])
-        things = [token for token in clause if cast.kind_of(token)]
-        if things:
-            shares_out = clause.tagged("partition") and len(cast.mentioned(sentence)) == len(cast.all)
-            fits = (cast.is_listing(clause) or shares_out) and not clause.tagged("date", "parting")
-            fits = fits and (
-                is_early or not clause.find("(@sell|@gain|@buy|@have) (a|an|the|@n2)|@be !(@stative) @verb")
-            )
-            if not is_early and len(clause.tagged("partition")) == 1 and len(cast.mentioned(clause)) > 1:
-                fits = fits and bool(clause.find("either|@partition _* or"))
-            strangers = [name for name in names_in(clause) if story.ledger.unclaimed(cast.foreign(name[-1:]))]
-            fits = fits and (
-                is_early
-                or all(
-                    stems(name) <= stems(t for t in story.whole if t.start < clause[0].start)
-                    for name in strangers
-                )
-            )
+    for clause in filter(story.ledger.unclaimed, filter(told.isdisjoint, story.clauses)):
+        is_early, sentence = clause[-1].start < first, story.sentence_of(clause[0])
+        if cast.mentioned(clause):
+            fits = _only_lists(cast, clause, is_early=is_early)
             listings.append(clause)
         elif clause.tagged("verb", "aux"):
-            only_counts = (
-                clause.find("^ @pronoun ~count the (number of)? @label $") and stems(clause) <= cast.covers
-            )
-            alters = not only_counts and clause.find(
-                "@price|@parting|~count|(@partition|each|every) _{0,2} (@verb|@aux)|@be (sold|raised|collected|taken)"
-            )
             is_purpose = (
-                clause.find("^ to @verb") and not told.isdisjoint(sentence) and clause[0] is sentence[0]
+                clause[0] is sentence[0] and clause.find("^ to @verb") and not told.isdisjoint(sentence)
             )
-            is_known = any(cast.kind_of(token) for token in story.told if token.start < sentence[0].start)
-            alters = alters or (
-                is_known and not only_counts and clause.find("@partition|too|also|them|@plural")
-            )
-            fits = not alters and bool(is_early or is_purpose)
+            fits = bool(is_early or is_purpose) and _only_sets_scene(cast, clause)
         else:
-            is_adjunct = clause.find("^ (@prep|after|before)") and all(
-                is_setting(name) or "category" not in name[-1] for name in names_in(clause)
-            )
-            leads = all(
-                token.start > clause[0].start
-                for span in stated
-                for token in span.tagged("q")
-                if token in story.spent
-            )
-            known = stems(clause) <= cast.covers | stems(t for t in story.whole if t.start < clause[0].start)
-            fits = known or (is_early and not clause.tagged("plural")) or bool(is_adjunct and leads)
+            fits = _is_adjunct(cast, clause, is_early=is_early)
         if not fits:
             raise story.ledger.refusal(clause, "something else is said:")
     return listings

@@ -68,9 +68,12 @@ class _Shares:
         """After "men and women", "Danish women" are only some of the women."""
         cast = self.cast
         first = next((other for other in cast.names if cast.mentioned(other) == cast.mentioned(name)), name)
-        narrows = stems(name) - cast.shared > stems(first) - cast.shared and first[-1].stem in stems(name)
+        narrows = stems(name[:-1]) - cast.shared - stems(first) and first[-1].stem in stems(name)
         if narrows and "capital" not in first[0]:
             raise self.ledger.refusal(name, "only some of the things may be meant by")
+        if first[0].start < name[0].start and cast.is_listing(self.story.clause_of(first[0])):
+            # "A hotel stay" may go on as "the hotel".
+            cast.aliases.update(cast.foreign(first[-1:]))
 
     def _accept_group(self) -> None:
         """In "two trucks delivered 31 tons", the trucks are the things that are compared."""

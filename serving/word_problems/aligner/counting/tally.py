@@ -17,11 +17,15 @@ _HARMLESS = (
     "@price|@takings|number|numbers|attendance|amount|sum|either|~add to|~equal|~leg|feet|any combination"
     "|<it: all> (of? (@det|which|them)|@label|@q|in|from|either|other|@be)|only &(@prep? @label+ (and|,|or))"
     "|daily &(@price)|annual &(@place)|among &(the? @label+ and)|both &(@label+ and)|on <it: postage>"
+    "|^ <it: after> (selling|filling|buying|serving|making|washing) @bare"
     "|(~work|@money _?) <it: as> (a|an) @label|(@possessive|in) change|@money <it: but>|<it: but> _{1,4} @money"
 )
-_KINDS_COUNTED = "<it: @n2|@n3> @adjective* @kindword"
+_KINDS_COUNTED = "<it: @n2|@n3> @adjective* @label? @kindword"
 _PER_THING = "^ @label? (each|apiece|per @label|(a|an) @label !(of)|for (each|every|a|an|one) @label)"
 _SUMMED = "@whole|@takings|@gain|@have|@buy|@price|@sum|@stative|@parting|for|in|~add|~come|sum|there"
+_PERIODIC_TOTAL = (
+    "@whole|payroll|@takings|^ (which|it|the @label* @place) (~collect|~receive|~bring|~produce)"
+)
 _RATE_ASKED = "(@price|@stative|@have|at|for|@be|~pay|with|the) <rate: @q> <noun: @label?>"
 _PEOPLE = frozenset({"seat", "place", "passenger"})
 _PERIODS = {"hour": "hourly", "day": "daily", "week": "weekly", "month": "monthly", "year": "yearly"}
@@ -39,6 +43,8 @@ def measure_of(story: Story, quantity: Token) -> str:
         return names_in(named["name"])[0][-1].stem
     if chunk.find("~score (@be|of)? (a total of)? @bare"):
         return "point"
+    if chunk.find("(~seat|~sleep|~accommodate) @bare each? $") and story.told.find("@bare @person"):
+        return "person"
     earlier = story.before(quantity).tagged("bare")
     return measure_of(story, earlier[-1]) if earlier and chunk.find("(@have|@verb|worth) @q each? $") else ""
 
@@ -67,7 +73,9 @@ class _Tally:
         self.comparisons, self.measure = comparisons, measure
         story.claim(f"{_KINDS_COUNTED}|(at|in|on|during) <it: one> @label* @place")
         story.claim("@label <it: one> !(@label|@unit|@date)|@tariff")
-        story.claim("(per|a|each) night")
+        story.claim("(per|a|each) night|(the|at|for) <it: @n2> &(@plural) @occasion")
+        if not story.sentences[0].tagged("bare", "time"):
+            story.claim("^ (during|in) the (summer|winter|spring|season)", story.sentences[0])
         times.require_one_occasion(story)
         self.rates, self.value = self._rates_and_total()
         pers = {rate.per for rate in self.rates} - {None}
@@ -93,9 +101,7 @@ class _Tally:
             return values, None
         clause = self.story.clause_of(largest)
         is_periodic = largest.per or self.story.after(largest).find("^ each @in_time")
-        is_summed = "money" not in largest or clause.find(
-            "@whole|payroll|@takings" if is_periodic else _SUMMED
-        )
+        is_summed = "money" not in largest or clause.find(_PERIODIC_TOTAL if is_periodic else _SUMMED)
         if not is_summed or (self._is_per_thing(largest) and not is_periodic):
             return values, None
         return [value for value in values if value is not largest], largest
@@ -120,6 +126,8 @@ class _Tally:
             chunk = story.chunk_of(rate)
             self.ledger.claim([rate, *noun, *chunk.tagged("partition")])
             story.claim("each|every|apiece|per|<it: one> @label|rate|average|averages|only &(@money)", chunk)
+        between = story.after(self.rates[0])
+        story.claim("or", between.before(self.rates[-1]) if self.rates[-1] in between else Span())
         groups = [deeds_in(story.chunk_of(rate)) & {"buy", "sell"} for rate in self.rates]
         require(len(set().union(*groups)) < 2, "one is bought and one sold")
         return cast, worth

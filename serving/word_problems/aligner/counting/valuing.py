@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from serving.word_problems.aligner.counting.cast import Cast, name_after, names_in
-from serving.word_problems.aligner.counting.setting import is_setting, opener_of
+from serving.word_problems.aligner.counting.setting import opener_of
 from serving.word_problems.aligner.counting.wording import value_name
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import FACTS, covering_nouns
@@ -13,6 +13,8 @@ from serving.word_problems.aligner.stories.story import Story, stems
 from serving.word_problems.aligner.tokens import Token, require
 
 Worth = dict[Kind, Fraction]
+_Words = list[list[Token]]
+_NO_RATE = "(from|~save|to|by) @money|@whole|~spend|~collect|~raise|together"
 _RANKS = {"cheaper": 0, "lower": 0, "dearer": -1, "higher": -1}
 _BY_THE_HEAD = {"person", "head", "ticket", "seat", "one", "ones"}
 
@@ -66,7 +68,7 @@ def _sides(story: Story, rate: Token, noun: Span) -> tuple[Span, Span]:
     before, after = chunk.before(rate), Span(token for token in chunk.after(rate) if token not in noun)
     if not before and not after.tagged("label") and (lead := story.before(rate).find("(@label|'s)+ (,|:) $")):
         before = lead.tokens
-    if story.chunk_of(rate).find("sold") or story.before(rate).find("sold"):
+    if story.before(rate).find("sold"):
         after = after.without("on a holiday")
     if earlier := [token for token in before.tagged("q") if token.word != "one"]:
         before = before.after(earlier[-1])
@@ -81,149 +83,128 @@ def _sides(story: Story, rate: Token, noun: Span) -> tuple[Span, Span]:
 
 def _listed_respectively(story: Story, rates: Sequence[Token]) -> list[Span]:
     """The names in "adult and child tickets cost $5 and $3", if the rates are listed in that way."""
-    between = story.after(rates[0]).find("^ (each|per @label)? and <next: @q>")
+    before, after, last = story.before(rates[0]), story.after(rates[0]), story.after(rates[-1])
+    between = after.find("^ (each|per @label)? and <next: @q>")
     if len(rates) != 2 or not between or between["next"][0] is not rates[1]:
         return []
-    names = story.before(rates[0]).find(
-        "<a: (@label 's?)+> and @det? <b: (@label 's?)+> (@verb|@aux|(for|at) $)"
-    )
-    if all(story.after(rate).find("^ per @label") for rate in rates) and stems(
-        story.after(rates[0])[:2]
-    ) != stems(story.after(rates[1])[:2]):
+    if after.find("^ per") and last.find("^ per") and stems(after[:2]) != stems(last[:2]):
         return []
-    is_unnamed = not story.before(rates[0]).find("@label (and|or) @det? @label")
-    require(
-        (names or is_unnamed) and not story.after(rates[1]).find("^ for @label"), "a list of rates is unclear"
-    )
+    names = before.find("<a: (@label 's?)+> and @det? <b: (@label 's?)+> (@verb|@aux|(for|at) $)")
+    is_unnamed = not before.find("@label (and|or) @det? @label")
+    require((names or is_unnamed) and not last.find("^ for @label"), "a list of rates is unclear")
     return [names["a"], names["b"]] if names else []
 
 
-def _naming_words(
-    story: Story, rates: Sequence[Token], nouns: Sequence[Span]
-) -> tuple[list[list[Token]], set[str]]:
-    """For each rate, the words that stand beside it and beside no other; and the words that apply to them all."""
-    listed = _listed_respectively(story, rates)
-    pairs = [(name, Span()) for name in listed] or [
-        _sides(story, rate, noun) for rate, noun in zip(rates, nouns, strict=True)
-    ]
-    everywhere = set.intersection(*(stems([*before, *after]) for before, after in pairs))
-
-    def own(span: Span) -> list[Token]:
-        return [token for token in span.tagged("label", "role") if token.stem not in everywhere]
-
+def _jobs(story: Story, rates: Sequence[Token]) -> list[list[Token]]:
+    """The verb that tells each hourly rate from the others, as in "babysits for $6 an hour", if it has one."""
     jobs = [
-        [t for t in story.chunk_of(rate).tagged("act") if t.stem != "work"][:1]
+        [verb for verb in story.chunk_of(rate).tagged("act") if verb.stem != "work"][:1]
         if rate.per and rate.per.name == "hour"
         else []
         for rate in rates
     ]
-    jobs = jobs if len({job[0].stem for job in jobs if job}) == sum(map(bool, jobs)) else [[] for _ in rates]
-    befores, afters = [own(before) for before, _ in pairs], [own(after) for _, after in pairs]
-    if any(jobs) and all(any(parts) for parts in zip(jobs, befores, afters, strict=True)):
-        sides = zip(jobs, befores, afters, rates, strict=True)
-        return [
-            [*job, *(t for t in before if job and t.start > job[0].start or not job), *after]
-            for job, before, after, _ in sides
-        ], everywhere
+    are_distinct = len({job[0].stem for job in jobs if job}) == sum(map(bool, jobs))
+    return jobs if are_distinct else [[] for _ in rates]
+
+
+def _naming_words(story: Story, rates: Sequence[Token], nouns: Sequence[Span]) -> tuple[_Words, set[str]]:
+    """For each rate, the words that stand beside it and beside no other; and the words that apply to them all."""
+    sides = [(name, Span()) for name in _listed_respectively(story, rates)]
+    sides = sides or [_sides(story, rate, noun) for rate, noun in zip(rates, nouns, strict=True)]
+    shared = set.intersection(*(stems([*before, *after]) for before, after in sides))
+    befores, afters = (
+        [[token for token in span.tagged("label", "role") if token.stem not in shared] for span in spans]
+        for spans in zip(*sides, strict=True)
+    )
+    parts = list(zip(_jobs(story, rates), befores, afters, strict=True))
+    if any(job for job, _, _ in parts) and all(map(any, parts)):
+        return [[*job, *before, *after] for job, before, after in parts], shared
     if all(afters) and not all(befores):
-        return afters, everywhere | stems(token for before in befores for token in before)
-    if all(afters):
-        return [[*before, *after] for before, after in zip(befores, afters, strict=True)], everywhere
+        # In "tickets cost $8 for adults and $5 for children", the subject belongs to both.
+        return afters, shared | stems(token for before in befores for token in before)
     for rate, before, after in zip(rates, befores, afters, strict=True):
-        if before and after:
-            if not stems(after) <= stems(before) | _BY_THE_HEAD and not all(
-                t.among("person", "entry") and "kin" not in t for t in after
+        if before and after and not all(afters):
+            is_by_head = stems(after) <= _BY_THE_HEAD
+            if not (
+                is_by_head or stems(after) <= stems(before) or all(t.among("person", "entry") for t in after)
             ):
                 raise story.ledger.refusal([rate, *after], "only one rate is")
-            if stems(after) <= _BY_THE_HEAD:
-                everywhere |= stems(after)
-            else:
-                before += after
-    return [before or after for before, after in zip(befores, afters, strict=True)], everywhere
+            shared |= stems(after) if is_by_head else set()
+    return [[*before, *after] for _, before, after in parts], shared
 
 
-def _without_general_words(story: Story, named: list[list[Token]], rates: Sequence[Token]) -> set[str]:
-    """Takes from each name what speaks of all the kinds, as "tickets" does in "adult tickets" against "children"."""
+def _is_general(head: Token, others: _Words, counted: set[str]) -> bool:
+    """Whether a name's head speaks of all the kinds, as "tickets" does in "adult tickets" against "children"."""
+    if head.word == "ones" or head.stem in counted:
+        return True
+    heads = [words[-1] for words in others if words]
+    lack_heads = all(t.among("person", "sorting") or "plural" not in t or t.word == "ones" for t in heads)
+    covers = any(head.stem in covering_nouns(word.stem) for words in others for word in words)
+    return "person" not in head and (covers or (lack_heads and head.among("entry", "category", "plural")))
+
+
+def _drop_general_words(story: Story, named: _Words, first: Token) -> set[str]:
+    """Takes general heads, and venues such as "to the dance", out of the names. Returns the heads."""
     general: set[str] = set()
-    opening = Span(token for token in story.told if token.start < story.chunk_of(rates[0])[0].start)
-    counted = {name[-1].stem for q in opening.tagged("bare") if (name := name_after(story, q))}
-    covering = {noun for words in named for word in words for noun in covering_nouns(word.stem)}
-    for words in named:
-        others = [other for other in named if other is not words]
-        lacks_head = all(
-            not other
-            or other[-1].among("person", "sorting")
-            or "plural" not in other[-1]
-            or other[-1].word == "ones"
-            for other in others
-        )
-        for name in reversed(names_in(Span(t for t in story.chunk_of(words[0])))) if words else ():
+    opening = Span(token for token in story.told if token.start < story.chunk_of(first)[0].start)
+    counted = {name[-1].stem for count in opening.tagged("bare") if (name := name_after(story, count))}
+    for words in filter(None, named):
+        chunk = story.chunk_of(words[0])
+        for name in reversed(names_in(chunk)):
             head = name[-1]
             if head not in words or len(stems(words)) < 2:
                 continue
-            is_head = (
-                head.word == "ones"
-                or head.stem in counted
-                or (lacks_head and head.among("entry", "category", "plural") and "person" not in head)
-                or (head.stem in covering and "person" not in head)
-            )
-            is_venue = (
-                is_setting(name)
-                and opener_of(story.chunk_of(head), name).word in ("to", "for", "at", "in")
-                and name[0] is not words[0]
-                and "person" not in head
-                and (head.stem in stems(opening) or "occasion" in head)
-            )
-            dropped = list(name) if is_venue else [head] if is_head else []
-            general |= stems(dropped) if not is_venue else set()
-            story.ledger.claim(dropped)
-            words[:] = [word for word in words if word not in dropped]
+            is_oblique = opener_of(chunk, name).word in ("to", "for", "at", "in") and name[0] is not words[0]
+            is_familiar = "occasion" in head or ("place" in head and head.stem in stems(opening))
+            if is_oblique and is_familiar:
+                story.ledger.claim(name)
+                words[:] = [word for word in words if word not in name]
+            elif _is_general(head, [other for other in named if other is not words], counted):
+                story.ledger.claim([head])
+                general.add(head.stem)
+                words.remove(head)
     return general
 
 
-def _is_dated(story: Story, rate: Token, rates: Sequence[Token]) -> bool:
-    """Whether a rate holds for some time only. A date after the last rate, with nothing dated later, covers all."""
-    dates = [token for token in story.chunk_of(rate).after(rate).tagged("date") if token.word != "night"]
-    return bool(dates) and (
-        rate is not rates[-1] or dates[0].word.endswith("s") or not story.chunk_of(rates[0]).find("sold")
-    )
+def _require_plain_rates(story: Story, rates: Sequence[Token]) -> None:
+    """Refuses a rate that may be a total, or has a rider that the others lack: "to print", "on Mondays"."""
+    chunks = [story.chunk_of(rate) for rate in rates]
+    require(len(set(chunks)) == len(chunks), "two rates stand in one clause")
+    purposes = set()
+    for rate, chunk in zip(rates, chunks, strict=True):
+        dates = [token for token in chunk.after(rate).tagged("date") if token.word != "night"]
+        # In "sold hats for $5 and caps for $3 on Monday", the day is that of the whole sale.
+        dates_the_sale = rate is rates[-1] and chunks[0].find("sold") and not Span(dates).tagged("plural")
+        if chunk.find(_NO_RATE) or (dates and not dates_the_sale):
+            raise story.ledger.refusal(chunk, "this may be no rate:")
+        purpose = chunk.after(rate).find("to @verb")
+        purposes.add(purpose.tokens[-1].stem if purpose else "")
+    require(len(purposes) == 1, "the rates are for different purposes")
 
 
 def priced_kinds(
     story: Story, rates: Sequence[Token], nouns: Sequence[Span], measure: str
 ) -> tuple[Cast, Worth]:
-    chunks = [story.chunk_of(rate) for rate in rates]
-    require(len(set(chunks)) == len(chunks), "two rates stand in one clause")
-    for rate, chunk in zip(rates, chunks, strict=True):
-        if chunk.find("(from|~save|to|by) @money|@whole|~spend|~collect|~raise|together") or _is_dated(
-            story, rate, rates
-        ):
-            raise story.ledger.refusal(chunk, "this may be no rate:")
-    riders = {
-        hit["verb"][0].stem if (hit := chunk.after(rate).find("to <verb: @verb>")) else ""
-        for rate, chunk in zip(rates, chunks, strict=True)
-    }
-    require(len(riders) == 1, "the rates are for different purposes")
+    """One kind for each rate. `nouns` are what the rates count, as "wheels" in "has 3 wheels"."""
+    _require_plain_rates(story, rates)
     named, shared = _naming_words(story, rates, nouns)
-    shared |= _without_general_words(story, named, rates)
+    shared |= _drop_general_words(story, named, rates[0])
     named = [[word for word in words if word.stem not in shared] for words in named]
     if not all(named):
         # "Some cost $2 and the rest cost $3": the kinds have no names but their rates.
-        shares_out = any(chunk.tagged("partition") for chunk in chunks) or not any(named[1:])
-        require(shares_out and sum(map(bool, named)) < 2, "only one kind is named")
+        chunks = [story.chunk_of(rate) for rate in rates]
+        are_listed = all(chunk.find("^ (at|for)? @q") for chunk in chunks[1:]) and not any(named[1:])
+        is_shared_out = are_listed or any(chunk.tagged("partition") for chunk in chunks)
+        require(is_shared_out and sum(map(bool, named)) < 2, "only one kind is named")
         shared |= stems(word for words in named for word in words) - {"second"}
         story.ledger.claim(word for words in named for word in words)
         named = [[] for _ in rates]
-    kinds = []
+    worth: Worth = {}
     for rate, words in zip(rates, named, strict=True):
-        label = (
-            story.ledger.quote(words)
-            if words
-            else f"{min(shared, default='item')}s at {story.ledger.quote([rate])}"
-        )
-        kinds.append(Kind(label, {*(word.stem for word in words), value_name(rate, measure)}, rate))
-    ranked = sorted(kinds, key=lambda kind: kind.rate.value if kind.rate else 0)
+        label = story.ledger.quote(words) or f"{min(shared, default='item')}s at {story.ledger.quote([rate])}"
+        worth[Kind(label, {*(word.stem for word in words), value_name(rate, measure)}, rate)] = rate.value
+    ranked = sorted(worth, key=worth.__getitem__)
     for word in (token for ask in story.asks for token in ask if token.word in _RANKS):
-        if len(kinds) == 2 and word.stem not in stems(story.told):
+        if len(ranked) == 2 and word.stem not in stems(story.told):
             ranked[_RANKS[word.word]].words.add(word.stem)
-    return Cast(story, kinds, shared), {kind: rate.value for kind, rate in zip(kinds, rates, strict=True)}
+    return Cast(story, list(worth), shared), worth

@@ -14,8 +14,9 @@ from serving.word_problems.aligner.tokens import Token, merged, require
 from serving.word_problems.setup import Family
 
 CUE = (
-    "(into|in) @bare _? (pieces|parts|sections|lengths|segments)|(~cut|~saw|sawed|~divide|split) _* (~piece|parts|sections)"
-    "|pieces _ cut|~angle|triangle|triangular"
+    "(into|in) @bare _? (pieces|parts|sections|lengths|segments)"
+    "|(~cut|~saw|sawed|~divide|split) _* (~piece|parts|sections)|pieces _ cut"
+    "|(~cut|sawed|broken|split) in (@n2|@n3)|~angle|triangle|triangular"
 )
 _ANGLE_SUMS = {"supplementary": 180, "complementary": 90, "triangle": 180}
 _CUTTING = "(~cut|~saw|sawed|~divide|split)"

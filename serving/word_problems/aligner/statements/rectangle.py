@@ -14,7 +14,10 @@ from serving.word_problems.aligner.tokens import Token, merged, require
 from serving.word_problems.setup import Family
 
 _REGULAR = "(square|equilateral triangle)"
-CUE = f"{_REGULAR} _* perimeter|perimeter _* {_REGULAR}|rectangle|rectangular|width|breadth|(long|longer) (as|than) it is wide"
+CUE = (
+    f"{_REGULAR} _* perimeter|perimeter _* {_REGULAR}|rectangle|rectangular|width|breadth"
+    "|(long|longer) (as|than) it is wide"
+)
 _SIDES = {"length": "length", "long": "length", "longer": "length", "width": "width", "breadth": "width"}
 _SIDES |= {"wide": "width"}
 _OTHER_SHAPES = "~triangle|triangular|~circle|circular|oval|~trapezoid|~pentagon|~hexagon"

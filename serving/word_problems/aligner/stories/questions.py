@@ -41,7 +41,10 @@ def counting(noun: str) -> Measure:
 
 def measuring(unit: str) -> Measure:
     long = "|how long" if unit in ("hour", "minute", "day") else ""
-    opening = f"how many ~{unit}|how many &(@label+ ~{unit})|how much{long}|{FIND} (number of ~{unit}|@measureword)|what (amount|quantity)"
+    opening = (
+        f"how many (~{unit}|&(@label+ ~{unit}))|how much{long}"
+        f"|{FIND} (number of ~{unit}|@measureword)|what (amount|quantity)"
+    )
     return Measure(opening, f"~{unit}|@measureword|number of ~{unit}|each @price", unit)
 
 

@@ -1,0 +1,37 @@
+"""The sieve never rules out a cue pattern that a search would find."""
+
+import pytest
+
+from serving.word_problems.aligner.tagging import sentences_of
+
+SENTENCE = sentences_of("Uma has 3 red pens and a mug")[0]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "has @bare",
+        "~pen and",
+        "has only? @bare",
+        "has (at least)* @bare",
+        "has (at least){0,2} @bare",
+        "<count: two>? red",
+        "!(blue) _ pens",
+        "pens &(and a)",
+        "cups|mug $",
+        "(cups|(blue pens|red pens)) and",
+        "(cups|_) mug",
+        "^ _+? red",
+    ],
+)
+def test_a_pattern_that_fits_is_found(pattern):
+    assert SENTENCE.find(pattern)
+    assert list(SENTENCE.find_all(pattern))
+
+
+@pytest.mark.parametrize(
+    "pattern", ["has only @bare", "cups|plates", "pens red", "red &(mug)", "!(red) _ pens"]
+)
+def test_a_pattern_that_does_not_fit_is_not_found(pattern):
+    assert SENTENCE.find(pattern) is None
+    assert SENTENCE.without(pattern) == SENTENCE
