@@ -27,14 +27,14 @@ class Chart:
         """Only what can go on at the next token joins the agenda, so dead ends build no features."""
         found: Found = {}
         symbols, known, compute = self._symbols, self._found, self._grammar.moves
-        state = self._grammar.start(phrase)
+        state = self._grammar.starts.get(phrase) or self._grammar.start(phrase)
         moves = state.moves.get(symbols[start])
         agenda: list[tuple[Moves, int, Features]] = [
             (compute(state, symbols[start]) if moves is None else moves, start, ())
         ]
+        budget = MOST_STEPS - self._steps
         for ready, position, features in agenda:
-            self._steps += 1
-            if self._steps > MOST_STEPS:
+            if len(agenda) > budget:
                 raise Untrusted(TOO_MANY)
             for fixed, step in ready:
                 if step.phrase:
@@ -61,6 +61,7 @@ class Chart:
                     if moves:
                         word = ((step.key, self._meaning(step.symbols, position)),) if step.key else ()
                         agenda.append((moves, end, features + fixed + word))
+        self._steps += len(agenda)
         known[start][phrase] = found
         return found
 

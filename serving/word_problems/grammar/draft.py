@@ -24,12 +24,14 @@ class Sum:
         return Sum({name: weight for name, weight in terms.items() if weight}, self.constant + other.constant)
 
     def __sub__(self, other: "Sum") -> "Sum":
-        return self + other * -1
+        return self + Sum({name: -weight for name, weight in other.terms.items()}, -other.constant)
 
     def __mul__(self, factor: "Sum | Fraction | int") -> "Sum":
         if isinstance(factor, Sum):
             require(not (self.terms and factor.terms), "it multiplies two unknowns")
             return factor * self.constant if factor.terms else self * factor.constant
+        if factor == 1:
+            return self
         terms = {name: weight * factor for name, weight in self.terms.items() if factor}
         return Sum(terms, self.constant * factor)
 
@@ -63,7 +65,7 @@ class Draft:
         return Sum({name: Fraction(1)})
 
     def equate(self, left: Sum, right: Sum, source: str) -> None:
-        require((left - right).terms, f"no unknown is left in: {source}")
+        require(left.terms != right.terms, f"no unknown is left in: {source}")
         if not any((left, right) == equation[:2] for equation in self._equations):
             self._equations.append((left, right, source))
 

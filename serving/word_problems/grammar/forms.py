@@ -61,7 +61,8 @@ class Form(tuple[Feature, ...]):
 
     @property
     def tag(self) -> str:
-        return self.word("is")
+        found = (self._own or self._index())[0].get("is")
+        return found[0] if found else ""
 
     def word(self, key: str) -> str:
         found = (self._own or self._index())[0].get(key)

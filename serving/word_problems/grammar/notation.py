@@ -41,7 +41,7 @@ class State:
 
 
 END = State()
-Moves: TypeAlias = list[tuple[Fixed, State]]
+Moves: TypeAlias = tuple[tuple[Fixed, State], ...]
 # A step, with the symbols that can start it (None for any), and those that bar the way to it.
 Exit: TypeAlias = tuple[tuple[Fixed, State], frozenset[str] | None, tuple[str, ...]]
 
@@ -64,30 +64,35 @@ def _rules(name: str) -> dict[str, list[str]]:
 class Grammar:
     def __init__(self, name: str) -> None:
         self.rules = _rules(name)
-        self._starts: dict[str, State] = {}
+        self.starts: dict[str, State] = {}
         self._openings: dict[str, tuple[frozenset[str], bool]] = {}
+        self._move_sets: dict[Moves, Moves] = {}
         self._symbol_sets: dict[frozenset[str], frozenset[str]] = {}
         text = " ".join(body for bodies in self.rules.values() for body in bodies)
         self.symbols = frozenset(SPECIAL.get(word, word) for word in re.findall(r"[^\s\[\]()|*+/:!]+", text))
 
     def start(self, phrase: str) -> State:
-        if phrase not in self._starts:
+        if phrase not in self.starts:
             items = re.findall(r"[\[\]()|*+]|[^\s\[\]()|*+]+", " | ".join(self.rules[phrase]))
             entry, leave = self._choice(items[::-1])
             leave.following.append(END)
-            self._starts[phrase] = entry
-        return self._starts[phrase]
+            self.starts[phrase] = entry
+        return self.starts[phrase]
 
     def moves(self, state: State, symbols: frozenset[str]) -> Moves:
         """The steps after `state` that can go on at a token, each with the features added on the way."""
         if state.exits is None:
             state.exits = [((fixed, step), self._first(step), bars) for fixed, step, bars in _steps(state)]
         disjoint = symbols.isdisjoint
-        found = state.moves[symbols] = [
-            move
-            for move, first, bars in state.exits
-            if (first is None or not disjoint(first)) and (not bars or disjoint(bars))
-        ]
+        found = tuple(
+            [
+                move
+                for move, first, bars in state.exits
+                if (first is None or not disjoint(first)) and (not bars or disjoint(bars))
+            ]
+        )
+        # Most tokens allow the same few moves. Sharing them leaves the garbage collector less to walk.
+        found = state.moves[symbols] = self._move_sets.setdefault(found, found)
         return found
 
     def symbols_of(self, token: Token) -> frozenset[str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
 from math import prod
+from operator import itemgetter
 
 from serving.word_problems.grammar.chart import TOO_MANY, Chart
 from serving.word_problems.grammar.forms import Form, Misfit, Untrusted, flatten
@@ -81,7 +82,7 @@ def _read(text: list[Sentence]) -> Setup | Unread:
                 failures.append(((len(text), 0), str(misfit)))
     if not setups:
         return Unread(max(failures, key=lambda failure: failure[0])[1])
-    if any(_meaning(setup) != _meaning(setups[0]) for setup in setups[1:]):
+    if any(setup != setups[0] and _meaning(setup) != _meaning(setups[0]) for setup in setups[1:]):
         return Unread("the text can be read in ways that disagree")
     return _with_capitals(setups[0], text)
 
@@ -108,12 +109,19 @@ def _with_capitals(setup: Setup, text: list[Sentence]) -> Setup:
 
 
 def _distinct(parses: list[Form], sentence: Sentence) -> list[tuple[Form, ...]]:
-    """The facts of each parse. Parses that only nest them differently are one."""
+    """The facts of each parse. Parses that only nest or order their features differently are one."""
     if not parses:
         return []
     tenses = [("tenses", token.meanings["TENSE"]) for token in sentence.tokens if "TENSE" in token.meanings]
     context = (("said", sentence.text), *tenses)
-    return list(dict.fromkeys(tuple(flatten(form, context)) for form in parses))
+    readings = [tuple(flatten(form, context)) for form in parses]
+    if len(readings) == 1:
+        return readings
+    return list(
+        {
+            tuple(tuple(sorted(fact, key=itemgetter(0))) for fact in facts): facts for facts in readings
+        }.values()
+    )
 
 
 def _stuck(sentence: Sentence, reached: int) -> str:

@@ -70,13 +70,14 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
         }
     if deeds and deeds <= MAKING:
         told = told | MAKING
+    if "person" in priced and deeds <= RIDDEN and deeds != {"have"}:
+        told = told | {"use", "need"}
     if deeds == {"pack"}:
         told = told | {"fill", "use", "need"}
     for fact in questions + [fact for fact in lists if facts.index(fact) > start]:
         deed = _deed(fact, trade)
         fits = deed in told or (deed in exchange and deeds <= exchange)
         fits = fits or (is_a(deed, "SCORE") and "score" in told | {_verb(value) for value in values})
-        fits = fits or (deed == "use" and not trade and "person" in priced and told <= {"", "have", "buy"})
         fits = fits or (
             deed == "work" and trade and told <= {"earn", "make", "work"} and bool(fact.word("per"))
         )

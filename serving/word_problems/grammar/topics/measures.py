@@ -111,6 +111,7 @@ def _check_sellers(facts: list[Form]) -> None:
     require(
         not deep_words(facts, "again") or facts[0].word("revisit"), "cannot tell what 'another' refers to"
     )
+    require(len(set(deep_forms(facts, "venue"))) < 2, "it speaks of tickets to different places")
     told = " ".join(fact.word("said").lower() for fact in facts if fact.tag != "ask")
     for question in tagged(facts, "ask"):
         purpose = question.words("w")[-1:] if question.word("bought") else []

@@ -113,6 +113,9 @@ def _check_settings(opening: list[Form], facts: list[Form]) -> None:
     stated = tagged(facts, "count", "value", "compare", "eq")
     questions = tagged(facts, "ask")
     _check_circumstances(facts, stated)
+    if earners := [fact for fact in facts if fact.word("earner")]:  # both wages must be the worker's own
+        actors = [Form(part for part in fact if part[0] in ("who", "said")) for fact in earners + stated]
+        check_context(actors, [])
     scenes = tagged(facts, "scene", "kinds")
     if any(is_a(fact.word("verb"), "SELL") for fact in stated):  # then the prices must be this seller's
         scenes += [fact for fact in tagged(facts, "rate") if is_a(fact.word("verb"), "SELL")]

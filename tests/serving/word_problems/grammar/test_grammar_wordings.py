@@ -96,6 +96,14 @@ CASES = [
      "Find the width.",
      "12",
      [("6 feet more", "6 feet less"), ("bed", "bed along a wall")]),
+    ("Ida is paid $7 an hour at the marina. She is paid $9 an hour at the deli. Ida worked 10 hours and earned $78. "
+     "Find the number of hours she worked at the deli.",
+     "4",
+     [("She is", "Her brother is"), ("She is", "Pia is")]),
+    ("A choir used 5 vehicles to take 23 singers. Each car holds 3 singers and each van has room for 7. "
+     "How many vans were needed?",
+     "2",
+     [("used 5 vehicles to take", "has 5 vehicles. It has")]),
 ]  # fmt: skip
 
 
