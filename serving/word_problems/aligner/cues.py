@@ -5,15 +5,16 @@
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from serving.word_problems.aligner.sieve import needs_of
-from serving.word_problems.aligner.tokens import Token
+from serving.word_problems.aligner.tokens import FLAGGED, Token
 
 _PIECE = re.compile(r"<\w+:|[!&]\(|\{\d*,\d*\}|[()|?*+>^$]|[^\s()|?*+<>{}^$]+")
 _CHOICE = re.compile(r"(?<![!&])\(([\w@~',:;]+(?:\|[\w@~',:;]+)+)\)")
 _MOST_PATTERNS = 8192  # a few patterns hold words of the text
+_FLAGS = f".{{{len(FLAGGED)}}}"
 _OPERATORS = {
     "ATOMIC": "(?>",
     "(": "(?:",
@@ -21,20 +22,43 @@ _OPERATORS = {
     "&(": "(?=",
     ">": ")",
     "^": r"(?<=\A )",
-    "_": r"(?:\S++ )",
+    "_": "(?:[^ ]++ )",
 }
 
 
-def _translate(piece: str) -> str:
-    if piece in _OPERATORS:
-        return _OPERATORS[piece]
-    if piece[0] in ")|?*+${":
-        return piece
-    if piece[0] == "<":
-        return f"(?P<{piece[1:-1]}>"
-    if piece[0] in "@~":
-        return rf"(?:(?>\S*?/{piece.removeprefix('@')}/)\S*+ )"
-    return rf"(?:{re.escape(piece)}/\S*+ )"
+def _sort(piece: str) -> str:
+    """How an atom is matched: as a "word", as a "flag", or by a "scan" of the token's code."""
+    if piece in _OPERATORS or piece[0] in ")|?*+${<":
+        return ""
+    return "word" if piece[0] not in "@~" else "flag" if piece[1:] in FLAGGED and piece[0] == "@" else "scan"
+
+
+def _translate(piece: str, rivals: Sequence[str]) -> str:
+    """The regular expression for a piece. An atom's rivals are the atoms of its sort that may stand for it."""
+    sort = _sort(piece)
+    if not sort:
+        return f"(?P<{piece[1:-1]}>" if piece[0] == "<" else _OPERATORS.get(piece, piece)
+    if sort == "flag":
+        return rf"(?:.{{{FLAGGED.index(piece[1:])}}}\+[^ ]*+ )"
+    keys = "|".join(re.escape(atom.removeprefix("@")) for atom in (piece, *rivals))
+    keys = f"(?:{keys})" if rivals else keys
+    return f"(?:{_FLAGS}{keys}/[^ ]*+ )" if sort == "word" else f"(?:{_FLAGS}(?>[^ ]*?/{keys}/)[^ ]*+ )"
+
+
+def _translated(pieces: Sequence[str]) -> Iterator[str]:
+    """Choices of one atom each are joined into one test, which is quicker both to compile and to run."""
+    padded = ["|", *pieces, "|", "|", "|"]
+    at = 1
+    while at <= len(pieces):
+        piece, opener, rivals = padded[at], padded[at - 1], []
+        if _sort(piece) in ("word", "scan") and (
+            opener in ("|", "ATOMIC") or opener[-1] == "(" or opener[0] == "<"
+        ):
+            while padded[at + 1] == "|" and _sort(padded[at + 2]) == _sort(piece) and padded[at + 3] in "|)>":
+                at += 2
+                rivals.append(padded[at])
+        yield _translate(piece, rivals)
+        at += 1
 
 
 def _pieces(pattern: str) -> list[str]:
@@ -42,9 +66,17 @@ def _pieces(pattern: str) -> list[str]:
     return _PIECE.findall(_CHOICE.sub(r" ATOMIC \1)", pattern))
 
 
-@lru_cache(maxsize=_MOST_PATTERNS)
-def _needs(pattern: str) -> tuple[int, ...]:
-    return needs_of(_pieces(pattern))
+class _Needs(dict[str, tuple[int, ...]]):
+    """Each pattern's needs. This is consulted so often that a cached function would be too slow."""
+
+    def __missing__(self, pattern: str) -> tuple[int, ...]:
+        if len(self) >= _MOST_PATTERNS:
+            self.clear()
+        needs = self[pattern] = needs_of(_pieces(pattern))
+        return needs
+
+
+_NEEDS = _Needs()
 
 
 @lru_cache(maxsize=_MOST_PATTERNS)
@@ -55,7 +87,7 @@ def _compile(pattern: str) -> re.Pattern[str]:
         while name[0] == "<" and name in pieces:  # several choices may capture under one name
             name = f"{name[:-1]}_:"
         pieces.append(name)
-    return re.compile(" (?:" + "".join(map(_translate, pieces)) + ")")
+    return re.compile(" (?:" + "".join(_translated(pieces)) + ")", re.DOTALL)
 
 
 class Span(tuple[Token, ...]):
@@ -68,11 +100,17 @@ class Span(tuple[Token, ...]):
         if not self._codes:
             codes, mask = " ", 0
             for token in self:
-                code, bits = token.encoding
+                code, bits = token.encoded or token.encode()
                 codes += code
                 mask |= bits
             self._codes, self._mask = codes, mask
-        return all(map(self._mask.__and__, _needs(pattern)))
+        mask = self._mask
+        for need in _NEEDS[pattern]:
+            if not mask & need:
+                break
+        else:
+            return True
+        return False
 
     def find(self, pattern: str) -> "Hit | None":
         match = _compile(pattern).search(self._codes) if self._may_hold(pattern) else None
@@ -88,6 +126,9 @@ class Span(tuple[Token, ...]):
             position = max(match.end() - 1, match.start() + 1)
 
     def tagged(self, *tags: str) -> list[Token]:
+        if len(tags) == 1:
+            tag = tags[0]
+            return [token for token in self if tag in token.tags]
         return [token for token in self if not token.tags.isdisjoint(tags)]
 
     def before(self, token: Token) -> "Span":

@@ -13,19 +13,18 @@ class Form:
     constant: Fraction = Fraction(0)
 
     def __add__(self, other: "Form") -> "Form":
-        zero = Fraction(0)
-        sums = (
-            (name, self.terms.get(name, zero) + other.terms.get(name, zero))
-            for name in {**self.terms, **other.terms}
-        )
-        return Form({name: weight for name, weight in sums if weight}, self.constant + other.constant)
+        terms = dict(self.terms)
+        for name, weight in other.terms.items():
+            terms[name] = terms[name] + weight if name in terms else weight
+        constant = self.constant + other.constant if other.constant else self.constant
+        return Form({name: weight for name, weight in terms.items() if weight}, constant)
 
     def __sub__(self, other: "Form") -> "Form":
-        return self + other * -1
+        return self + Form({name: -weight for name, weight in other.terms.items()}, -other.constant)
 
     def __mul__(self, factor: Fraction | int) -> "Form":
         terms = {name: weight * factor for name, weight in self.terms.items()} if factor else {}
-        return Form(terms, self.constant * factor)
+        return Form(terms, self.constant * factor if self.constant else self.constant)
 
     def replace(self, forms: Mapping[str, "Form"]) -> "Form":
         kept = Form({name: weight for name, weight in self.terms.items() if name not in forms}, self.constant)

@@ -73,7 +73,7 @@ class Numerals:
         require(len(word) <= _LONGEST_FIGURE, "a number has too many digits")
         require(not re.search("/0+$", word), f"'{word}' divides by zero")
         require(not re.match("-?0[0-9]*,", word), f"the comma in '{word}' may be a decimal point")
-        value = Fraction(word.replace(",", ""))
+        value = Fraction(int(word)) if word.isdecimal() else Fraction(word.replace(",", ""))
         scale = (_SCALES | {"hundred": 100}).get(self._word(at + 1))
         return (value * scale, at + 2) if scale else (value, at + 1)
 

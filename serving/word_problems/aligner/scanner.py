@@ -20,7 +20,9 @@ _SHAPES = {"multiple": {"multiple"}, "decimal": {"fraction"}, "fraction": {"frac
 _RATE_WORDS = ("per", "a", "an", "each", "every", "for")
 _SMALLER = {"dollar": UNITS["cent"], "hour": UNITS["minute"]}
 _LONGEST_SPELLING = max(map(len, SPELLINGS))
-_OPENERS = {phrase[0] for phrase in SPELLINGS}
+_OPENINGS = {phrase[:2] for phrase in SPELLINGS}
+_CAPITAL, _UNTAGGED = frozenset({"capital"}), frozenset[str]()
+_NO_NUMBERS = frozenset({".", ",", "?", "'s"})
 
 
 def _words(text: str) -> list[Token]:
@@ -28,6 +30,9 @@ def _words(text: str) -> list[Token]:
     hyphen_at = -1
     for match in _WORD.finditer(text.translate(_TYPOGRAPHY)):
         raw, (start, end) = match.group(), match.span()
+        if raw.isalpha() and hyphen_at != start:
+            words.append(Token(raw.lower(), start, end, _CAPITAL if raw[0].isupper() else _UNTAGGED))
+            continue
         touches = bool(words) and words[-1].end == start
         if raw == "-" and touches and text[end : end + 1].isalnum() and not _is_range(text, start):
             hyphen_at = end
@@ -52,7 +57,9 @@ def _respell(words: list[Token]) -> list[Token]:
     at = 0
     while at < len(words):
         first = words[at]
-        for length in range(_LONGEST_SPELLING if first.word in _OPENERS else 0, 0, -1):
+        second = words[at + 1].word if at + 1 < len(words) else ""
+        may_change = (first.word,) in _OPENINGS or (first.word, second) in _OPENINGS
+        for length in range(_LONGEST_SPELLING if may_change else 0, 0, -1):
             phrase = words[at : at + length]
             if new := SPELLINGS.get(tuple(token.word for token in phrase)):
                 result += [Token(word, first.start, phrase[-1].end) for word in new]
@@ -125,15 +132,17 @@ class _Quantities:
         value, end = self._with_smaller_unit(value, unit, end)
         per, end = self._per(end) if unit else (None, end)
         word = "one" if self._word(at) == "one" and end == at + 1 else "#"
-        token = Token(word, self._words[at].start, self._words[end - 1].end, unit=unit, per=per)
-        return measured(replace(token, value=-value if negative else value), shape), end
+        first, last = self._words[at], self._words[end - 1]
+        token = Token(word, first.start, last.end, value=-value if negative else value, unit=unit, per=per)
+        return measured(token, shape), end
 
     def tokens(self) -> list[Token]:
         result = []
         at = 0
         while at < len(self._words):
             word = self._words[at]
-            may_count = word.word in OPENING_WORDS or word.word == "negative" or not word.word.isalpha()
+            is_sign = not word.word.isalpha() and word.word not in _NO_NUMBERS
+            may_count = is_sign or word.word in OPENING_WORDS or word.word == "negative"
             token, at = (self._quantity(at) if may_count else None) or (word, at + 1)
             result.append(token)
         return result

@@ -10,7 +10,27 @@ from zlib import crc32
 _BITS = 1021
 _MOST_NEEDS = 4
 _COMMON = frozenset(
-    {"the", "a", "an", "of", "and", "is", ",", "to", "in", "for", "how", "#"}
+    {
+        "the",
+        "a",
+        "an",
+        "of",
+        "and",
+        "is",
+        ",",
+        "to",
+        "in",
+        "for",
+        "how",
+        "#",
+        "with",
+        "on",
+        "at",
+        "one",
+        "each",
+        "many",
+    }
+    | {"@n2", "@n3", "@plain", "@pronoun", "@capital", "@place", "@price", "@have", "@joint"}
     | {"@label", "@det", "@q", "@bare", "@be", "@aux", "@verb", "@prep", "@wh", "@plural", "@x", "@money"}
 )
 

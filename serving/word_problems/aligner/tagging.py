@@ -226,8 +226,9 @@ def _with_notes_spelled_out(tokens: list[Token]) -> list[Token]:
 def sentences_of(text: str) -> list[Span]:
     tokens = _tag(_with_notes_spelled_out(scan(text)))
     require(sum("q" in token for token in tokens) <= _MOST_QUANTITIES, "the text has too many numbers")
-    require(not Span(tokens).find("@label{9,}"), "too many unknown words stand in a row")
-    require(not Span(tokens).find("@bare ~!"), "an exclamation mark after a number may be a factorial")
+    whole = Span(tokens)
+    require(not whole.find("@label{9,}"), "too many unknown words stand in a row")
+    require(not whole.find("@bare ~!"), "an exclamation mark after a number may be a factorial")
     has_cents = any("cents" in token for token in tokens)
     sentences = []
     start = 0

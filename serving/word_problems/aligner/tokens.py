@@ -9,6 +9,26 @@ from serving.word_problems.aligner.forms import Form
 from serving.word_problems.aligner.lexicon import Unit
 from serving.word_problems.aligner.sieve import mask_of
 
+# The tags that patterns test most often have a fixed place at the head of a token's code, which spares a scan.
+FLAGGED = (
+    *(
+        "label",
+        "q",
+        "plural",
+        "bare",
+        "plain",
+        "money",
+        "verb",
+        "aux",
+        "be",
+        "have",
+        "det",
+        "prep",
+        "adjective",
+    ),
+    *("role", "place", "person", "pronoun", "capital", "whole", "price", "wh", "x", "harmless", "noun"),
+)
+
 
 class Decline(Exception):
     """A rule met something that it cannot account for."""
@@ -20,8 +40,9 @@ class Misfit(Decline):
 
 @lru_cache(maxsize=8192)
 def _encoding(word: str, stem: str, tags: frozenset[str]) -> tuple[str, int]:
-    code = f"{word}/~{stem}/{'/'.join(sorted(tags))}/ "
-    return code, mask_of(code.split("/"))
+    flags = "".join(["+" if tag in tags else "-" for tag in FLAGGED])
+    others = sorted(tags.difference(FLAGGED))
+    return f"{flags}{word}/~{stem}/{'/'.join(others)}/ ", mask_of([word, f"~{stem}", *tags])
 
 
 @dataclass(eq=False, slots=True)
@@ -37,7 +58,7 @@ class Token:
     unit: Unit | None = None
     per: Unit | None = None
     forms: tuple[Form, ...] = ()
-    _encoded: tuple[str, int] | None = field(default=None, init=False, repr=False)
+    encoded: tuple[str, int] | None = field(default=None, init=False, repr=False)
 
     def __contains__(self, tag: str) -> bool:
         return tag in self.tags
@@ -49,12 +70,10 @@ class Token:
     def form(self) -> Form:
         return self.forms[0]
 
-    @property
-    def encoding(self) -> tuple[str, int]:
+    def encode(self) -> tuple[str, int]:
         """What cue patterns are matched against, and its mask for the sieve."""
-        if self._encoded is None:
-            self._encoded = _encoding(self.word, self.stem, self.tags)
-        return self._encoded
+        self.encoded = _encoding(self.word, self.stem, self.tags)
+        return self.encoded
 
 
 NOTHING = Token("", 0, 0)  # what stands before the first token and after the last

@@ -41,5 +41,8 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         tally.read(story, comparisons, measure, is_exhausted=is_exhausted)
         return "count_and_value"
     expect(shorter == list(plain) or whole.find("when full"), "nothing is used up")
+    if whole.find("pair|tips"):
+        story = Story(reworded(story.sentences, "sharing"), ledger)
+        comparisons = comparisons_in(story)
     shares.read(story, comparisons)
     return "sum_and_difference"

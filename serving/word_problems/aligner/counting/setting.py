@@ -146,7 +146,11 @@ def _fits_fact(cast: Cast, fact: Span, name: Span, *, opens: bool, has_owner: bo
         return False
     if head.stem in SETS["some_people"] and "plural" in head and "person" in cast.covers:
         return False
-    if is_setting(name) or "attend" in opener:
+    if (
+        is_setting(name)
+        or "attend" in opener
+        or ("act" in opener and opener.word.endswith("ing") and of_money)
+    ):
         return opens or is_known or _may_join(cast, fact, name, has_owner=has_owner)
     if opener is NOTHING or opener.word in ("that", "if") or after.find("^ 's"):
         acts = not of_money or after.find("^ 's|^ (@prep @det? @label+)? @aux* (@have|!(@price) @verb)")

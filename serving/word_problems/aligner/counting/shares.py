@@ -120,7 +120,7 @@ class _Shares:
             not (is_wide and story.whole.find("long|longer|tall|taller|shorter")), "two lengths are measured"
         )
         attributes = "|".join(f"~{word}" for word in ("income", *sorted(SETS["attribute"] & cast.covers)))
-        of_attribute = f"{FIND} &((@label|@role|'s|each)* ({attributes}))"
+        of_attribute = f"{FIND} &((@label|@role|'s|each|both)* ({attributes}))"
         if unit is None:
             measure = counting(min(cast.shared - {"ones"}, default="item"))
             return replace(

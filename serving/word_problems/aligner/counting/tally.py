@@ -16,7 +16,7 @@ from serving.word_problems.aligner.tokens import Token, require
 _HARMLESS = (
     "@price|@takings|number|numbers|attendance|amount|sum|either|~add to|~equal|~leg|feet|any combination"
     "|<it: all> (of? (@det|which|them)|@label|@q|in|from|either|other|@be)|only &(@prep? @label+ (and|,|or))"
-    "|daily &(@price)|annual &(@place)|among &(the? @label+ and)|both &(@label+ and)|on <it: postage>"
+    "|daily &(@price)|annual &(@place)|among &(the? @label+ and)|both &(@label+ and)|on <it: postage>|own $"
     "|^ <it: after> (selling|filling|buying|serving|making|washing) @bare"
     "|(~work|@money _?) <it: as> (a|an) @label|(@possessive|in) change|@money <it: but>|<it: but> _{1,4} @money"
 )
@@ -271,6 +271,8 @@ class _Tally:
         counts.require_packs_asked(cast, self.rates)
         setting.require_one_setting(cast, self.facts)
         self._require_one_event(listings)
+        if self.value and "weight" in self.value:
+            story.claim("weight|weights")
         setting.require_known_words(story, _HARMLESS + (f"|~{unit}" if self.per else ""))
 
 

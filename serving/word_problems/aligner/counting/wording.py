@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from serving.word_problems.aligner.counting.speech import NOUN, as_noun, with_speech_settled
 from serving.word_problems.aligner.cues import Hit, Span
+from serving.word_problems.aligner.scanner import measured
 from serving.word_problems.aligner.stories.rewording import joined, reworded
 from serving.word_problems.aligner.tokens import Token
 
@@ -21,6 +23,7 @@ _NAMED_BY_VALUE = (
     "|<value: @bare> <noun: !(@plural) @label> &(@label|and|or)"
 )
 _DATES_COMPARED = "@date _{0,8} (than|as) _{0,4} @date|@money _{0,2} @date and _{0,3} @money _{0,2} @date"
+_PERIODS_COMPARED = "(first|second) <period: @in_time> _{0,8} (than|as) _{0,4} (first|second)"
 _MEASURES = {"legged": "leg", "wheeled": "wheel", "seater": "seat"}
 _UNHYPHENATED = ("point", "seat", "passenger", "wheel")
 
@@ -35,6 +38,20 @@ def _compound(hit: Hit) -> list[Token]:
     word = "".join(token.word if token.word != "#" else str(token.value) for token in hit.tokens)
     noun = as_noun(Token(word, first.start, last.end, first.tags & {"capital"}))
     return [replace(noun, tags=noun.tags | {"place"}, stem=last.stem) if hit["holder"] else noun]
+
+
+def _as_period(period: Token, hit: Hit) -> list[Token]:
+    """Where the first day is compared with the second, days are things, and "two days" counts them."""
+    token = hit.tokens[0]
+    if token.unit != period.unit or token.per:
+        return [token]
+    noun = replace(token, word=period.word, stem=period.stem, tags=NOUN | {"category"}, unit=None)
+    if "q" not in token:
+        return [noun]
+    return [
+        measured(replace(token, unit=None)),
+        replace(noun, tags=noun.tags | {"plural"}, value=period.value),
+    ]
 
 
 def _without_years(hit: Hit) -> Sequence[Token]:
@@ -92,4 +109,9 @@ def plainly(sentences: Sequence[Span]) -> Sequence[Span]:
     plain = with_speech_settled([sentence.rewrite(_COMPOUNDS, _compound) for sentence in plain])
     if joined(plain).find(_DATES_COMPARED):
         plain = [sentence.rewrite("@date", lambda hit: [as_noun(hit.tokens[0], "day")]) for sentence in plain]
+    if periods := joined(plain).find(_PERIODS_COMPARED):
+        plain = [
+            sentence.rewrite("@in_time|@time", partial(_as_period, periods["period"][0]))
+            for sentence in plain
+        ]
     return _with_values_as_names(plain)

@@ -81,8 +81,6 @@ def _sides(comparison: Comparison) -> tuple[Span, Span, set[str]]:
     """The two names that a comparison sets against each other, and the words that apply to both."""
     left, right = comparison.clause.before(comparison.pivot), comparison.clause.after(comparison.pivot)
     shared = stems(left) & stems(right)
-    if left.tagged("outcome") and right.tagged("outcome"):
-        return Span(left.tagged("outcome")), Span(right.tagged("outcome")), {"game", "match"}
     if left.tagged("role") and right.tagged("role"):
         shared |= stems(comparison.clause.tagged("label"))
     lefts, rights = ([name for name in phrases(side) if stems(name) - shared] for side in (left, right))

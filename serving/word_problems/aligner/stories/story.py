@@ -35,7 +35,7 @@ def _cut(span: Span, at: Iterable[Token]) -> list[Span]:
 def _is_one_list(left: Span, right: Span, joint: str) -> bool:
     """Whether "and" or a comma joins two names, rather than two clauses."""
     if joint not in ("and", ",", "or", ", and") or not (
-        left[-1].among("label", "role") or left.find("'s _ $")
+        left[-1].among("label", "role") or left.find("'s _? $")
     ):
         return False
     if left.find("^ the (sum|total) of") and not left.tagged("q", "aux") and joint == "and":

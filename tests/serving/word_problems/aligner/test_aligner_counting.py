@@ -16,6 +16,8 @@ COUNTS = {
         "50 tickets > 50 tickets to teachers",
         "A zoo sold 50 tickets > 50 students attended",
         "zoo sold > zoo printed",
+        "A zoo sold > By noon a zoo sold",
+        "$4 > $4 before tax",
         "The receipts were > The gift shop took in",
         "The receipts were > Its rent was",
         "The receipts were > The donations totaled",
@@ -59,7 +61,7 @@ COUNTS = {
         "answer earns 1 > answer loses 1",
     ],
     "Lia tutors for $20 an hour and babysits for $8 an hour. Last week she worked 10 hours and earned $116. "
-    "How many hours did she tutor?": ["3", "10 hours > 10 days"],
+    "How many hours did she tutor?": ["3", "10 hours > 10 days", "$116 > $116 in tips"],
     "Masons earn $120 a day and helpers earn $70 a day. A builder employs 9 workers. The daily payroll is $830. "
     "How many masons does he employ?": ["4", "daily > weekly"],
     "A purse holds $95 in fives and tens. There are 4 more fives than tens. How many tens are in the purse?": [
@@ -152,6 +154,8 @@ SHARES = {
         "18",
         "How many > They tied some. How many",
     ],
+    "Mia cycled 90 miles in two days. She cycled 10 miles more on the second day than on the first day. "
+    "How far did she cycle each day?": ["40 50", "two days > three days"],
     "Ed has 45 stamps. He has 9 fewer stamps than Flo. How many stamps does Flo have?": [
         "54",
         "He has > He sold",
