@@ -146,6 +146,12 @@ class Cast(Kinds):
                     self.aliases.add(noun)
                     self.story.ledger.claim([noun])
 
+    def require_no_share_asked(self) -> None:
+        """Where the kinds are what is counted, "how many did each buy" asks about something else."""
+        for ask in self.story.asks:
+            if ask.find("!(of|at|in|on|for|@attend|@price) _ (each|both) !(@price)"):
+                raise self.story.ledger.refusal(ask, "the things are not shared out as in")
+
     def is_listing(self, clause: Span) -> bool:
         """Whether the clause names every kind, one after another."""
         mentions = [token for token in clause if token in self._mentions]

@@ -70,6 +70,8 @@ def require_one_event(
     if not is_money or is_exhausted or are_present:
         traded -= {"have"}
     has_seats = any(clause.find("@have @bare ~seat") for clause in telling.counts)
+    are_residents = any(clause.find("(town|city|village|school) @have @bare") for clause in telling.counts)
+    require(not (are_residents and "attend" in asked), "not everyone need attend")
     require(is_exhausted or not (has_seats and cast.are_people), "not every seat need be taken")
     if "sell" in counted and "have" not in counted | asked:
         traded -= {"have"}  # whoever has sold things has their price
@@ -88,7 +90,13 @@ def require_one_event(
     sentences = {story.sentence_of(clause[0]) for clause in (*telling.counts, *telling.values)}
     is_one_breath = len(sentences) == 1 and not (is_money and counted & SETS["supplying"])
     is_escorted = "attend" in asked and counted <= SETS["escorting"]
-    is_free = is_one_breath or is_exhausted or is_escorted or asked <= {"have"}
+    is_free = (
+        is_one_breath
+        or is_exhausted
+        or is_escorted
+        or not asked
+        or (asked == {"have"} and "use" not in counted)
+    )
     require(is_free or counted <= implied | asked | rated, _OTHER_EVENT)
     require(valued <= implied | asked | counted | rated | {"carry", "weigh"}, _OTHER_EVENT)
     story.ledger.claim(token for token in story.whole.tagged("parting") if token.stem in asked & counted)

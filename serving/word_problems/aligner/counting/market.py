@@ -56,10 +56,8 @@ def _require_one_deed(story: Story, bundles: Sequence[Span], sentences: Sequence
         done -= {"buy"}
     require(len(done) < 2, f"the text mixes {' and '.join(sorted(done))}")
     for sentence in sentences:
-        require(
-            not sentence.find("~buy _+ (~earn|~make|~raise|~receive) @money"),
-            "the text mixes paying and earning",
-        )
+        is_gained = sentence.find("~buy|~purchase") and sentence.find("@gain (a total of)? @money")
+        require(not is_gained, "the text mixes paying and earning")
     told = deeds_of(sentences)
     implied = {"have", "carry", "weigh", "gain" if "sell" in told else "buy"}
     resold = "buy" in told and "sell" not in told and any(ask.tagged("sell") for ask in story.asks)

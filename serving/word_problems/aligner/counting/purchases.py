@@ -29,11 +29,14 @@ _VENUE = "^ (at|in|on|during|for) (a|an|one) (@label* (@place|@date|@in_time)|@l
 # Purchases differ in their buyers and their times, so words of time and order are harmless.
 _HARMLESS = (
     "@price|@takings|amount|plus|but|@date|@in_time|@money ,? <it: or> @bare"
-    "|the <it: same> @adjective* _"
-    "|later|earlier|following|previous|(after|before|when) !(@q)|then|also|next|last|first|second"
-    "|third|another|other|again|now|ago|neighbor|neighbour|(on|at|in|for|^) <it: @role>"
+    "|the <it: same> @adjective* (@label|@price|@kindword|@in_time|@date)|(after|before|when) !(@q)"
+    "|later|earlier|following|previous|then|also|next|last|again|now|ago|neighbor|neighbour"
+    "|first|second|third|another|other|(on|at|in|for|^) <it: @role>"
 )
-_NO_COUNTS = "<it: one> @label* (@person|@place|@sum|@in_time|table)|^ <it: @time> (later|earlier|,|@det|@pronoun|@capital)"
+_NO_COUNTS = (
+    "<it: one> @label* (@person|@place|@sum|@in_time|table)"
+    "|^ <it: @time> (later|earlier|,|@det|@pronoun|@capital)"
+)
 
 
 def _items(span: Span) -> list[Hit]:
@@ -153,7 +156,7 @@ class _Purchases:
             if (
                 not (together or paid.start > first.start)
                 or not (cued or follows)
-                or chunk.find("~save|@have @money")
+                or chunk.find("~save|(@have|~offer) @money")
             ):
                 raise self.ledger.refusal(chunk, "it is unclear what was paid in")
             market.require_nothing_else_bought(self.cast, _tokens(bundle), paid)
@@ -203,9 +206,9 @@ class _Purchases:
             )
             return Measure(opening, measure.words, measure.unit, measure.scale), "amount"
         if unit:
-            own, units = f"@of_{unit.dimension}", f"~{unit.name}"
-            opening = f"how (much|many {units}|&(@degree) {own})|{FIND} ({own}|~capacity|number of {units})"
-            return Measure(opening, f"{own}|{units}|<it: one> @label", unit.name), "amount"
+            own, named = f"@of_{unit.dimension}", f"~{unit.name}"
+            opening = f"how (much|many {named}|&(@degree) {own})|{FIND} ({own}|~capacity|number of {named})"
+            return Measure(opening, f"{own}|{named}|<it: one> @label", unit.name), "amount"
         (noun,) = self.noun
         counted = "@person" if noun == "person" else f"~{noun}"
         opening = f"(how many|{FIND} number of) {counted}|{FIND} ~capacity"

@@ -210,6 +210,11 @@ def require_one_setting(cast: Cast, facts: Sequence[Span]) -> None:
     require_one_place(cast, ordered, "(for|at) @det <place: @label* @occasion>")
     if not story.told.tagged("occasion") and story.told.find("band|choir|team|chorus|orchestra|cast"):
         require(not any(ask.find("audience") for ask in story.asks), "the question is about another group")
+    is_interim = any(span.find("by @date") for span in story.sentences)
+    require(
+        not is_interim or len({story.sentence_of(fact[0]) for fact in facts}) == 1,
+        "the facts may be of different times",
+    )
     times.require_one_tense(story, facts)
 
 
@@ -301,6 +306,12 @@ def _is_named_elsewhere(story: Story, word: Token) -> bool:
     )
 
 
+def _is_unknown_adverb(sentence: Span, token: Token) -> bool:
+    if not (token.word.endswith("ly") and len(token.word) > 5 and "label" in token) or "noun" in token:
+        return False
+    return not ("capital" in token and (token is not sentence[0] or sentence.find("^ _ (@verb|@aux|'s|and)")))
+
+
 def require_known_words(story: Story, harmless: str) -> None:
     """Every word is claimed, harmless, a known verb, or a label where only a noun or a name can stand."""
     if idiom := story.whole.find(_IDIOMS):
@@ -311,16 +322,13 @@ def require_known_words(story: Story, harmless: str) -> None:
             "then &(@wh)|@role <it: one>|(at|in|on|during) <it: one> @label* @place|@kindword", sentence
         )
         for at, token in enumerate(sentence):
+            if _is_unknown_adverb(sentence, token):
+                raise story.ledger.refusal([token])
             if token in story.ledger.claimed or "harmless" in token:
                 continue
             if "label" in token:
                 is_name = "capital" in token and at > 0 and sentence[at - 1].among("verb", "prep", "capital")
-                is_adverb = token.word.endswith("ly") and len(token.word) > 5 and "noun" not in token
-                is_adverb = is_adverb and not (
-                    "capital" in token and (at > 0 or sentence.find("^ _ (@verb|@aux|'s|and)"))
-                )
                 fits = is_name or is_in_place(sentence, at) or _is_named_elsewhere(story, token)
-                fits = fits and not is_adverb
             else:
                 fits = "verb" in token and not token.among("hazard", "parting")
             if not fits:

@@ -266,6 +266,8 @@ class _Shares:
         if self.are_owners:
             placed = any(cast.foreign(ask.tagged("place")) for ask in story.asks)
             require(not placed or story.told.tagged("place"), "the question is about one place only")
+        else:
+            cast.require_no_share_asked()
         self._name_by_size()
         cast.accept_sorts()
         cast.claim_mentions()
@@ -274,6 +276,7 @@ class _Shares:
         setting.require_only_scenery(cast, facts)
         read_questions(cast, measure)
         setting.require_one_setting(cast, facts)
+        times.require_one_mood(story, facts, are_capacities=False)
         compared = [comparison.clause for comparison in self.comparisons]
         events.require_one_deed(cast, facts, compared, are_owners=self.are_owners)
         setting.require_known_words(story, f"{words}|{_HARMLESS}")

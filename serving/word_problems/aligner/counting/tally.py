@@ -179,7 +179,7 @@ class _Tally:
 
     def _state_value(self, value: Token) -> None:
         clause = self._require_about_all(value)
-        require(not clause.find("@buy with @money"), "change may be due")
+        require(not clause.find("@buy with @money|(~keep|~net) @money"), "the sum may not be the whole total")
         if "bare" in value:
             name = name_after(self.story, value)
             require(len(name) < 2, "the total counts something else")
@@ -268,8 +268,11 @@ class _Tally:
         setting.require_no_third_kind(cast)
         listings = setting.require_only_scenery(cast, stated)
         read_questions(cast, measuring(unit) if self.per else counting(unit))
+        if not self.per:
+            cast.require_no_share_asked()
         counts.require_packs_asked(cast, self.rates)
         setting.require_one_setting(cast, self.facts)
+        times.require_one_mood(story, self.facts, are_capacities=self.measure != "dollar")
         self._require_one_event(listings)
         if self.value and "weight" in self.value:
             story.claim("weight|weights")

@@ -15,7 +15,13 @@ _TENSES = {
     "present": "^ (!(did|will|would) _)* (has|have) !(@verb|@be|to)|there (is|are) !(_* @sell)|(is|are) there",
     "future": "will (have|be there)|there will",
 }
+_WISHED = "(~want|~hope|~expect|~plan|~try|~intend|~aim|~wish) to"
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "yesterday", "today")
+
+
+def _is_actual(span: Span) -> bool:
+    is_past = any(verb.word.endswith("ed") for verb in span.tagged("verb")) and not span.find("be")
+    return is_past or bool(span.find("was|were|did|there @be|@be there|!(be) _ (sold|bought|took)"))
 
 
 def _is_an_occasion(story: Story, time: Token) -> bool:
@@ -66,3 +72,14 @@ def require_one_tense(story: Story, facts: Sequence[Span]) -> None:
     require(not foretold, "the question is about a later time")
     tenses = {tense for span in (*facts, *story.asks) for tense in _TENSES if span.find(_TENSES[tense])}
     require(len(tenses) < 2, "the text speaks of what is there at different times")
+
+
+def require_one_mood(story: Story, facts: Sequence[Span], *, are_capacities: bool) -> None:
+    """What is wished for or possible need not be what happened. What a van can hold is a fact about the van."""
+    pattern = _WISHED if are_capacities else f"{_WISHED}|can"
+    wishes = [fact for fact in facts if fact.find(pattern)]
+    actual = [span for span in (*facts, *story.asks) if span not in wishes and _is_actual(span)]
+    require(not (wishes and actual), "what is wished for or possible is mixed with what is so")
+    is_advice = any(ask.find("should") for ask in story.asks)
+    is_past = all(fact.find("sold|bought|collected") for fact in facts)
+    require(not (is_advice and is_past), "what should be done is not what was done")
