@@ -9,7 +9,7 @@ from serving.word_problems.aligner.tokens import NOTHING, Token
 
 NOUN = frozenset({"label", "noun"})
 _USES = frozenset({"loose", "path", "adverb"})
-_MEANINGFUL = ("price", "takings", "whole", "of_count", "of_weight", "measureword")
+_MEANINGFUL = ("price", "takings", "whole", "of_count", "of_weight", "measureword", "kindword")
 _BOUNDS = ("over", "under", "around", "near")
 _SUBJECT_ASKED = (
     "(do|does|did|will|should|must|can|would) (@det|each|one|@role)* (@label|'s|each|@role|one)+ $"

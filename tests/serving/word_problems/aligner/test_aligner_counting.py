@@ -71,6 +71,8 @@ COUNTS = {
     "How many hours did she tutor?": ["3", "10 hours > 10 days", "$116 > $116 in tips"],
     "Masons earn $120 a day and helpers earn $70 a day. A builder employs 9 workers. The daily payroll is $830. "
     "How many masons does he employ?": ["4", "daily > weekly"],
+    "A stall sells two types of kite. One sells for $6 and the other sells for $9. It sold 10 kites for $72. "
+    "How many of each type were sold?": ["6 4", "two types > three types"],
     "A purse holds $95 in fives and tens. There are 4 more fives than tens. How many tens are in the purse?": [
         "5"
     ],
