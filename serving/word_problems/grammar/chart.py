@@ -15,7 +15,7 @@ class Chart:
         self.reached = 0  # how many tokens the longest partial parse covered
         self._grammar = grammar
         self._tokens = sentence.tokens
-        self._symbols = [*map(grammar.symbols_of, sentence.tokens), frozenset()]
+        self._symbols = [*grammar.symbols_in(sentence), frozenset()]
         self._found: list[dict[str, Found]] = [{} for _ in self._symbols]
         self._steps = 0
 
@@ -32,10 +32,7 @@ class Chart:
         agenda: list[tuple[Moves, int, Features]] = [
             (compute(state, symbols[start]) if moves is None else moves, start, ())
         ]
-        budget = MOST_STEPS - self._steps
         for ready, position, features in agenda:
-            if len(agenda) > budget:
-                raise Untrusted(TOO_MANY)
             for fixed, step in ready:
                 if step.phrase:
                     inner = known[position].get(step.phrase)
@@ -46,6 +43,8 @@ class Chart:
                         if moves is None:
                             moves = compute(step, symbols[end])
                         if moves:
+                            if self._steps + len(agenda) > MOST_STEPS:
+                                raise Untrusted(TOO_MANY)
                             kept, key = features + fixed, step.key
                             for parts in inner[end]:
                                 agenda.append((moves, end, kept + (((key, Form(parts)),) if key else parts)))

@@ -9,10 +9,10 @@ from fractions import Fraction
 from serving.word_problems.grammar.forms import confirm, require
 from serving.word_problems.setup import Asked, Constraint, Domain, Fact, Family, Linear, Setup, Unknown
 
-ZERO = Fraction(0)
+ZERO, ONE = Fraction(0), Fraction(1)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Sum:
     terms: dict[str, Fraction] = field(default_factory=dict)
     constant: Fraction = ZERO
@@ -21,10 +21,14 @@ class Sum:
         terms = dict(self.terms)
         for name, weight in other.terms.items():
             terms[name] = terms[name] + weight if name in terms else weight
-        return Sum({name: weight for name, weight in terms.items() if weight}, self.constant + other.constant)
+            if not terms[name]:
+                del terms[name]
+        return Sum(terms, self.constant + other.constant if other.constant else self.constant)
 
     def __sub__(self, other: "Sum") -> "Sum":
-        return self + Sum({name: -weight for name, weight in other.terms.items()}, -other.constant)
+        return self + Sum(
+            {name: -weight for name, weight in other.terms.items()}, other.constant and -other.constant
+        )
 
     def __mul__(self, factor: "Sum | Fraction | int") -> "Sum":
         if isinstance(factor, Sum):
@@ -32,15 +36,15 @@ class Sum:
             return factor * self.constant if factor.terms else self * factor.constant
         if factor == 1:
             return self
-        terms = {name: weight * factor for name, weight in self.terms.items() if factor}
-        return Sum(terms, self.constant * factor)
+        terms = {name: weight * factor for name, weight in self.terms.items()} if factor else {}
+        return Sum(terms, self.constant and self.constant * factor)
 
     def linear(self) -> Linear:
         return Linear(self.terms, self.constant)
 
 
 def known(value: Fraction | int) -> Sum:
-    return Sum({}, Fraction(value))
+    return Sum({}, value if isinstance(value, Fraction) else Fraction(value))
 
 
 def total(parts: Iterable[Sum]) -> Sum:
@@ -53,6 +57,7 @@ class Draft:
         self._equations: list[tuple[Sum, Sum, str]] = []
         self._asked: list[Asked] = []
         self._facts: dict[str, Fraction] = {}
+        self._solved: tuple[int, dict[str, Sum] | None] = 0, {}  # by so many of the equations
 
     def unknown(self, label: str, unit: str, domain: Domain) -> Sum:
         name = re.sub("[^a-z0-9]+", "_", label.lower()).strip("_")
@@ -62,7 +67,7 @@ class Draft:
         while any(name == other.name for other in self._unknowns):
             name += "_"
         self._unknowns.append(Unknown(name, label, unit, domain))
-        return Sum({name: Fraction(1)})
+        return Sum({name: ONE})
 
     def equate(self, left: Sum, right: Sum, source: str) -> None:
         require(left.terms != right.terms, f"no unknown is left in: {source}")
@@ -85,24 +90,27 @@ class Draft:
 
     def _reduced(self) -> dict[str, Sum] | None:
         """Each pivot unknown in terms of the free ones, or None where the constraints conflict."""
-        solved: dict[str, Sum] = {}
-        for left, right, _ in self._equations:
+        done, solved = self._solved
+        for left, right, _ in self._equations[done:]:
+            if solved is None:
+                break
             row = _substitute(left - right, solved)
             if row.terms:
                 name, weight = next(iter(row.terms.items()))
-                value = {name: Sum({name: Fraction(1)}) - row * (1 / weight)}
+                value = {name: Sum({name: ONE}) - row * (1 / weight)}
                 solved = {other: _substitute(rest, value) for other, rest in solved.items()} | value
             elif row.constant:
-                return None
+                solved = None
+        self._solved = len(self._equations), solved
         return solved
 
     def binds_all(self) -> bool:
-        bound = {name for left, right, _ in self._equations for name in (left - right).terms}
+        bound = {name for left, right, _ in self._equations for name in _bound(left, right)}
         return len(bound) == len(self._unknowns)
 
     def is_connected(self) -> bool:
         """Whether the constraints tie every unknown to the others, as the parts of one problem."""
-        rows = [set((left - right).terms) for left, right, _ in self._equations]
+        rows = [_bound(left, right) for left, right, _ in self._equations]
         reached = {self._unknowns[0].name}
         for _ in self._unknowns:
             reached = reached.union(*(row for row in rows if row & reached))
@@ -131,6 +139,14 @@ class Draft:
         )
 
 
+def _bound(left: Sum, right: Sum) -> set[str]:
+    """The unknowns that do not cancel."""
+    both = left.terms.keys() & right.terms.keys()
+    return {*left.terms, *right.terms} - {name for name in both if left.terms[name] == right.terms[name]}
+
+
 def _substitute(value: Sum, solved: dict[str, Sum]) -> Sum:
+    if solved.keys().isdisjoint(value.terms):
+        return value
     free = Sum({name: weight for name, weight in value.terms.items() if name not in solved}, value.constant)
     return sum((solved[name] * weight for name, weight in value.terms.items() if name in solved), free)

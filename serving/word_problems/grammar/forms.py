@@ -1,6 +1,8 @@
 """Logical forms: what a parse keeps of a sentence."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain
 from typing import TypeAlias, TypeVar
 
 T = TypeVar("T")
@@ -58,11 +60,14 @@ class Form(tuple[Feature, ...]):
     # Checks look into a form many times, so its features are indexed on first use.
     _own: "Index | None" = None
     _deep: "Index | None" = None
+    _inside: "list[Form] | None" = None
 
-    @property
+    @cached_property
     def tag(self) -> str:
-        found = (self._own or self._index())[0].get("is")
-        return found[0] if found else ""
+        for key, value in self:
+            if key == "is" and isinstance(value, str):
+                return value
+        return ""
 
     def word(self, key: str) -> str:
         found = (self._own or self._index())[0].get(key)
@@ -84,16 +89,14 @@ class Form(tuple[Feature, ...]):
 
     def walk(self) -> list["Form"]:
         """This form and all that are inside it, in the order of the text."""
-        parts = [self]
-        for _, value in self:
-            if isinstance(value, Form):
-                parts += value.walk()
-        return parts
+        if self._inside is None:
+            self._inside = [part for _, value in self if isinstance(value, Form) for part in value.walk()]
+        return [self, *self._inside]
 
     def deep_index(self) -> "Index":
         """The features of this form and of all that are inside it."""
         if self._deep is None:
-            self._deep = _indexed(feature for part in self.walk() for feature in part)
+            self._deep = _indexed(chain.from_iterable(self.walk()))
         return self._deep
 
     def _index(self) -> "Index":
@@ -109,10 +112,12 @@ def _indexed(features: Iterable[Feature]) -> Index:
     words: dict[str, list[str]] = {}
     forms: dict[str, list[Form]] = {}
     for key, value in features:
-        if isinstance(value, str):
-            words.setdefault(key, []).append(value)
-        else:
+        if not isinstance(value, str):
             forms.setdefault(key, []).append(value)
+        elif key in words:
+            words[key].append(value)
+        else:
+            words[key] = [value]
     return words, forms
 
 
@@ -127,11 +132,11 @@ def deep_parts(forms: Iterable[Form], tag: str) -> list[Form]:
 
 
 def deep_words(forms: Iterable[Form], key: str) -> list[str]:
-    return [word for form in forms for word in form.deep_index()[0].get(key, ())]
+    return [word for form in forms for word in (form._deep or form.deep_index())[0].get(key, ())]
 
 
 def deep_forms(forms: Iterable[Form], key: str) -> list[Form]:
-    return [found for form in forms for found in form.deep_index()[1].get(key, ())]
+    return [found for form in forms for found in (form._deep or form.deep_index())[1].get(key, ())]
 
 
 def tagged(facts: Iterable[Form], *tags: str) -> list[Form]:
@@ -170,12 +175,14 @@ def join_sequels(facts: list[Form], sequels: dict[str, tuple[str, str]]) -> list
 
 def flatten(form: Form, context: tuple[Feature, ...]) -> Iterator[Form]:
     """Each tagged fact under the key `f`, with the context of the clauses around it."""
-    own = tuple(feature for feature in form if feature[0] != "f")
+    own = tuple([feature for feature in form if feature[0] != "f"])
     overridden = {name for name, _ in own} - {"at", "when", "span"}
-    whole = own + tuple(feature for feature in context if feature[0] not in overridden)
+    whole = own + tuple([feature for feature in context if feature[0] not in overridden])
     if "is" in overridden:
         yield Form(whole)
-    handed_down = tuple(feature for feature in whole if feature[0] in INHERITED)
+    if len(own) == len(form):
+        return
+    handed_down = tuple([feature for feature in whole if feature[0] in INHERITED])
     for name, inner in form:
         if name == "f" and isinstance(inner, Form):
             yield from flatten(inner, handed_down)

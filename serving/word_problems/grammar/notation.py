@@ -1,4 +1,4 @@
-"""Compiles the rule files in rules/ into one small automaton for each phrase type.
+"""Compiles the rule files in rules/ into one small automaton for each phrase type, a state at a time.
 
     Phrase: alternative | alternative     an indented line is a further alternative
     word  CLASS  one/of/these  Phrase     a word, a word class, a choice of those, another phrase
@@ -12,77 +12,166 @@ Words that no key keeps leave no trace, so parses that differ only in such words
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
-from serving.word_problems.grammar.tokens import Token
+from serving.word_problems.grammar.tokens import Sentence, Token
 
 RULES = Path(__file__).parent / "rules"
 PHRASE = re.compile(r"[A-Z][a-z]\w*")
 SPECIAL = {"OPEN": "(", "CLOSE": ")", "SLASH": "/", "COLON": ":"}
+MARKS = frozenset("[]()|")
+REPEATS = ("*", "+")
 Fixed: TypeAlias = tuple[tuple[str, str], ...]
+# The features added on the way to an item, the item ("" at the end), and the classes that bar the way.
+Way: TypeAlias = tuple[Fixed, str, tuple[str, ...]]
 
 
-@dataclass(eq=False, slots=True)
+class Pattern:
+    """A phrase's alternatives as one row of items, with its brackets paired."""
+
+    def __init__(self, bodies: tuple[str, ...]) -> None:
+        text = f"( {' | '.join(bodies)} )"
+        for mark in (*MARKS, *REPEATS):
+            text = text.replace(mark, f" {mark} ")
+        self._items = (*text.split(), "")
+        self._groups: dict[int, list[int]] = {}  # for each bracket or bar, all the marks of its group
+        self._ways: dict[tuple[int, ...], list[tuple[Way, tuple[int, ...]]]] = {}
+        unclosed: list[list[int]] = []
+        for index, item in enumerate(self._items):
+            if item in MARKS:
+                if item in "([":
+                    unclosed.append([])
+                self._groups[index] = unclosed.pop() if item in ")]" else unclosed[-1]
+                self._groups[index].append(index)
+
+    def ways(self, places: tuple[int, ...]) -> list[tuple[Way, tuple[int, ...]]]:
+        """What can follow the items at `places`, or come first if there are none.
+
+        Alternatives that go on alike share one way, so their common start is parsed once.
+        """
+        if places not in self._ways:
+            found: dict[Way, dict[int, None]] = {}
+            for place in places:
+                self._leave(place, place, (), (), found)
+            if not places:
+                self._enter(0, (), (), found)
+            self._ways[places] = [(way, tuple(reached)) for way, reached in found.items()]
+        return self._ways[places]
+
+    def _enter(
+        self, index: int, fixed: Fixed, bars: tuple[str, ...], found: dict[Way, dict[int, None]]
+    ) -> None:
+        item = self._items[index]
+        marks = self._groups.get(index)
+        if marks and index != marks[0]:
+            self._leave(marks[0], marks[-1], fixed, bars, found)
+        elif item[:1] == "@" or "=" in item:
+            key, _, value = item.replace("@", "is=").partition("=")
+            self._enter(index + 1, (*fixed, (key, value)), bars, found)
+        elif item[:1] == "!":
+            self._enter(index + 1, fixed, (*bars, item[1:]), found)
+        else:
+            if marks:
+                for mark in marks[:-1]:
+                    self._enter(mark + 1, fixed, bars, found)
+            else:
+                found.setdefault((fixed, item, bars), {})[index] = None
+            after = (marks[-1] if marks else index) + 1
+            if item and self._items[after] == "*":
+                self._enter(after + 1, fixed, bars, found)
+            elif item == "[":
+                self._enter(after, fixed, bars, found)
+
+    def _leave(
+        self, first: int, last: int, fixed: Fixed, bars: tuple[str, ...], found: dict[Way, dict[int, None]]
+    ) -> None:
+        repeats = self._items[last + 1] in REPEATS
+        self._enter(last + 1 + repeats, fixed, bars, found)
+        if repeats:
+            self._enter(first, fixed, bars, found)
+
+
 class State:
-    """Reads one of `symbols`, or a `phrase`, or else nothing, and then goes to any of `following`."""
+    """Reads one of `symbols`, or a `phrase`, and is then at all of `places` in its pattern."""
 
-    following: list["State"] = field(default_factory=list)
-    symbols: tuple[str, ...] = ()
-    phrase: str = ""
-    key: str = ""
-    fixed: Fixed = ()
-    barred: str = ""
-    moves: dict[frozenset[str], "Moves"] = field(default_factory=dict)  # by the next token's symbols
-    exits: "list[Exit] | None" = None
+    __slots__ = ("exits", "key", "moves", "pattern", "phrase", "places", "symbols")
+
+    def __init__(self, pattern: Pattern, places: tuple[int, ...] = (), item: str = "") -> None:
+        self.pattern, self.places = pattern, places
+        self.key, self.phrase, self.symbols = _leaf(item)
+        self.moves: dict[frozenset[str], Moves] = {}  # by the next token's symbols
+        self.exits: list[Exit] | None = None
 
 
-END = State()
 Moves: TypeAlias = tuple[tuple[Fixed, State], ...]
 # A step, with the symbols that can start it (None for any), and those that bar the way to it.
 Exit: TypeAlias = tuple[tuple[Fixed, State], frozenset[str] | None, tuple[str, ...]]
 
 
 @cache
-def _rules(name: str) -> dict[str, list[str]]:
-    rules: dict[str, list[str]] = {}
+def _leaf(item: str) -> tuple[str, str, tuple[str, ...]]:
+    key, _, name = item.rpartition(":")
+    if not name or PHRASE.fullmatch(name):
+        return key, name, ()
+    return key, "", tuple(SPECIAL.get(word, word) for word in name.split("/"))
+
+
+@cache
+def _first_words(item: str) -> frozenset[str]:
+    return frozenset(_leaf(item)[2])
+
+
+_pattern = cache(Pattern)  # most phrases are the same in several topics
+END = State(_pattern(()))
+
+
+@cache
+def _rules(name: str) -> tuple[dict[str, tuple[str, ...]], frozenset[str]]:
+    """Each phrase's alternatives, and every symbol that they name."""
+    rules: dict[str, tuple[str, ...]] = {}
+    symbols: set[str] = set()
+    own = []
     phrase = ""
     for line in (RULES / f"{name}.rules").read_text(encoding="utf-8").splitlines():
         if line.startswith("use "):
-            for used, bodies in _rules(line.split()[1]).items():
-                rules[used] = list(dict.fromkeys([*rules.get(used, []), *bodies]))
+            used, named = _rules(line.split()[1])
+            rules |= used | {
+                key: tuple(dict.fromkeys(rules[key] + used[key])) for key in used if key in rules
+            }
+            symbols |= named
         elif line.strip() and not line.lstrip().startswith("#"):
             if not line.startswith(" "):
                 phrase, _, line = line.partition(":")
-            rules.setdefault(phrase, []).extend([line] if line.strip() else [])
-    return rules
+            rules[phrase] = rules.get(phrase, ()) + ((line,) if line.strip() else ())
+            own.append(line)
+    symbols.update(" ".join(own).translate(dict.fromkeys(b"[]()|*+/:!", " ")).split())
+    return rules, frozenset(symbols.union(SPECIAL[word] for word in SPECIAL if word in symbols))
 
 
 class Grammar:
     def __init__(self, name: str) -> None:
-        self.rules = _rules(name)
+        self.name = name
+        self.rules, self.symbols = _rules(name)
         self.starts: dict[str, State] = {}
+        self._states: dict[tuple[Pattern, tuple[int, ...]], State] = {}
         self._openings: dict[str, tuple[frozenset[str], bool]] = {}
         self._move_sets: dict[Moves, Moves] = {}
         self._symbol_sets: dict[frozenset[str], frozenset[str]] = {}
-        text = " ".join(body for bodies in self.rules.values() for body in bodies)
-        self.symbols = frozenset(SPECIAL.get(word, word) for word in re.findall(r"[^\s\[\]()|*+/:!]+", text))
 
     def start(self, phrase: str) -> State:
         if phrase not in self.starts:
-            items = re.findall(r"[\[\]()|*+]|[^\s\[\]()|*+]+", " | ".join(self.rules[phrase]))
-            entry, leave = self._choice(items[::-1])
-            leave.following.append(END)
-            self.starts[phrase] = entry
+            self.starts[phrase] = State(_pattern(self.rules[phrase]))
         return self.starts[phrase]
 
     def moves(self, state: State, symbols: frozenset[str]) -> Moves:
         """The steps after `state` that can go on at a token, each with the features added on the way."""
         if state.exits is None:
-            state.exits = [((fixed, step), self._first(step), bars) for fixed, step, bars in _steps(state)]
+            state.exits = [
+                ((fixed, self._state(state.pattern, places, item)), self._first(item), bars)
+                for (fixed, item, bars), places in state.pattern.ways(state.places)
+            ]
         disjoint = symbols.isdisjoint
         found = tuple(
             [
@@ -95,77 +184,43 @@ class Grammar:
         found = state.moves[symbols] = self._move_sets.setdefault(found, found)
         return found
 
-    def symbols_of(self, token: Token) -> frozenset[str]:
+    def symbols_in(self, sentence: Sentence) -> list[frozenset[str]]:
+        name = self.name
+        return [token.symbols.get(name) or self._symbols_of(token) for token in sentence.tokens]
+
+    def _symbols_of(self, token: Token) -> frozenset[str]:
         """Equal sets are one object, which makes them quick to look up."""
         symbols = self.symbols.intersection(token.meanings)
-        return self._symbol_sets.setdefault(symbols, symbols)
+        symbols = token.symbols[self.name] = self._symbol_sets.setdefault(symbols, symbols)
+        return symbols
 
-    def _first(self, step: State) -> frozenset[str] | None:
-        opening, empty = self._opening(step.phrase) if step.phrase else (frozenset(step.symbols), step is END)
+    def _state(self, pattern: Pattern, places: tuple[int, ...], item: str) -> State:
+        if item and (pattern, places) not in self._states:
+            self._states[pattern, places] = State(pattern, places, item)
+        return self._states[pattern, places] if item else END
+
+    def _first(self, item: str) -> frozenset[str] | None:
+        phrase = _leaf(item)[1]
+        opening, empty = self._opening(phrase) if phrase else (_first_words(item), not item)
         return None if empty else opening
 
     def _opening(self, phrase: str) -> tuple[frozenset[str], bool]:
         """The symbols that can start a phrase, and whether it can be empty."""
         if phrase not in self._openings:
+            pattern = _pattern(self.rules[phrase])
             symbols: set[str] = set()
-            reached = [self.start(phrase)]
-            for state in reached:
-                for _, step, _ in _steps(state):
-                    opening, empty = (
-                        self._opening(step.phrase) if step.phrase else (step.symbols, step is END)
-                    )
+            reached: list[tuple[int, ...]] = [()]
+            ends = False
+            for start in reached:
+                for (_, item, _), places in pattern.ways(start):
+                    _, inner, words = _leaf(item)
+                    opening, empty = self._opening(inner) if inner else (words, False)
                     symbols.update(opening)
-                    if empty and step not in reached:
-                        reached.append(step)
-            self._openings[phrase] = frozenset(symbols), END in reached
+                    ends = ends or not item
+                    if empty and places not in reached:
+                        reached.append(places)
+            self._openings[phrase] = frozenset(symbols), ends
         return self._openings[phrase]
-
-    def _choice(self, items: list[str]) -> tuple[State, State]:
-        entry, leave = State(), State()
-        last = entry
-        while items and (item := items.pop()) not in ")]":
-            if item == "|":
-                last.following.append(leave)
-                last = entry
-            else:
-                first, end = self._item(item, items)
-                last.following.append(first)
-                last = end
-        last.following.append(leave)
-        return entry, leave
-
-    def _item(self, item: str, items: list[str]) -> tuple[State, State]:
-        first, last = self._choice(items) if item in "([" else (_leaf(item),) * 2
-        repeat = items.pop() if items and items[-1] in "*+" else ""
-        if not repeat and item != "[":
-            return first, last
-        entry, leave = State([first]), State()
-        last.following.extend([leave, first] if repeat else [leave])
-        if repeat != "+":
-            entry.following.append(leave)
-        return entry, leave
-
-
-def _leaf(item: str) -> State:
-    if item.startswith("@") or "=" in item:
-        key, _, value = item.replace("@", "is=").partition("=")
-        return State(fixed=((key, value),))
-    if item.startswith("!"):
-        return State(barred=item[1:])
-    key, _, name = item.rpartition(":")
-    if PHRASE.fullmatch(name):
-        return State(phrase=name, key=key)
-    return State(symbols=tuple(SPECIAL.get(word, word) for word in name.split("/")), key=key)
-
-
-def _steps(
-    state: State, fixed: Fixed = (), bars: tuple[str, ...] = ()
-) -> Iterator[tuple[Fixed, State, tuple[str, ...]]]:
-    for step in state.following:
-        if step.symbols or step.phrase or step is END:
-            yield fixed, step, bars
-        else:
-            yield from _steps(step, fixed + step.fixed, (*bars, step.barred) if step.barred else bars)
 
 
 @cache

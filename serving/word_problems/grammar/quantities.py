@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 
-from serving.word_problems.grammar.draft import Draft
+from serving.word_problems.grammar.draft import ONE, Draft
 from serving.word_problems.grammar.forms import Form, require
 from serving.word_problems.grammar.lexicon import units
 
+_fraction = lru_cache(maxsize=4096)(Fraction)
+
 
 def number(form: Form, key: str = "n") -> Fraction:
-    return Fraction(form.word(key))
+    return _fraction(form.word(key))
 
 
 def scale_of(unit: str) -> str:
@@ -23,7 +26,7 @@ def is_money(unit: str) -> bool:
 def conversion(draft: Draft, source: str, target: str) -> Fraction:
     """How many of the target unit make one of the source unit."""
     if source == target:
-        return Fraction(1)
+        return ONE
     require(scale_of(source) == scale_of(target), f"cannot convert {source or 'a bare number'} to {target}")
     factor = units()[source][1] / units()[target][1]
     if factor > 1:
@@ -35,7 +38,8 @@ def conversion(draft: Draft, source: str, target: str) -> Fraction:
 
 def measured(draft: Draft, quantity: Form, unit: str) -> Fraction:
     """A quantity in the given unit. A bare number is taken to be in that unit already."""
-    return number(quantity) * conversion(draft, quantity.word("unit") or unit, unit)
+    source = quantity.word("unit") or unit
+    return number(quantity) if source == unit else number(quantity) * conversion(draft, source, unit)
 
 
 def common_unit(written: Iterable[str]) -> str:

@@ -8,6 +8,7 @@ from operator import itemgetter
 
 from serving.word_problems.grammar.chart import TOO_MANY, Chart
 from serving.word_problems.grammar.forms import Form, Misfit, Untrusted, flatten
+from serving.word_problems.grammar.lexicon import groups
 from serving.word_problems.grammar.notation import grammar
 from serving.word_problems.grammar.tokens import Sentence, sentences
 from serving.word_problems.grammar.topics import (
@@ -61,18 +62,21 @@ def _read(text: list[Sentence]) -> Setup | Unread:
         return Unread("the text is empty")
     setups = []
     failures = []  # each with how far it got, so that the most telling one is reported
+    symbols = {symbol for sentence in text for token in sentence.tokens for symbol in token.meanings}
     for topic, interpret in TOPICS.items():
-        meanings: list[list[tuple[Form, ...]]] = []
+        if topic in groups("cues") and symbols.isdisjoint(groups("cues")[topic]):
+            continue
+        parsed: list[list[Form]] = []
         # The last sentence, as a rule the question, is the quickest to rule a topic out.
         for sentence in (text[-1], *text[:-1]):
             chart = Chart(grammar(topic), sentence)
-            parses = chart.parses()
-            if not parses:
-                failures.append(((len(meanings), chart.reached), _stuck(sentence, chart.reached)))
-            meanings.append(_distinct(parses, sentence))
-            if not parses:
+            if not (parses := chart.parses()):
+                failures.append(((len(parsed), chart.reached), _stuck(sentence, chart.reached)))
                 break
-        meanings.append(meanings.pop(0))
+            parsed.append(parses)
+        if len(parsed) < len(text):
+            continue
+        meanings = list(map(_distinct, [*parsed[1:], parsed[0]], text))
         if prod(map(len, meanings)) > MOST_READINGS:
             raise Untrusted(TOO_MANY)
         for reading in product(*meanings):
@@ -98,6 +102,9 @@ def _with_capitals(setup: Setup, text: list[Sentence]) -> Setup:
         and (index or token.meanings.keys() & {"GENDER", "KIN"} == {"GENDER"})
     }
 
+    if not names:
+        return setup
+
     def restored(label: str) -> str:
         return " ".join(names.get(word, word) for word in label.split())
 
@@ -110,8 +117,6 @@ def _with_capitals(setup: Setup, text: list[Sentence]) -> Setup:
 
 def _distinct(parses: list[Form], sentence: Sentence) -> list[tuple[Form, ...]]:
     """The facts of each parse. Parses that only nest or order their features differently are one."""
-    if not parses:
-        return []
     tenses = [("tenses", token.meanings["TENSE"]) for token in sentence.tokens if "TENSE" in token.meanings]
     context = (("said", sentence.text), *tenses)
     readings = [tuple(flatten(form, context)) for form in parses]

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from serving.word_problems.grammar.draft import ZERO
 from serving.word_problems.grammar.forms import require
 from serving.word_problems.grammar.lexicon import (
     can_label,
@@ -14,6 +15,7 @@ from serving.word_problems.grammar.lexicon import (
     is_everyday,
     is_plural,
     listed,
+    members,
     numbers,
 )
 
@@ -42,6 +44,9 @@ ALSO_NAMES = (
     "Art",
 )
 VERB_CLASSES = frozenset(("DO", "DEED", "STAGE", "ACQUIRE", "RECORD"))
+COMPARATIVES = frozenset(
+    ("more", "less", "fewer", "greater", "older", "younger", "longer", "shorter", "larger", "smaller")
+)
 DIGITS = re.compile(
     r"-?(?:[0-9]+/[0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]*\.[0-9]+|[0-9]+)"
 )
@@ -55,6 +60,7 @@ PIECE = re.compile(
 class Token:
     text: str
     meanings: Mapping[str, str]  # by each symbol that the token can stand for
+    symbols: dict[str, frozenset[str]] = field(default_factory=dict, compare=False)  # those that a topic uses
 
 
 @dataclass(frozen=True)
@@ -70,7 +76,10 @@ def sentences(text: str) -> list[Sentence]:
     found = []
     for pieces in _split(list(PIECE.finditer(text))):
         require(len(pieces) <= LONGEST_SENTENCE, "a sentence is too long to read")
-        words = _joined([part for piece in pieces for part in _unhyphenate(piece.group())])
+        words = [piece.group() for piece in pieces]
+        if "-" in text:
+            words = [part for word in words for part in (_unhyphenate(word) if "-" in word else (word,))]
+        words = _joined(words)
         found.append(Sentence(text[pieces[0].start() : pieces[-1].end()], tuple(_tokens(words))))
     return found
 
@@ -93,7 +102,7 @@ def _split(pieces: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
 
 def _unhyphenate(piece: str) -> list[str]:
     parts = piece.split("-")
-    if len(parts) == 1 or not parts[0] or is_a(piece.lower(), "UNBROKEN"):
+    if not parts[0] or is_a(piece.lower(), "UNBROKEN"):
         return [piece]
     if parts[0].lower() == "non":
         return ["".join(parts)]
@@ -103,11 +112,20 @@ def _unhyphenate(piece: str) -> list[str]:
     return [piece]
 
 
+@cache
+def _compounds() -> dict[str, set[str]]:
+    ends: dict[str, set[str]] = {}
+    for compound in members("ONE_WORD"):
+        start, _, end = compound.rpartition("-")
+        ends.setdefault(start, set()).add(end)
+    return ends
+
+
 def _joined(words: list[str]) -> list[str]:
     """A hot dog is one word, and no dog."""
     joined: list[str] = []
     for word in words:
-        if joined and is_a(f"{joined[-1]}-{word}".lower(), "ONE_WORD"):
+        if joined and word.lower() in _compounds().get(joined[-1].lower(), ()):
             joined[-1] += f"-{word}"
         else:
             joined.append(word)
@@ -116,40 +134,45 @@ def _joined(words: list[str]) -> list[str]:
 
 def _tokens(pieces: list[str]) -> Iterator[Token]:
     words = [piece.lower() for piece in pieces]
+    cardinals = numbers("cardinals")
     index = 0
     after_quantity = False
     while index < len(words):
-        value, end = _number(words, index)
+        word = words[index]
+        plain = word == "," or (word.isalpha() and word not in cardinals and word not in ("a", "half"))
+        value, end = (None, index + 1) if plain else _number(words, index)
         if value is not None:
-            symbols = ["NEGATIVE"] if value < 0 else ["NUM", "WHOLE" if value.denominator == 1 else "PART"]
-            text = " ".join(words[index:end])
-            if 0 < value < 1 and text[-1].isalpha():
-                symbols.append("worded-fraction")
-            if re.fullmatch("19[0-9]{2}|20[0-3][0-9]", text):
-                symbols.append("calendar-year")
-            yield Token(text, dict.fromkeys([*symbols, "one" if value == 1 else text], str(value)))
-        elif words[index] != "-" or not after_quantity or not "".join(words[end : end + 1]).isalpha():
-            piece = "than" if _is_slip(words, index) else pieces[index]
+            yield _numeral(" ".join(words[index:end]), str(value))
+        elif word != "-" or not after_quantity or not "".join(words[end : end + 1]).isalpha():
+            piece = "than" if word == "then" and _is_slip(words, index) else pieces[index]
             token = _word(piece, index == 0, index > 0 and is_plural(words[index - 1]))
-            yield Token(piece, {**token.meanings, "paid-for": piece}) if _is_paid_for(words, index) else token
-        after_quantity = value is not None or words[index] == "%" or is_a(words[index], "UNIT")
+            paid = word in ("on", "for") and _is_paid_for(words, index)
+            yield Token(piece, {**token.meanings, "paid-for": piece}) if paid else token
+        after_quantity = value is not None or word == "%" or "UNIT" in listed(word)
         index = end
+
+
+@lru_cache(maxsize=4096)
+def _numeral(text: str, value: str) -> Token:
+    symbols = ["NEGATIVE"] if value[0] == "-" else ["NUM", "PART" if "/" in value else "WHOLE"]
+    if text[-1].isalpha() and 0 < Fraction(value) < 1:
+        symbols.append("worded-fraction")
+    if re.fullmatch("19[0-9]{2}|20[0-3][0-9]", text):
+        symbols.append("calendar-year")
+    return Token(text, dict.fromkeys([*symbols, "one" if value == "1" else text], value))
 
 
 def _is_paid_for(words: list[str], index: int) -> bool:
     """In "$5 on a lesson" the lesson may be what was bought, and not the occasion."""
-    if words[index] not in ("on", "for") or words[index + 1 : index + 2] not in (["a"], ["an"]) or index < 2:
+    if words[index + 1 : index + 2] not in (["a"], ["an"]) or index < 2:
         return False
     return words[index - 2] == "$" or is_a(words[index - 1], "CURRENCY")
 
 
 def _is_slip(words: list[str], index: int) -> bool:
-    """ "3 more then" can only mean "than"."""
-    return (
-        index > 1
-        and words[index] == "then"
-        and words[index - 1] in ("more", "less", "greater", "older", "younger")
-    )
+    """ "3 more then" and "3 more boys then" can only mean "than"."""
+    near = words[max(index - 2, 0) : index] if is_plural(words[index - 1]) else words[index - 1 : index]
+    return index > 1 and not COMPARATIVES.isdisjoint(near)
 
 
 @lru_cache(maxsize=8192)
@@ -190,12 +213,6 @@ def _may_be_verb(word: str, after_plural: bool) -> bool:
 
 def _number(words: list[str], start: int) -> tuple[Fraction | None, int]:
     """The number that starts here, if any, and where the next token starts."""
-    if (
-        words[start].isalpha()
-        and words[start] not in ("a", "half")
-        and words[start] not in numbers("cardinals")
-    ):
-        return None, start + 1
     value, end = _cardinal(words, start)
     if value is None:
         if words[start] == "half":
@@ -203,7 +220,7 @@ def _number(words: list[str], start: int) -> tuple[Fraction | None, int]:
         if words[start] == "a" and words[start + 2 : start + 3] in (["of"], ["as"], ["the"]):
             return _over(Fraction(1), words, start + 1) or (None, start + 1)
         return None, start + 1
-    if value.denominator != 1 or value < 0:
+    if value.denominator != 1 or value.numerator < 0:
         return value, end
     if words[end : end + 2] in (["and", "a"], ["and", "one"]):
         part = _over(Fraction(1), words, end + 2)
@@ -229,12 +246,17 @@ def _over(top: Fraction, words: list[str], index: int) -> tuple[Fraction, int] |
     return top / bottom, index + joined + 1
 
 
+@lru_cache(maxsize=4096)
+def _digits(word: str) -> Fraction:
+    require(len(word) <= LONGEST_NUMBER, f"the number {word} is too long")
+    require(not re.search("/0+$", word), f"{word} divides by zero")
+    return Fraction(word.replace(",", ""))
+
+
 def _cardinal(words: list[str], start: int) -> tuple[Fraction | None, int]:
     scales = numbers("scales")
     if DIGITS.fullmatch(words[start]):
-        require(len(words[start]) <= LONGEST_NUMBER, f"the number {words[start]} is too long")
-        require(not re.search("/0+$", words[start]), f"{words[start]} divides by zero")
-        value, end = Fraction(words[start].replace(",", "")), start + 1
+        value, end = _digits(words[start]), start + 1
         return (value * scales[words[end]], end + 1) if words[end:] and words[end] in scales else (value, end)
     value, end = _below_hundred(words, start)
     if words[start] == "a" and words[start + 1 :] and words[start + 1] in scales:
@@ -257,7 +279,7 @@ def _below_hundred(words: list[str], start: int) -> tuple[Fraction, int]:
     cardinals = numbers("cardinals")
     first, second, third = [*words[start : start + 3], "", "", ""][:3]
     if first not in cardinals:
-        return Fraction(0), start
+        return ZERO, start
     value = cardinals[first]
     if value >= 20 and second == "-" and 0 < cardinals.get(third, 0) < 10:
         return value + cardinals[third], start + 3

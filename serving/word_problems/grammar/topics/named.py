@@ -37,11 +37,11 @@ class Named:
                     f"cannot count {phrase(item)} here",
                 )
                 self.counted.add(kind)
-        self._check_kinds()
         unit = gauge.unit or singular(gauge.noun)
         self.unknowns = {
             kind: self.draft.unknown(self._label(kind), unit, gauge.domain) for kind in self.kinds.all
         }
+        self._check_kinds()
 
     def _label(self, kind: Kind) -> str:
         one = kind in self.counted and not kind.pack and kind not in self.pers
@@ -152,6 +152,16 @@ class Named:
             ),
             unclear,
         )
+        # In "cheese and mushroom pizzas" the first kind may be a pizza too, so "each pizza" may be both.
+        headless = any(
+            other is not kind
+            and not other.pack
+            and other not in self.pers
+            and not is_plural(other.spelled[-1])
+            for other in self.kinds.all[: self.kinds.all.index(kind)]
+            if len(other.spelled) < len(kind.spelled)
+        )
+        require(not (headless and words == {kind.head} and item.word("det") != "the"), unclear)
         # After "3 large pens", "the pen" is one of them, but "2 pens" may be of another size.
         dropped = any(is_a(word, "QUALITY") and stem(word) not in words for word in kind.spelled[:-1])
         asked = any(item in deep_parts([fact], "item") for fact in tagged(self.facts, "ask"))
