@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from serving.word_problems.grammar.forms import Form, deep_words, tagged
+from serving.word_problems.grammar.forms import Form, deep_words, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, stem
 from serving.word_problems.grammar.quantities import number
 
@@ -51,3 +51,29 @@ def name_words(form: Form) -> set[str]:
 
 def content_words(form: Form) -> set[str]:
     return name_words(Form(("w", word) for word in form.words("w") if not is_a(word, "BLEND")))
+
+
+def names_the_whole(bill: Form, sources: list[Stuff]) -> bool:
+    """ "$24 on 8 pounds of nuts" may be the nuts alone, or something else again."""
+    words = name_words(bill)
+    within = sum(words <= stuff.words for stuff in sources)
+    general = any(is_a(word, "BLEND") or is_a(word, "ASSORTED") for word in bill.words("w"))
+    return within == len(sources) or (general and all(words != stuff.words for stuff in sources))
+
+
+def substance(facts: list[Form]) -> set[str]:
+    """What the percentages are of. A later name for it may be shorter, but may add nothing."""
+    # In "10% antifreeze solution" beside "antifreeze that is 10% glycol", the first word names the carrier.
+    carriers = {word for fact in facts if fact.forms("of") for word in name_words(fact)}
+    for fact in facts:
+        if len(fact.words("w")) > 1 and is_a(fact.words("w")[-1], "CARRIER"):
+            carriers.add(stem(fact.words("w")[-1]))
+    stated = [content_words(form) for fact in facts for form in fact.forms("of")]
+    named = stated + [content_words(fact) - carriers for fact in facts if fact.word("named")]
+    fullest = max(named, key=len, default=set())
+    first = next(filter(None, stated), set())
+    require(
+        all(words <= fullest for words in named) and all(words <= first for words in stated),
+        "the percentages are of different things",
+    )
+    return fullest

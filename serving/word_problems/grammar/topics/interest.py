@@ -8,13 +8,16 @@ from serving.word_problems.grammar.arithmetic import Arithmetic, factor
 from serving.word_problems.grammar.context import check_context, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
-from serving.word_problems.grammar.lexicon import is_a, stem
+from serving.word_problems.grammar.lexicon import is_a, members, stem
 from serving.word_problems.grammar.quantities import measured, money_unit, number, written
 from serving.word_problems.grammar.topics.yields import find_rates
 from serving.word_problems.setup import Setup
 
 ANY_ACCOUNT = frozenset(map(stem, ("account", "investment")))
+KINDS = frozenset(map(stem, members("ACCOUNT")))
 BETWEEN_RATES = "(%|percent).*(years|months?|weeks|days).*(%|percent)"
+REPAID = r"\b(they|both) (paid|pay|returned|gave)"
+THAT_GOAL = "(that|this) (amount|income|goal)$"
 UNCLEAR = "cannot tell the accounts apart"
 
 
@@ -33,11 +36,21 @@ def interpret(facts: list[Form]) -> Setup:
     facts = split_opening(facts)[1]
     for fact in tagged(facts, "principal"):  # "How should $900 be divided?" asks for every part
         facts = [*facts, Form((("is", "ask"), ("said", fact.word("said"))))] if fact.word("asks") else facts
+    for fact in [] if tagged(facts, "principal") else tagged(facts, "earned"):
+        if fact.form("again"):  # "earns $900 on her $12,000 savings"
+            facts = [
+                Form((("is", "principal"), ("q", fact.form("again")), ("said", fact.word("said")))),
+                *facts,
+            ]
     return find_rates(facts) if tagged(facts, "stake", "relative", "rates") else _Interest(facts).setup()
 
 
 def _name(mention: Form) -> set[str]:
     return {stem(word) for word in mention.words("w") + mention.words("noun")}
+
+
+def _is_kind(name: set[str]) -> bool:
+    return len(name) == 1 and name <= KINDS
 
 
 def _is_the_client(fact: Form, first: Form) -> bool:
@@ -98,7 +111,7 @@ class _Accounts:
         rivals = [other for other in self.all if other is not account and name and name <= other.name]
         require(not (rivals and account.name) or name <= account.name, UNCLEAR)
         require(may_be_new or name <= account.name or not account.name, UNCLEAR)
-        if pick == "other" and not name and self._last and len(self._last.name) == 1:
+        if pick == "other" and not name and self._last and _is_kind(self._last.name):
             name = self._last.name  # "one bond ... and the other"
         account.name |= name
         self._last = account
@@ -200,6 +213,12 @@ class _Interest:
         require(not grown, "what someone has may include the interest")
         for again in deep_forms(facts, "again"):
             require(known(measured(self.draft, again, self.unit)) == self._principal(), "it gives two sums")
+        for fact in facts:  # "from the stocks and the bonds" must name every account
+            meant = [
+                only((one for one in self.accounts if _name(each) <= one.name | ANY_ACCOUNT), UNCLEAR)
+                for each in fact.forms("each")
+            ]
+            place(fact, not meant or set(meant) == set(self.accounts))
         for fact in facts:  # "the funds" is not everything beside a fund and a bond
             for noun in set() if fact.word("count") else set(map(stem, fact.words("whole"))):
                 having = {noun in account.name for account in self.accounts}
@@ -224,6 +243,7 @@ class _Interest:
         if fact.tag == "principal":
             earlier = self.facts[: self.facts.index(fact)]
             place(fact, not tagged(earlier, "holds"))
+            place(fact, deep_words(self.facts, "rest") or not re.search(r"\bpart\b.* and some\b", said))
             all_of_it = all(one.tag == "scene" for one in earlier) and deep_words(self.facts, "rest")
             require(
                 all_of_it or not fact.word("windfall"), f"cannot tell whether all of this is invested: {said}"
@@ -235,17 +255,27 @@ class _Interest:
                 fact is not self.facts[0]
                 or not fact.form("who")
                 or fact.word("interest")
-                or fact.word("whole"),
+                or fact.word("whole")
+                or re.search(THAT_GOAL, self.facts[-1].word("said")),
             )
+            place(fact, any(self.mentioned[: self.facts.index(fact)]) or not fact.word("late"))
             # ", for a total of $868" is interest only after rates that were paid, and beside a known whole.
             paid = re.search("paid|earned|yielded|returned", said) and tagged(self.facts, "principal")
             place(fact, paid or not fact.word("bare"))
+            place(fact, fact.form("overall") or not fact.word("average"))
+            repaid = {"lend", "loan"} & set(deep_words(self.facts, "deal")) and re.search(REPAID, said)
+            place(fact, fact.word("interest") or not repaid)
             if fact.form("overall"):
                 stated = self._principal() * factor(fact.form("overall"))
             self.draft.equate(total(map(self._earned, self.accounts)), stated, said)
         elif fact.tag == "grown":
             place(fact, fact.form("span") and not tagged(self.facts, "earned"))
             self.draft.equate(self.invested + total(map(self._earned, self.accounts)), stated, said)
+        elif fact.tag == "swapped":
+            place(fact, len(self.accounts) == 2 and tagged(self.facts[: self.facts.index(fact)], "earned"))
+            pairs = zip(self.accounts, reversed(self.accounts), strict=True)
+            swapped = total(self.amounts[one] * (other.share * self.years) for one, other in pairs)
+            self.draft.equate(swapped, stated, said)
         elif fact.tag == "holds":
             self.draft.equate(self.amounts[accounts[0]], stated, said)
         elif fact.tag == "yields":

@@ -37,7 +37,9 @@ from serving.word_problems.grammar.topics.blends import (
     is_measured,
     is_stuff,
     name_words,
+    names_the_whole,
     shares_unit,
+    substance,
 )
 from serving.word_problems.grammar.topics.parties import check_one_person
 from serving.word_problems.setup import Setup
@@ -87,10 +89,10 @@ class _Mixture:
         written_units = pers or [q.word("unit") for q in deep_forms(facts, "q")] or deep_words(facts, "in")
         self.unit = common_unit(written_units)
         require(
-            scale_of(self.unit).startswith(("weight", "volume", "cup", "barrel", "bushel")),
+            scale_of(self.unit).startswith(("weight", "volume", "cup", "barrel", "bushel", "cubic")),
             "it does not measure by weight or volume",
         )
-        self.substance = set() if prices else self._substance()
+        self.substance = set() if prices else substance(facts)
         self.sources: list[Stuff] = []
         # Beside only one solution that is to be made stronger, "alcohol" can only be pure alcohol.
         self.neat: set[str] = set()
@@ -99,20 +101,6 @@ class _Mixture:
             r"\badd", " ".join(fact.word("said") for fact in tagged(facts, "ask"))
         ):
             self.neat = {word for word in self.substance if not is_a(word, "CARRIER")}
-
-    def _substance(self) -> set[str]:
-        """What the percentages are of. They must all be of the same thing."""
-        stated = [form for fact in self.facts for form in fact.forms("of")]
-        # In "10% antifreeze solution" beside "antifreeze that is 10% glycol", the first word names the carrier.
-        carriers = {word for fact in self.facts if fact.forms("of") for word in name_words(fact)}
-        for fact in self.facts:
-            if len(fact.words("w")) > 1 and is_a(fact.words("w")[-1], "CARRIER"):
-                carriers.add(stem(fact.words("w")[-1]))
-        named = [content_words(form) for form in stated]
-        named += [content_words(fact) - carriers for fact in self.facts if fact.word("named")]
-        fullest = max(named, key=len, default=set())
-        require(all(words <= fullest for words in named), "the percentages are of different things")
-        return fullest
 
     def _level(self, fact: Form) -> Fraction | None:
         if fact in self.bills:
@@ -193,7 +181,7 @@ class _Mixture:
         self.sources = list(dict.fromkeys([self._source(fact) for fact in mentions]))
         for fact in tagged(self.facts, "source"):
             stuff = self._source(fact)
-            place(fact, not (fact.word("some") and stuff.amounts))
+            place(fact, not fact.word("made") and not (fact.word("some") and stuff.amounts))
             stuff.amounts += [measured(self.draft, q, self.unit) for q in fact.forms("q")]
 
     def _check_names(self) -> None:
@@ -206,7 +194,7 @@ class _Mixture:
         story = " ".join(fact.word("said") for fact in self.facts).lower()
         require(not self.money or re.search(MIXING, story), "it does not say that anything is mixed")
         for fact in self.bills:  # "$24 on 8 pounds of nuts" may be the nuts alone
-            place(fact, sum(name_words(fact) == stuff.words for stuff in self.sources) != 1)
+            place(fact, names_the_whole(fact, self.sources))
         made = {word for fact in targets if is_measured(fact) for word in name_words(fact)}
         for index, fact in enumerate(targets):
             if fact.word("recalled"):  # "makes 9 liters of punch. The punch is 20% juice"

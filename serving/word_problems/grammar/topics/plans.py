@@ -35,6 +35,7 @@ from serving.word_problems.grammar.topics.mentions import (
     unit_key,
 )
 from serving.word_problems.grammar.topics.parties import check_one_person
+from serving.word_problems.grammar.topics.tariffs import check_charges, check_compared, check_jobs
 from serving.word_problems.setup import Domain, Setup
 
 RECEIVES = ("earn", "make", "receive", "get")
@@ -54,6 +55,7 @@ def interpret(facts: list[Form]) -> Setup:
     facts = [_with_one_seller(fact) for fact in facts]
     check_strays(facts)
     check_mentions(facts)
+    check_jobs(facts)
     opening, facts = split_opening(facts)
     periodic = set(deep_words(facts, "per")) & set(PERIODS)
     require(not (periodic and deep_words(opening, "lasting")), "cannot tell how long the hire lasts")
@@ -153,6 +155,7 @@ class _Usage:
             return only([number(use) for use in uses] or [Fraction(1)], "it gives two lengths of time")
         once = any(not rate_unit(charge) and number(charge) for charge in charges)
         period = self.periods[0]
+        require(self.per not in PERIODS, "it has fees for different lengths of time")
         implied = (
             self.question.tag != "usage"
             or (
@@ -217,6 +220,7 @@ class _Usage:
         require(len(lengths) < 2, "cannot tell which plan a charge belongs to")
         ways = {way for fact in self.facts for way in _ways(fact)}
         require(len(ways) < 2, "cannot tell who pays whom")
+        check_charges(list(plans.values()), self.facts)
         return list(plans.values())
 
     def state(self) -> None:
@@ -228,7 +232,13 @@ class _Usage:
     def _check_question(self) -> None:
         """The question is about the time and the deed that are charged for."""
         stated = [fact for fact in self.facts if fact.word("said") != self.question.word("said")]
-        periods = set(deep_words(self.facts, "period"))
+        # "Her monthly salary is $900" gives the period outside the charge.
+        named = {per for fact in tagged(self.facts, "tariff") for per in fact.words("per")} & set(PERIODS)
+        periods = set(deep_words(self.facts, "period")) | (named - {self.per})
+        for fact in tagged(self.facts, "tariff"):
+            place(
+                fact, not (fact.word("per") and self.per in PERIODS) or all(map(rate_unit, fact.forms("c")))
+            )
         require(
             len(periods | set(self.periods)) < 2 and len(set(deep_words(self.facts, "time"))) < 2,
             "it speaks of different times",
@@ -236,7 +246,7 @@ class _Usage:
         others = [fact for fact in self.facts if fact is not self.question]
         if self.question.word("period"):
             timeless = self.question.tag == "even" and self.per not in PERIODS
-            place(self.question, self.periods or deep_words(others, "period") or timeless)
+            place(self.question, self.periods or named or deep_words(others, "period") or timeless)
         days = {time for time in self.question.words("time") if is_a(time, "DAY")}
         place(self.question, days <= set(deep_words(others, "time")))
         place(self.question, not self.question.word("rated") or scale_of(self.per).startswith("length"))
@@ -265,6 +275,7 @@ class _Usage:
         if self.question.tag == "even":
             require(len(plans) == 2 and not bills, "it does not describe two plans")
             require(len({bool(deep_words(plan, "saving")) for plan in plans}) == 1, "it mixes plans")
+            check_compared(self.question, plans)
             self.draft.equate(self._cost(plans[0]), self._cost(plans[1]), self.question.word("said"))
             self._ask_value(self._cost(plans[0]), "cost")
         else:

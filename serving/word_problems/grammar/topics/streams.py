@@ -11,8 +11,6 @@ from serving.word_problems.grammar.lexicon import is_a, listed
 from serving.word_problems.grammar.quantities import conversion, measured, number, scale_of
 from serving.word_problems.setup import Setup
 
-BY_HAND = {"row", "paddle", "kayak", "canoe"}
-MANNERS = BY_HAND | {"swim", "fly", "sail", "motor", "cycle", "drive"}
 WHOLE_WAY = r"(?i)how far did (?!.*each way)"
 ONE_CRAFT = "it speaks of more than one craft"
 
@@ -42,8 +40,13 @@ def _check_crafts(facts: list[Form], introduced: set[str]) -> list[str]:
     require(len(sexes | {gender(people)} - {""}) < 2, "it speaks of different people")
     for key in ("owner", "river"):
         require(len(set(deep_words(facts, key))) < 2, f"it speaks of more than one {key}")
-    manners = set(deep_words(facts, "manner")) & MANNERS
-    require(len(manners) < 2 or manners <= BY_HAND, "it speaks of different ways to travel")
+    manners = {listed(verb).get("MANNER", "") for verb in deep_words(facts, "manner")} - {""}
+    if vessels and not people:  # a boat may run, and be driven
+        manners -= {"foot", "drive"}
+    require(len(manners) < 2, "it speaks of different ways to travel")
+    require(
+        not people or all(listed(name).get("GENUS") not in ("fish", "bird") for name in vessels), ONE_CRAFT
+    )
     require("swim" not in manners or all(listed(name).get("GENUS") != "boat" for name in vessels), ONE_CRAFT)
     opened = deep_words([fact for fact in facts if fact.word("said") == facts[0].word("said")], "fresh")
     later = [fact for fact in facts[1:] if fact.word("fresh") and fact.tag != "ask"]
@@ -182,6 +185,7 @@ class _Stream:
             place(trip, known_ends or trip.form("distance") or trip.form("speed"))
         for fact in tagged(self.facts, "ask"):
             place(fact, all(words.count(spot) > 1 for spot in fact.words("spot")))
+            place(fact, not (fact.word("still") and fact.word("what") == "flow"))
             place(fact, not fact.word("bare") or len(tagged(self.facts, "ask")) == 2)
             place(fact, not re.search(r"(?i)what \w+ (its|his|her|their) speed$", fact.word("said")))
 
@@ -204,6 +208,10 @@ class _Stream:
             lengths = {self._distance(trip) for trip in trips if trip.form("distance")}
             require(len(lengths) < 2 or trips[1].word("back"), "one distance has two lengths")
         require(all(ways) and len(set(ways)) == len(ways), "cannot tell which way each trip goes")
+        if len(trips) == 2 and trips[1].word("equal") and not deep_forms(trips, "time"):
+            legs = (("first", trips[0]), ("second", trips[1]))
+            self._race(Form((*legs, ("said", trips[1].word("said")))))
+            return
         if (
             len(trips) == 2
             and trips[1].word("same")
