@@ -16,6 +16,7 @@ _SMALL = {word: value for value, word in enumerate(_SMALL_WORDS.split())}
 _TENS = {word: 10 * value for value, word in enumerate(_TENS_WORDS.split(), 2)}
 _PARTS = {word: value for value, word in enumerate(_PART_WORDS.split(), 2)} | {"quarter": 4}
 _SCALES = {"thousand": 1000, "million": 1000000}
+_SCALES_OF_FIGURES = _SCALES | {"hundred": 100}
 _MULTIPLES = {"twice": 2, "double": 2, "thrice": 3, "triple": 3, "quadruple": 4}
 OPENING_WORDS = frozenset({*_SMALL, *_TENS, *_MULTIPLES, "half", "a", "an"})
 FIGURES = r"[0-9]+/[0-9]+|[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?|\.[0-9]+"
@@ -23,6 +24,12 @@ _FIGURES = re.compile(f"-?(?:{FIGURES})")
 _LONGEST_FIGURE = 24
 
 Reading = tuple[Fraction, int]  # a value, and the position after its last word
+
+
+def _punctuated(figure: str) -> Fraction:
+    require(not re.search("/0+$", figure), f"'{figure}' divides by zero")
+    require(not re.match("-?0[0-9]*,", figure), f"the comma in '{figure}' may be a decimal point")
+    return Fraction(figure.replace(",", ""))
 
 
 class Numerals:
@@ -71,10 +78,8 @@ class Numerals:
         if not _FIGURES.fullmatch(word):
             return None
         require(len(word) <= _LONGEST_FIGURE, "a number has too many digits")
-        require(not re.search("/0+$", word), f"'{word}' divides by zero")
-        require(not re.match("-?0[0-9]*,", word), f"the comma in '{word}' may be a decimal point")
-        value = Fraction(int(word)) if word.isdecimal() else Fraction(word.replace(",", ""))
-        scale = (_SCALES | {"hundred": 100}).get(self._word(at + 1))
+        value = Fraction(int(word)) if word.isdecimal() else _punctuated(word)
+        scale = _SCALES_OF_FIGURES.get(self._word(at + 1))
         return (value * scale, at + 2) if scale else (value, at + 1)
 
     def _spelled(self, at: int) -> Reading | None:

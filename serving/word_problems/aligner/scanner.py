@@ -1,12 +1,11 @@
 """From characters to words, and from words to quantities with their units."""
 
 import re
-from dataclasses import replace
 from fractions import Fraction
 
 from serving.word_problems.aligner.lexicon import SPELLINGS, UNITS, Unit
 from serving.word_problems.aligner.numerals import FIGURES, OPENING_WORDS, Numerals
-from serving.word_problems.aligner.tokens import Token
+from serving.word_problems.aligner.tokens import Token, replace
 
 _LETTERS = "[A-Za-zÀ-ÖØ-öø-ž]"
 _WORD = re.compile(
@@ -20,9 +19,20 @@ _SHAPES = {"multiple": {"multiple"}, "decimal": {"fraction"}, "fraction": {"frac
 _RATE_WORDS = ("per", "a", "an", "each", "every", "for")
 _SMALLER = {"dollar": UNITS["cent"], "hour": UNITS["minute"]}
 _LONGEST_SPELLING = max(map(len, SPELLINGS))
-_OPENINGS = {phrase[:2] for phrase in SPELLINGS}
 _CAPITAL, _UNTAGGED = frozenset({"capital"}), frozenset[str]()
-_NO_NUMBERS = frozenset({".", ",", "?", "'s"})
+_STOPS = frozenset(".,?")
+_NO_NUMBERS = _STOPS | {"'s"}
+
+
+def _openings() -> dict[str, set[str | None]]:
+    """For each word that opens a spelling, the words that come second, or None where it stands alone."""
+    openings: dict[str, set[str | None]] = {}
+    for first, *rest in SPELLINGS:
+        openings.setdefault(first, set()).add(rest[0] if rest else None)
+    return openings
+
+
+_OPENINGS = _openings()
 
 
 def _words(text: str) -> list[Token]:
@@ -30,7 +40,7 @@ def _words(text: str) -> list[Token]:
     hyphen_at = -1
     for match in _WORD.finditer(text.translate(_TYPOGRAPHY)):
         raw, (start, end) = match.group(), match.span()
-        if raw.isalpha() and hyphen_at != start:
+        if (raw.isalpha() or raw in _STOPS) and hyphen_at != start:
             words.append(Token(raw.lower(), start, end, _CAPITAL if raw[0].isupper() else _UNTAGGED))
             continue
         touches = bool(words) and words[-1].end == start
@@ -57,9 +67,12 @@ def _respell(words: list[Token]) -> list[Token]:
     at = 0
     while at < len(words):
         first = words[at]
-        second = words[at + 1].word if at + 1 < len(words) else ""
-        may_change = (first.word,) in _OPENINGS or (first.word, second) in _OPENINGS
-        for length in range(_LONGEST_SPELLING if may_change else 0, 0, -1):
+        seconds = _OPENINGS.get(first.word)
+        if not seconds or not (None in seconds or (at + 1 < len(words) and words[at + 1].word in seconds)):
+            result.append(first)
+            at += 1
+            continue
+        for length in range(_LONGEST_SPELLING, 0, -1):
             phrase = words[at : at + length]
             if new := SPELLINGS.get(tuple(token.word for token in phrase)):
                 result += [Token(word, first.start, phrase[-1].end) for word in new]
@@ -122,8 +135,9 @@ class _Quantities:
         value, end, shape = number
         unit = sign
         if shape != "multiple":
-            if value * 2 == 1 and self._word(end) in ("a", "an") and self._unit(end + 1)[0]:
-                end += 1
+            is_half = shape == "fraction" and sign is None and value * 2 == 1
+            if is_half and self._word(end) in ("a", "an") and self._unit(end + 1)[0]:
+                end += 1  # "half a mile", but not "$0.50 a mile"
             named, after = self._unit(end)
             if named and sign in (None, named):
                 unit, end = named, after

@@ -1,13 +1,12 @@
 """Gives each word its classes, and cuts the text into sentences."""
 
-from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.lexicon import CLASSES, FACTS, UNITS, VERBS, data_lines, singular
 from serving.word_problems.aligner.scanner import measured, scan
-from serving.word_problems.aligner.tokens import NOTHING, Token, require
+from serving.word_problems.aligner.tokens import NOTHING, Token, replace, require
 
 _BOILERPLATE = "|".join(data_lines("boilerplate"))
 _LAST_LATIN_LETTER = "ž"
@@ -19,6 +18,25 @@ _PARTS_OF_TIME = ("morning", "afternoon", "evening", "weekend", "weekday", "summ
 _NOTES = {"ones": 1, "fives": 5, "tens": 10, "twenties": 20, "fifties": 50, "hundreds": 100}
 _STAGED = "test|quiz|exam|concert|party|total|recital|play|performance|show|banquet|dance|lecture"
 _BEFORE_NOUNS = ("many", "of", "per", "each", "'s", "for", "more", "fewer", "same")
+# Only these words, and words with these tags, can take another class from their neighbours.
+_DOUBTFUL_TAGS = frozenset({"verb", "bare"})
+_DOUBTFUL_WORDS = frozenset({*_ALSO_NAMES, *_SIZES, *_PARTS_OF_TIME}).union(
+    (
+        "a",
+        "used",
+        "mixed",
+        "can",
+        "weight",
+        "old",
+        "meter",
+        "pair",
+        "pairs",
+        "give",
+        "gives",
+        "gave",
+        "giving",
+    )
+)
 
 
 @lru_cache(maxsize=4096)
@@ -132,8 +150,10 @@ def _tag(tokens: list[Token]) -> list[Token]:
     for token in tokens:
         if "q" not in token:
             tags, token.stem = _classes(token.word)
-            token.tags, token.unit = token.tags | tags, UNITS.get(token.word)
+            token.tags, token.unit = token.tags | tags if token.tags else tags, UNITS.get(token.word)
     for at, token in enumerate(tokens):
+        if token.tags.isdisjoint(_DOUBTFUL_TAGS) and token.word not in _DOUBTFUL_WORDS:
+            continue
         previous = tokens[at - 1] if at else NOTHING
         following = tokens[at + 1] if at + 1 < len(tokens) else NOTHING
         if "nounlike" in token and Span(tokens[max(at - 5, 0) : at + 2]).find(_VERB_ENDS_QUESTION):

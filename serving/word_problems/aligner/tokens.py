@@ -7,27 +7,9 @@ from functools import lru_cache
 
 from serving.word_problems.aligner.forms import Form
 from serving.word_problems.aligner.lexicon import Unit
-from serving.word_problems.aligner.sieve import mask_of
 
-# The tags that patterns test most often have a fixed place at the head of a token's code, which spares a scan.
-FLAGGED = (
-    *(
-        "label",
-        "q",
-        "plural",
-        "bare",
-        "plain",
-        "money",
-        "verb",
-        "aux",
-        "be",
-        "have",
-        "det",
-        "prep",
-        "adjective",
-    ),
-    *("role", "place", "person", "pronoun", "capital", "whole", "price", "wh", "x", "harmless", "noun"),
-)
+Keys = frozenset[str]  # what a cue pattern can ask of a token: its word, its "~stem" and each "@tag"
+ANY, END = "any token", "no token"  # a key that every token has, and the key of the place after the last
 
 
 class Decline(Exception):
@@ -39,10 +21,8 @@ class Misfit(Decline):
 
 
 @lru_cache(maxsize=8192)
-def _encoding(word: str, stem: str, tags: frozenset[str]) -> tuple[str, int]:
-    flags = "".join(["+" if tag in tags else "-" for tag in FLAGGED])
-    others = sorted(tags.difference(FLAGGED))
-    return f"{flags}{word}/~{stem}/{'/'.join(others)}/ ", mask_of([word, f"~{stem}", *tags])
+def _keys(word: str, stem: str, tags: frozenset[str]) -> Keys:
+    return frozenset([ANY, word, f"~{stem}", *[f"@{tag}" for tag in tags]])
 
 
 @dataclass(eq=False, slots=True)
@@ -58,7 +38,7 @@ class Token:
     unit: Unit | None = None
     per: Unit | None = None
     forms: tuple[Form, ...] = ()
-    encoded: tuple[str, int] | None = field(default=None, init=False, repr=False)
+    keys: Keys | None = field(default=None, init=False, repr=False)
 
     def __contains__(self, tag: str) -> bool:
         return tag in self.tags
@@ -70,13 +50,30 @@ class Token:
     def form(self) -> Form:
         return self.forms[0]
 
-    def encode(self) -> tuple[str, int]:
-        """What cue patterns are matched against, and its mask for the sieve."""
-        self.encoded = _encoding(self.word, self.stem, self.tags)
-        return self.encoded
+    def find_keys(self) -> Keys:
+        self.keys = _keys(self.word, self.stem, self.tags)
+        return self.keys
 
 
 NOTHING = Token("", 0, 0)  # what stands before the first token and after the last
+
+
+def replace(token: Token, **changes: object) -> Token:
+    """A changed copy, made in a fraction of the time that `dataclasses.replace` takes."""
+    copy = Token(
+        token.word,
+        token.start,
+        token.end,
+        token.tags,
+        token.stem,
+        token.value,
+        token.unit,
+        token.per,
+        token.forms,
+    )
+    for name, value in changes.items():
+        setattr(copy, name, value)
+    return copy
 
 
 def merged(parts: Sequence[Token], tags: Iterable[str], *forms: Form) -> Token:

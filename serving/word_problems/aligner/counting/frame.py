@@ -6,8 +6,8 @@ from serving.word_problems.aligner.counting import purchases, retelling, shares,
 from serving.word_problems.aligner.counting.wording import plainly
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.rewriting import joined, reworded
 from serving.word_problems.aligner.stories.comparisons import comparisons_in
-from serving.word_problems.aligner.stories.rewording import joined, reworded
 from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import expect
 from serving.word_problems.setup import Family

@@ -1,11 +1,11 @@
 """Settles, for a story of counting, which words name things and which are verbs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.lexicon import DEEDS, GENDERS, SCENERY, VERBS, singular
-from serving.word_problems.aligner.tokens import NOTHING, Token
+from serving.word_problems.aligner.tokens import NOTHING, Token, replace
 
 NOUN = frozenset({"label", "noun"})
 _USES = frozenset({"loose", "path", "adverb"})

@@ -1,14 +1,14 @@
 """Puts a story of counting plainly: compounds, years and values that are only names become single words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from serving.word_problems.aligner.counting.speech import NOUN, as_noun, with_speech_settled
 from serving.word_problems.aligner.cues import Hit, Span
+from serving.word_problems.aligner.rewriting import joined, reworded
 from serving.word_problems.aligner.scanner import measured
-from serving.word_problems.aligner.stories.rewording import joined, reworded
-from serving.word_problems.aligner.tokens import Token
+from serving.word_problems.aligner.tokens import Token, replace
 
 _COMPOUNDS = (
     "one (way|day|time|bedroom|topping|scoop) &(@plural|@label @plural|ticket|fare)|round trip|same day &(@label)"

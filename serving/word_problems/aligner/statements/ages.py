@@ -1,17 +1,16 @@
 """Ages. Each mention is a present age plus a shift, which the time phrase of its clause fills in."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total, variable
 from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.rewriting import joined, reworded
 from serving.word_problems.aligner.statements.facts import Statement, statements_in
 from serving.word_problems.aligner.statements.folding import copula, fold_groups, operand
 from serving.word_problems.aligner.statements.measures import common_unit, without_unit_requests
 from serving.word_problems.aligner.statements.people import People
-from serving.word_problems.aligner.stories.rewording import joined, reworded
-from serving.word_problems.aligner.tokens import Token, expect, merged, require
+from serving.word_problems.aligner.tokens import Token, expect, merged, replace, require
 from serving.word_problems.setup import Family
 
 CUE = "age|ages|old|(older|younger) than"
