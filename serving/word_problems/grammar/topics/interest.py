@@ -191,6 +191,11 @@ class _Interest:
             if not (fact.word("said") in named and fact.tag == "ask" and fact.form("who").word("pronoun"))
         ]
         check_context([fact for fact in acting if fact.tag != "ask"], tagged(acting, "ask"))
+        if deep_words(facts, "halved"):
+            halves = [factor(fact.form("k")) for fact in tagged(facts, "fraction")]
+            require(
+                halves == [Fraction(1, 2)] and "other half" in " ".join(deep_words(facts, "said")), UNCLEAR
+            )
         owing = {verb == "borrow" for verb in deep_words(facts, "deal") if verb != "put"}
         owing = owing or {False for _ in deep_words(facts, "deal")}
         for fact in facts:

@@ -32,6 +32,8 @@ def _check_crafts(facts: list[Form], introduced: set[str]) -> list[str]:
     people = [name for name in crafts if name not in vessels]
     first = [fact for fact in facts if deep_words([fact], "craft")][:1]
     newcomers = set(people) - set(deep_words(first, "craft")) - introduced
+    if vessels and listed(vessels[0]).get("GENUS") == "plane":
+        newcomers.discard("pilot")
     one_vessel = all(_recalls(name, vessels[0]) for name in vessels)
     require(one_vessel and len(people) < 2 and not newcomers, ONE_CRAFT)
     looks = [set(part.words("look")) for fact in facts for part in fact.walk() if part.word("look")]
