@@ -59,7 +59,10 @@ _PITFALLS: dict[Family, list[tuple[str, str]]] = {
             "(there|upstream|downstream) and back !(upstream|downstream) _* @time",
             "one time covers both legs in",
         ),
-        ("^ @pronoun @be back|(upstream|downstream) and back $", "one time may cover both legs in"),
+        (
+            "@time _* there and back|^ @pronoun @be back|(upstream|downstream) and back $",
+            "one time may cover both legs in",
+        ),
         ("@be different", "the speeds may differ between the legs in"),
         ("~walk|~jog|~drive|~hike", "the flow does not carry one who"),
         (f"{_ASK} (current|wind) in (still|calm)|{_ASK} in the (current|wind)", _OTHER_QUESTION),
@@ -73,7 +76,10 @@ _PITFALLS: dict[Family, list[tuple[str, str]]] = {
         ("~sell for @money (a|an|per) @place", "the price is not for one thing in"),
         ("^ !(_* @q) _* (~charge|~pay) for @label $", "something has no price in"),
         ("~charge _* and (~pay|~spend|~save) @money", "charging and paying are mixed in"),
-        ("&(@rate) @money (on @date|for (a|an) @label)", "the rate is qualified in"),
+        (
+            "&(@rate) @money on @date|^ (!(budget) _)* &(@rate) @money for (a|an) @label",
+            "the rate is qualified in",
+        ),
     ],
     "perimeter": [
         (

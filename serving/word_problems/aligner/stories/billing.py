@@ -18,9 +18,9 @@ _BILLED_THING = (
     "^ @joint* @det @whole? <thing: @label+> (@be|~cost|~come)|@billed for <thing: @label+> !('s|@label)"
 )
 _LISTED_THING = "@money _* (plus|and|with) (a|an|some|the)? <thing: (@label|@fee)+> ($|plus|,|and)"
-_NOT_OF_SALES = "@percent commission? (of|on) @det @whole? !(sales|@whole|@label* sales) @label"
+_NOT_OF_SALES = "@percent commission? (of|on) @det? @whole? !(sales|@whole|@label* sales) @label"
 _LINKING_WORDS = (
-    "(this|which|that) (included|includes) &(@money|a|an)|<it: also> (@be|~charge|~earn|~receive|~get|~pay)"
+    "(this|which|that) (included|includes) &(@money|a|an|@possessive)|<it: also> (@be|~charge|~earn|~receive|~get|~pay)"
     "|when @pronoun returned|<it: until|before> @pronoun @have"
 )
 _UNAIDED = ("walk", "jog", "hike", "swim", "fly")
@@ -81,7 +81,7 @@ def _require_tariff(passage: Passage, fees: Sequence[Charge], rate: Charge, bill
     tariff, clause = passage.sentence_of(rate.token), passage.clause_of(bill.token)
     for fee in fees:
         own = passage.clause_of(fee.token)
-        is_fee = fee.token in tariff or own.find("@fee|salary|@have @money|base")
+        is_fee = fee.token in tariff or own.find("@fee|salary|@have @money|base|^ (parts|materials|supplies)")
         if not is_fee or own.find("@whole|bill !(@money)") or fee.token in clause:
             raise passage.ledger.refusal(own, "it is unclear what the sum is in")
     is_listed = (bill.token in tariff and clause.find(f"{_JOINED} (a|an)? @money")) or rate.token in clause
@@ -150,7 +150,9 @@ def _require_one_way(passage: Passage, fees: Sequence[Charge], rate: Charge, bil
 def _require_same_thing(passage: Passage, clause: Span, bill: Charge, known: set[str]) -> None:
     """The bill is for what the tariff prices, and is owed to whoever set it."""
     after = clause.after(bill.token)
-    named = after.find("^ (for|on) @det? <thing: @label+>") or clause.find(_BILLED_THING)
+    named = after.find("^ (for|on) @det? <thing: @label+>") or clause.without(
+        "@label+ @be (charged|billed)"
+    ).find(_BILLED_THING)
     thing = named["thing"] if named else Span()
     for token in (token for token in thing if token.stem not in known):
         is_vague = token.among("generic", "person", "place", "date", "epithet") or _is_occasion(thing)
@@ -204,6 +206,9 @@ def require_outlays(passage: Passage, outlays: Sequence[Charge], income: Charge)
         chargers = subjects(sentence, "~charge")
         is_cost = direction_of(passage, outlay.token) == "out" or passage.after(outlay.token).find(
             "^ (in|of)? @outlay"
+        )
+        is_cost = is_cost or passage.before(outlay.token).find(
+            "(~produce|~manufacture|~build) (a|an|one|each) @label+ for $"
         )
         charged = passage.before(outlay.token).find("~charge (!(@outlay) _)* $")
         has_fee = any(other.per is None and other.token in sentence for other in outlays)

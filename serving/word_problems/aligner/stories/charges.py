@@ -25,6 +25,8 @@ PERIOD_WORDS = {
     "annual": "year",
 }
 _ANYTHING = frozenset({"unit", "item", "copy", "one", "piece", "product", ""})
+# In "$9,000 to prepare a book" that sells for $12, the book is the venture and no single copy.
+_DWARFING = 20
 _ANYONE = frozenset({"person", "head", "guest"})
 
 
@@ -55,6 +57,8 @@ class Charge:
         nouns = stems(self.per)
         if not nouns or not use.nouns or nouns & use.nouns or (nouns | use.nouns) & _ANYTHING:
             return True
+        if "ticket" in use.nouns and nouns <= _ANYONE:
+            return True
         if use.is_people and self.per.tagged("person"):
             return bool((nouns | use.nouns) & _ANYONE)
         return any(
@@ -70,12 +74,17 @@ def _charge(passage: Passage, money: Token) -> Charge:
     if "percent" in money:
         return Charge(money, money.value / 100, unit="sales")
     if money.per:
-        return Charge(money, money.value, unit=money.per.name)
+        later = passage.after(money).find("^ thereafter")
+        passage.ledger.claim(later.tokens if later else ())
+        return Charge(money, money.value, unit=money.per.name, is_further=bool(later))
     after, clause = passage.after(money), passage.clause_of(money)
     hit = after.find(
         f"^ (@fee|more)* {_PER}|^ (each|apiece) <noun: @label*> !(@unit)"
         "|^ to @making (a|an|one) <noun: @label+> ($|that|which|and|,)"
     )
+    others = [token.value for token in passage.whole.tagged("money") if token is not money]
+    if hit and hit.tokens.find("^ to @making (a|an)") and money.value > _DWARFING * max(others, default=0):
+        return Charge(money, money.value)
     if hit is None:
         lead = Span(token for token in passage.before(money) if token in clause or not clause.tagged("label"))
         hit = lead.find(
@@ -140,13 +149,17 @@ def direction_of(passage: Passage, money: Token) -> str:
     """Gives "in" for what is earned or saved, "out" for what is owed, "held" for money in hand, else ""."""
     if passage.after(money).find("^ (to (spend|@buy)|@fee)"):
         return "out"
-    if passage.after(money).find("^ in? @income"):
+    if passage.after(money).find("^ in? @label? &(@label) @income|^ in? @income"):
         return "in"
     pattern = (
-        "<in: @income !((a|an|the|each) @label+ (for|at))>|<held: @have &((only|a total of)? @money)>"
+        "<in: @income !((a|an|the|each) @label+ (for|at)|(them|@plural) (for|at))>|<held: @have &((only|a total of)? @money)>"
         "|@outlay|@fee"
     )
     cues = list(Span([*passage.before(money), money]).find_all(pattern))
     if not cues:
-        return ""
+        return (
+            "out"
+            if passage.clause_of(money).find("^ @joint* @det? @label* @costly (!(@verb) _)* @be @money")
+            else ""
+        )
     return "in" if cues[-1]["in"] else "held" if cues[-1]["held"] else "out"

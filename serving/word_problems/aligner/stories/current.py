@@ -24,6 +24,15 @@ _HARMLESS = (
     "|(its|his|her|their|the) starting (point|place)|from <it: one> @label to <it: another>|<it: @n2> @plural"
     "|@length <it: apart|away>|each way|@length _{0,3} <it: after> @time"
 )
+_MODES = (
+    "swim|swims|swam|swum|swimming|swimmer",
+    "~row|rowing|rower|~paddle|paddling",
+    "~pedal|pedaled|pedaling|pedals|~bike|~cycle|cyclist",
+    "~fly",
+    "~sail|~cruise|motored|motors|motoring|steams|steamed",
+)
+_ON_FOOT = "(^|@pronoun|@capital|@person|and) @aux* (~run|ran)|running"
+_NO_LEG = "(~save|~gain|~cut|~add) @time|@along (@verb|@label) ($|,)"
 _VERBS = ("move", "gain", "attend")
 
 
@@ -131,13 +140,19 @@ class _Journey:
         )
         if self.distance is None or part.find(f"@whole|{SPEED}|{BACK}") or not part.find(one_way):
             raise self.ledger.refusal(part, "it is unclear what distance is asked for in")
+        places = stems(hit["place"][0] for hit in part.find_all("(to|from) @det <place: @label>"))
+        require(places <= stems(self.passage.told) | {"destination"}, "the distance is to another place")
         self.passage.claim("far|between|@n2|each way|one way|apart|away", part)
         self.ledger.ask(self.distance, "distance", self.length)
 
     def _ask(self, ask: Span) -> None:
         self.passage.claim("how fast|@wh|in @in_length per @in_time|in @in_length|respectively", ask)
-        require_familiar(
-            self.passage, ask, () if self.passage.told.tagged("craft") else stems(ask.tagged("craft"))
+        crafts = stems(token for token in ask.tagged("craft") if "animal" not in token)
+        require_familiar(self.passage, ask, () if self.passage.told.tagged("craft") else crafts)
+        self.passage.forbid(
+            f"(in|on) (@label|@verb) (water|air)|({FLOW} 's? {SPEED}|{SPEED} of the {FLOW}) @aux* @still $",
+            "the speeds do not answer",
+            ask,
         )
         # Beside the flow's speed, the craft's average speed is its own, and not that of the whole trip.
         if ask.find(f"average (!(@still|{FLOW}|and) _)* (and|$)") and not ask.find(
@@ -203,6 +218,7 @@ class _Journey:
             f"|({BACK}) _* with (a|an) @label",
             "the legs may differ in",
         )
+        passage.forbid(_NO_LEG, "this may be no leg of the journey:")
         passage.forbid("@along @against|@against @along", "a leg goes both ways in")
         passage.forbid("@whole|by !(@craft) @label|@n2 @label* @craft", "no rule accounts for", passage.told)
 
@@ -231,6 +247,8 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         not (whole.find(_AIR) and whole.without("air current").find(_WATER)),
         "the text speaks of both air and water",
     )
+    modes = sum(bool(whole.find(mode)) for mode in _MODES)
+    require(modes + bool(whole.find(_ON_FOOT)) < 2, "the text speaks of two ways to travel")
     another = f"({BACK}) _* (with|against|into) (a|an) (strong|stiff|swift|light) {FLOW}"
     require(not whole.find(f"{FLOW} _* {another}"), "the flow may differ between the legs")
     passage = Passage([marked(sentence) for sentence in prepared(sentences, "current")], ledger)

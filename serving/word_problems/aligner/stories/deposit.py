@@ -10,7 +10,12 @@ from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import UNITS
 from serving.word_problems.aligner.stories.earnings import YEARLY, require_one_side, sense_of, without_rates
 from serving.word_problems.aligner.stories.passage import FIND, Passage, prepared
-from serving.word_problems.aligner.stories.screening import require_familiar, require_one_actor, screen
+from serving.word_problems.aligner.stories.screening import (
+    SEASON,
+    require_familiar,
+    require_one_actor,
+    screen,
+)
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
 
@@ -58,6 +63,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         require(whole.find("simple"), "the interest may be compound")
         yearly = without_rates(passage.whole).find(f"({YEARLY}) simple? interest !(rate)")
         require(not yearly, "the interest of one year or of all may be meant")
+    passage.forbid(SEASON, "the term is unclear in")
     currency = passage.currency()
     unit = _UNITS.get(missing[0], currency)
     unknown = ledger.unknown(missing[0], unit, "amount")

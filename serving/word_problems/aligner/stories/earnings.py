@@ -1,14 +1,17 @@
 """What a sum of money is in a story of interest, and for how long the interest runs."""
 
+import re
 from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import UNITS
 from serving.word_problems.aligner.stories.passage import Passage
+from serving.word_problems.aligner.stories.screening import SEASON
 from serving.word_problems.aligner.tokens import Token, require
 
 YEARLY = "annual|annually|yearly|(per|a|each|every) year"
 RATE_WORDS = f"simple|interest|{YEARLY}"
+_LENDING = r"(?i)\b(len[dt]|loan|borrow)"  # sought in the text, since lending is reworded as investing
 _A_YEAR = "(the|that|a|an) (first|same|entire|whole|full)? year|year 's end"
 _CUES = (
     "<balance: worth|(grown|grew|grows) to &(@money)|balance>|<earned: @earning>"
@@ -104,6 +107,23 @@ def require_one_side(passage: Passage) -> None:
     require(not (lends and borrows), "the text mixes investing and borrowing")
     if lends:
         passage.forbid("(and|,|he|she) ~pay @percent on", "the text mixes earning and paying in")
+    if passage.whole.find("(~earn|~yield) @percent"):
+        passage.forbid("(~cost|~charge) @percent", "the text mixes earning and paying in")
     passage.forbid(
         "~fee|~sell _* @percent|each @person|@money each !(year)", "something else is paid or shared in"
     )
+
+
+def require_whole_interest(passage: Passage, money: Token, *, is_of_all: bool) -> None:
+    """The sum is interest alone, for the stated term, and of all the lots if it is taken to be."""
+    clause, sentence = passage.clause_of(money), passage.sentence_of(money)
+    passage.forbid(SEASON, "the term is unclear in", sentence)
+    passage.forbid("@money (in|of|as) (principal|capital)", "this is no interest:", clause)
+    if re.search(_LENDING, passage.ledger.text) and not clause.find("interest"):
+        passage.forbid(
+            "~pay (@pronoun|her|@det? @label)? (a total of)? @money", "a loan may be repaid in", clause
+        )
+    earner = clause.find("^ _*? the <one: !(@plural) @holding> @aux* &(@verb) @earning")
+    if earner and is_of_all:
+        lot = f"(a|an|one|another) @label* ~{earner['one'][0].stem} (!(@q|@joint) _){{0,4}} @percent"
+        passage.forbid(lot, "the interest may be that of one sum alone:")

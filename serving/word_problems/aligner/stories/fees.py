@@ -1,14 +1,19 @@
 """A fixed sum plus a rate times an unknown use: one bill, two plans that cost the same, or breaking even."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from itertools import pairwise
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.stories import billing, levels
-from serving.word_problems.aligner.stories.charges import Charge, charges_in, direction_of, use_in
+from serving.word_problems.aligner.stories import allowances, billing, levels, terms
+from serving.word_problems.aligner.stories.charges import (
+    PERIOD_WORDS,
+    Charge,
+    charges_in,
+    direction_of,
+    use_in,
+)
 from serving.word_problems.aligner.stories.passage import FIND, Passage, prepared
 from serving.word_problems.aligner.stories.screening import require_familiar, screen
 from serving.word_problems.aligner.tokens import expect, require
@@ -16,12 +21,14 @@ from serving.word_problems.setup import Family
 
 CUE = f"@money _*? @money|{levels.CUE}|@percent _*? @money|@money _*? @percent"
 _EQUAL = "the same|equal|equals|equally|identical|equivalent|~match|as much as"
-_ASKS_USE = "how (many|much|far|long)|number of|sales|breakeven|mileage|distance"
+_ASKS_USE = "how (many|much|far|long)|number of|sales|breakeven|mileage|distance|what (length|quantity|_? (production|output))"
 _NO_FEE = "no (@fee|@label|additional|extra|other|monthly|annual|daily|weekly)* (@fee|@income)"
 _COST_THEN = (
-    f"^ ({FIND} (the|that|this) @whole? (cost|price|charge|amount|pay)"
-    "|how much (will|would) (it|they|each) cost|what (will|would) (the|that) cost be) $"
+    f"^ ({FIND} (the|that|this) (@whole|common|equal)? (cost|price|charge|amount|pay)"
+    "|how much (will|would) (it|they|each) cost|what (will|would) (the|that) cost be)"
+    " (then|at that (point|time)|(for|of|with) (each|either|both) @generic)? $"
 )
+_REVENUE_THEN = f"^ {FIND} the @whole? revenue (then|at (that|this|the breakeven) (point|level)) $"
 _PERIODS = ("hour", "day", "week", "month", "year")
 _SELLING = (
     "~sell|~bring|revenue|~earn|~receive|priced|~retail|~wholesale|~ticket @aux* (@be|~cost)|admission"
@@ -32,9 +39,10 @@ VERBS = ("buy", "offer", "move", "gain", "act", "attend")
 
 
 class _Fees:
-    def __init__(self, passage: Passage) -> None:
-        self.passage, self.ledger = passage, passage.ledger
+    def __init__(self, passage: Passage, original: Span) -> None:
+        self.passage, self.ledger, self.original = passage, passage.ledger, original
         self.currency = passage.currency()
+        threshold = allowances.threshold_of_commission(passage)
         self.charges = charges_in(passage)
         self.use = use_in(passage, self.charges)
         self.ask = passage.asks[0]
@@ -52,7 +60,8 @@ class _Fees:
             (self.use.unit == "sales") == any("percent" in c.token for c in self.charges),
             "a percentage is not of sales",
         )
-        self.covered = self._covered_by_fee()
+        self.covered = threshold or allowances.covered_by_fee(passage, self.charges, self.rates, self.use)
+        require(not self.covered or not passage.whole.find(f"breakeven|profit|{_EQUAL}"), "this is no bill")
         self.periods = billing.periods_billed(passage, self.sums, self.use)
         expect(not any(token.value > 2 for token in passage.open("bare")), "things are counted")
         label = self.use.unit if self.use.unit == "sales" else f"number of {self.use.unit}s"
@@ -66,27 +75,10 @@ class _Fees:
             "(~sell|priced|~retail|~wholesale) (it|them|@det? @label+)? (for|at) $|~ticket @aux* (@be|~cost) $"
         )
         is_cost = self.passage.after(charge.token).find(f"^ to @making (a|an|one) ~{self.use.unit}")
-        return self.is_even and charge.per is None and not charge.unit and bool(is_price or is_cost)
-
-    def _covered_by_fee(self) -> Fraction:
-        """The use that the fee pays for, in "$4 for the first hour and $2 for each additional hour"."""
-        passage, unit = self.passage, self.use.unit
-        hit = passage.whole.find(
-            f"@money for <first: the first (~{unit}|<count: @q> (~{unit})?)> (and|plus|,)+ @money"
-        )
-        if hit is None:
-            require(
-                not any(rate.is_further for rate in self.rates) and not self.use.is_further,
-                "it is unclear what the fee covers",
-            )
-            return Fraction(0)
-        count = hit["count"][0] if hit["count"] else None
-        is_alike = not count or (count.unit.name == unit if count.unit else hit["first"][-1].stem == unit)
-        require(is_alike and self.rates[0].is_further, "it is unclear what the fee covers")
-        require(len(self.charges) == 3 and not passage.whole.find(f"breakeven|{_EQUAL}"), "this is no bill")
-        require(not self.use.is_further, "the use beyond the first may or may not be meant")
-        self.ledger.claim(hit["first"])
-        return count.value if count else Fraction(1)
+        one = f"(a|an|one) @label* ~{self.use.unit}"
+        is_of_one = before.find(f"@making {one} for $|^ {one} (~cost|~bring in?|~earn) $")
+        is_each = is_price or is_cost or is_of_one
+        return self.is_even and charge.per is None and not charge.unit and bool(is_each)
 
     def _cost(self, charge: Charge) -> Form:
         if charge in self.rates:
@@ -101,6 +93,7 @@ class _Fees:
         rate, bill = self.rates[0], max(self.sums, key=lambda charge: self._cost(charge).constant)
         fees = [charge for charge in self.sums if charge is not bill]
         billing.require_one_bill(passage, fees, rate, bill, self.periods)
+        terms.require_whole_bill(passage, fees, rate, bill)
         require(
             self.use.unit != "sales" or passage.whole.find("sales|commission"), "a percentage is not of sales"
         )
@@ -173,6 +166,7 @@ class _Fees:
         if owners[0] and owners[1] and plans[1][0].token not in passage.sentence_of(plans[0][0].token):
             names = [[token.word for token in owner["who"]] for owner in owners if owner]
             require(names[0] != names[1] or passage.told.find("@role|@n2|or"), "both tariffs are of one plan")
+        terms.require_totals_compared(passage, self.original, plans)
         costs = [self._plan_cost(plan) for plan in plans]
         self.ledger.state(costs[0], costs[1], passage.whole)
         passage.claim(
@@ -183,8 +177,10 @@ class _Fees:
         )
         self.ledger.ask(self.unknown, self.ledger.quote(self.ask), self.unit)
         for ask in passage.asks[1:]:
+            periods = [word for word, unit in PERIOD_WORDS.items() if any(c.unit == unit for c in self.sums)]
             require(
-                ask.find(_COST_THEN) and "held" not in ways[0] | ways[1],
+                Span(token for token in ask if token.word not in periods).find(_COST_THEN)
+                and "held" not in ways[0] | ways[1],
                 "a second question is about something else",
             )
             self.ledger.claim(ask)
@@ -207,12 +203,19 @@ class _Fees:
         require(len(incomes) == 1 and len(self.rates) < 3 and sums, "the costs and the price are unclear")
         billing.require_outlays(passage, outlays, incomes[0])
         billing.require_own_price(passage, incomes[0], self.use)
+        terms.require_priced_as_counted(passage, incomes[0], self.use)
+        terms.require_fixed_costs(passage, sums)
         passage.claim("breakeven|before|profit")
         costs = total(map(self._cost, outlays))
         if profit:
             self.ledger.state(self._cost(incomes[0]) - costs, self._cost(profit[0]), passage.whole)
         else:
             self.ledger.state(costs, self._cost(incomes[0]), passage.whole)
+        self.ledger.ask(self.unknown, self.ledger.quote(self.ask), self.unit)
+        for ask in passage.asks[1:]:
+            require(ask.find(_REVENUE_THEN), "a second question is about something else")
+            self.ledger.claim(ask)
+            self.ledger.ask(self._cost(incomes[0]), "the revenue", self.currency)
 
     def read(self) -> None:
         passage = self.passage
@@ -220,14 +223,15 @@ class _Fees:
         sells = self.is_even and bool(not compares or passage.whole.find("breakeven"))
         if compares and not sells:
             self._read_plans()
+        elif sells:
+            self._read_break_even()
         else:
             require(len(passage.asks) == 1, "more than one question is asked")
-            if sells:
-                self._read_break_even()
-            else:
-                self._read_bill()
+            self._read_bill()
             self.ledger.ask(self.unknown, self.ledger.quote(self.ask), self.unit)
         billing.require_one_deal(passage, self.use)
+        terms.require_one_period(passage, self.original, self.sums)
+        terms.require_plain_terms(passage, self.rates)
         self.ledger.claim(charge.token for charge in self.charges)
         passage.claim(
             "(for|after|at|in) &(how|what)|<it: after> @wh|plus|<it: an (extra|additional)> @money"
@@ -239,7 +243,7 @@ class _Fees:
             passage.claim("@n2 &(@label* @plural)", passage.sentences[0])
         if sells or passage.told.find("(each|every|per) @label+ that? @pronoun? @sell"):
             self.ledger.claim(passage.whole.tagged("sell"))
-        require_familiar(passage, self.ask, self.use.nouns)
+        require_familiar(passage, self.ask, self.use.nouns | ({"pay"} if compares else set()))
         screen(passage, (*VERBS, "invest") if sells else VERBS, _ASIDES)
 
 
@@ -253,5 +257,5 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     )
     expect(whole.find(_ASKS_USE), "the question is about no amount of use")
     expect(sum(token.value > 2 for token in whole.tagged("bare")) < 2, "things are counted")
-    _Fees(Passage(prepared(sentences, "fees"), ledger)).read()
+    _Fees(Passage(prepared(sentences, "fees"), ledger), whole).read()
     return "fee_and_rate"

@@ -1,8 +1,10 @@
 """How an ingredient is named, and the checks that just two are mixed and that nothing else is done."""
 
+from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.stories.lots import Lot, Lots
 from serving.word_problems.aligner.stories.passage import NAME, stems
 from serving.word_problems.aligner.stories.screening import first_figure
+from serving.word_problems.aligner.tokens import require
 
 LINK = "that|which|@be|@price|@sell|~contain|@have|for|at|a|an|only|will|can|@pronoun|to &(@sell|be|~cost)"
 _LEVEL = "(@percent|@money)"
@@ -27,6 +29,8 @@ def _require_no_third(lots: Lots, mix: Lot) -> None:
     passage = lots.passage
     known = mix.words.union(*(lot.words for lot in lots.all))
     known |= stems(hit.tokens[0] for hit in passage.whole.find_all("@label with a? @percent"))
+    for hit in passage.whole.find_all("&(@label) @blended with @label+ (@price|@sell|that|which)* @money"):
+        require(hit.tokens[-1] not in mix.mentions, "it is unclear what has the price of the mix")
     for sentence in passage.sentences:
         sets_scene = not lots.mentioned(sentence) and not sentence.tagged("mixing")
         extras = [
@@ -61,7 +65,40 @@ def _require_no_later_sale(lots: Lots, mix: Lot) -> None:
             raise passage.ledger.refusal(clause, "something else happens:")
 
 
+def require_name_of_mix(lots: Lots, phrase: Span) -> None:
+    """What has the total price may be named for both ingredients, but not for one or for something new."""
+    passage = lots.passage
+    names = Span(token for token in phrase if "label" in token and not token.among("blended", "vague"))
+    if names and not phrase.tagged("blended") and not passage.after(names[-1]).find("^ and @label"):
+        elsewhere = stems(token for token in passage.whole if token not in names)
+        is_new = ("generic" not in names[-1] or "carrier" in names[-1]) and names[-1].stem not in elsewhere
+        is_one = len(lots.mentioned(names)) == 1 and not all("generic" in token for token in names)
+        require(not is_new and not is_one, "the total is of something else")
+
+
+def _require_levels_of_solute(lots: Lots) -> None:
+    """Each percentage measures the one substance, and what is taken for pure or for water is so."""
+    passage = lots.passage
+    if passage.whole.tagged("solute"):
+        for hit in passage.whole.find_all("(@be|~contain) @percent <name: @label+>"):
+            name = hit["name"]
+            if not name.tagged("solute") and (lots.mentioned(name) or name.tagged("capital")):
+                raise passage.ledger.refusal(hit.tokens, "the percentage is of an ingredient in")
+    for hit in passage.whole.find_all("(@solute|@vessel|@carrier|@place) @implied"):
+        if not hit.tokens[-1].value:
+            raise passage.ledger.refusal(hit.tokens, "this may be no plain water:")
+    if any(lot.level == 100 and passage.asked.issuperset(lot.mentions) for lot in lots.all):
+        impure = "(from|with|@mixing|@have) !(@solute) @label @solute (and|with|$)"
+        passage.forbid(impure, "this may not be pure:", passage.told)
+    for hit in passage.whole.find_all("(@vessel|@blended) of <a: @label+> and <b: @label+>"):
+        if bool(lots.mentioned(hit["a"])) != bool(lots.mentioned(hit["b"])) and not hit.tokens.tagged(
+            "solute"
+        ):
+            raise passage.ledger.refusal(hit.tokens, "a further ingredient appears:")
+
+
 def require_only_mixing(lots: Lots, mix: Lot) -> None:
+    _require_levels_of_solute(lots)
     _require_no_third(lots, mix)
     _require_no_later_sale(lots, mix)
     for pattern, why in _OTHER_DEEDS.items():

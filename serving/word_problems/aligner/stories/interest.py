@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total
@@ -44,6 +45,13 @@ _OPENING = (
     f"^ (how (much|many @in_money)|({FIND}|what) @det? @whole? @n2?"
     " (amount|amounts|sum|sums|size|value|principal|balance|@holding)"
     "|(find|determine) &(each)|how (large|big)|<split: how (should|must|can|was|did) _{0,4} (split|~divide)>)"
+)
+_SWAP = "(switched|swapped|reversed|interchanged|exchanged)"
+_SHARES = "(the|her|his|their) @n2? (amounts|investments|rates|sums) invested?"
+_SWAPPED = (
+    f"^ (if|had) ({_SHARES} @aux+ {_SWAP}|@pronoun had? {_SWAP} {_SHARES}) ,?"
+    f" (@pronoun|@det @whole? ({YEARLY})? (interest|income)) would (have been|be|have? (~earn|~receive|~make))"
+    " <sum: @money> (in? interest)? $"
 )
 _LEAST_BARE_SUM = 100
 _ASIDES = (
@@ -95,6 +103,10 @@ class _Interest:
             clause.before(money).find("@partition of @det? $|rest of @det? $")
             or clause.after(money).find("@partition|between|among|@n2|@role|one")
             or clause.find("split|~divide|@n2|both|@whole|~finance")
+            or (after.find(
+                f"^ invested in (!(@q) _)+ @percent ({RATE_WORDS})* ,? (and|or) (!(@q|@partition) _)+ @percent"
+            )
+            and len(passage.whole.tagged("money")) == 2)
             or after.find("^ in @det? @label+ and in? @det? @label+ ($|,)")
             or after.find(f"@percent ({RATE_WORDS}|@label)* ,? and (at|in)? (@percent|@det? @label+ $)")
         )
@@ -102,6 +114,8 @@ class _Interest:
             return None
         if sense == "earned":
             if clause.before(money).find(f"(for|a) @whole ({RATE_WORDS}|@earning)* of? $"):
+                return None
+            if after.find(f"^ (!(@joint) _)* at @percent ({RATE_WORDS})* and at? @percent ({RATE_WORDS})* $"):
                 return None
             if not clause.find(_OWN_EARNINGS):
                 raise self.ledger.refusal(clause, "the interest may be that of one sum or of all in")
@@ -130,6 +144,7 @@ class _Interest:
             raise self.ledger.refusal(clause, "it is unclear what the sum is in")
         if sense == "earned":
             self._require_about_the_lots(clause)
+            earnings.require_whole_interest(passage, money, is_of_all=not lot)
             left = self._earned(lot) if lot else total(map(self._earned, self.lots.all))
         elif sense == "balance":
             require(
@@ -153,6 +168,17 @@ class _Interest:
             self.principal, left = fixed(money.value), total(lot.form for lot in self.lots.all)
         self.ledger.state(left, fixed(passage.spend(money)), clause)
 
+    def _state_swap(self) -> None:
+        """What the two sums would have earned, each at the other's rate."""
+        for sentence in self.passage.sentences:
+            if hit := sentence.find(_SWAPPED):
+                first = self.lots.all[0]
+                second = self.lots.other_than(first)
+                require(self.years == 1 and not self.losses, "the term is unclear")
+                earned = (first.form * second.level + second.form * first.level) * Fraction(1, 100)
+                self.ledger.claim(sentence)
+                self.ledger.state(earned, fixed(hit["sum"][0].value), sentence)
+
     def _require_about_the_lots(self, clause: Span) -> None:
         elsewhere = stems(token for token in self.passage.whole if token not in clause)
         self.passage.forbid(
@@ -170,6 +196,10 @@ class _Interest:
         plain = without_rates(relation.clause)
         require(not plain.find("(rate|rates) (@be|of|on)|same rate"), "the rates are compared")
         if plain.tagged("earning"):
+            is_placed = plain.find(
+                "^ (!(@earning) _)* (@pronoun|@capital|@person) @aux* @placing (@q|as much)"
+            )
+            require(not is_placed, "the sums or their earnings may be compared")
             require(
                 not plain.find("(than|as|to|@multiple|times) the (amount|principal|sum) (@placing|at)"),
                 "earnings are set against a sum",
@@ -242,7 +272,11 @@ class _Interest:
         if ask.find("@whole|together") and not named and not each:
             ledger.ask(self.principal or total(lot.form for lot in self.lots.all), "total invested", currency)
             return
-        is_list = len(named) < 2 or ask.find("and|,|@percent at @percent")
+        is_list = (
+            len(named) < 2
+            or ask.find("and|,|@percent at @percent")
+            or ask[-1] not in passage.sentence_of(ask[0])
+        )
         if (
             ask.find("@whole|together")
             or not (named or each)
@@ -267,6 +301,9 @@ class _Interest:
                 is_added or not any(set(lot.mentions) <= passage.asked for lot in self.lots.all),
                 "the interest may be that of one sum alone",
             )
+        passage.forbid(
+            "part (!(@wh) _)* and some|~spend @partition (!(@percent) _)* $", "a part may be left in"
+        )
         first = passage.quantities[0].start
         for clause in (clause for clause in passage.clauses if passage.asked.isdisjoint(clause)):
             goes_on = passage.after(clause[-1]).find("^ , (which|that|@earning|at)")
@@ -287,6 +324,7 @@ class _Interest:
             lot.form = self.ledger.unknown(self.lots.label(lot), currency, "amount")
         for relation in relations_in(self.lots):
             self._state_relation(relation)
+        self._state_swap()
         sums = passage.open("money")
         for money in sums:
             self._state_sum(money, is_least=money.value == min(other.value for other in sums))
@@ -302,7 +340,7 @@ class _Interest:
         )
         self._require_placed()
         passage.claim(f"in ~{currency}")
-        passage.claim("some <it: more>|@percent @label* <it: or> @label* @earning @percent")
+        passage.claim("some <it: more>|@percent @label* <it: or> (in @det?)? @label* that? @earning @percent")
         self.lots.claim_mentions()
         for ask in passage.asks:
             self._ask(ask, currency)

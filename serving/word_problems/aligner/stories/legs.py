@@ -155,6 +155,7 @@ class Itinerary:
             and clause.find("^ in @time")
             and len(passage.whole.tagged("time")) == 1
             and not clause.find("same")
+            and not passage.told.find("in the same (amount of|length of)? time")
         ):
             for each in self._legs.values():
                 each.given["time"], each.hours = quantity, self._hours(quantity)

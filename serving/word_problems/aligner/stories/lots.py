@@ -80,7 +80,14 @@ class Lots:
         if self.passage.before(name[0]).find("@percent $") and link.find("^ (with|,)"):
             return True
         if link.find("^ (~charge|~pay)"):
-            return bool(link.find("^ ~pay") and name[-1].among("person", "capital") and len(name) == 1)
+            return bool(
+                link.find("^ ~pay")
+                and name[-1].among("person", "capital")
+                and len(name) == 1
+                and "holding" not in name[0]
+            )
+        if link.find("^ at") and self.passage.before(name[0]).find("(to|from|with) @det? $"):
+            return False
         has_it = link.find("^ (@have|@sell) (a|an|$)") and not name.tagged("generic", "role")
         return "person" in name[-1] or bool(has_it)
 
@@ -96,7 +103,12 @@ class Lots:
         solutes = stems(self.passage.whole.tagged("solute"))
         for earlier, later in pairwise(self.all):
             if later.words - solutes == {"second"}:
-                later.words |= earlier.words - {"first"}
+                own = stems(
+                    hit.tokens[0] for hit in self.passage.whole.find_all("!(@vague) @label &(@vague)")
+                )
+                later.words |= (
+                    earlier.words - {"first"} - (set() if "first" in earlier.words else own - solutes)
+                )
 
     def _name_in_order(self, first: Token, second: Token) -> bool:
         """Reads "tea and coffee cost $2 and $5". Levels in a list with no such names have none of their own."""
@@ -130,7 +142,8 @@ class Lots:
             return self._owners[token]
         is_name = (
             token.among("label", "role")
-            and not token.among("solute", "earning")
+            and not token.among("solute")
+            and ("earning" not in token or bool(self.passage.after(token).find("^ @holding")))
             and token not in self._comparing
         )
         return self._names.get(token.stem) if is_name else None

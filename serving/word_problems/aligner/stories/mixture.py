@@ -8,12 +8,19 @@ from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.stories import evaporation, outcome
-from serving.word_problems.aligner.stories.ingredients import LINK, PHRASE, require_only_mixing
+from serving.word_problems.aligner.stories.ingredients import (
+    LINK,
+    PHRASE,
+    require_name_of_mix,
+    require_only_mixing,
+)
 from serving.word_problems.aligner.stories.lots import Lot, Lots, lots_of
+from serving.word_problems.aligner.stories.measures import with_measures
 from serving.word_problems.aligner.stories.passage import FIND, Passage, prepared, stems
 from serving.word_problems.aligner.stories.relations import relations_in
 from serving.word_problems.aligner.stories.screening import require_familiar, screen
 from serving.word_problems.aligner.stories.strengths import role_of, with_strengths
+from serving.word_problems.aligner.stories.target import target_among
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
 
@@ -30,7 +37,7 @@ _OF_THE_WHOLE = (
 )
 _REPLACED = "(@draining (off|out)? and)? (replaced|replace)"
 _ASIDES = "^ (!(@sell|@buy) _)* (&(@verb) (@mixing|@making|@draining|replace|replaced)|@blended)"
-_GOING_IN = ("go", "take", "contain", "cost", "sell", "price", "value", "measure", "hold")
+_GOING_IN = ("go", "take", "contain", "cost", "sell", "price", "value", "measure", "hold", "start", "begin")
 _VERBS = ("blend", "gain", "offer", "sell", "buy")
 
 
@@ -45,7 +52,7 @@ class _Mixture:
         expect(
             len(levels) == (2 if self.content else 3), "the text does not give two ingredients and their mix"
         )
-        self.mix = Lot(Fraction(0), []) if self.content else self._target(levels)
+        self.mix = Lot(Fraction(0), []) if self.content else target_among(passage, levels)
         link = f"{LINK}|with &(a? @percent)"
         self.lots = Lots(passage, [lot for lot in levels if lot is not self.mix], link, _TRAIL)
         self.mix.words = set().union(*map(self.lots.name_of, self.mix.mentions))
@@ -87,25 +94,6 @@ class _Mixture:
         passage.spend(given[0])
         return given[0]
 
-    def _target(self, levels: Sequence[Lot]) -> Lot:
-        """A mix lies between its ingredients, and the words must say that this level is the mix's."""
-        low, middle, high = sorted(levels, key=lambda lot: lot.level)
-        roles = {lot: {role_of(self.passage, token) for token in lot.mentions} for lot in levels}
-        described = levels[0] is middle and self.passage.whole.find(
-            "@making (@q of the desired @label $|it (from|by|with))"
-        )
-        require(
-            "made" not in roles[low] | roles[high]
-            and (
-                "made" in roles[middle]
-                or described
-                or ("wanted" in roles[middle] and roles[low] | roles[high] != {"wanted"})
-            ),
-            "it is unclear which strength or price the mix has",
-        )
-        self.ledger.claim(middle.mentions)
-        return middle
-
     def _meant(self, phrase: Span) -> Lot | None:
         """The ingredient or the mix that a noun phrase speaks of."""
         named = self.lots.mentioned(phrase)
@@ -132,6 +120,9 @@ class _Mixture:
         is_priced_whole = self.content in clause or (
             self.content and passage.after(amount).find("^ @vessel of @label+ and @label+ @price @money")
         )
+        if self.is_priced and self.content and (is_priced_whole or role == "made"):
+            name = passage.after(amount).find("^ of <name: @label+>")
+            require_name_of_mix(self.lots, name["name"] if name else Span())
         if self.is_priced and is_priced_whole and (owner is None or self.content not in clause):
             return self.mix
         if role == "made":
@@ -271,6 +262,7 @@ class _Mixture:
 
     def _check_rest(self, ask: Span, rest: Span, lots: list[Lot]) -> None:
         """What follows the things asked about may only say that they go into the mix."""
+        rest = rest.without("^ (does|will|should|must) the @outcome? @blended (contain|have|hold|include) $")
         purpose = rest.find("to &(@verb)|&(@verb) @mixing together? (with|to|into)")
         plain = Span(rest[: purpose.start]) if purpose else rest
         if plain.find(
@@ -279,6 +271,9 @@ class _Mixture:
             raise self.ledger.refusal(ask, "the amounts mixed do not answer")
         if set(self.lots.mentioned(plain)) - set(lots) and not plain.find("@mixing"):
             raise self.ledger.refusal(ask, "it is unclear which ingredient is asked about in")
+        is_stock = rest.find("(do|does|did) (!(to) _)+ @have ($|to !(@mixing|@use|@buy|~take))")
+        if plain.find("^ @be @solute") or (is_stock and self.mix not in lots and not self.content):
+            raise self.ledger.refusal(ask, "the amounts mixed do not answer")
         for verb in plain.tagged("verb"):
             if not verb.among("mixing", "making", "wanting", "use", "buy") and verb.stem not in _GOING_IN:
                 raise self.ledger.refusal(ask, "the amounts mixed do not answer")
@@ -297,7 +292,10 @@ class _Mixture:
             self._read_replacement()
         else:
             self._read_blend()
-            passage.forbid("in (a|an) (@volume|@weight) @vessel", "a vessel need not be full:")
+            passage.forbid(
+                "in (a|an) (@volume|@weight) @vessel !((that|which) (@sell|@price))",
+                "a vessel need not be full:",
+            )
         require_only_mixing(self.lots, self.mix)
         passage.claim(
             f"~{self.unit}|@percent of? <it: pure>"
@@ -315,7 +313,10 @@ def _as_unit_price(hit: Hit) -> list[Token]:
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     is_priced = not whole.tagged("percent")
-    expect(whole.tagged("weight", "volume", "in_weight", "in_volume", "rate"), "no amount is given")
+    if not is_priced and not whole.tagged("money"):
+        sentences = with_measures(sentences)
+    units = (unit for sentence in sentences for token in sentence for unit in (token.unit, token.per))
+    expect(any(unit and unit.dimension in ("weight", "volume") for unit in units), "no amount is given")
     expect(not is_priced or len(whole.tagged("money")) > 1, "nothing has a strength")
     expect(
         not is_priced or any(t.per and t.per.dimension in ("weight", "volume") for t in whole),

@@ -15,7 +15,9 @@ CUE = (
     f"^ ({FIND} the (({_STRENGTH}|{_PRICE}) (of|in|for) {_MIX}|@outcome+ {_STRENGTH})"
     f"|what (percent|percentage) (of {_MIX} (is|will be) @solute+|of? @solute+ (is|will be) in? {_MIX})"
     f"|{FIND} the (price|cost|value) of {_MIX} per <per: @unit>"
-    f"|(what|how much) (should|does|will) {_MIX} (cost|sell for) per <per: @unit>) $"
+    f"|(what|how much) (should|does|will) {_MIX} (cost|sell for) per <per: @unit>"
+    f"|(what|how much) price? (should|must) (@pronoun|@capital|the @person) charge"
+    f" (per <per: @unit> for {_MIX}|for {_MIX} per <per: @unit>|for (a|each) <per: @unit> of {_MIX})) $"
 )
 _PART = (
     "<amount: @weight|@volume> of (a|an|the|another)? @label* (that|which|@be|~contain|@price|@sell|for|at|with)*"

@@ -15,6 +15,7 @@ _IDIOMS = (
     "|(some|part|portion) of the (rest|remainder|remaining|others)"
 )
 _OCCASION = "(last|this|next|that) @in_time|(last|this|next|that)? @date+"
+SEASON = "(the|last|this|that|a|per|each) (~quarter|~semester|~season|term|summer|winter|spring|autumn|fall)"
 _SPEAKERS = {"he": "he", "his": "he", "him": "he", "she": "she", "her": "she"}
 
 
@@ -27,11 +28,16 @@ def _is_deed(token: Token) -> bool:
     return token.word in DEEDS and "parting" not in DEEDS[token.word][1]
 
 
+def _is_anyone(question: Span, person: Token) -> bool:
+    return "kin" not in person and bool(question.before(person).find("(a|an|@aux the) @label? $"))
+
+
 def require_familiar(passage: Passage, span: Span, known: Iterable[str] = ()) -> None:
     """A question may bring in no thing of its own, and a person only if the text has named none."""
-    seen = stems(passage.told).union(known)
+    seen = {token.stem for token in passage.told if token.among("label", "role", "verb")}.union(known)
     is_unnamed = not any(
-        "capital" in token and "label" in token and "noun" not in token for token in passage.told
+        "capital" in token and "label" in token and not token.among("noun", "plural")
+        for token in passage.told
     ) and not passage.told.tagged("person")
     # In "the two gyms", a noun only gathers what the text has named.
     gathered = {
@@ -40,6 +46,8 @@ def require_familiar(passage: Passage, span: Span, known: Iterable[str] = ()) ->
     gathered |= {hit.tokens[-1] for hit in span.find_all("@aux @pronoun @label") if _is_deed(hit.tokens[-1])}
     for token in (token for token in span.tagged("label") if token not in gathered):
         is_first_person = is_unnamed and token.among("capital", "person")
+        head = next((t for t in (token, *span.after(token)[:1]) if "person" in t), None)
+        is_first_person |= bool(head and not passage.told.tagged("person") and _is_anyone(span, head))
         if token.stem not in seen and "generic" not in token and not is_first_person:
             raise passage.ledger.refusal([token], "the question speaks of something new:")
 
@@ -147,6 +155,7 @@ def screen(passage: Passage, verbs: Sequence[str], asides: str = "") -> None:
     _require_no_asides(passage, figure.start, asides)
     _claim_one_occasion(passage)
     for sentence in passage.sentences:
+        passage.claim("^ <it: some> &(@plural) @person", sentence)
         passage.claim("^ <it: after> (@det @label+ ,? (@pronoun|@det|@capital)|@mixing)", sentence)
     for idiom in passage.whole.find_all(_IDIOMS):
         if idiom.tokens[0] not in ledger.claimed or "q" in idiom.tokens[0]:

@@ -15,14 +15,18 @@ _NO_LEVEL = (
     "|@vague of @label+ (and|in) water|@percent @label+ in water"
 )
 _MADE = (
-    "to fill (a|an|the) @vessel with &(@weight|@volume)|&(@verb) @making !((her|him|them|you) (a|an))"
+    "(~fill|~have|~receive|~get) (a|an) ~order (for|of)|to have (a|an) @blended|then (~hold|~contain)|to have &((a|an) @percent)"
+    "|(@be|be) in &((a|an)? (@weight|@volume))|to fill (a|an|the) @vessel with &(@weight|@volume)|&(@verb) @making !((her|him|them|you) (a|an))"
     "|~leave|@outcome|so that|until|for (a|an) &(@q|@blended)"
 )
-_WANTED = "&(@verb) @wanting|to &(spray|apply)|@blended|into|@whole"
-_SOURCE = "&(@verb) (@mixing|@changing|~use)|~give (her|him|them|you)|@have|with|from|by|replaced|available"
+_WANTED = "&(@verb) @wanting|to &(spray|apply)|&(@label) @blended|into|@whole"
+_SOURCE = (
+    "mixes|&(@verb) (@mixing|@changing|~use)|~give (her|him|them|you)|@have|with|from|by|replaced|available"
+)
 _ROLES = f"<made: {_MADE}>|<wanted: {_WANTED}>|{_SOURCE}"
+_IS_PASSIVE = "@be (made|obtained|produced|formed|prepared|created)"
 _IS_MADE = (
-    "^ (@label|@percent|@money|a|an|of|@be|that|which|~contain|@price){0,8} (can|will|must|should)? @be (to be)?"
+    "^ (@label|@percent|@money|a|an|of|mixed|@be|that|which|~contain|@price){0,8} (can|will|must|should)? @be (to be)?"
     " (made|obtained|produced|formed|prepared|created)"
 )
 
@@ -99,10 +103,13 @@ def role_of(passage: Passage, token: Token) -> str:
     ):
         return "made"
     cues = list(before.find_all(_ROLES))
+    if cues and before.find(f"{_IS_PASSIVE} (from|of|by|with) (!(to|@wh) _)* $"):
+        return "source"
     # In "to make 30 gallons of milk with 2% fat" and "a blend that has 2% fat", no ingredient is brought in.
     describes = "percent" in token and before.find(
         "(@label (with|(that|which)? (will|should|must)? @have)) (a|an)? $"
     )
+    describes = describes or ("percent" in token and before.find("@wanting (@weight|@volume) (with|at) $"))
     if describes and len(cues) > 1 and not before.find("@mixing (@det|@label|@q|of)+ with (a|an)? $"):
         cues.pop()
     while len(cues) > 1 and cues[-1]["wanted"] and (cues[-2]["made"] or cues[-1].tokens.tagged("blended")):

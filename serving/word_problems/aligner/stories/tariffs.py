@@ -10,6 +10,7 @@ from serving.word_problems.aligner.stories.charges import direction_of
 from serving.word_problems.aligner.stories.fees import VERBS
 from serving.word_problems.aligner.stories.passage import Passage, prepared, stems
 from serving.word_problems.aligner.stories.screening import require_familiar, screen
+from serving.word_problems.aligner.stories.terms import marked_as_extra
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
 
@@ -127,7 +128,11 @@ def _read_one_bill(passage: Passage, sums: Sequence[Token], use: Token) -> None:
         passage.after(part).find(f"^ (per|a|an|for each) ~{unit}")
     )
     expect(
-        unit and (is_rate or (not part.per and clause.find(f"~fee|{_FLAT}|for (parts|materials)"))),
+        unit
+        and (
+            is_rate
+            or (not part.per and clause.find(f"~fee|@money @label charge|{_FLAT}|for (parts|materials)"))
+        ),
         "no sum is a fee or a rate",
     )
     require(
@@ -145,6 +150,10 @@ def _read_one_bill(passage: Passage, sums: Sequence[Token], use: Token) -> None:
         "it is unclear what the bill is",
     )
     require({direction_of(passage, token) for token in sums} <= {"out", ""}, "earning and paying are mixed")
+    by_unit = _BY_UNIT.get(unit, "^ $")
+    require(
+        is_rate or not clause.find(f"@money {by_unit}|{by_unit} _{{1,2}} @money"), "the fee may be a rate"
+    )
     missing = _FEE if is_rate else unit
     forms = {missing: ledger.unknown(_label(missing), passage.currency(), "amount")}
     amount: Fraction = passage.spend(use)
@@ -175,6 +184,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     if len(quantities) == 3:
         _read_one_bill(passage, sums, next(token for token in quantities if token not in sums))
     else:
+        require(not marked_as_extra(whole), "a bill may come on top of the other")
         _read_two_bills(passage, sums, quantities)
     passage.claim("plus|(~cost|~charge) <it: @capital> @money")
     screen(passage, VERBS, f"{_TARIFF}|~charge (a|an) _{{0,3}} {_CHARGE}")

@@ -75,9 +75,13 @@ PROBLEMS = {
         "6",
         "2 hours > 20 minutes",
         "additional hour > hour",
-        "many hours > many additional hours",
         "paid $21 > paid $9",
         "did she park > did Tom park",
+    ],
+    "A marina charges $9 for the first 2 hours and $3 for each additional hour. Pia paid $21. "
+    "How many additional hours did she park?": [
+        "4",
+        "additional hour. > hour.",
     ],
     "Noor rented a van for 3 days. The agency charged $20 per day and $0.25 per mile. Her bill was $85. "
     "How many miles did Noor drive?": [

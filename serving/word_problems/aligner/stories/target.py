@@ -1,0 +1,86 @@
+"""Which of three strengths or prices is that of the mix.
+
+A mix lies between its ingredients. The words must agree, or a problem that asks for the impossible would be answered.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.stories.lots import Lot
+from serving.word_problems.aligner.stories.passage import Passage
+from serving.word_problems.aligner.stories.strengths import role_of
+from serving.word_problems.aligner.tokens import Token, require
+
+_DESCRIBING = (
+    "(@label|@det|@role|@adjective|@kindword|@weight|@volume|some|one|of|that|which|@be|~contain|@price|@sell"
+    "|for|at|@have|'s|,)"
+)
+_PEERS = f"^ {_DESCRIBING}* (and|with|while|whereas|;|@aux* @mixing (with|to|into)) {_DESCRIBING}* $"
+_GOAL = "to (@verb|be|@have)|so|if|for|in (a|an)|until|@blended|@outcome"
+_ASKED = f"(how (many @unit|much)|(amount|number of @unit)) (!(@aux|@verb) {_DESCRIBING})* $"
+_PUT_IN = f"(&(@verb) (@mixing|~use)|mixes) (in|with|to)? (!(for|@blended) {_DESCRIBING})* $"
+_IS_PUT_IN = "^ (@label|of)* @aux+ (to be)? (&(@verb) @mixing|used)"
+
+
+def _between(passage: Passage, earlier: Token, later: Token) -> Span:
+    return passage.whole.after(earlier).before(later)
+
+
+def _are_peers(passage: Passage, first: Lot, second: Lot) -> bool:
+    """Whether two levels are named side by side, as two ingredients are."""
+    earlier, later = first.mentions[0], second.mentions[0]
+    between = _between(passage, earlier, later)
+    is_plain = between.find(_PEERS) and not between.find("(@det|@q) @blended|@outcome|@wanting")
+    return later in passage.sentence_of(earlier) and bool(is_plain)
+
+
+def _goes_in(passage: Passage, lot: Lot) -> bool:
+    return any(
+        "implied" in token
+        or passage.before(token).find(f"{_ASKED}|{_PUT_IN}")
+        or passage.after(token).find(_IS_PUT_IN)
+        for token in lot.mentions
+    )
+
+
+def _stands_apart(passage: Passage, levels: Sequence[Lot], middle: Lot) -> bool:
+    """Whether the middle level comes before a pair of ingredients, or after both as their purpose."""
+    first, second, third = levels
+    if middle is second or _goes_in(passage, middle):
+        return False
+    if middle is first:
+        return _are_peers(passage, second, third) and not _are_peers(passage, first, second)
+    approach = _between(passage, second.mentions[0], third.mentions[0])
+    if approach.find("@changing (!(to) _)* $|by $"):
+        return False
+    is_goal = approach.find(_GOAL)
+    both_go_in = _are_peers(passage, first, second) or (_goes_in(passage, second) and is_goal)
+    first_is_wanted = role_of(passage, first.mentions[0]) == "wanted" and not _goes_in(passage, first)
+    return bool(both_go_in) and not _are_peers(passage, second, third) and not first_is_wanted
+
+
+def _is_only_one_wanted(passage: Passage, levels: Sequence[Lot], middle: Lot, wanted: Sequence[Lot]) -> bool:
+    """Wanting may be said of an ingredient too, so every other level that is wanted must plainly be one."""
+    paired = [lot for pair in pairwise(levels) if _are_peers(passage, *pair) for lot in pair]
+    rivals = [lot for lot in wanted if lot not in paired and not _goes_in(passage, lot)]
+    return rivals == [middle]
+
+
+def target_among(passage: Passage, levels: Sequence[Lot]) -> Lot:
+    low, middle, high = sorted(levels, key=lambda lot: lot.level)
+    roles = {lot: {role_of(passage, token) for token in lot.mentions} for lot in levels}
+    is_mix = (
+        "made" in roles[middle]
+        or _is_only_one_wanted(passage, levels, middle, [lot for lot in levels if "wanted" in roles[lot]])
+        or (
+            levels[0] is middle
+            and passage.whole.find("@making (@q of the desired @label $|it (from|by|with))")
+        )
+        or _stands_apart(passage, levels, middle)
+    )
+    require(
+        is_mix and "made" not in roles[low] | roles[high], "it is unclear which strength or price the mix has"
+    )
+    passage.ledger.claim(middle.mentions)
+    return middle
