@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from serving.word_problems.grammar.forms import Form, deep_words, require, tagged
-from serving.word_problems.grammar.lexicon import is_a, stem
+from serving.word_problems.grammar.lexicon import is_a, is_plural, stem
 from serving.word_problems.grammar.quantities import number
 
 
@@ -77,3 +77,12 @@ def substance(facts: list[Form]) -> set[str]:
         "the percentages are of different things",
     )
     return fullest
+
+
+def recalls_both(fact: Form, facts: list[Form]) -> bool:
+    """After "two kinds of beans", "the beans" are both kinds."""
+    words = fact.words("w")
+    if fact.tag != "source" or is_measured(fact) or not words or not is_plural(words[-1]):
+        return False
+    definite = f"the {' '.join(words)}" in fact.word("said").lower()
+    return definite and any(name_words(fact) <= name_words(pair) for pair in tagged(facts, "pair"))

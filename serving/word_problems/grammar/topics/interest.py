@@ -321,6 +321,7 @@ class _Interest:
             gap = self.amounts[accounts[0]] - self.amounts[accounts[1]]
             self.draft.ask_excess(gap, fact.word("said"), self.unit)
         elif fact.word("whole") == "sum":
+            place(fact, tagged(self.facts, "fraction") or "savings" not in fact.word("said"))
             self.draft.ask(self.invested, "total invested", self.unit)
         else:
             for account in accounts or self.accounts:

@@ -38,6 +38,7 @@ from serving.word_problems.grammar.topics.blends import (
     is_stuff,
     name_words,
     names_the_whole,
+    recalls_both,
     shares_unit,
     substance,
 )
@@ -54,6 +55,7 @@ def interpret(facts: list[Form]) -> Setup:
         not {*MIXES, "contain", "include"} & set(deep_words(opening, "verb")),
         "the opening may name what is mixed",
     )
+    facts = [fact for fact in facts if not recalls_both(fact, facts)]
     if tagged(facts, "replace"):
         return _Mixture(facts).replacement()
     # A full tank that is added to is one more stuff of known amount.
@@ -277,6 +279,7 @@ class _Mixture:
         blank = only((fact for fact in sources if self._level(fact) is None), "it gives each strength")
         rated = sources[sources[0] is blank]
         told_apart = question.word("grade") or not name_words(question) <= name_words(rated)
+        told_apart = told_apart or (question.word("latter") and blank is sources[1])
         place(question, name_words(question) <= name_words(blank) and told_apart)
         place(
             question,

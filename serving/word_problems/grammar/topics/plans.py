@@ -153,7 +153,12 @@ class _Usage:
         require(all(use.word("unit") in self.periods for use in uses), "it gives a use that no rate is for")
         if uses or not self.periods:
             return only([number(use) for use in uses] or [Fraction(1)], "it gives two lengths of time")
-        once = any(not rate_unit(charge) and number(charge) for charge in charges)
+        # Beside "a monthly salary of $900", "a base salary of $700" is monthly too.
+        most = max(map(number, charges))
+        once = any(
+            not rate_unit(charge) and number(charge) and not (charge.word("salary") and number(charge) < most)
+            for charge in charges
+        )
         period = self.periods[0]
         require(self.per not in PERIODS, "it has fees for different lengths of time")
         implied = (
@@ -286,7 +291,9 @@ class _Usage:
         """ "What is that cost?" follows the question of when two amounts agree."""
         for fact in tagged(self.facts, "value"):
             place(fact, fact is self.facts[-1] and bool(fact.word("revenue")) == (label == "revenue"))
-            place(fact, not deep_words(self.facts, "saving"))
+            place(
+                fact, not deep_words(self.facts, "saving") and set(fact.words("period")) <= set(self.periods)
+            )
             self.draft.ask(value, label, self.money)
 
     def _break_even(self, plans: list[list[Form]]) -> None:
@@ -328,7 +335,8 @@ class _Usage:
             word == "couple" or is_plural(word) or is_a(word, "GENERAL_SETTING") or is_a(word, "PLACE")
             for word in payer
         )
-        by_head = stems(" ".join(fact.word("said") for fact in plan)) & stems(BY_HEAD)
+        terms = " ".join(fact.word("said") for fact in plan)
+        by_head = stems(terms) & stems(BY_HEAD) or "get in" in terms
         require(not (party and by_head), "cannot tell how many pay to get in")
         self.draft.equate(
             self._cost(plan), known(measured(self.draft, bill.form("q"), self.money)), bill.word("said")

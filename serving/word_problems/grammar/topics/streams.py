@@ -32,7 +32,8 @@ def _check_crafts(facts: list[Form], introduced: set[str]) -> list[str]:
     people = [name for name in crafts if name not in vessels]
     first = [fact for fact in facts if deep_words([fact], "craft")][:1]
     newcomers = set(people) - set(deep_words(first, "craft")) - introduced
-    if vessels and listed(vessels[0]).get("GENUS") == "plane":
+    flies = bool(vessels) and listed(vessels[0]).get("GENUS") == "plane"
+    if flies and not deep_words(facts[1:], "fresh"):
         newcomers.discard("pilot")
     one_vessel = all(_recalls(name, vessels[0]) for name in vessels)
     require(one_vessel and len(people) < 2 and not newcomers, ONE_CRAFT)
@@ -45,7 +46,7 @@ def _check_crafts(facts: list[Form], introduced: set[str]) -> list[str]:
     manners = {listed(verb).get("MANNER", "") for verb in deep_words(facts, "manner")} - {""}
     if vessels and not people:  # a boat may run, and be driven
         manners -= {"foot", "drive"}
-    require(len(manners) < 2, "it speaks of different ways to travel")
+    require(len(manners | ({"fly"} if flies else set())) < 2, "it speaks of different ways to travel")
     require(
         not people or all(listed(name).get("GENUS") not in ("fish", "bird") for name in vessels), ONE_CRAFT
     )
@@ -185,6 +186,9 @@ class _Stream:
         for trip in trips[1:]:
             known_ends = all(words.count(spot) > 1 or is_a(spot, "HOME") for spot in trip.words("spot"))
             place(trip, known_ends or trip.form("distance") or trip.form("speed"))
+        for route in tagged(self.facts, "route"):
+            ends = route.words("spot") if route.word("recalled") else []
+            place(route, all(words.count(spot) > 1 or is_a(spot, "HOME") for spot in ends))
         for fact in tagged(self.facts, "ask"):
             place(fact, all(words.count(spot) > 1 for spot in fact.words("spot")))
             place(fact, not (fact.word("still") and fact.word("what") == "flow"))
