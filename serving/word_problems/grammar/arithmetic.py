@@ -53,6 +53,9 @@ class Arithmetic:
             if isinstance(operand, Form) and step in ("add", "take", "scale", "divide"):
                 value = self.value(operand)
                 if step in ("add", "take"):
+                    require(
+                        not operand.word("portion") or form.word("spelled"), "'by half' may be by half of it"
+                    )
                     result = result + value if step == "add" else result - value
                 elif step == "scale":
                     result = result * value

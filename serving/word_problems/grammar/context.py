@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from serving.word_problems.grammar.forms import Form, require
+from serving.word_problems.grammar.forms import Form, deep_words, place, require
 from serving.word_problems.grammar.lexicon import is_a, is_plural, listed, stem
 
 GENDERS = {"he": "male", "his": "male", "him": "male", "she": "female", "her": "female"}
+BESIDE = frozenset(("outside", "behind", "near", "under"))
 WHOLE_OCCASIONS = ("day", "night", "evening", "season", "year")
 
 
@@ -16,12 +17,18 @@ class Referent:
     words: tuple[str, ...]
     acts: bool  # whether it is the subject
     owns: bool  # whether it only says whose the subject is
+    sells: bool
 
     def recalls(self, earlier: "Referent") -> bool:
         """Whether this can be a shorter way to say the earlier phrase."""
         same_head = self.words[-1] == earlier.words[-1]
         first_name = self.words == earlier.words[:1] and not is_a(earlier.words[-1], "KIN")
-        return (same_head or first_name) and set(self.words) <= set(earlier.words)
+        beside = not BESIDE.isdisjoint(set(earlier.words) - set(self.words))
+        return (
+            (same_head or first_name)
+            and not (beside and not self.acts)
+            and set(self.words) <= set(earlier.words)
+        )
 
 
 def gender(words: Sequence[str]) -> str:
@@ -42,7 +49,8 @@ def _referents(facts: list[Form]) -> list[Referent]:
                         if is_a(words[-1], "PLACE")
                         else default
                     )
-                    found.append(Referent(role, words, key == "who", bool(form.word("owns"))))
+                    sells = key == "who" and is_a(fact.word("verb"), "SELL")
+                    found.append(Referent(role, words, key == "who", bool(form.word("owns")), sells))
     return found
 
 
@@ -57,6 +65,7 @@ def check_context(
         for referent in found:
             if fact in questions:
                 free = (referent.role == "event" and not seen) or _is_the_actor(referent, seen + around)
+                free = free or _is_the_outing(referent, seen + around, background)
             else:
                 sites = [one for one in around if not one.acts and not referent.acts]
                 free = _may_be_new(referent, fact, seen + sites, fact.word("said") == facts[0].word("said"))
@@ -78,10 +87,19 @@ def _is_the_actor(referent: Referent, earlier: list[Referent]) -> bool:
     return all(referent.words == ("team",) and one.acts and is_plural(one.words[-1]) for one in others)
 
 
+def _is_the_outing(referent: Referent, earlier: list[Referent], background: Sequence[Form]) -> bool:
+    """Where no event is named, "the trip" is the visit that was paid for, as is the tour that has prices."""
+    if referent.role != "event" or len(referent.words) > 1 or any(one.role == "event" for one in earlier):
+        return False
+    priced = {word for fact in background for about in fact.forms("about") for word in about.words("w")}
+    visitors = any(is_a(word, "PERSON") for fact in background for word in deep_words([fact], "w"))
+    return referent.words[0] in priced or (visitors and referent.words[0] in ("trip", "outing"))
+
+
 def _is_the_firm(referent: Referent, earlier: list[Referent]) -> bool:
     """ "The store" is the one bakery that the text has named."""
     places = {one.words[-1] for one in earlier if one.role == "place"}
-    firms = all(is_a(place, "BUSINESS") for place in places)
+    firms = all(is_a(site, "BUSINESS") for site in places)
     return len(referent.words) == 1 and is_a(referent.words[0], "FIRM") and len(places) == 1 and firms
 
 
@@ -118,7 +136,9 @@ def _may_be_new(referent: Referent, fact: Form, seen: list[Referent], first: boo
     if not referent.acts:
         sideline = fact.tag == "value" and is_a(referent.words[-1], "SIDELINE")
         return first or (referent.role == "event" and not sideline)
-    looks_on = is_a(fact.word("verb"), "OBSERVE") or is_a(referent.words[-1], "KEEPER")
+    keeps = is_a(referent.words[-1], "KEEPER")
+    rival = is_a(referent.words[-1], "RIVAL") and any(one.sells for one in seen)
+    looks_on = is_a(fact.word("verb"), "OBSERVE") or (keeps and not rival)
     return looks_on or referent.role == "event" or not any(one.acts and one.role != "event" for one in seen)
 
 
@@ -173,6 +193,9 @@ def split_opening(facts: list[Form]) -> tuple[list[Form], list[Form]]:
     require(rest and facts[count:] == rest, "a sentence without numbers may tell of a later event")
     for fact in facts[:count]:
         buys = any(is_a(verb, "BUY") and verb != "rent" for verb in fact.words("verb"))
+        buys = buys or bool({"pick", "choose", "chose", "select", "prefer"} & set(fact.words("verb")))
+        changes = {"empty", "fill", "refill", "restock", "move"} & set(fact.words("verb"))
+        place(fact, not changes or fact.forms("object") or fact.forms("aside"))
         gets = buys or any(is_a(verb, "HAVE") for verb in fact.words("verb"))
         for noun in (prop.words("w")[-1] for prop in fact.forms("object") if gets):
             stage = is_plural(noun) or (

@@ -166,7 +166,8 @@ def join_sequels(facts: list[Form], sequels: dict[str, tuple[str, str]]) -> list
             place(fact, joined and joined[-1].tag == partner)
             start = joined.pop()
             said = ". ".join(dict.fromkeys((start.word("said"), fact.word("said"))))
-            fact = Form((("is", "eq"), ("said", said), (side, fact.form(side)), *start))
+            cycle = [("cycle", word) for word in fact.words("cycle")]
+            fact = Form((("is", "eq"), ("said", said), (side, fact.form(side)), *start, *cycle))
         joined.append(fact)
     for fact in joined:
         place(fact, all(fact.tag != partner for partner, _ in sequels.values()))

@@ -28,7 +28,7 @@ from serving.word_problems.setup import Linear, Setup, Unread
 
 LINEAGE = "compositional-grammar/1"
 LONGEST_TEXT = 1200
-MOST_READINGS = 96
+MOST_READINGS = 192
 
 # Each topic has a rule file of its name, and a function from logical forms to a setup.
 TOPICS: dict[str, Callable[[list[Form]], Setup]] = {

@@ -68,13 +68,16 @@ class Kind:
 
     def falls_under(self, noun: str) -> bool:
         covered = _covered().get(noun, frozenset())
-        if noun in self.words or noun == self.pack or self.head in covered:
+        if noun in ("animal", "livestock") and self.spelled and (self.is_person or is_a(self.head, "KEEPER")):
+            return False
+        if noun in self.words or noun == stem(self.pack) or self.head in covered:
             return True
         if self.words & covered & {"ticket", "seat"}:  # "tickets at the door"
             return True
         if (
             "PERSON" in covered
             and is_a(noun, "PERSON")
+            and noun not in ("worker", "employee", "staff")
             and any(is_a(word, "ADMISSION") for word in self.words)
         ):
             return True
@@ -82,6 +85,8 @@ class Kind:
             return not self.is_person and self.head not in _covered()["animal"] | _covered()["ticket"] | {
                 "ticket"
             }
+        if noun in ("worker", "employee") and self.head in ENTRY:
+            return False
         return (
             "PERSON" in covered
             if self.is_person
@@ -96,7 +101,7 @@ def keys(spelled: list[str]) -> set[str]:
 
 
 def phrase(form: Form) -> str:
-    words = " ".join(form.words("w"))
+    words = " ".join(form.words("w")).replace(" 's", "'s")
     return f"{form.word('pack')} of {words}" if form.word("pack") else words
 
 
@@ -129,7 +134,11 @@ class Kinds:
     def _fits(self, form: Form, kind: Kind) -> bool:
         spelled = form.words("w")
         words = keys(spelled)
-        if _pack(form) != kind.pack or not words & kind.words:
+        if words.isdisjoint(kind.words) or _pack(form) != kind.pack:
+            return False
+        if spelled == kind.spelled:
+            return True
+        if "'s" in kind.words and kind.head not in words:
             return False
         shared = {other.head for other in self.all if other is not kind}
         general = self.general | (shared & {stem(spelled[-1])} if not is_plural(kind.spelled[-1]) else set())
@@ -147,7 +156,9 @@ class Kinds:
             return True
         # "Adults" can stand for adult tickets and "premium" for premium fuel, but not "apples" for apple pies.
         if self._people and not form.word("det"):
-            return spelled == kind.spelled[:1] and not is_a(kind.spelled[-1], "KIN")
+            return (
+                spelled == kind.spelled[:1] and "'s" not in kind.spelled and not is_a(kind.spelled[-1], "KIN")
+            )
         return any(is_a(word, "PERSON") for word in spelled) or (
             not is_plural(spelled[-1]) and kind.head in shared and not form.word("det") and not form.word("n")
         )
@@ -169,7 +180,10 @@ class Kinds:
             return False
         nouns = [word for word in spelled[:-1] if not self._is_bland(word)]
         nouns = [stem(word) for word in nouns + spelled[-1:]]
-        packed = all(kind.pack in (form.word("pack"), *nouns) or not kind.spelled for kind in self.all)
+        packed = all(
+            kind.pack == form.word("pack") or stem(kind.pack) in nouns or not kind.spelled
+            for kind in self.all
+        )
         loose = form.word("pack") == "piece" and not is_plural(spelled[-1])  # "pieces of fruit"
         unpacked = (loose or not form.word("pack")) and not any(kind.pack for kind in self.all)
         return (packed or unpacked or set(nouns) <= ANYTHING) and all(
@@ -187,6 +201,7 @@ class Kinds:
             collective = len(kind.words) == 1 and all(other.falls_under(kind.head) for other in self.all)
             alike = all(other.words == kind.words for other in self.all)
             priced_apart = kind.is_person and all(other.rates for other in self.all)  # students and seniors
+            priced_apart = priced_apart or (kind.label.startswith("$") and kind.head in ("coin", "bill"))
             require(alike or priced_apart or not collective, f"'{kind.label}' may take in the other things")
 
     def telling_words(self) -> set[str]:

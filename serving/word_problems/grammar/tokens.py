@@ -145,7 +145,8 @@ def _tokens(pieces: list[str]) -> Iterator[Token]:
             yield _numeral(" ".join(words[index:end]), str(value))
         elif word != "-" or not after_quantity or not "".join(words[end : end + 1]).isalpha():
             piece = "than" if word == "then" and _is_slip(words, index) else pieces[index]
-            token = _word(piece, index == 0, index > 0 and is_plural(words[index - 1]))
+            before = pieces[index - 1] if index else ""
+            token = _word(piece, index == 0, is_plural(before.lower()), before.islower() and piece.istitle())
             paid = word in ("on", "for") and _is_paid_for(words, index)
             yield Token(piece, {**token.meanings, "paid-for": piece}) if paid else token
         after_quantity = value is not None or word == "%" or "UNIT" in listed(word)
@@ -176,7 +177,7 @@ def _is_slip(words: list[str], index: int) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _word(piece: str, opens: bool, after_plural: bool) -> Token:
+def _word(piece: str, opens: bool, after_plural: bool, capitalised: bool) -> Token:
     word = listed(piece.lower()).get("SPELLING", piece.lower())
     # A bare apostrophe ends a plural possessive.
     meanings = {"'s" if word == "'" else word: word, **listed(word)}
@@ -184,7 +185,8 @@ def _word(piece: str, opens: bool, after_plural: bool) -> Token:
         meanings["LETTER"] = word
     elif can_label(word):
         meanings["LABEL"] = word
-        if not _may_be_verb(word, after_plural):
+        # In "at the store Grace bought", the name is no part of the noun before it.
+        if not _may_be_verb(word, after_plural) and not (capitalised and _is_given_name(word)):
             meanings["ONLY_LABEL"] = word
         if not is_a(word, "FEATURE") and (not is_plural(word) or is_a(word, "PERSON")):
             meanings["MOD"] = word
@@ -201,6 +203,10 @@ def _word(piece: str, opens: bool, after_plural: bool) -> Token:
     if piece in ALSO_NAMES and not opens:
         meanings.pop("TENSE", None)
     return Token(piece, meanings)
+
+
+def _is_given_name(word: str) -> bool:
+    return listed(word).keys() & {"GENDER", "KIN", "PERSON"} == {"GENDER"}
 
 
 def _may_be_verb(word: str, after_plural: bool) -> bool:

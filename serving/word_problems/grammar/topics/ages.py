@@ -87,6 +87,7 @@ class _Ages:
             person
             for person in self.people
             if (name and name in (person.name, person.name[:1]))
+            or (form.word("thing") and name == person.name[-1:])
             or (kin and kin in (person.kin, person.kin[-1:]) and not (name and person.name))
         ]
         if found or not may_add:
@@ -229,6 +230,11 @@ class _Ages:
     def _ask(self, fact: Form, timed: str) -> None:
         shift = self._shift(fact)
         self._check_time(fact, shift, timed)
+        tenses = set(fact.words("tenses"))
+        then = shift is None and self.shifted and tenses and "now" not in tenses
+        require(
+            not then or deep_forms([fact], "when"), f"cannot tell which time is meant in: {fact.word('said')}"
+        )
         people = (
             self.people if len(self.people) == 1 and not fact.forms("person") else self._group(fact, fact)
         )

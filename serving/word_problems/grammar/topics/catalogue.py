@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from serving.word_problems.grammar.draft import Draft
 from serving.word_problems.grammar.forms import Form, deep_words, require, tagged
-from serving.word_problems.grammar.lexicon import is_a, is_plural, listed, numbers, stem, units
+from serving.word_problems.grammar.lexicon import is_a, is_plural, listed, numbers, singular, stem, units
 from serving.word_problems.grammar.quantities import number, scale_of, written
 from serving.word_problems.grammar.things import Kind, Kinds, keys, phrase
 
@@ -129,6 +129,12 @@ class Catalogue(Kinds):
         lot = item.word("det") not in ("", "a", "an") and is_plural(item.word("w") and item.words("w")[-1])
         if lot and not price.word("each"):
             self.lots.append(item)
+        # Beside "adult tickets", "student tickets" are a kind, and not what all the prices are about.
+        sibling = about[1:] and any(one.spelled[1:] and one.head == stem(about[-1]) for one in self.all)
+        require(
+            not sibling or keys(about) <= self.general,
+            f"cannot tell what the price of '{phrase(item)}' is for",
+        )
         kind = self._declare(item)
         if about and not is_a(about[-1], "EVENT") and not is_a(about[-1], "PLACE"):
             self.general.update(map(stem, about))
@@ -191,6 +197,10 @@ class Catalogue(Kinds):
             nouns = set(map(stem, counted[0]))
             packs = set(deep_words(tagged(statements, "count")[:1], "pack"))
             related = not self.general or (nouns | packs) & self.general or self.general & {"ticket", "seat"}
+            coins = all(kind.falls_under("coin") for kind in self.all)
+            animals = all(kind.falls_under("animal") for kind in self.all)
+            # Coins and animals are known, so a listed noun that does not cover them is something else.
+            related = related and not coins and not (animals and listed(singular(counted[0][-1])))
             if related and not nouns & self.telling_words():
                 self.general |= nouns | packs
 

@@ -1,7 +1,7 @@
 """How many there are of each kind, from a total count, a total value or a comparison."""
 
 from fractions import Fraction
-from itertools import product
+from itertools import pairwise, product
 
 from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
 from serving.word_problems.grammar.context import (
@@ -17,10 +17,12 @@ from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension,
 from serving.word_problems.grammar.topics.deeds import check_deeds
 from serving.word_problems.grammar.topics.ellipses import spelled_out
 from serving.word_problems.grammar.topics.scope import check_scope, placed
+from serving.word_problems.grammar.topics.strays import check_strays
 from serving.word_problems.grammar.unnamed import ORDINALS
 from serving.word_problems.setup import Setup
 
 CURRENCY = keys(["coin", "bill", "piece", "note"])
+QUESTIONS = keys(["question", "problem", "item"])
 OUTCOMES = {"untied": ["wins", "losses"], "unbeaten": ["wins", "ties"]}  # what is left to happen in a game
 
 
@@ -82,6 +84,7 @@ class _Counts:
             "it counts the kinds in two ways",
         )
         check_scope(self.opening, self.facts, self.kinds)
+        check_strays(self.opening, self.facts, self.kinds)
         currency = all(kind.head in CURRENCY for kind in self.kinds.all)
         check_deeds(self.facts, self.valued, self.kinds.priced, currency)
         for fact in tagged(self.facts, "ask"):
@@ -112,6 +115,12 @@ class _Counts:
                 self.draft.equate(first, self.arithmetic.compared(fact, second), said)
         elif fact.tag == "eq":
             self.arithmetic.state(fact)
+        elif fact.tag == "even":
+            place(fact, not self.unit and len(self.kinds.meant(fact)) == len(self.kinds.all))
+            for one, other in pairwise(self.unknowns.values()):
+                self.draft.equate(one, other, said)
+        elif fact.tag == "sole":
+            place(fact, all(map(self.kinds.are_all, fact.forms("item"))))
         elif fact.tag == "scene":
             self._check_scene(fact)
         elif fact.tag in OUTCOMES:
@@ -143,6 +152,7 @@ class _Counts:
         place(fact, len(counted) in (0, len(self.kinds.all)) or fact.word("sum"))
         place(fact, not fact.word("wages") or scale_of(self.unit).startswith("time"))
         place(fact, not is_a(fact.word("verb"), "PAY") or not deep_words(self.facts, "bought"))
+        place(fact, not fact.word("perfect") or {kind.head for kind in self.kinds.all} <= QUESTIONS)
         place(fact, not fact.word("starts") or not self.totals)
 
     def _unit_size(self, name: str) -> Fraction:
@@ -160,6 +170,7 @@ class _Counts:
         """A rate must not be a total in disguise, as in "the farm has 58 legs" or "the pens cost $6"."""
         totalled = {name for name, _ in self.valued}
         require(self.kinds.priced & {"leg", "wheel"} <= totalled, "it gives legs or wheels but no total")
+        require(totalled <= self.kinds.priced or self.kinds.priced <= totalled, "it measures several things")
         if not self.kinds.lots:
             return
         rates = tagged(self.facts, "rate")
@@ -181,7 +192,8 @@ class _Counts:
         first = next((other for other in self.facts if other.tag != "scene"), fact)
         place(fact, self.facts.index(fact) < self.facts.index(first) or first.word("said") == said)
         if fact.forms("item"):
-            self.kinds.meant(fact)
+            meant = self.kinds.meant(fact)
+            place(fact, len(meant) > 1 or not fact.form("item").word("det"))
 
     def _ask(self, fact: Form) -> None:
         kinds = self.kinds.meant(fact)

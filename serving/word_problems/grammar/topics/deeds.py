@@ -1,14 +1,15 @@
 """Checks that a counting problem's verbs fit together: what was sold says nothing of what is owned."""
 
 from serving.word_problems.grammar.context import check_one_tense
-from serving.word_problems.grammar.forms import Form, require, tagged
+from serving.word_problems.grammar.forms import Form, place, require, tagged
 from serving.word_problems.grammar.lexicon import is_a
 from serving.word_problems.grammar.quantities import is_money
 
 INHERENT = ("", "worth", "cost")  # true of the things whatever is done with them
 EXCHANGE = frozenset(("sell", "buy", "rent", "come"))  # one sale, seen from each side
 
-RIDDEN = frozenset(("take", "use", "need", "fill", "buy", "have"))  # what a group does with its buses
+RIDDEN = frozenset(("take", "use", "need", "fill", "buy", "rent", "have"))  # what a group does with its buses
+TRIES = frozenset(("miss", "attempt", "take", "throw", "put"))  # shots that need not score
 MAKING = frozenset(("make", "build", "produce", "manufacture", "assemble", "construct"))
 
 
@@ -18,8 +19,10 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
     `currency` says that the things are coins or bills, so that money in hand is their total.
     """
     trade = any(map(is_money, priced))
+    if currency and "use" in map(_verb, facts):  # bills that are used to pay are not for sale
+        trade = False
     values = [fact for _, fact in totals]
-    counts = [fact for fact in tagged(facts, "count", "compare", "eq") if fact not in values]
+    counts = [fact for fact in tagged(facts, "count", "compare", "even", "eq") if fact not in values]
     questions = tagged(facts, "ask")
     if not trade:
         check_one_tense(counts + values)
@@ -29,6 +32,9 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
         _verb(fact) == "be" and fact.tag != "count" for fact in counts if _deed(fact, trade) == "have"
     ):
         deeds -= {"have"}  # after "she picked 9 flowers", "there were 3 more roses" is about those
+    seen = any(_verb(fact) in ("see", "spot") for fact in counts)
+    held = any(_verb(fact) in ("have", "own") and _is_personal(fact.form("who")) for fact in counts)
+    require(not (seen and held), "what is seen may not be what is owned")
     costs = any(_deed(fact, trade) == "buy" for fact in tagged(facts, "rate"))
     require(not (costs and "sell" in deeds), "it gives what the things cost, not what they sell for")
     _check_moods(counts + values, questions, priced)
@@ -39,6 +45,7 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
         for word in fact.form("who").words("w")[-1:]
     )
     exchange = EXCHANGE if trade and not {"sell", "buy"} <= owned else frozenset()
+    exchange = frozenset() if currency and not deeds else exchange
     exchange -= {"sell"} if resells else set()
     require(len(deeds) < 2 or deeds <= exchange, "it counts things at different events")
     for name, fact in totals:
@@ -84,7 +91,13 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
         fits = fits or (deed == "play" and "point" in priced)
         belongs = deed == "come" and deeds == {"have"} and (trade or _verb(fact) in ("attend", "visit"))
         still = belongs or deed == "" or (deed == "have" and "sell" not in told) or _verb(fact) == "be"
+        still = still and not (_verb(fact) == "own" and "rent" in told)
+        place(fact, _verb(fact) != "keep" or "keep" in map(_verb, counts + values + lists))
         require(fits or still, f"it speaks of another event in: {fact.word('said')}")
+
+
+def _is_personal(who: Form) -> bool:
+    return who.word("pronoun") in ("he", "she", "i") or any(is_a(word, "GENDER") for word in who.words("w"))
 
 
 def _is_made_up(total: Form, facts: list[Form]) -> bool:
@@ -120,8 +133,10 @@ def _deed(fact: Form, trade: bool) -> str:
         return "buy" if trade else "receive"
     if not trade and verb in ("pay", "give"):
         return "use"
-    if trade and verb in ("serve", "rent"):  # either side can be said to rent
-        return "sell" if verb == "serve" else verb
+    if verb == "rent":  # either side can be said to rent
+        return verb
+    if trade and verb == "serve":
+        return "sell"
     return next((name.lower() for name in ("SELL", "BUY", "HAVE", "COME") if is_a(verb, name)), verb)
 
 
@@ -130,7 +145,7 @@ def _price_bears(fact: Form, deeds: set[str], unowned: bool) -> bool:
 
     Where nobody is named as buyer or seller, it is `unowned`: one sale, told from either side.
     """
-    verb, deed = _verb(fact), _deed(fact, trade=False)
+    verb, deed = _verb(fact), _deed(fact, trade=False).replace("rent", "buy")
     if fact.word("cash") or verb == "given":
         return False
     # Money in hand is no total, but "$9 in stamps" or "$9 in sales" is.
@@ -149,6 +164,8 @@ def _price_bears(fact: Form, deeds: set[str], unowned: bool) -> bool:
 def _parts_bear(fact: Form, dimension: str, deeds: set[str], rated: bool) -> bool:
     """Whether a total of legs, points or pounds is of the things counted."""
     verb, deed = _verb(fact), _deed(fact, trade=False)
+    if dimension == "point" and deeds & TRIES:
+        return False
     theirs = deed == "have" and verb != "be" and not fact.form("who").words("w")
     return (
         verb in INHERENT

@@ -63,6 +63,10 @@ def _with_nouns(facts: list[Form]) -> list[Form]:
     filled = []
     noun: list[str] = []
     for fact in facts:
+        first, second = fact.form("a"), fact.form("b")
+        if fact.tag == "compare" and (first.word("again") or second.word("again")):
+            require(not first.word("again") and first.words("w")[1:], "cannot tell what 'ones' refers to")
+            fact = _replaced(fact, second, Form((*second, ("w", first.words("w")[-1]))))
         for item in fact.forms("item"):
             if item.word("again"):
                 require(noun, "cannot tell what 'one' refers to")

@@ -15,7 +15,7 @@ from serving.word_problems.grammar.forms import (
     tagged,
 )
 from serving.word_problems.grammar.lexicon import is_a, listed, numbers, singular, stem
-from serving.word_problems.grammar.quantities import common_unit, conversion, is_money, scale_of
+from serving.word_problems.grammar.quantities import common_unit, conversion, is_money, number, scale_of
 from serving.word_problems.setup import Domain
 
 # Properties of things, with the scale that each is measured on. Any other aspect is a verb.
@@ -39,6 +39,7 @@ SAID_BY = {
     "capacity": {"have"},
     "contribution": {"contribute"},
     "donation": {"donate"},
+    "provide": {"have"},
     "earn": {"make"},
     "receive": {"get"},
 }
@@ -114,6 +115,8 @@ class Gauge:
                 scale_of(period).startswith("time") and (stated or yearly),
                 "it gives a rate and no quantity for it",
             )
+            for fact in tagged(facts, "ask") if not self.is_property and self.aspect not in PAY else []:
+                place(fact, deep_words([fact], "per") or "back" not in fact.words("tenses"))
 
     def label(self, thing: str) -> str:
         what = self.noun or (self.aspect if self.is_property else "amount")
@@ -135,12 +138,28 @@ class Gauge:
         degrees = draft.cite(f"degrees in {name} angles", numbers("degree")[name])
         draft.equate(both, known(degrees), fact.word("said"))
 
+    def _check_comparison(self, fact: Form) -> None:
+        """A bigger table is not a dearer one, and "1/2 more" may be half as much again."""
+        if not deep_words([fact], "aspect"):
+            nouns = [word for item in deep_parts([fact], "item") for word in item.words("w")[-1:]]
+            sums = all(
+                is_a(noun, "LIGHT") or is_a(noun, "ATTRIBUTE") or is_a(noun, "ACCOUNT") for noun in nouns
+            )
+            people = any(is_a(noun, "GENDER") for noun in nouns)
+            bodily = (is_money(self.unit) and not sums) or people or self.aspect in ("age", "weight")
+            place(fact, not (deep_words([fact], "sized") and bodily))
+            place(fact, not deep_words([fact], "lofty") or self.aspect != "length")
+        if fact.form("r").tag == "sum":
+            gaps = [part for part in deep_parts([fact.form("r")], "const") if not part.word("unit")]
+            place(fact, all(number(gap) >= 1 for gap in gaps))
+
     def state(self, draft: Draft, fact: Form, atom: Callable[[Form], Sum]) -> None:
         left, right = fact.form("l"), fact.form("r")
         if fact.tag == "angles":
             place(fact, left.word("count") in ("", "2"))
             self.pair_angles(draft, fact, atom(left))
             return
+        self._check_comparison(fact)
         # "Tom has a dog" and "Tom has 3 dogs" equate nothing with a dog.
         place(
             fact,

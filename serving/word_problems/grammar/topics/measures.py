@@ -6,6 +6,7 @@ from serving.word_problems.grammar.context import check_context, check_one_tense
 from serving.word_problems.grammar.draft import known, total
 from serving.word_problems.grammar.forms import (
     Form,
+    confirm,
     deep_forms,
     deep_parts,
     deep_words,
@@ -16,11 +17,12 @@ from serving.word_problems.grammar.forms import (
     resolve_this,
     tagged,
 )
-from serving.word_problems.grammar.lexicon import is_a, listed, numbers, stem
+from serving.word_problems.grammar.lexicon import numbers, stem
 from serving.word_problems.grammar.things import keys
 from serving.word_problems.grammar.topics.gauge import PROPERTIES, Gauge
 from serving.word_problems.grammar.topics.named import Named
 from serving.word_problems.grammar.topics.references import spelled_out
+from serving.word_problems.grammar.topics.terms import check_settings
 from serving.word_problems.grammar.unnamed import Unnamed, settle
 from serving.word_problems.setup import Setup
 
@@ -41,6 +43,8 @@ TIMELESS = ("price", "score", "share", "length")  # the same whether told in the
 
 
 def interpret(facts: list[Form]) -> Setup:
+    on_sale = "a sale" in facts[0].word("said").lower()
+    require(on_sale or not deep_words(facts, "reduced"), "a sale price may be another price")
     stock, opening, facts = _split_stock(facts)
     for start, end in pairwise(facts):
         if end.tag in SEQUELS:
@@ -51,7 +55,7 @@ def interpret(facts: list[Form]) -> Setup:
     _check_doers(facts)
     names = keys(deep_words(deep_parts(facts, "item"), "w"))
     gauge = Gauge(facts)
-    _check_settings(facts)
+    check_settings(facts)
     if gauge.aspect not in TIMELESS and not tagged(facts, "angles") and not deep_words(facts, "occasions"):
         check_one_tense(facts)
     require(not names or gauge.aspect != "age", "the ages of named people are a topic of their own")
@@ -96,75 +100,6 @@ def _check_doers(facts: list[Form]) -> None:
             check_context(roles, [])
 
 
-def _is_bill(fact: Form) -> bool:
-    counted = any(item.word("n") for item in deep_parts([fact.form("l")], "item"))
-    return bool(fact.word("deal")) or (counted and fact.form("r").tag == "const")
-
-
-def _check_sellers(facts: list[Form]) -> None:
-    """Bills share their prices only if they are one firm's, and for one service."""
-    sellers = [
-        fact.form("who").words("w")[-1:] for fact in facts if _is_bill(fact) and fact.word("deal") != "buy"
-    ]
-    firms = {noun for nouns in sellers for noun in nouns if is_a(noun, "BUSINESS")}
-    require(len(firms) < 2, "it speaks of different sellers")
-    require(
-        not deep_words(facts, "again") or facts[0].word("revisit"), "cannot tell what 'another' refers to"
-    )
-    require(len(set(deep_forms(facts, "venue"))) < 2, "it speaks of tickets to different places")
-    told = " ".join(fact.word("said").lower() for fact in facts if fact.tag != "ask")
-    for question in tagged(facts, "ask"):
-        purpose = question.words("w")[-1:] if question.word("bought") else []
-        seller = question.form("who").words("w")[-1:] if question.word("pays") == "sell" else []
-        strangers = [word for word in seller if not listed(word).keys() - {"GENDER"}]
-        place(question, all(word in told for word in purpose + strangers))
-    if deeds := set(deep_words(facts, "did")):
-        bills = all(fact.word("did") for fact in facts if _is_bill(fact))
-        asked = all(fact.word("did") or fact.word("pays") for fact in tagged(facts, "ask"))
-        asked = asked or deeds <= {"use", "install"}  # the things themselves are charged for
-        require(len(deeds) == 1 and bills and asked, "the price of a service is not the price of a thing")
-
-
-def _check_settings(facts: list[Form]) -> None:
-    """Purchases may be by anyone on any day, but at one place. All else is at one time too."""
-    kept = [
-        Form((key, value) for key, value in fact if key != "who" and not (key == "when" and _is_bill(fact)))
-        for fact in facts
-    ]
-    for fact in facts:
-        place(
-            fact,
-            not fact.word("span") or _is_bill(fact) or (fact.tag == "ask" and fact.word("aspect") == "price"),
-        )
-    check_context([fact for fact in kept if fact.tag != "ask"], tagged(kept, "ask"))
-    require("triangle" not in deep_words(deep_forms(facts, "at"), "w"), "a triangle is no mere place")
-    require("sale" not in deep_words(deep_forms(facts[1:], "at"), "w"), "prices may differ at a sale")
-    dates = set(deep_words(deep_forms(facts, "when"), "w"))
-    require(
-        not any(word.isdigit() for word in deep_words(deep_forms(facts[1:], "when"), "w"))
-        or not deep_words(facts, "bought"),
-        "prices may have changed",
-    )
-    later = set(deep_words(deep_forms(facts[1:], "when"), "w"))
-    require(not dates & {"year", "month", "season"} or len(dates) < 3, "prices may have changed")
-    require(
-        not later & {"year", "season"} or later <= set(deep_words(facts[0].forms("when"), "w")),
-        "prices may have changed",
-    )
-    require(len(set(deep_words(facts, "deal"))) < 2, "things may be bought and sold at different prices")
-    _check_sellers(facts)
-    require(len({is_a(word, "HIRE") for word in deep_words(facts, "got")}) < 2, "renting is not buying")
-    for question in tagged(facts, "ask"):
-        # What a buyer charges, or a seller pays, is another price.
-        asker = question.form("who")
-        for fact in facts:
-            if question.word("pays") and fact.word("deal") not in ("", question.word("pays")):
-                place(
-                    question,
-                    asker.words("w") and not set(asker.words("w")) & set(fact.form("who").words("w")),
-                )
-
-
 def _unnamed(facts: list[Form], gauge: Gauge) -> Setup:
     """The pieces of a rope, the angles of a triangle, or "one tank" and "the other"."""
     questions = tagged(facts, "ask")
@@ -175,6 +110,10 @@ def _unnamed(facts: list[Form], gauge: Gauge) -> Setup:
     for fact in tagged(facts, "scene"):
         place(fact, fact is facts[0] and not fact.form("l").tag)
     noun = only(map(stem, nouns), "it speaks of different things")
+    lone, partner = deep_words(facts, "lone"), deep_words(facts[:1], "partner")
+    paired = len(lone + deep_words(facts, "partner")) == len(deep_words(facts, "pick"))
+    require(not (lone or partner) or (partner and paired), "cannot tell which angle is meant")
+    require(len(set(deep_words(facts, "fact"))) < 2, "it pairs the angles in two ways")
     asked = set(deep_words(questions, "pick"))
     picks = set(deep_words(facts, "pick"))
     extremes = picks == {"smaller", "larger"} and not deep_words(questions, "every")
@@ -200,6 +139,8 @@ def _unnamed(facts: list[Form], gauge: Gauge) -> Setup:
             things.draft.equate(total(things.members), known(degrees), "the angles of a triangle")
 
     things = settle(facts, state)
+    sides = things.draft.values(things.members) if noun == "side" and len(things.members) == 3 else []
+    confirm(min(sides, default=0) <= 0 or 2 * max(sides) < sum(sides), "no triangle has these sides")
     for fact in questions:
         things.next_fact()
         place(fact, not fact.form("y") and not fact.word("sum"))

@@ -20,6 +20,29 @@ from serving.word_problems.grammar.topics.gauge import Gauge
 from serving.word_problems.setup import Setup
 
 
+def _generation(noun: str) -> str:
+    """Those who are called by these nouns can be each other's peers. Any other noun stands for itself."""
+    peers = (
+        "brother",
+        "sister",
+        "sibling",
+        "cousin",
+        "friend",
+        "classmate",
+        "neighbor",
+        "boy",
+        "girl",
+        "child",
+        "student",
+    )
+    return "peer" if noun in peers else stem(noun)
+
+
+def _may_narrow(word: str) -> bool:
+    """ "Bars" can be the candy bars of an earlier bill, but "pizzas" need not be its frozen ones."""
+    return not any(is_a(word, name) for name in ("BLAND", "CATEGORY", "EVENT", "PLACE"))
+
+
 class Named:
     def __init__(self, facts: list[Form], gauge: Gauge) -> None:
         self.facts, self.gauge = facts, gauge
@@ -55,6 +78,9 @@ class Named:
         if len(self.kinds.all) != 1 or not at_one_rate or definite or self.kinds.all[0].is_person:
             require(2 <= len(self.kinds.all) <= 5, "it does not name two to five things")
             self.kinds.check_distinct()
+        for item in deep_parts(self.facts, "item") if not self.counted else []:
+            marked = item.word("det") in ("a", "an", "the")
+            require(marked or not is_a(item.words("w")[-1], "BENCHMARK"), "it compares with a benchmark")
         nouns = {kind.head for kind in self.kinds.all}
         distinct = {frozenset(kind.words) for kind in self.kinds.all}
         loose = any(not kind.pack for kind in self.kinds.all)
@@ -117,6 +143,8 @@ class Named:
         if form.tag != "item":
             whole = form.word("pick") == "all" and (form.word("count") or "2") == str(len(self.kinds.all))
             named = all(map(self._are_all, form.words("member")))
+            for noun in form.words("member"):
+                require(not self._has_outsider(noun), "it may compare with someone outside the group")
             require(whole and named and not self.counted, "cannot tell which things are meant")
             return total(self.unknowns.values())
         kind = self._find(form)
@@ -129,6 +157,17 @@ class Named:
             not (lot and kind in self.counted and not each), f"'{phrase(form)}' may mean all that were bought"
         )
         return self.unknowns[kind]
+
+    def _has_outsider(self, noun: str) -> bool:
+        """After "two sisters", "her mother" is not the other one."""
+        if stem(noun) in ("person", "candidate", "player", "partner"):
+            return False
+        return any(
+            is_a(item.word("det"), "POSSESSIVE")
+            and is_a(item.words("w")[-1], "KIN")
+            and _generation(item.words("w")[-1]) != _generation(singular(noun))
+            for item in deep_parts(self.facts, "item")
+        )
 
     def _gap(self, form: Form) -> Sum:
         """A difference has a sign only where another fact makes one thing a multiple of the other."""
@@ -165,8 +204,13 @@ class Named:
         # After "3 large pens", "the pen" is one of them, but "2 pens" may be of another size.
         dropped = any(is_a(word, "QUALITY") and stem(word) not in words for word in kind.spelled[:-1])
         asked = any(item in deep_parts([fact], "item") for fact in tagged(self.facts, "ask"))
+        if item.word("n") and kind.head in words and self.gauge.is_property:
+            dropped = dropped or any(
+                _may_narrow(word) for word in kind.spelled[:-1] if stem(word) not in words
+            )
         require(not dropped or item.word("det") == "the" or (asked and self.counted), unclear)
-        if not self.counted and kind.head in words and not item.word("det"):
+        person = is_a(singular(kind.spelled[-1]), "KIN") or kind.is_person
+        if not self.counted and kind.head in words and (person or not item.word("det")):
             require(is_plural(item.words("w")[-1]) == is_plural(kind.spelled[-1]), unclear)
         return kind
 
@@ -227,7 +271,11 @@ class Named:
             nouns = fact.words("all")
             one = fact.word("each") and fact.word("pays") == "sell"  # a seller charges by the piece
             require(one or not (fact.word("lot") and self.counted), "it may ask about all that were bought")
-            place(fact, all(map(self._are_all, nouns)))
+            if portion := fact.word("portion"):
+                fits = (kind.pack == portion and stem(nouns[0]) in kind.words for kind in self.kinds.all)
+                place(fact, all(fits))
+            else:
+                place(fact, all(map(self._are_all, nouns)))
             require(not fact.word("sum") and (fact.word("each") or not any(map(is_plural, nouns))), unclear)
             return [(value, self._label(kind)) for kind, value in self.unknowns.items()]
         parts = fact.form("x").forms("add") or [fact.form("x")]

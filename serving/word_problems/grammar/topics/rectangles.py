@@ -26,6 +26,9 @@ def interpret(facts: list[Form]) -> Setup:
     for fact in tagged(facts, "eq"):
         Arithmetic(draft, lambda form: side(form.word("side")), unit).state(fact)
     confirm(0 not in draft.values(list(sides.values())), "a side comes out as nothing")
+    if "leg" in sides:
+        slack = draft.values([side("leg") * 2 - side("base"), side("leg")])
+        confirm(not slack or slack[0] > 0 or slack[1] < 0, "no triangle has these sides")
     if deep_words(facts, "ranked"):
         spread = draft.values([side("length") - side("width")])
         confirm(min(spread, default=1) > 0, "the side called longer comes out no longer")
@@ -41,6 +44,8 @@ def _sides(draft: Draft, facts: list[Form], statements: list[Form], unit: str) -
     shapes = set(deep_words(facts, "shape") + deep_words(facts, "thing"))
     things = shapes - {"rectangle"}
     stated = set(deep_words(statements, "shape") + deep_words(statements, "thing"))
+    new = set(deep_words(facts, "w")) - set(deep_words(statements, "w"))
+    require(not any(is_a(word, "QUALITY") for word in new), "it speaks of two shapes")
     require(len(things) < 2 and things <= stated, "it speaks of two shapes")
     require(
         not deep_words(facts, "vague") or shapes in ({"triangle"}, {"isosceles"}), "it speaks of two shapes"

@@ -1,6 +1,7 @@
 """Rewrites the facts of a measures problem so that each names its own things."""
 
 from collections.abc import Callable
+from fractions import Fraction
 
 from serving.word_problems.grammar.context import GENDERS, gender
 from serving.word_problems.grammar.forms import Form, deep_parts, deep_words, only, place
@@ -10,7 +11,7 @@ from serving.word_problems.grammar.lexicon import is_a, is_plural, stem
 def spelled_out(facts: list[Form]) -> list[Form]:
     done: list[Form] = []
     spoken = {_stems(item) for item in deep_parts(facts, "item")}
-    for fact in (_with_heads(_with_base(fact), spoken) for fact in facts):
+    for fact in (_with_heads(_with_base(fact), spoken) for fact in _singly(facts)):
         done.append(_with_antecedents(fact, done))
         done += _price_tags(fact)
     return done
@@ -34,7 +35,10 @@ def _with_heads(fact: Form, spoken: set[tuple[str, ...]]) -> Form:
     def completed(listed: Form) -> Form:
         parts = listed.forms("add")
         last = parts[-1].words("w") if parts else []
-        if len(last) < 2 or any(part.tag != "item" or not part.word("n") for part in parts):
+        if len(last) < 2 or any(part.tag != "item" for part in parts):
+            return listed
+        counted = all(part.word("n") for part in parts)
+        if not counted and not (is_plural(last[-1]) and not parts[-1].word("det")):
             return listed
 
         def whole(item: Form) -> Form:
@@ -42,12 +46,32 @@ def _with_heads(fact: Form, spoken: set[tuple[str, ...]]) -> Form:
             lacks = (
                 len(words) == 1 and not is_plural(words[0]) and not item.word("pack") and not item.word("per")
             )
-            known = lacks and (is_a(words[0], "QUALITY") or (*_stems(item), stem(last[-1])) in spoken)
+            named = (*_stems(item), stem(last[-1])) in spoken
+            named = named or (
+                all(is_a(word, "PERSON") for word in (*words, last[0])) and last[-1] == "classes"
+            )
+            known = lacks and (named or (counted and is_a(words[0], "QUALITY")))
             return Form((*item, ("w", last[-1]))) if known else item
 
         return Form((key, whole(value) if isinstance(value, Form) else value) for key, value in listed)
 
     return _replaced(fact, "sum", completed) if fact.form("l").tag == "sum" else fact
+
+
+def _singly(facts: list[Form]) -> list[Form]:
+    """Beside "4 eggs", a dozen eggs are 12 of them."""
+    if "dozen" not in deep_words(facts, "pack"):
+        return facts
+    loose = {_stems(item) for item in deep_parts(facts, "item") if item.word("n") and not item.word("pack")}
+
+    def counted(item: Form) -> Form:
+        several = item.word("n") or item.word("det") == "a"
+        if item.word("pack") != "dozen" or _stems(item) not in loose or not several:
+            return item
+        rest = (feature for feature in item if feature[0] not in ("pack", "n", "det"))
+        return Form((*rest, ("n", str(12 * Fraction(item.word("n") or 1)))))
+
+    return [_replaced(fact, "item", counted) for fact in facts]
 
 
 def _with_base(fact: Form) -> Form:

@@ -33,7 +33,9 @@ def _singling_words(fact: Form) -> set[str]:
     """A "coffee cart" that sells tea too is named after one kind, and picks out none."""
     who = fact.form("who").words("w")
     trader = who and is_a(who[-1], "BUSINESS") and fact.tag == "rate"
-    return setting_words(fact) - (keys(who) if trader else set())
+    site = fact.form("at").words("w") if fact.tag == "kinds" and len(fact.forms("at")) == 1 else []
+    named_after = keys(site[:-1]) if site and is_a(site[-1], "PLACE") else set()
+    return setting_words(fact) - (keys(who) if trader else set()) - named_after
 
 
 def _is_body(who: Form) -> bool:
@@ -105,12 +107,15 @@ def _check_room(facts: list[Form], kinds: Catalogue) -> None:
     for fact in tagged(facts, "count") if "money" in kinds.priced else []:
         nouns = keys(deep_words(items(fact)[:1], "w"))
         room = nouns == {"seat"} or (nouns == {"room"} and fact.word("verb") in ("have", "be"))
+        capacity = {"holds", "seats", "accommodates", "capacity", "hold", "seat", "accommodate"}
+        said = set(fact.word("said").lower().split())
+        room = room or (nouns == {"person"} and is_a(fact.word("verb"), "HAVE") and bool(said & capacity))
         room = room and not is_a(fact.word("verb"), "SELL") and not is_a(fact.word("verb"), "BUY")
         require(not room or tagged(facts, "full"), "it does not say that every seat is taken")
 
 
 def _check_settings(opening: list[Form], facts: list[Form]) -> None:
-    stated = tagged(facts, "count", "value", "compare", "eq")
+    stated = tagged(facts, "count", "value", "compare", "even", "eq")
     questions = tagged(facts, "ask")
     _check_circumstances(facts, stated)
     if earners := [fact for fact in facts if fact.word("earner")]:  # both wages must be the worker's own

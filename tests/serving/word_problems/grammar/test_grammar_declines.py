@@ -64,7 +64,6 @@ EDITS = [
     (SHOP, "does a mug", "do the mugs"),
     (SHOP, "does a mug", "do a mug and a bowl"),
     (SHOP, "Pia bought", "Pia sold"),
-    (SHOP, "2 mugs", "2 dozen mugs"),
     (SHOP, "mug cost", "mug weigh"),
     (PAIR, "more shells", "more stones"),
     (PAIR, "Ola has", "Ola had"),

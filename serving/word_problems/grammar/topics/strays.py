@@ -1,0 +1,133 @@
+"""Checks that no price, total or kind in a counting problem has strayed in from another story."""
+
+import re
+
+from serving.word_problems.grammar.forms import Form, deep_words, place, require, tagged
+from serving.word_problems.grammar.lexicon import is_a, listed
+from serving.word_problems.grammar.things import keys
+from serving.word_problems.grammar.topics.catalogue import Catalogue
+
+SERIES = ("season", "tournament", "playoffs", "championship", "finals", "campaign")  # longer than a day
+HALVES = (keys(["men", "women"]), keys(["boys", "girls"]))
+
+
+def check_strays(opening: list[Form], facts: list[Form], kinds: Catalogue) -> None:
+    for index, fact in enumerate(facts):
+        earlier = [other for other in opening + facts[:index] if other.word("said") != fact.word("said")]
+        if fact.tag == "rate":
+            _check_price(fact, earlier, facts)
+        elif fact.tag == "value" and earlier:
+            _check_takings(fact, earlier, kinds)
+        elif fact.tag == "ask":
+            _check_question(fact, earlier)
+        place(fact, not keys(fact.words("filled")) & kinds.telling_words())
+    _check_halves(facts, kinds)
+
+
+def _heads(fact: Form, *roles: str) -> list[str]:
+    return [word for role in roles for form in fact.forms(role) for word in form.words("w")[-1:]]
+
+
+def _told(facts: list[Form]) -> set[str]:
+    return {word for fact in facts for word in re.findall(r"[\w-]+", fact.word("said").lower())}
+
+
+def _suppliers(facts: list[Form]) -> set[str]:
+    purchases = (fact for fact in facts if is_a(fact.word("verb"), "BUY"))
+    return {
+        word
+        for fact in purchases
+        for word in re.findall(r"\w+", fact.word("said").lower().partition(" from ")[2])
+    }
+
+
+def _check_question(question: Form, earlier: list[Form]) -> None:
+    """What was sold says nothing of a seller's stock or staff, nor what was bought of a supplier's."""
+    if not is_a(question.word("verb"), "SELL"):
+        place(question, not set(_heads(question, "who")) & _suppliers(earlier))
+    sales = [fact for fact in tagged(earlier, "count") if is_a(fact.word("verb"), "SELL")]
+    if sales and question.word("verb") in ("", "be") and not tagged(earlier, "full"):
+        sellers = {noun for fact in sales for noun in _heads(fact, "who")}
+        place(question, "now" not in question.words("tenses") or sellers.isdisjoint(_heads(question, "at")))
+        place(
+            question,
+            _told([question]).isdisjoint(("work", "works", "worked", "live", "lives", "lived", "belong")),
+        )
+
+
+def _check_price(price: Form, earlier: list[Form], facts: list[Form]) -> None:
+    """A price is for one thing, and holds where and when the things were counted."""
+    place(price, not price.word("sum"))
+    sites = _heads(price, "at")
+    place(price, not any(map(is_lot, sites)))
+    stated = tagged(facts, "count", "value", "compare")
+    for when in price.forms("when"):
+        past = "last" in when.words("w") or when.word("year")
+        place(price, not past or price is facts[0] or any(when in fact.forms("when") for fact in stated))
+    sellers = [fact for fact in earlier if is_a(fact.word("verb"), "SELL") and _heads(fact, "who")]
+    for site in (site for site in sites if sellers and site not in _told(earlier)):
+        rivals = any(is_a(word, "EVENT") for word in deep_words(earlier, "w"))
+        place(price, is_a(site, "GENERAL_SETTING") or (is_a(site, "EVENT") and not rivals))
+    buyers = [fact for fact in stated if is_a(fact.word("verb"), "BUY") and fact.word("verb") != "rent"]
+    if buyers and any(is_a(word, "SELL") for word in _told([price])):
+        shops = any(is_a(noun, "BUSINESS") or noun in ("shop", "store") for noun in _heads(buyers[0], "who"))
+        who = price.form("who")
+        same = who.word("pronoun") not in ("", "they") and buyers[0] in earlier
+        same = same or (who and who.words("w") == buyers[0].form("who").words("w"))
+        require(not shops and not same, "it gives what the things sell for, not what they cost")
+
+
+def is_lot(noun: str) -> bool:
+    """Whether a price "in a" such thing is for several, or holds only when they are bought together."""
+    return (is_a(noun, "PACK") and noun != "bar") or noun in (
+        "combo",
+        "deal",
+        "special",
+        "assortment",
+        "combination",
+        "kit",
+    )
+
+
+def _check_takings(total: Form, earlier: list[Form], kinds: Catalogue) -> None:
+    """What "the raffle" brought in is not the money for concert tickets."""
+    told, said = _told(earlier), total.word("said").lower()
+    sold = any(is_a(fact.word("verb"), "SELL") for fact in tagged(earlier, "count"))
+    place(total, not (sold and "cost to " in said))
+    container = re.search(r"\bthe (\w+) (?:is|was) worth", said)
+    place(total, not container or not (is_a(container[1], "PACK") and is_a(container[1], "PLACE")))
+    dated = any(fact.forms("when") for fact in tagged(earlier, "count"))
+    for form in total.forms("who") + total.forms("at"):
+        *describing, noun = form.words("w") or [""]
+        if not is_a(noun, "EVENT") or is_a(noun, "GENERAL_SETTING") or {noun, *describing} <= told:
+            continue
+        rivals = {word for word in deep_words(earlier, "w") if is_a(word, "EVENT")} - {noun}
+        rivals = {word for word in rivals if not is_a(word, "GENERAL_SETTING")}
+        admits = any(kind.is_person or kind.head == "ticket" for kind in kinds.all)
+        apart = (
+            is_a(noun, "SIDELINE")
+            or noun == "auction"
+            or (noun == "sale" and describing not in ([], ["ticket"]))
+        )
+        place(total, noun in told or noun == "sale" or not rivals)
+        place(total, not dated or noun not in SERIES)
+        place(total, not (admits and apart) or noun in told - {"sale"})
+
+
+def _facet(word: str) -> str:
+    return listed(word).get("FACET", "")
+
+
+def _check_halves(facts: list[Form], kinds: Catalogue) -> None:
+    """Unless the text lists or prices its kinds, they must be of a sort that shares out a total."""
+    if (
+        kinds.priced
+        or tagged(facts, "part", "value")
+        or any(fact.forms("item")[1:] for fact in facts if fact.tag != "ask")
+    ):
+        return
+    facets = {frozenset(map(_facet, kind.spelled[:-1] or kind.spelled)) - {""} for kind in kinds.all}
+    require(len(facets) == 1, "the kinds may overlap, or leave some things out")
+    heads = {kind.head for kind in kinds.all}
+    totalled = any(len(kinds.meant(fact)) > 1 for fact in tagged(facts, "count"))
+    require(not totalled or all(len(pair & heads) != 1 for pair in HALVES), "the kinds may not be everyone")
