@@ -119,6 +119,8 @@ def require_no_pitfall(family: Family, sentences: Sequence[Span], whole: Span, l
         require(len(years) < 2 and len(shops) < 2, "prices may differ between years or shops")
     if family == "simple_interest" and whole.find("~invest|~deposit") and not whole.find("~borrow|~loan"):
         require(
-            not whole.find("(he|she|i|you) (~pay|~spend|~use)|~charge|inflation"),
+            not whole.find(
+                "(he|she|i|you) (~pay|~spend|~use !((one|a|an|@n2) @label? @capital_sum))|~charge|inflation"
+            ),
             "the text mixes earning and paying",
         )

@@ -113,7 +113,7 @@ def _is_earned_by_charger(passage: Passage, rate: Charge, bill: Charge) -> bool:
         for token in passage.told.tagged("person", "capital")
         if "person" in token or ("label" in token and "noun" not in token)
     )
-    return cast | stems(earner["name"]) == stems(charger["name"])
+    return cast | stems(earner["name"]) <= stems(charger["name"])
 
 
 def _require_one_way(passage: Passage, fees: Sequence[Charge], rate: Charge, bill: Charge) -> None:
@@ -252,7 +252,10 @@ def _require_same_use(passage: Passage, use: Use, chargers: set[str]) -> None:
     done = {token.stem for token in passage.told} | {"work"}
     is_timed = use.unit in ("hour", "minute") or passage.asks[0].tagged("in_time")
     is_labour = is_timed and chargers & stems(passage.told.tagged("person"))
+    trades = [token.stem for token in passage.told.tagged("person")]
     for token in (token for token in passage.asks[0] if token.stem not in done):
+        if "verb" in token and any(trade.startswith(token.stem) for trade in trades):
+            continue
         is_deed = ("verb" in token and token.among("act", "move")) or token.stem == "save"
         if (is_labour and is_deed) or token.stem in _UNAIDED:
             raise passage.ledger.refusal([token], "the question is about something else:")

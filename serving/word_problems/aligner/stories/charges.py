@@ -27,6 +27,7 @@ PERIOD_WORDS = {
 _ANYTHING = frozenset({"unit", "item", "copy", "one", "piece", "product", ""})
 # In "$9,000 to prepare a book" that sells for $12, the book is the venture and no single copy.
 _DWARFING = 20
+_IS_COST = "^ @joint* @det? @label* @costly (!(@verb) _)* @be @money"
 _ANYONE = frozenset({"person", "head", "guest"})
 
 
@@ -96,6 +97,7 @@ def _charge(passage: Passage, money: Token) -> Charge:
             and "unit" in hit["noun"][0]
             and hit["noun"][0].stem in ("day", "week", "month", "year")
             and hit.tokens[0] is lead[0]
+            and not after.find("^ plus")
         ):
             hit = None
     if hit:
@@ -157,9 +159,5 @@ def direction_of(passage: Passage, money: Token) -> str:
     )
     cues = list(Span([*passage.before(money), money]).find_all(pattern))
     if not cues:
-        return (
-            "out"
-            if passage.clause_of(money).find("^ @joint* @det? @label* @costly (!(@verb) _)* @be @money")
-            else ""
-        )
+        return "out" if passage.clause_of(money).find(_IS_COST) else ""
     return "in" if cues[-1]["in"] else "held" if cues[-1]["held"] else "out"

@@ -31,7 +31,7 @@ _MODES = (
     "~fly",
     "~sail|~cruise|motored|motors|motoring|steams|steamed",
 )
-_ON_FOOT = "(^|@pronoun|@capital|@person|and) @aux* (~run|ran)|running"
+_ON_FOOT = "(^|@pronoun|@capital|@person|and|to) @aux* (~run|ran)|running"
 _NO_LEG = "(~save|~gain|~cut|~add) @time|@along (@verb|@label) ($|,)"
 _VERBS = ("move", "gain", "attend")
 
@@ -112,7 +112,7 @@ class _Journey:
             )
             return
         same_way = itinerary.length or passage.told.find(
-            f"{BACK}|(same|this|that|the) (distance|trip|route|flight|journey)|between @plural"
+            f"{BACK}|(same|this|that|the) (distance|@leg)|between @plural"
         )
         lengths = [itinerary.length] if itinerary.length else lengths
         for leg in (leg for leg in legs if leg.given):
@@ -128,6 +128,14 @@ class _Journey:
                 "length" in leg.given or same_way or (is_bare and lengths),
                 "a leg of the journey has no distance",
             )
+            if "length" not in leg.given and (
+                end := passage.clause_of(given[0]).find("@way to the <place: @label>")
+            ):
+                is_named = stems(end["place"]) <= stems(passage.whole.before(end.tokens[0]))
+                require(
+                    is_named or leg is legs[0] or passage.clause_of(given[0]).find(BACK),
+                    "the legs may differ",
+                )
             if not lengths:
                 self.distance = self.distance or self.ledger.unknown("distance", self.length, "amount")
             covered = self.distance or fixed((leg.given.get("length") or lengths[0]).value)
@@ -220,7 +228,9 @@ class _Journey:
         )
         passage.forbid(_NO_LEG, "this may be no leg of the journey:")
         passage.forbid("@along @against|@against @along", "a leg goes both ways in")
-        passage.forbid("@whole|by !(@craft) @label|@n2 @label* @craft", "no rule accounts for", passage.told)
+        passage.forbid(
+            "@whole|by !(@craft) @label|@n2 @label* &(@plural) @craft", "no rule accounts for", passage.told
+        )
 
     def read(self) -> None:
         if self.ratio:

@@ -96,7 +96,7 @@ def term_of(passage: Passage) -> Fraction:
             "the term may be that of one sum alone",
         )
     passage.claim(
-        f"<it: extra> income|{YEARLY}|{_A_YEAR}|(after|over) &(@time|{_A_YEAR})|<it: @time> later|@time <it: later>"
+        f"<it: extra> income|a year later|{YEARLY}|{_A_YEAR}|(after|over) &(@time|{_A_YEAR})|<it: @time> later|@time <it: later>"
     )
     return years
 

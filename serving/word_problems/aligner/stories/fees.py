@@ -6,7 +6,7 @@ from itertools import pairwise
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.stories import allowances, billing, levels, terms
+from serving.word_problems.aligner.stories import allowances, billing, commissions, levels, terms
 from serving.word_problems.aligner.stories.charges import (
     PERIOD_WORDS,
     Charge,
@@ -21,10 +21,13 @@ from serving.word_problems.setup import Family
 
 CUE = f"@money _*? @money|{levels.CUE}|@percent _*? @money|@money _*? @percent"
 _EQUAL = "the same|equal|equals|equally|identical|equivalent|~match|as much as"
-_ASKS_USE = "how (many|much|far|long)|number of|sales|breakeven|mileage|distance|what (length|quantity|_? (production|output))"
+_ASKS_USE = (
+    "how (many|much|far|long)|number of|sales|breakeven|mileage|distance"
+    "|what (length|quantity|_? (production|output))"
+)
 _NO_FEE = "no (@fee|@label|additional|extra|other|monthly|annual|daily|weekly)* (@fee|@income)"
 _COST_THEN = (
-    f"^ ({FIND} (the|that|this) (@whole|common|equal)? (cost|price|charge|amount|pay)"
+    f"^ ({FIND} (the|that|this) (@whole|common|equal)? (cost|price|charge|amount|pay|fare|bill)"
     "|how much (will|would) (it|they|each) cost|what (will|would) (the|that) cost be)"
     " (then|at that (point|time)|(for|of|with) (each|either|both) @generic)? $"
 )
@@ -172,7 +175,7 @@ class _Fees:
         passage.claim(
             f"{_EQUAL}|{_NO_FEE}|@role|@n2|@n1 of @n2|or|each of (you|them)|<it: one> (@label|@verb)"
             "|between|either way?|breakeven"
-            "|<it: each> (@generic|@place)|unlimited (mileage|@unit|@label)|@sell &(@label+ for @money)"
+            "|<it: each> (@generic|@place|$)|unlimited (mileage|@unit|@label)|@sell &(@label+ for @money)"
             "|compared|versus"
         )
         self.ledger.ask(self.unknown, self.ledger.quote(self.ask), self.unit)
@@ -251,8 +254,11 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     if whole.find(levels.CUE) and (levels.fits(sentences) or not whole.tagged("money")):
         levels.read(sentences, ledger)
         return "fee_and_rate"
+    if whole.find(commissions.CUE):
+        commissions.read(sentences, ledger)
+        return "fee_and_rate"
     expect(
-        2 < len(whole.tagged("money", "percent")) < 6 or whole.find("breakeven|same|equal"),
+        2 < len(whole.tagged("money", "percent")) < 6 or whole.find("breakeven|same|equal|itself|themselves"),
         "there are too few sums",
     )
     expect(whole.find(_ASKS_USE), "the question is about no amount of use")

@@ -4,14 +4,23 @@ A listed word is harmless in that frame, unless its heading says "cue": then a r
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import data_lines, singular
-from serving.word_problems.aligner.tokens import NOTHING, Token
+from serving.word_problems.aligner.tokens import NOTHING, Token, replace
 
 _Entry = tuple[str, frozenset[str]]  # a stem and its tags
+_ENDINGS = (
+    ("s", ""),
+    ("es", ""),
+    ("ies", "y"),
+    ("ied", "y"),
+    ("ed", ""),
+    ("ed", "e"),
+    ("ing", ""),
+    ("ing", "e"),
+)
 _BEFORE_NOUNS = ("per", "each", "every", "many", "'s", "of")
 
 
@@ -33,8 +42,9 @@ def _noun_forms(noun: str) -> Iterator[str]:
 
 
 @cache
-def _entries(frame: str) -> dict[str, _Entry]:
-    entries: dict[str, _Entry] = {}
+def _listings(frame: str) -> dict[str, list[_Entry]]:
+    """Each listed word and irregular form, with its lemma and tags under each heading that lists it."""
+    listings: dict[str, list[_Entry]] = {}
     tags: frozenset[str] = frozenset()
     for line in (*data_lines("glossary_common"), *data_lines(f"glossary_{frame}")):
         if line.startswith("["):
@@ -42,14 +52,29 @@ def _entries(frame: str) -> dict[str, _Entry]:
             tags |= set() if tags & {"cue", "scenery"} else {"known"}
             continue
         for entry in line.split():
-            lemma, *irregular = entry.split("/")
-            forms = (
-                _verb_forms(lemma) if "verb" in tags else _noun_forms(lemma) if "noun" in tags else [lemma]
-            )
-            for form in (*forms, *irregular):
-                stem, earlier = entries.get(form, (lemma if "verb" in tags else "", frozenset()))
-                entries[form] = (stem or (lemma if "verb" in tags else ""), earlier | tags)
-    return entries
+            forms = entry.split("/")
+            for form in forms:
+                listings.setdefault(form, []).append((forms[0], tags))
+    return listings
+
+
+def _inflects(lemma: str, tags: frozenset[str], word: str) -> bool:
+    return word in (_verb_forms(lemma) if "verb" in tags else _noun_forms(lemma) if "noun" in tags else ())
+
+
+@lru_cache(maxsize=4096)
+def _entry(frame: str, word: str) -> _Entry | None:
+    """Regular endings are taken off the words of a text, which is cheaper than putting them on every listed word."""
+    listings = _listings(frame)
+    found = list(listings.get(word, ()))
+    for ending, original in _ENDINGS:
+        if word.endswith(ending):
+            base = word.removesuffix(ending) + original
+            found += [(lemma, tags) for lemma, tags in listings.get(base, ()) if _inflects(lemma, tags, word)]
+    if not found:
+        return None
+    verb = next((lemma for lemma, tags in found if "verb" in tags), "")
+    return verb, frozenset().union(*(tags for _, tags in found))
 
 
 def _is_noun(previous: Token, token: Token, following: Token, listed: frozenset[str]) -> bool:
@@ -89,13 +114,12 @@ def _glossed(previous: Token, token: Token, following: Token, entry: _Entry) -> 
 
 
 def glossed(sentences: Sequence[Span], frame: str) -> list[Span]:
-    entries = _entries(frame)
     result = []
     for sentence in sentences:
         tokens = [NOTHING, *sentence, NOTHING]
         for at, token in enumerate(sentence, 1):
             is_name = at > 1 and "capital" in token and "label" in token
-            if (entry := entries.get(token.word)) and not (is_name and "noun" not in entry[1]):
+            if (entry := _entry(frame, token.word)) and not (is_name and "noun" not in entry[1]):
                 tokens[at] = _glossed(tokens[at - 1], token, tokens[at + 1], entry)
         result.append(Span(tokens[1:-1]))
     return result

@@ -46,6 +46,8 @@ _OPENING = (
     " (amount|amounts|sum|sums|size|value|principal|balance|@holding)"
     "|(find|determine) &(each)|how (large|big)|<split: how (should|must|can|was|did) _{0,4} (split|~divide)>)"
 )
+_AT_A_RATE = f"@det? @label+ (that|which|@earning|at|a|an)+ @percent ({RATE_WORDS}|@earning)*"
+_IN_BOTH = f"^ (@aux|@placing)* (in|into)? {_AT_A_RATE} ,? (and|or) (in|into)? {_AT_A_RATE} $"
 _SWAP = "(switched|swapped|reversed|interchanged|exchanged)"
 _SHARES = "(the|her|his|their) @n2? (amounts|investments|rates|sums) invested?"
 _SWAPPED = (
@@ -103,10 +105,11 @@ class _Interest:
             clause.before(money).find("@partition of @det? $|rest of @det? $")
             or clause.after(money).find("@partition|between|among|@n2|@role|one")
             or clause.find("split|~divide|@n2|both|@whole|~finance")
-            or (after.find(
-                f"^ invested in (!(@q) _)+ @percent ({RATE_WORDS})* ,? (and|or) (!(@q|@partition) _)+ @percent"
+            or (
+                after.find(_IN_BOTH)
+                and clause.find("@placing|~buy")
+                and len(passage.whole.tagged("money")) == 2
             )
-            and len(passage.whole.tagged("money")) == 2)
             or after.find("^ in @det? @label+ and in? @det? @label+ ($|,)")
             or after.find(f"@percent ({RATE_WORDS}|@label)* ,? and (at|in)? (@percent|@det? @label+ $)")
         )

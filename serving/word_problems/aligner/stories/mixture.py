@@ -7,7 +7,7 @@ from fractions import Fraction
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.stories import evaporation, outcome
+from serving.word_problems.aligner.stories import assay, evaporation, outcome
 from serving.word_problems.aligner.stories.ingredients import (
     LINK,
     PHRASE,
@@ -37,6 +37,7 @@ _OF_THE_WHOLE = (
 )
 _REPLACED = "(@draining (off|out)? and)? (replaced|replace)"
 _ASIDES = "^ (!(@sell|@buy) _)* (&(@verb) (@mixing|@making|@draining|replace|replaced)|@blended)"
+_IN_THE_MIX = "^ (does|will|should|must) the @outcome? @blended (contain|have|hold|include) $"
 _GOING_IN = ("go", "take", "contain", "cost", "sell", "price", "value", "measure", "hold", "start", "begin")
 _VERBS = ("blend", "gain", "offer", "sell", "buy")
 
@@ -262,11 +263,11 @@ class _Mixture:
 
     def _check_rest(self, ask: Span, rest: Span, lots: list[Lot]) -> None:
         """What follows the things asked about may only say that they go into the mix."""
-        rest = rest.without("^ (does|will|should|must) the @outcome? @blended (contain|have|hold|include) $")
+        rest = rest.without(_IN_THE_MIX)
         purpose = rest.find("to &(@verb)|&(@verb) @mixing together? (with|to|into)")
         plain = Span(rest[: purpose.start]) if purpose else rest
         if plain.find(
-            "@whole|@be in @det @q @label* $|@sell !(for|at)|~contain !(@percent)|^ (from|in) @det @percent"
+            "!(combined) @whole|@be in @det @q @label* $|@sell !(for|at)|~contain !(@percent)|^ (from|in) @det @percent"
         ) and (self.mix not in lots and not any(token in self.mix.mentions for token in plain)):
             raise self.ledger.refusal(ask, "the amounts mixed do not answer")
         if set(self.lots.mentioned(plain)) - set(lots) and not plain.find("@mixing"):
@@ -318,14 +319,12 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     units = (unit for sentence in sentences for token in sentence for unit in (token.unit, token.per))
     expect(any(unit and unit.dimension in ("weight", "volume") for unit in units), "no amount is given")
     expect(not is_priced or len(whole.tagged("money")) > 1, "nothing has a strength")
-    expect(
-        not is_priced or any(t.per and t.per.dimension in ("weight", "volume") for t in whole),
-        "nothing has a price",
-    )
-    plain = prepared(
-        [sentence.rewrite("!(@rate) @money (a|an|per) @unit", _as_unit_price) for sentence in sentences],
-        "mixture",
-    )
+    sentences = [
+        sentence.rewrite("!(@rate) @money (a|an|per) @unit", _as_unit_price) for sentence in sentences
+    ]
+    pers = (token.per.dimension for sentence in sentences for token in sentence if token.per)
+    expect(not is_priced or not {"weight", "volume"}.isdisjoint(pers), "nothing has a price")
+    plain = prepared(sentences, "mixture")
     expect(
         not is_priced or any(s.tagged("mixing", "blended", "making", "vessel") for s in plain),
         "nothing is mixed",
@@ -335,6 +334,8 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         evaporation.read(passage)
     elif passage.asks[0].find(outcome.CUE):
         outcome.read(passage)
+    elif assay.fits(passage):
+        assay.read(passage)
     else:
         _Mixture(passage).read()
     return "mixture"

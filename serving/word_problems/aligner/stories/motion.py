@@ -6,10 +6,10 @@ from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import Unit
+from serving.word_problems.aligner.rewriting import reworded
 from serving.word_problems.aligner.stories import audit
 from serving.word_problems.aligner.stories.comparisons import Comparison, comparisons_in, kinds_by_comparison
 from serving.word_problems.aligner.stories.questions import FIND, Measure, read_questions, require_familiar
-from serving.word_problems.aligner.stories.rewording import reworded
 from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family

@@ -15,6 +15,13 @@ _IDIOMS = (
     "|(some|part|portion) of the (rest|remainder|remaining|others)"
 )
 _OCCASION = "(last|this|next|that) @in_time|(last|this|next|that)? @date+"
+# An opening clause with no figure, such as "When her aunt died,", says only why the story happens.
+_OCCASION_OF_STORY = (
+    "^ (when|after|to|for|while|because|since) (!(@q|,|@wh) _)+ , &(_* @q) !(_* (~charge|~cost|~pay|~rent))"
+)
+_OF_SUBSTANCE = (
+    "@price|@takings|@measureword|@partition|@more|@less|not|no|never|only|each|every|per|~discount|~tax"
+)
 SEASON = "(the|last|this|that|a|per|each) (~quarter|~semester|~season|term|summer|winter|spring|autumn|fall)"
 _SPEAKERS = {"he": "he", "his": "he", "him": "he", "she": "she", "her": "she"}
 
@@ -35,6 +42,11 @@ def _is_anyone(question: Span, person: Token) -> bool:
 def require_familiar(passage: Passage, span: Span, known: Iterable[str] = ()) -> None:
     """A question may bring in no thing of its own, and a person only if the text has named none."""
     seen = {token.stem for token in passage.told if token.among("label", "role", "verb")}.union(known)
+    seen |= {
+        token.stem
+        for token in span
+        if token.word.endswith("ed") and seen & {token.word[:-1], token.word[:-2]}
+    }
     is_unnamed = not any(
         "capital" in token and "label" in token and not token.among("noun", "plural")
         for token in passage.told
@@ -157,6 +169,8 @@ def screen(passage: Passage, verbs: Sequence[str], asides: str = "") -> None:
     for sentence in passage.sentences:
         passage.claim("^ <it: some> &(@plural) @person", sentence)
         passage.claim("^ <it: after> (@det @label+ ,? (@pronoun|@det|@capital)|@mixing)", sentence)
+    if (opening := passage.sentences[0].find(_OCCASION_OF_STORY)) and not opening.tokens.find(_OF_SUBSTANCE):
+        ledger.claim(opening.tokens)
     for idiom in passage.whole.find_all(_IDIOMS):
         if idiom.tokens[0] not in ledger.claimed or "q" in idiom.tokens[0]:
             raise ledger.refusal(idiom.tokens)

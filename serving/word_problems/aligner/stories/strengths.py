@@ -14,9 +14,12 @@ _NO_LEVEL = (
     f"@percent (of? pure|@label* water)|(salt|sea|sugar|ocean|salty) water|water &(@vague|{_CARRIES})"
     "|@vague of @label+ (and|in) water|@percent @label+ in water"
 )
+_WITH_WATER = "<part: @percent @label+> and @percent water|@percent water and <part: @percent @label+>"
 _MADE = (
-    "(~fill|~have|~receive|~get) (a|an) ~order (for|of)|to have (a|an) @blended|then (~hold|~contain)|to have &((a|an) @percent)"
-    "|(@be|be) in &((a|an)? (@weight|@volume))|to fill (a|an|the) @vessel with &(@weight|@volume)|&(@verb) @making !((her|him|them|you) (a|an))"
+    "(~fill|~have|~receive|~get) (a|an) ~order (for|of)|to have (a|an) @blended|then (~hold|~contain)"
+    "|to have &((a|an) @percent)"
+    "|(@be|be) in &((a|an)? (@weight|@volume))|to fill (a|an|the) @vessel with &(@weight|@volume)"
+    "|&(@verb) @making !((her|him|them|you) (a|an))"
     "|~leave|@outcome|so that|until|for (a|an) &(@q|@blended)"
 )
 _WANTED = "&(@verb) @wanting|to &(spray|apply)|&(@label) @blended|into|@whole"
@@ -34,6 +37,11 @@ _IS_MADE = (
 def _implied(tokens: Sequence[Token], value: int) -> Token:
     tags = frozenset({"q", "percent", "implied"})
     return Token("#", tokens[0].start, tokens[-1].end, tags, value=Fraction(value), unit=UNITS["%"])
+
+
+def _without_water(hit: Hit) -> Span:
+    """In "30% acid and 70% water", the water is only the rest."""
+    return hit["part"] if sum(token.value for token in hit.tokens.tagged("percent")) == 100 else hit.tokens
 
 
 def _solutes(sentences: Sequence[Span]) -> set[str]:
@@ -55,6 +63,7 @@ def _solutes(sentences: Sequence[Span]) -> set[str]:
 
 def with_strengths(sentences: Sequence[Span]) -> list[Span]:
     """Tags the substance. Pure acid is 100% acid, water is 0%, and salt that is added to brine is pure salt."""
+    sentences = [sentence.rewrite(_WITH_WATER, _without_water) for sentence in sentences]
     solutes = _solutes(sentences)
     stated = {token.value for sentence in sentences for token in sentence.tagged("percent")}
 
@@ -96,7 +105,7 @@ def with_strengths(sentences: Sequence[Span]) -> list[Span]:
 def role_of(passage: Passage, token: Token) -> str:
     """Whether the words around a quantity make it the thing "made", one "wanted", or a "source"."""
     before, after = passage.before(token), passage.after(token)
-    if after.find(_IS_MADE) and not before.find("@wh|@mixing"):
+    if after.find(_IS_MADE) and not before.find("@wh|!(mixed @label) @mixing"):
         return "made"
     if "percent" in token and before.find(
         "@changing _* (to|into) (a|an)? (@vague (of|that is|containing))? $"

@@ -17,7 +17,8 @@ _DESCRIBING = (
     "|for|at|@have|'s|,)"
 )
 _PEERS = f"^ {_DESCRIBING}* (and|with|while|whereas|;|@aux* @mixing (with|to|into)) {_DESCRIBING}* $"
-_GOAL = "to (@verb|be|@have)|so|if|for|in (a|an)|until|@blended|@outcome"
+_GOAL = "to (@making|be|@have|@sell)|so|until|found that|@blended|@outcome|for (the @label|(a|an)? (@weight|@volume))|@wh _* in (a|an)"
+_POURED_INTO = "(~pour|~add|~stir|~put|~dump|~pump) (!(to) _)* into (!(@percent|@money|@making) _)* $"
 _ASKED = f"(how (many @unit|much)|(amount|number of @unit)) (!(@aux|@verb) {_DESCRIBING})* $"
 _PUT_IN = f"(&(@verb) (@mixing|~use)|mixes) (in|with|to)? (!(for|@blended) {_DESCRIBING})* $"
 _IS_PUT_IN = "^ (@label|of)* @aux+ (to be)? (&(@verb) @mixing|used)"
@@ -50,12 +51,13 @@ def _stands_apart(passage: Passage, levels: Sequence[Lot], middle: Lot) -> bool:
     if middle is second or _goes_in(passage, middle):
         return False
     if middle is first:
-        return _are_peers(passage, second, third) and not _are_peers(passage, first, second)
+        is_made = passage.whole.find("@making (from|by|of)")
+        return bool(is_made) and _are_peers(passage, second, third) and not _are_peers(passage, first, second)
     approach = _between(passage, second.mentions[0], third.mentions[0])
     if approach.find("@changing (!(to) _)* $|by $"):
         return False
     is_goal = approach.find(_GOAL)
-    both_go_in = _are_peers(passage, first, second) or (_goes_in(passage, second) and is_goal)
+    both_go_in = is_goal and (_are_peers(passage, first, second) or _goes_in(passage, second))
     first_is_wanted = role_of(passage, first.mentions[0]) == "wanted" and not _goes_in(passage, first)
     return bool(both_go_in) and not _are_peers(passage, second, third) and not first_is_wanted
 
@@ -64,7 +66,7 @@ def _is_only_one_wanted(passage: Passage, levels: Sequence[Lot], middle: Lot, wa
     """Wanting may be said of an ingredient too, so every other level that is wanted must plainly be one."""
     paired = [lot for pair in pairwise(levels) if _are_peers(passage, *pair) for lot in pair]
     rivals = [lot for lot in wanted if lot not in paired and not _goes_in(passage, lot)]
-    return rivals == [middle]
+    return rivals == [middle] and not passage.before(middle.mentions[0]).find(_POURED_INTO)
 
 
 def target_among(passage: Passage, levels: Sequence[Lot]) -> Lot:

@@ -13,6 +13,7 @@ _ONE_COMPONENT = "(~fee|~salary|~commission|~deposit|~bonus|~surcharge|dues|~pre
 _PERIODIC = f"<period: {'|'.join(PERIOD_WORDS)}> (amount of)? (sales|profit)"
 _ON_TOP = "(extra|additional|another|further|surcharge of) <sum: @q>"
 _ABOUT_TARIFFS = "~compare|~check|@n2|plus|and (a|an)|following|~choose|~offer"
+_CONDITION = "^ (before|until|after (@date|midnight|dark|hours|@q)|when it @be|for &(@plural) @person ,)"
 _PARTS = "~part|~material|~supply|@fee|call|plus|~charge|(a|an) @label+ ~cost|for @det? @label"
 
 
@@ -49,6 +50,7 @@ def require_plain_terms(passage: Passage, rates: Sequence[Charge]) -> None:
             raise passage.ledger.refusal(hit.tokens, "this may not always be owed:")
     for hit in passage.whole.find_all("@percent commission? (of|on) @det? @whole? <kind: @label> sales"):
         require(_recurs(passage, hit["kind"][0]), "a percentage is of only some sales")
+    passage.forbid(_CONDITION, "the tariff may hold only", passage.sentence_of(rates[0].token))
     passage.forbid("(@label|and|@pronoun) used to (@sell|~cost|~charge|be)", "this is no longer so:")
     for sentence in passage.sentences:
         if not sentence.tagged("money", "percent", "wh") and not sentence.find(_ABOUT_TARIFFS):
@@ -130,6 +132,7 @@ def require_whole_bill(passage: Passage, fees: Sequence[Charge], rate: Charge, b
 
 
 def require_fixed_costs(passage: Passage, sums: Sequence[Charge]) -> None:
+    passage.forbid("(each|every) @person ~pay @money for @label", "this may be no cost of the venture:")
     for charge in sums:
         is_not_fixed = passage.before(charge.token).find("(@whole|variable) (~cost|~expense) (of|@be) $")
         require(not is_not_fixed or passage.after(charge.token).find("^ ,? plus"), "a cost may not be fixed")

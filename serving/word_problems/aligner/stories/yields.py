@@ -77,7 +77,7 @@ def read(passage: Passage) -> None:
     for held in sums:
         ledger.ask(rates[held], f"rate on {ledger.quote([held])}", "percent")
     ledger.claim([*distinct, *passage.asks[0]])
-    passage.claim("@money (in|at|into) @det? <it: @role|one>|(the|these) <it: @n2>")
+    passage.claim("@money (in|at|into) @det? <it: @role|one>|(the|these) <it: @n2>|<it: @n2> @holding")
     require_one_actor(passage, "@placing|@earning")
     earnings.require_one_side(passage)
     screen(passage, ("invest", "gain"))

@@ -1,0 +1,196 @@
+"""Stories of rates in which each sum and level must be what it is taken for, with the edits that must be refused."""
+
+import pytest
+
+from serving.word_problems.aligner.reader import read
+from serving.word_problems.setup import Setup, Unread
+from serving.word_problems.solver import Unsolved, solve
+
+# Each problem has its answer, and then its edits as "old > new".
+PROBLEMS = {
+    "One pool has a $60 entry fee and charges $10 a month. Another pool charges $25 a month. After how many months"
+    " will the total cost be the same?": [
+        "4",
+        "the total cost > the entry fee",
+        "the total cost > the heating cost",
+        "the total cost > the total savings",
+        "entry fee > late fee",
+        "entry fee > entry bonus",
+        "charges $25 > charges an extra $25",
+    ],
+    "One shop pays $400 a week plus 2% of sales. Another shop pays $300 a week plus 4% of sales. What weekly sales"
+    " give the same pay?": [
+        "5000",
+        "What weekly > What annual",
+        "4% of sales > 4% of salary",
+        "4% of sales > 4% of export sales",
+        "give the same pay > make the commission the same",
+    ],
+    "A zoo charges $8 for admission and $2 for each ride. Ola spent $20. How many rides did she take?": [
+        "6",
+        "each ride > each long ride",
+        "spent $20 > spent $20 on rides",
+        "spent $20 > spent $20 in late fees",
+        "Ola spent > Ola and her aunt spent",
+        "Ola spent > Her aunt spent",
+        "A zoo > Prices have gone up. A zoo",
+        "A zoo > When it is raining, a zoo",
+        "A zoo > For children, a zoo",
+        "each ride. > each ride before tax.",
+    ],
+    "Ned pays $20 a month plus $2 for each call. His bill was $50. How many calls did he make?": [
+        "15",
+        "His bill > His bill for the quarter",
+        "His bill > His hotel bill",
+        "His bill > His cousin's bill",
+        "he make > he receive",
+    ],
+    "The bill for a repair was $300. Parts cost $100 and labor was $50 per hour. How many hours of labor did the"
+    " repair take?": [
+        "4",
+        "Parts cost > Insurance paid",
+        "Parts cost > Parts and labor cost",
+        "the repair take > the tow take",
+    ],
+    "A baker charges $3 per pie and $9 for delivery. Al has $30 to spend. How many pies can he buy?": [
+        "7",
+        "he buy > he pick up",
+        "he buy > he buy in the shop",
+    ],
+    "A mill has fixed costs of $900 a week. Each rug costs $3 to make. The rugs sell for $12 each. How many rugs"
+    " must be sold to break even, and what is the revenue at that point?": [
+        "100 1200",
+        "fixed costs > total costs",
+        "fixed costs > variable costs",
+        "The rugs sell > The mats sell",
+        "The rugs sell > The rugs used to sell",
+        "The rugs sell > The mill sells bundles of rugs",
+        "the revenue > the profit",
+    ],
+    "A plan costs $30 for 200 minutes plus $0.50 for each minute over 200. Al's bill was $40. How many minutes did"
+    " he talk?": [
+        "220",
+        "over 200 > over 300",
+        " over 200. > .",
+        "200 minutes > 200 texts",
+    ],
+    "Al earns $200 a week plus 5% of sales over $1,000. How much must he sell to earn $300 in a week?": [
+        "3000",
+        "over > under",
+        "earn $300 > earn $200",
+    ],
+    "Ann earned $3,000 last month. Her base salary is $1,000 and she sold $40,000 worth of cars. What is her"
+    " commission rate?": [
+        "5",
+        "last month > in commission",
+        "$1,000 > $1,000 a year",
+        "she sold > the store sold",
+        "she sold > Bo sold",
+        "last month. Her base salary is > and a base salary of",
+    ],
+    "Una lent $5,000, part at 4% and the rest at 6%. After a year they paid her $260 in interest. How much did she"
+    " lend at 4%?": [
+        "2000",
+        "in interest > in all",
+        "in interest > in principal",
+        "After a year > At the end of the summer",
+        "the rest at > some at",
+    ],
+    "After winning $5,000 in a raffle, Una put part in a fund earning 4% and the rest in a CD paying 6%. A year"
+    " later she had earned $260. How much did she put in the CD?": [
+        "3000",
+        "in a raffle > and buying a car",
+        "she had earned > the fund had earned",
+        "CD paying > CD costing",
+        "How much > She spends some of it first. How much",
+    ],
+    "Ian has one account paying 5% and another paying 10%. He puts twice as much in the lower-yielding account."
+    " His annual interest is $400. How much did he invest at each rate?": ["4000 2000"],
+    "Al earned $230 interest on money invested at 4% and 6%. If the amounts had been switched, he would have earned"
+    " $220. How much did he invest at each rate?": [
+        "2000 2500",
+        "$220 > $20 more",
+        "switched > doubled",
+    ],
+    "Eve rowed 12 miles downstream in 2 hours. She needed 3 hours to row back. How fast can she row in still"
+    " water?": [
+        "5",
+        "to row back > to swim back",
+        "to row back > to run back",
+        "row back > row there and back",
+        "She needed 3 hours to row back > The trip back saves 1 hour",
+        "She needed 3 hours to row back > The trip upstream to the camp takes 3 hours",
+        "can she row > can she swim",
+        "can she row > is the fish",
+        "still water > moving water",
+    ],
+    "A plane flies 600 miles against the wind in 3 hours. It returns in 2 hours with the wind. What is the speed"
+    " of the plane with no wind?": [
+        "250",
+        "with the wind. > with the wind gone.",
+        "of the plane > of the wind",
+        "with no wind > on a windy day",
+    ],
+    "A grocer mixes oats at $1 per pound with figs at $4 per pound. He ends up with 30 pounds of a mixture worth a"
+    " total of $60. How many pounds of figs did he use?": [
+        "10",
+        "a mixture worth > oats worth",
+        "a mixture worth > soil worth",
+    ],
+    "A dairy has milk that is 2% fat and cream that is 20% fat. How many cups of each must be used to get 18 cups"
+    " that is 5% fat?": [
+        "15 3",
+        "5% fat > 5% cream",
+        "many cups > many tablespoons",
+        "must be used > does it have",
+    ],
+    "A chemist mixes 10% acid and 40% acid for 30 liters of 20% acid. How many liters of each should be"
+    " combined?": [
+        "20 10",
+        "acid for 30 > acid. He buys 30",
+        "mixes 10% acid and 40% acid for > pours 10% acid and 40% acid into",
+        "10% acid and 40% acid for 30 liters of 20% > 20% acid and 40% acid for 30 liters of 10%",
+    ],
+    "You need 10 liters of 20% acid, but your supplier only ships 10% acid and 30% acid. How many liters of each"
+    " should you use?": [
+        "5 5",
+        "20% acid, but your supplier only ships 10% > 10% acid, but your supplier only ships 20%",
+    ],
+    "A vat contains 10 liters of 30% bleach. How much water must be added to get 20% bleach?": [
+        "5",
+        "much water > much bleach water",
+        "much water > much vat water",
+    ],
+    "When 2 liters of 50% acid is mixed with 3 liters of another solution, the result is 32% acid. What is the"
+    " concentration of the second solution?": [
+        "20",
+        "32% acid > 32% water",
+        "the second > the first",
+        "the second > the stronger",
+        "3 liters > 3 gallons",
+        "When > Salt is added. When",
+    ],
+}
+EDITS = [(text, *edit.split(" > ")) for text, (_, *edits) in PROBLEMS.items() for edit in edits]
+
+
+@pytest.mark.parametrize("text", PROBLEMS)
+def test_the_problem_is_read(text):
+    setup = read(text)
+    assert isinstance(setup, Setup), setup
+    assert list(solve(setup).answer) == PROBLEMS[text][0].split()
+
+
+@pytest.mark.parametrize(("text", "old", "new"), EDITS)
+def test_the_edit_gets_no_answer(text, old, new):
+    assert old in text
+    setup = read(text.replace(old, new, 1))
+    assert isinstance(setup, Unread) or isinstance(solve(setup), Unsolved)
+
+
+@pytest.mark.parametrize("speed", ["", "9 "])
+def test_a_journey_that_lacks_its_figures_gets_no_answer(speed):
+    setup = read(
+        f"A raft goes {speed}miles per hour downstream and miles per hour upstream. How fast is the current?"
+    )
+    assert isinstance(setup, Unread) or isinstance(solve(setup), Unsolved)
