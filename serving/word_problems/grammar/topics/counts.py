@@ -85,7 +85,9 @@ class _Counts:
         )
         check_scope(self.opening, self.facts, self.kinds)
         check_strays(self.opening, self.facts, self.kinds)
-        currency = all(kind.head in CURRENCY for kind in self.kinds.all)
+        nouns = keys(deep_words(deep_forms(tagged(self.facts, "count"), "item"), "w"))
+        money = bool(nouns) and nouns <= keys(["coin", "bill"])
+        currency = all(kind.head in CURRENCY or (money and not kind.spelled) for kind in self.kinds.all)
         check_deeds(self.facts, self.valued, self.kinds.priced, currency)
         for fact in tagged(self.facts, "ask"):
             self._ask(fact)

@@ -7,7 +7,8 @@ from serving.word_problems.grammar.things import Kind, keys
 
 
 def spelled_out(facts: list[Form]) -> list[Form]:
-    facts = list(map(_priced_by_the_pack, _with_nouns(_with_units(_per_cycle(facts)))))
+    facts = list(map(_with_denominations, _with_units(_per_cycle(facts))))
+    facts = list(map(_priced_by_the_pack, _with_nouns(facts)))
     facts = _by_container(facts)
     packs = {
         frozenset(keys(item.words("w"))): item.word("pack")
@@ -58,6 +59,15 @@ def _with_units(facts: list[Form]) -> list[Form]:
     return filled
 
 
+def _with_denominations(fact: Form) -> Form:
+    """In "5 and 10 dollar bills" the 5 is dollars too."""
+    things = fact.forms("item")
+    if not things or not things[0].word("face"):
+        return fact
+    measure = [part for part in things[-1].form("tag") if part[0] in ("unit", "noun")]
+    return _replaced(fact, things[0], Form((("tag", Form((("n", things[0].word("face")), *measure))),)))
+
+
 def _with_nouns(facts: list[Form]) -> list[Form]:
     """After "a small pizza", "a large one" is a pizza."""
     filled = []
@@ -93,7 +103,7 @@ def _priced_by_the_pack(fact: Form) -> Form:
     if fact.tag != "rate" or len(fact.forms("item")) != 1:
         return fact
     item, by = fact.form("item"), fact.form("q").word("by")
-    bare = item.words("w") and not item.word("pack") and not item.word("pick")
+    bare = item.words("w") and not item.word("pack") and not is_a(item.words("w")[-1], "PERSON")
     if not bare or not is_a(by, "PACK") or Kind(item.words("w"), "").falls_under(stem(by)):
         return fact
     return _replaced(fact, item, Form((*item, ("pack", by))))

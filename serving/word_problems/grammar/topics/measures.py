@@ -17,7 +17,7 @@ from serving.word_problems.grammar.forms import (
     resolve_this,
     tagged,
 )
-from serving.word_problems.grammar.lexicon import numbers, stem
+from serving.word_problems.grammar.lexicon import is_a, is_plural, numbers, stem
 from serving.word_problems.grammar.things import keys
 from serving.word_problems.grammar.topics.gauge import PROPERTIES, Gauge
 from serving.word_problems.grammar.topics.named import Named
@@ -50,6 +50,9 @@ def interpret(facts: list[Form]) -> Setup:
         if end.tag in SEQUELS:
             check_context([start, end], [])
             place(end, set(end.words("cut_from")) <= set(start.words("w")))
+            single = start.form("who").words("w")[-1:] if start is not facts[0] else []
+            jointly = {"they", "their"} & set(end.word("said").lower().split())
+            place(end, not jointly or all(is_plural(noun) or is_a(noun, "BODY") for noun in single))
             place(end, end.word("pays") in ("", start.word("deal")))
     facts = resolve_this(spelled_out(join_sequels(facts, SEQUELS)))
     _check_doers(facts)
@@ -110,7 +113,7 @@ def _unnamed(facts: list[Form], gauge: Gauge) -> Setup:
     for fact in tagged(facts, "scene"):
         place(fact, fact is facts[0] and not fact.form("l").tag)
     noun = only(map(stem, nouns), "it speaks of different things")
-    lone, partner = deep_words(facts, "lone"), deep_words(facts[:1], "partner")
+    lone, partner = deep_words(facts, "lone"), deep_words(tagged(facts, "eq")[:1], "partner")
     paired = len(lone + deep_words(facts, "partner")) == len(deep_words(facts, "pick"))
     require(not (lone or partner) or (partner and paired), "cannot tell which angle is meant")
     require(len(set(deep_words(facts, "fact"))) < 2, "it pairs the angles in two ways")

@@ -13,11 +13,13 @@ from serving.word_problems.grammar.forms import (
     require,
     tagged,
 )
-from serving.word_problems.grammar.lexicon import is_a, is_plural, singular, stem
+from serving.word_problems.grammar.lexicon import groups, is_a, is_plural, singular, stem
 from serving.word_problems.grammar.quantities import number
 from serving.word_problems.grammar.things import ANYTHING, Kind, Kinds, keys, phrase
 from serving.word_problems.grammar.topics.gauge import Gauge
 from serving.word_problems.setup import Setup
+
+FOODS = frozenset(("food", "snack", "treat", "dessert", "pastry", "candy", "sandwich", "fruit"))
 
 
 def _generation(noun: str) -> str:
@@ -215,6 +217,8 @@ class Named:
         return kind
 
     def _are_all(self, noun: str) -> bool:
+        if singular(noun) == "purchase" and self.counted:  # that is a whole bill
+            return False
         if self.kinds.are_all(Form((("w", noun),))):
             return True
         if stem(noun) in self.kinds.telling_words():
@@ -224,7 +228,7 @@ class Named:
             wanted = gender([singular(noun)])
             return self.gauge.aspect not in ("price", "length") and (not wanted or genders <= {wanted})
         if self.gauge.aspect == "price":
-            return is_a(noun, "CATEGORY") and not self._covers_some(noun)
+            return is_a(noun, "CATEGORY") and not self._covers_some(noun) and not self._is_foreign(noun)
         if deep_words(self.facts, "occasions"):
             spell = singular(noun).upper()  # Monday is a DAY
             return all(is_a(kind.spelled[-1], spell) or kind.head == stem(noun) for kind in self.kinds.all)
@@ -238,6 +242,13 @@ class Named:
         return (
             counted and capitalised and not any(kind.spelled[-1] in said.split() for kind in self.kinds.all)
         )
+
+    def _is_foreign(self, noun: str) -> bool:
+        """Pens are known to be no drinks."""
+        heads = {kind.head for kind in self.kinds.all}
+        sorts = {sort for sort, members in groups("covers").items() if heads & keys(list(members))}
+        edible = singular(noun) in FOODS and sorts <= FOODS
+        return singular(noun) in groups("covers") and bool(sorts) and not edible
 
     def _covers_some(self, noun: str) -> bool:
         """ "Each fruit" may mean only the apples, if the other things are pens."""

@@ -1,6 +1,6 @@
 """Checks that a counting problem's totals and its question are about the same things, and about all of them."""
 
-from serving.word_problems.grammar.context import check_context, opening_words, setting_words
+from serving.word_problems.grammar.context import GENDERS, check_context, gender, opening_words, setting_words
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, place, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, is_plural, stem
 from serving.word_problems.grammar.things import ANYTHING, Kind, keys, phrase
@@ -16,6 +16,10 @@ def check_scope(opening: list[Form], facts: list[Form], kinds: Catalogue) -> Non
 
 def placed(fact: Form, kinds: Catalogue) -> Form:
     """In "the animals have 58 legs" the subject is no owner. No setting may single out a kind."""
+    subjects = fact.forms("who")
+    if len(subjects) == 2 and subjects[1].word("pronoun") in GENDERS:  # "when Tim opened it, he found"
+        place(fact, gender(subjects[0].words("w")) in ("", GENDERS[subjects[1].word("pronoun")]))
+        fact = Form(feature for feature in fact if feature != ("who", subjects[1]))
     who = fact.form("who")
     if who.words("w") and kinds.are_all(who):
         fact = Form(feature for feature in fact if feature[0] != "who")

@@ -4,9 +4,10 @@ import re
 
 from serving.word_problems.grammar.forms import Form, deep_words, place, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, listed
-from serving.word_problems.grammar.things import keys
-from serving.word_problems.grammar.topics.catalogue import Catalogue
+from serving.word_problems.grammar.things import ENTRY, keys
+from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension
 
+BELONGING = ("work", "works", "worked", "live", "lives", "lived", "belong", "enrolled")
 SERIES = ("season", "tournament", "playoffs", "championship", "finals", "campaign")  # longer than a day
 HALVES = (keys(["men", "women"]), keys(["boys", "girls"]))
 
@@ -16,12 +17,19 @@ def check_strays(opening: list[Form], facts: list[Form], kinds: Catalogue) -> No
         earlier = [other for other in opening + facts[:index] if other.word("said") != fact.word("said")]
         if fact.tag == "rate":
             _check_price(fact, earlier, facts)
-        elif fact.tag == "value" and earlier:
+        elif earlier and (fact.tag == "value" or (fact.tag == "count" and kinds.counted_dimension(fact))):
             _check_takings(fact, earlier, kinds)
+        elif fact.tag == "count" and "money" in kinds.priced and not kinds.counted_dimension(fact):
+            _check_part(fact, [other for other in facts if other.word("said") != fact.word("said")], kinds)
         elif fact.tag == "ask":
             _check_question(fact, earlier)
         place(fact, not keys(fact.words("filled")) & kinds.telling_words())
     _check_halves(facts, kinds)
+    goods = [kind for kind in kinds.all if kind.is_person and not is_a(kind.spelled[-1], "PERSON")]
+    if any(kind.head in ENTRY for kind in goods):
+        sidelines = {any(is_a(word, "SIDELINE") for word in kind.spelled) for kind in goods}
+        alike = all(kind.head in ENTRY | {"seat", "pass"} for kind in goods) and len(sidelines) == 1
+        require(alike, "one price may be of something else")
 
 
 def _heads(fact: Form, *roles: str) -> list[str]:
@@ -41,23 +49,35 @@ def _suppliers(facts: list[Form]) -> set[str]:
     }
 
 
+def _check_part(count: Form, others: list[Form], kinds: Catalogue) -> None:
+    """ "20 adults in the cast" need not be all the adults who paid."""
+    meant = kinds.meant(count)
+    if len(meant) == 1 and meant[0].is_person:
+        place(count, set(_heads(count, "at")) <= _told(others) and count.word("verb") != "have")
+        place(count, _told([count]).isdisjoint(BELONGING))
+
+
 def _check_question(question: Form, earlier: list[Form]) -> None:
     """What was sold says nothing of a seller's stock or staff, nor what was bought of a supplier's."""
     if not is_a(question.word("verb"), "SELL"):
         place(question, not set(_heads(question, "who")) & _suppliers(earlier))
     sales = [fact for fact in tagged(earlier, "count") if is_a(fact.word("verb"), "SELL")]
+    if sales and question.word("verb") == "attend":
+        place(question, not set(_heads(question, "at")) & {"school", "college", "university", "church"})
     if sales and question.word("verb") in ("", "be") and not tagged(earlier, "full"):
         sellers = {noun for fact in sales for noun in _heads(fact, "who")}
         place(question, "now" not in question.words("tenses") or sellers.isdisjoint(_heads(question, "at")))
         place(
             question,
-            _told([question]).isdisjoint(("work", "works", "worked", "live", "lives", "lived", "belong")),
+            _told([question]).isdisjoint(BELONGING),
         )
 
 
 def _check_price(price: Form, earlier: list[Form], facts: list[Form]) -> None:
     """A price is for one thing, and holds where and when the things were counted."""
     place(price, not price.word("sum"))
+    people = any(is_a(word, "PERSON") for word in _heads(price, "item"))
+    place(price, not (people and price.word("held") and dimension(price.form("q")) == "money"))
     sites = _heads(price, "at")
     place(price, not any(map(is_lot, sites)))
     stated = tagged(facts, "count", "value", "compare")

@@ -28,6 +28,15 @@ def _check_sellers(facts: list[Form]) -> None:
     ]
     firms = {noun for nouns in sellers for noun in nouns if is_a(noun, "BUSINESS")}
     require(len(firms) < 2, "it speaks of different sellers")
+    traders = [fact.form("who") for fact in facts if "sell" in (fact.word("deal"), fact.word("flow"))]
+    traders = [who for who in traders if who.words("w")]
+    if any(is_a(word, "BUSINESS") or is_a(word, "FIRM") for who in traders for word in who.words("w")):
+        for who in traders[1:]:
+            named = set(who.words("w")) <= set(traders[0].words("w"))
+            recalled = len(who.words("w")) == 1 and (
+                is_a(who.word("w"), "FIRM") or is_a(who.word("w"), "TELLER")
+            )
+            require((named or recalled) and not who.word("further"), "it speaks of different sellers")
     require(
         not deep_words(facts, "again") or facts[0].word("revisit"), "cannot tell what 'another' refers to"
     )
@@ -65,16 +74,22 @@ def _check_prices(facts: list[Form]) -> None:
         return
     sites = [site.words("w") for site in deep_forms(facts, "at")]
     require(not any(is_lot(word) for site in sites for word in site[-1:]), "a price may be for a lot")
-    later = any(fact.word("span") for fact in facts[1:])
+    later = any(fact.word("span") and "the same sale" not in fact.word("said") for fact in facts[1:])
     require(not (["sale"] in sites and later), "prices may differ at a sale")
     stated = tagged(facts, "eq")
     bills = any(map(_is_bill, stated))
     asked = " ".join(fact.word("said").lower() for fact in tagged(facts, "ask"))
     dates = deep_words(deep_forms(facts, "when"), "w")
+    compared = deep_forms([fact for fact in stated if not _is_bill(fact)], "when")
+    require(not (bills and "last" in deep_words(compared, "w")), "prices may have changed")
+    regular = deep_words(facts, "regular") and "sale" in deep_words(facts, "w")
+    require(not regular, "prices may differ at a sale")
+    if deep_words(facts, "job"):  # each worker has wages of their own
+        check_context([Form(part for part in fact if part[0] in ("who", "said")) for fact in stated], [])
     if any(date.isdigit() for date in dates) or ("last" in dates and not bills):
         require(set(deep_words(facts, "tenses")) <= {"back"}, "prices may have changed")
     if any(is_a(word, "HIRE") for word in deep_words(facts, "got")):
-        rented = [bool(re.search("rent|hir|leas|charter", fact.word("said").lower())) for fact in stated]
+        rented = [bool(re.search(r"\b(rent|hir|leas|charter)", fact.word("said").lower())) for fact in stated]
         require(any(rented) if bills else all(rented), "renting is not buying")
         require(not re.search(r"\b(worth|value|sell|retail|buy|purchas)", asked), "renting is not buying")
         for fact in stated:
@@ -102,7 +117,11 @@ def check_settings(facts: list[Form]) -> None:
         )
     check_context([fact for fact in kept if fact.tag != "ask"], tagged(kept, "ask"))
     require("triangle" not in deep_words(deep_forms(facts, "at"), "w"), "a triangle is no mere place")
-    require("sale" not in deep_words(deep_forms(facts[1:], "at"), "w"), "prices may differ at a sale")
+    for fact in facts[1:]:
+        recalled = "the same sale" in fact.word("said") and " sale" in facts[0].word("said")
+        require(
+            recalled or "sale" not in deep_words(deep_forms([fact], "at"), "w"), "prices may differ at a sale"
+        )
     dates = set(deep_words(deep_forms(facts, "when"), "w"))
     require(
         not any(word.isdigit() for word in deep_words(deep_forms(facts[1:], "when"), "w"))
