@@ -1,5 +1,6 @@
 """The phrases that name what goes into a mixture, and the mixture itself."""
 
+import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -84,5 +85,17 @@ def recalls_both(fact: Form, facts: list[Form]) -> bool:
     words = fact.words("w")
     if fact.tag != "source" or is_measured(fact) or not words or not is_plural(words[-1]):
         return False
-    definite = f"the {' '.join(words)}" in fact.word("said").lower()
-    return definite and any(name_words(fact) <= name_words(pair) for pair in tagged(facts, "pair"))
+    said = fact.word("said").lower()
+    definite = f"the {' '.join(words)}" in said and bool(re.search(r"\b(mix|combin|blend)", said))
+    paired = any(name_words(fact) <= name_words(pair) for pair in tagged(facts, "pair"))
+    rated = [one for one in tagged(facts, "source") if one.form("price") or one.form("strength")]
+    namesakes = sum(name_words(fact) <= name_words(one) for one in rated)
+    return definite and (paired or namesakes == len(rated) == 2)
+
+
+def priced_by_unit(fact: Form) -> Form:
+    """ "A pound of figs costs $4" gives a price by the pound."""
+    if not fact.word("by"):
+        return fact
+    price = Form((*fact.form("price"), ("per", fact.word("by"))))
+    return Form((key, price if key == "price" else value) for key, value in fact)

@@ -38,6 +38,7 @@ from serving.word_problems.grammar.topics.blends import (
     is_stuff,
     name_words,
     names_the_whole,
+    priced_by_unit,
     recalls_both,
     shares_unit,
     substance,
@@ -55,7 +56,7 @@ def interpret(facts: list[Form]) -> Setup:
         not {*MIXES, "contain", "include"} & set(deep_words(opening, "verb")),
         "the opening may name what is mixed",
     )
-    facts = [fact for fact in facts if not recalls_both(fact, facts)]
+    facts = [priced_by_unit(fact) for fact in facts if not recalls_both(fact, facts)]
     if tagged(facts, "replace"):
         return _Mixture(facts).replacement()
     # A full tank that is added to is one more stuff of known amount.
@@ -195,6 +196,8 @@ class _Mixture:
         targets = tagged(self.facts, "target")
         story = " ".join(fact.word("said") for fact in self.facts).lower()
         require(not self.money or re.search(MIXING, story), "it does not say that anything is mixed")
+        for fact in targets:  # "the tank now holds" speaks of a tank that was named before
+            place(fact, not fact.word("vat") or story.count(fact.word("vat")) > 1)
         for fact in self.bills:  # "$24 on 8 pounds of nuts" may be the nuts alone
             place(fact, names_the_whole(fact, self.sources))
         made = {word for fact in targets if is_measured(fact) for word in name_words(fact)}

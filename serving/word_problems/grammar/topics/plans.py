@@ -108,13 +108,18 @@ class _Usage:
         self.allowances: list[Fraction] = []
         pers = list(dict.fromkeys(rate_unit(charge) for charge in deep_forms(facts, "c")))
         asked = self.question.words("in")
-        if scale := SCALES.get(asked[0]):
+        if asked == ["point"]:  # "when" and "at what point" ask for whatever is charged for
+            rated = [per for per in pers if per]
+            asked = [only([per for per in rated if per not in PERIODS] or rated, "no rate fits")]
+            place(self.question, asked[0] in units())
+        elif scale := SCALES.get(asked[0]):
             asked = asked[1:] or [
                 only((per for per in pers if scale_of(per).startswith(scale)), "no rate fits")
             ]
         if self.question.tag == "breakeven":  # there is one product, whatever it is called
             products = [per for per in pers if per not in ("", *PERIODS)]
             specific = [per for per in products if per not in ANY_PRODUCT]
+            place(self.question, specific or unit_key(asked[0]) not in units())
             if asked[0] == "each" or stem(asked[0]) in ANY_PRODUCT:
                 asked = specific[:1] or ["units"]
             pers = [per for per in pers if per not in ANY_PRODUCT] + [unit_key(asked[0])] * (not specific)

@@ -91,5 +91,7 @@ def check_jobs(facts: list[Form]) -> None:
         if fact.tag != "bill":
             for job in deep_words([fact], "job"):
                 place(fact, is_a(job, "ANY_JOB") or job[:4] in others.lower())
+            hired = {stem(word) for word in re.findall("[a-z]+", others) if is_a(word, "HIRED")}
+            place(fact, not hired or set(map(stem, deep_words([fact], "hired"))) <= hired)
             fetched = re.search(r"\b(in|at) the (store|shop)", fact.word("said"))
             place(fact, not (fetched and re.search("deliver|shipping|postage", others)))

@@ -171,6 +171,9 @@ ANSWERS = [
 ]
 
 EDITS = [
+    (SPLIT, "How much did he invest", "What part was invested"),
+    (JUICE, "They are mixed", "She dilutes the drinks"),
+    (BOOTH, "How many mugs must be sold to", "After how many days will they"),
     (GYMS, "total cost", "joining fee"),
     (GYMS, "$60 joining", "$60 annual"),
     (GYMS, "$60 joining", "$60 late"),
