@@ -163,7 +163,7 @@ def _tag(tokens: list[Token]) -> list[Token]:
         elif token.word in ("give", "gives", "gave", "giving") and _is_staging(Span(tokens[at + 1 : at + 5])):
             tokens[at] = replace(token, tags=frozenset({"verb", "offer"}), stem="give")
         elif _is_year(previous, token, following):
-            tokens[at] = replace(token, tags=frozenset({"date"}), stem=str(token.value))
+            tokens[at] = replace(token, tags=frozenset({"date", "year"}), stem=str(token.value))
         elif "bare" in token and token.word != "one" and following.word == "and" and tokens[at + 2 : at + 3]:
             tokens[at] = _with_unit_of(tokens[at + 2], token, previous)
         elif (token.word == "one" or ("n1" in token and not previous.word.strip("."))) and _is_one_of_two(

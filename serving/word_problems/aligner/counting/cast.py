@@ -124,6 +124,11 @@ class Cast(Kinds):
         members = [noun.stem in covers for covers in self._own_covers if covers]
         if noun.stem in SETS["closed"]:
             return bool(members) and all(members)
+        if members and not any(members) and noun.stem not in SETS["open"] | SETS["pack"] | SETS["portion"]:
+            # "Apple" may be a kind of pie, but "apples" are not.
+            plurals = (token for token in self._mentions if "plural" in token)
+            if any(covering_nouns(token.stem) for token in plurals):
+                return False
         # Where the kinds are all tickets, only a wider word for tickets can count them.
         heads = stems(self.story.told.tagged("plural")) & self.shared - {"ones", "point", "wheel", "person"}
         is_open = noun.stem in SETS["open"]
@@ -138,11 +143,9 @@ class Cast(Kinds):
                 sorts = noun.among("sort", "kindword") or noun.word in ("length", "amount", "value", "rate")
                 is_day = noun.among("in_time", "date") and bool(self.story.told.tagged("day"))
                 is_sorted = bool(Span(ask[: hit.start]).find("(of|at|in|on) $"))
-                if (
-                    (sorts and is_sorted)
-                    or is_day
-                    or (noun.among("category") and self.may_cover(noun, leads=True))
-                ):
+                is_lot = "sum" in noun or noun.stem in SETS["pack"]
+                is_kind = "category" in noun and not is_lot and self.may_cover(noun, leads=True)
+                if (sorts and is_sorted) or is_day or is_kind:
                     self.aliases.add(noun)
                     self.story.ledger.claim([noun])
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from serving.word_problems.aligner.counting.cast import Cast, name_after, names_in
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.lexicon import SETS
+from serving.word_problems.aligner.lexicon import SETS, covering_nouns, singular
 from serving.word_problems.aligner.stories.story import stems
 from serving.word_problems.aligner.tokens import Token
 
@@ -29,7 +29,8 @@ def _counted_name(cast: Cast, count: Token) -> Span:
 
 def _has_no_nouns(cast: Cast) -> bool:
     """Whether the kinds are only "some" and "the rest", or "large ones" and "small ones"."""
-    mentions = [token for token in cast.story.told if cast.kind_of(token)]
+    asked = [token for ask in cast.story.asks for token in ask if covering_nouns(token.stem)]
+    mentions = [token for token in (*cast.story.told, *asked) if cast.kind_of(token)]
     return cast.shared <= {"ones", "one"} and not any("plural" in token for token in mentions)
 
 
@@ -69,6 +70,11 @@ def require_packs_asked(cast: Cast, rates: Sequence[Token]) -> None:
     """Where pens are priced by the box, "how many pens" cannot be answered."""
     story = cast.story
     for rate in rates:
+        packed = story.chunk_of(rate).before(rate).find("<pack: _> of @label* <thing: @plural>")
+        if packed and (holder := singular(packed["pack"][0].word)) in SETS["pack"]:
+            unpacked = (ask for ask in story.asks if holder not in stems(ask))
+            if ask := next((ask for ask in unpacked if packed["thing"][0].stem in stems(ask)), None):
+                raise story.ledger.refusal(ask, "the things are priced by the pack, and not singly, in")
         pack = story.after(rate).find("^ (a|an|per|for each) <noun: @place> !(@label)")
         for ask in story.asks if pack and pack["noun"][0].stem in cast.shared else ():
             head = ask.find("^ (how many|_* number of) <noun: @label* @plural> !(of)")

@@ -34,6 +34,8 @@ def deeds_in(span: Span) -> set[str]:
             found.add(_SAME.get(verb.stem, verb.stem))
         elif verb.stem in ("make", "take", "bring") and not span.find("@money|@takings|how much|~point"):
             found.add(verb.stem)
+        elif verb.stem == "allow" and span.find("~point|~run|~goal|~hit|~yard"):
+            found.add("concede")
         elif verb.stem in _WISHES:
             found |= set() if span.after(verb).find("^ to @verb") else {"need"}
         elif not verb.among("stative", "whole") and verb.stem not in _LIGHT:

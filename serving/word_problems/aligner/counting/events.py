@@ -11,6 +11,7 @@ from serving.word_problems.aligner.tokens import require
 
 _OTHER_EVENT = "the facts and the question speak of different events"
 _KEEPING = "~save|~collect|~receive|(store|shop) @sell &(@label)|~empty|~open|~cash|~deposit|~ask"
+_VISITORS_PAY = "&(@plural) @person ((at|in) the @label+)? (paid|bought tickets)"
 _BY_VISITORS = "^ how many (@person+ (and (how many)? @person+)? @buy|@label* ~ticket @be @buy !(by))"
 
 
@@ -69,12 +70,17 @@ def require_one_event(
     )
     if not is_money or is_exhausted or are_present:
         traded -= {"have"}
-    has_seats = any(clause.find("@have @bare ~seat") for clause in telling.counts)
+    has_seats = any(clause.find("(@have|~hold|~contain) @bare ~seat") for clause in telling.counts)
     are_residents = any(clause.find("(town|city|village|school) @have @bare") for clause in telling.counts)
+    are_people_sold = any(clause.find("@sell @bare @person !(@label|'s|and)") for clause in telling.counts)
+    require(not are_people_sold, "people are not sold")
     require(not (are_residents and "attend" in asked), "not everyone need attend")
     require(is_exhausted or not (has_seats and cast.are_people), "not every seat need be taken")
     if "sell" in counted and "have" not in counted | asked:
         traded -= {"have"}  # whoever has sold things has their price
+    spans = (*telling.counts, *telling.values, *story.asks)
+    if "person" in cast.covers and all(span.find(_VISITORS_PAY) for span in spans if "buy" in deeds_in(span)):
+        traded -= {"buy"}  # what visitors buy is what was sold
     require(len(traded) < 2, "the text mixes having, buying and selling")
     is_earned = any(clause.find("(~earn|~make|~raise|~collect) _{0,3} @money") for clause in telling.values)
     require(not (is_earned and "buy" in counted and "person" not in cast.covers), _OTHER_EVENT)
@@ -88,7 +94,8 @@ def require_one_event(
     background = deeds_of([*telling.listings, story.sentences[0]])
     require(asked <= implied | counted | valued | rated | background, _OTHER_EVENT)
     sentences = {story.sentence_of(clause[0]) for clause in (*telling.counts, *telling.values)}
-    is_one_breath = len(sentences) == 1 and not (is_money and counted & SETS["supplying"])
+    is_unsold = is_money and (counted & SETS["supplying"] or ("sell" in asked and "sell" not in counted))
+    is_one_breath = len(sentences) == 1 and not is_unsold
     is_escorted = "attend" in asked and counted <= SETS["escorting"]
     is_free = (
         is_one_breath
@@ -108,8 +115,12 @@ def require_one_deed(
     """What two people earn is not what they spend, so every fact and question must speak of one deed."""
     story = cast.story
     paying = {"buy"} if story.whole.tagged("price") else set()
+    if story.told.tagged("time") and not story.whole.find("@money|~buy|~purchase"):
+        paying = {"buy"}  # time is spent on whatever is done
     told, asked = deeds_of(facts) - paying, deeds_of(story.asks) - paying
     deeds = told | asked
+    is_seen = any(fact.find("~see|~notice|~spot|~observe") for fact in facts)
+    require(not (is_seen and "have" in deeds), "what is seen need not be what is had")
     are_things = not any(token.among("capital", "person") for token in story.told if cast.kind_of(token))
     are_one_deed = (
         "person" in cast.covers and not are_owners and deeds <= {"have", "attend", "employ", "work", "carry"},
@@ -117,6 +128,11 @@ def require_one_deed(
         and deeds_of([*compared, *story.asks]) <= {"have", "carry"}
         and deeds.isdisjoint({"buy", "sell", "gain", "use", "need", "weigh"}),
         deeds <= {"have", "attend"} and story.told.find("attendance"),
+        deeds <= {"have", "attend"} and story.told.find("had @bare (visitors|guests|customers|spectators)"),
+        deeds <= {"carry", "attend"} and story.told.find("@person (rode|ride) (in|on)"),
+        deeds <= {"have", "operate"} and are_owners,
+        deeds <= {"budget", "allocate", "allot", "buy"}
+        and story.told.find("(~budget|~allocate|~allot) @money"),
         deeds <= {"have", "gain"} and story.whole.find("~salary|~income|~score|~vote"),
         deeds <= {"share", "gain", "divide", "win"} and story.told.find("(~share|~divide) @money"),
     )

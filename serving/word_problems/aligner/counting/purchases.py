@@ -7,7 +7,7 @@ from serving.word_problems.aligner.counting import market, setting
 from serving.word_problems.aligner.counting.cast import Cast, name_after, names_in
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, total
-from serving.word_problems.aligner.lexicon import Unit
+from serving.word_problems.aligner.lexicon import SETS, Unit
 from serving.word_problems.aligner.stories.comparisons import Comparison
 from serving.word_problems.aligner.stories.kinds import Kind
 from serving.word_problems.aligner.stories.questions import FIND, Measure, pricing, read_questions
@@ -156,7 +156,7 @@ class _Purchases:
             if (
                 not (together or paid.start > first.start)
                 or not (cued or follows)
-                or chunk.find("~save|(@have|~offer) @money")
+                or chunk.find("~save|@have @money|(~offer|~budget|~borrow|~owe|~bid|~allot|~allow) _? @money")
             ):
                 raise self.ledger.refusal(chunk, "it is unclear what was paid in")
             market.require_nothing_else_bought(self.cast, _tokens(bundle), paid)
@@ -172,7 +172,7 @@ class _Purchases:
             alike = has_unit and (self.sums[0].unit or stems(clause) & self.noun)
             if (
                 not alike
-                or clause.find("number|@buy|@whole|@takings|@gain|the @label* @plural")
+                or clause.find("number|@buy|@whole|@takings|@gain|the @label* @plural|@date|last|ago|used to")
                 or self.cast.foreign(clause)
             ):
                 raise self.ledger.refusal(clause, "something other than one thing's value is compared in")
@@ -191,7 +191,16 @@ class _Purchases:
             self.ledger.claim(token for token in span.tagged("q") if token.unit == unit and token.value == 1)
             if named and not holder <= stems(span):
                 raise self.ledger.refusal(span, f"the price is not for one {min(holder)} in")
+            if unit and not any(token.unit == unit or token.per == unit for token in span):
+                self._require_not_counted(span, unit)
         self.story.claim("<it: per|one> (@unit|@label)|each @unit", span)
+
+    def _require_not_counted(self, span: Span, unit: Unit) -> None:
+        """What is sold by the pound has no price for "an apple" or "per bag"."""
+        for hit in span.find_all("(a|an|@n1|per) <noun: @label+> !('s)"):
+            is_thing = self.cast.mentioned(hit["noun"]) and unit.dimension != "time"
+            if is_thing or hit["noun"][-1].stem in SETS["pack"]:
+                raise self.ledger.refusal(span, f"the price is not for one {unit.name} in")
 
     def _measure(self) -> tuple[Measure, Domain]:
         unit = self.sums[0].unit
@@ -228,6 +237,8 @@ class _Purchases:
             if not self.cast.foreign(story.told.tagged("place")):
                 self.cast.covers |= stems(t for hit in ask.find_all("the @place ~charge") for t in hit.tokens)
             story.claim("@price <it: each> of|as &((a|an) @person)", ask)
+            if ask.find("each ((~spend|~pay) $|purchase|order|bill)") and not self.cast.are_people:
+                raise self.ledger.refusal(ask, "one price or a total may be meant in")
             paired = len(self.cast.mentioned(ask)) > 1 and len(ask.tagged("price", "of_weight")) < 2
             summed = ask.find("(the|'s|@possessive) @label* @plural|~spend|~pay|~earn|~make|~collect")
             if (
@@ -238,7 +249,7 @@ class _Purchases:
                 raise self.ledger.refusal(ask, "one price or a total may be meant in")
         self.cast.accept_sorts()
         self.cast.covers |= {"capacity", "wage"}
-        read_questions(self.cast, measure)
+        read_questions(self.cast, measure, are_unit_values=True)
 
     def read(self) -> None:
         measure, domain = self._measure()

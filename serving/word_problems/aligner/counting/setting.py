@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from serving.word_problems.aligner.counting import times
+from serving.word_problems.aligner.counting import scope, times
 from serving.word_problems.aligner.counting.cast import NAME, Cast, names_in
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.lexicon import COVERS, SCENERY, SETS
+from serving.word_problems.aligner.lexicon import COVERS, GENDERS, SCENERY, SETS
 from serving.word_problems.aligner.stories.kinds import Kind
 from serving.word_problems.aligner.stories.labels import is_in_place
 from serving.word_problems.aligner.stories.story import WORD, Story, stems
@@ -29,7 +29,7 @@ _ALTERING = (
 )
 _IDIOMS = (
     "(a|an) (different|separate)|(should|would) have @verb|@label used to ~cost|how many @kindword"
-    "|can _{1,3} (hold|contain|seat) $|@be counted|(some|part) of (the|them|these|those) _{0,2} (and|$)"
+    "|all but|besides|can _{1,3} (hold|contain|seat) $|@be counted|(some|part) of (the|them|these|those) _{0,2} (and|$)"
 )
 
 
@@ -116,6 +116,14 @@ def _is_priced_itself(fact: Span, name: Span) -> bool:
     return bool(fact.before(name[0]).find("@price of @det @label* $"))
 
 
+def _may_be_the_event(cast: Cast, name: Span) -> bool:
+    """Whether an event that a later fact brings in is the story's own, as "the bake sale" need not be."""
+    earlier = Span(token for token in cast.story.whole if token.start < name[0].start)
+    if name[-1].stem in SETS["sideline"] or not stems(cast.foreign(name[:-1])) <= stems(earlier):
+        return False
+    return name[-1].stem in SETS["any_event"] or not earlier.tagged("occasion")
+
+
 def _may_join(cast: Cast, fact: Span, name: Span, *, has_owner: bool) -> bool:
     """Whether a person or a place may first appear in a later fact, as in "the club took in $80"."""
     head, after = name[-1], fact.after(name[-1])
@@ -125,6 +133,13 @@ def _may_join(cast: Cast, fact: Span, name: Span, *, has_owner: bool) -> bool:
         return False
     if _is_proper(cast.story, head) or not fact.before(name[0]).find("(the|@possessive) @adjective* $"):
         return not has_owner and opener_of(fact, name) is NOTHING and not after.find("^ 's")
+    is_cause = fact.before(name[0]).find("@money for the $") and "occasion" not in head
+    if is_cause and not head.among("agent", "person"):
+        return False
+    if "occasion" in head and not _may_be_the_event(cast, name):
+        return False
+    if "person" in head and after.find("^ @have @money") and cast.story.told.before(name[0]).tagged("person"):
+        return False
     is_paid = "person" in head and after.find("^ @aux* (~earn|~make)")
     return not has_owner or (head.among("agent", "occasion") and not is_paid)
 
@@ -154,7 +169,9 @@ def _fits_fact(cast: Cast, fact: Span, name: Span, *, opens: bool, has_owner: bo
         return opens or is_known or _may_join(cast, fact, name, has_owner=has_owner)
     if opener is NOTHING or opener.word in ("that", "if") or after.find("^ 's"):
         acts = not of_money or after.find("^ 's|^ (@prep @det? @label+)? @aux* (@have|!(@price) @verb)")
-        return bool(acts) and (is_known or (opens and not (earlier and "plural" in head)))
+        return bool(acts) and (
+            is_known or (opens and not (earlier and "plural" in head and "capital" not in head))
+        )
     is_paid_for = of_money and opener.word in ("on", "for", "of", "from", "in", "with")
     return "prep" in opener and not is_paid_for and (is_known or (opens and opener.word != "with"))
 
@@ -226,6 +243,9 @@ def _only_lists(cast: Cast, clause: Span, *, is_early: bool) -> bool:
     """Whether a clause that names the kinds says no more than that they are the kinds."""
     story, sharing = cast.story, clause.tagged("partition")
     is_shared_out = sharing and len(cast.mentioned(story.sentence_of(clause[0]))) == len(cast.all)
+    is_company = is_early and clause.find("^ @capital (@verb|@aux)+ @label? with @det? (@person|@capital)+ $")
+    if is_company and len(cast.mentioned(clause)) == len(cast.all):
+        return True
     if not (is_shared_out or cast.is_listing(clause)) or clause.tagged("parting"):
         return False
     if is_early:
@@ -241,6 +261,8 @@ def _only_sets_scene(cast: Cast, clause: Span) -> bool:
     if clause.find("^ @pronoun ~count the (number of)? @label $") and stems(clause) <= cast.covers:
         return True
     follows_kinds = cast.mentioned(_told_before(cast.story, cast.story.sentence_of(clause[0])))
+    if clause.find("^ (@n2|@n3) @kindword of @label+ @be sold") and not follows_kinds:
+        return True
     return not (clause.find(_ALTERING) or (follows_kinds and clause.find("@partition|too|also|them|@plural")))
 
 
@@ -262,6 +284,8 @@ def require_only_scenery(cast: Cast, stated: Sequence[Span]) -> list[Span]:
     listings = []
     for clause in filter(story.ledger.unclaimed, filter(told.isdisjoint, story.clauses)):
         is_early, sentence = clause[-1].start < first, story.sentence_of(clause[0])
+        if is_early:
+            scope.require_plain_scene(cast, clause)
         if cast.mentioned(clause):
             fits = _only_lists(cast, clause, is_early=is_early)
             listings.append(clause)
@@ -300,6 +324,19 @@ def claim_opening(story: Story, stated: Sequence[Span]) -> None:
 
 def _is_named_elsewhere(story: Story, word: Token) -> bool:
     """Whether the word is shown to be a noun by standing, elsewhere, straight after a number or an article."""
+    if "capital" in word and word.stem in GENDERS:
+        return True
+    following = story.after(word)[:1]
+    is_bare = not following or not following[0].among("det", "q", "pronoun") or following[0].word == "this"
+    for sentence in story.sentences if is_bare else ():
+        for at, other in enumerate(sentence):
+            if (
+                other.word == word.word
+                and other is not word
+                and "label" in other
+                and is_in_place(sentence, at)
+            ):
+                return True
     return any(
         hit["name"][-1].stem == word.stem and word not in hit["name"]
         for hit in story.hits("(@bare|a|an|the|many|each|and) <name: @label{1,2}> &(@aux|@price|@prep|and|$)")

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from serving.word_problems.aligner.counting import events, setting, times
+from serving.word_problems.aligner.counting import events, peers, scope, setting, times, trade
 from serving.word_problems.aligner.counting.cast import NAME, Cast, name_after, names_in
 from serving.word_problems.aligner.counting.contrasts import contrast_in, listed_owners
 from serving.word_problems.aligner.counting.deeds import deeds_in
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import total
-from serving.word_problems.aligner.lexicon import SETS
+from serving.word_problems.aligner.lexicon import DEEDS, SETS
 from serving.word_problems.aligner.stories.comparisons import Comparison
 from serving.word_problems.aligner.stories.kinds import Kind
 from serving.word_problems.aligner.stories.questions import (
@@ -28,7 +28,7 @@ _HALVES = ({"man", "woman"}, {"boy", "girl"}, {"male", "female"})
 _TOGETHER = "@whole|together|they|their|sum|both"
 _HARMLESS = (
     "(@buy|for|of|in|on|at) <it: both>|either|only &(@label+ (and|or))|all &(@label|the|of the)|~add to|~equal"
-    "|@possessive <it: only> @person|<it: ~share|split> @q|<it: own|owns> (@q|$)"
+    "|@possessive <it: only> @person|<it: ~share|split> @q|<it: own|owns> (@q|$)|they <it: own>"
 )
 _COUNTED_BY = {
     "population": {"person", "resident", "inhabitant"},
@@ -39,7 +39,14 @@ _COUNTED_BY = {
     "membership": {"member"},
     "vote": {"ballot"},
 }
+_EXTENTS = {"area": "area|areas|size", "volume": "~capacity"}
 _SUBJECT = f"^ (@whole|together|,)* (<who: he|she|i|you|it>|@det? <who: {NAME}> ('s|@verb|@aux))"
+
+
+def _may_be_anyone(noun: Token) -> bool:
+    """Whether a noun such as "students" or "finishers" counts people of either sex."""
+    is_agent = noun.word.endswith("ers") and noun.stem.removesuffix("er") in DEEDS
+    return is_agent or noun.stem in ("student", "teacher", "senior", "adult")
 
 
 class _Shares:
@@ -63,6 +70,7 @@ class _Shares:
                 self.cast.covers |= {attribute, *counted}
         self.group: list[Token] = []
         self._accept_group()
+        peers.require_peers(self.cast, names, self.group)
 
     def _require_not_narrowed(self, name: Span) -> None:
         """After "men and women", "Danish women" are only some of the women."""
@@ -115,10 +123,7 @@ class _Shares:
         others = [f"of_{name}" for name in _DIMENSIONS if name not in allowed]
         if stray := [token for token in story.whole.tagged(*others) if not cast.kind_of(token)]:
             raise self.ledger.refusal(stray[:1], "something else is measured:")
-        is_wide = story.whole.find("wide|wider|narrower")
-        require(
-            not (is_wide and story.whole.find("long|longer|tall|taller|shorter")), "two lengths are measured"
-        )
+        peers.require_one_respect(cast, self.compared, dimension=dimension)
         attributes = "|".join(f"~{word}" for word in ("income", *sorted(SETS["attribute"] & cast.covers)))
         of_attribute = f"{FIND} &((@label|@role|'s|each|both)* ({attributes}))"
         if unit is None:
@@ -135,6 +140,9 @@ class _Shares:
         opening = (
             f"{measuring(unit.name).opening}|how &(@degree) {own}|{FIND} (@label 's)? {own}|{of_attribute}"
         )
+        if extent := _EXTENTS.get(dimension):
+            opening, words = f"{opening}|{FIND} ({extent}) of", f"{words}|{extent}"
+            cast.covers |= {"capacity"}
         return Measure(opening, words, unit.name), words
 
     def _require_everything(self, clause: Span, noun: Span) -> None:
@@ -146,6 +154,8 @@ class _Shares:
             are_halves = any(all(len(own) == 1 and own <= pair for own in words) for pair in _HALVES)
             require(are_halves, "the kinds may be only some of the people")
             require(not clause.find("@have @bare (seats|tickets)"), "seats and tickets are not people")
+            if noun and noun[-1].stem not in cast.covers and _may_be_anyone(noun[-1]):
+                cast.covers.add(noun[-1].stem)
         if not noun or cast.mentioned(noun):
             return
         head = noun[-1]
@@ -153,7 +163,10 @@ class _Shares:
             owned = stems(token for token in self.compared.tagged("plural") if not cast.kind_of(token))
             fits = head.stem in cast.covers or owned <= {head.stem}
         else:
-            fits = cast.may_cover(head, leads=False) or cast.is_listing(story.sentence_of(head))
+            is_known = head.stem in cast.covers or "person" in head or is_listed
+            fits = (is_known and cast.may_cover(head, leads=False)) or cast.is_listing(
+                story.sentence_of(head)
+            )
         if not fits:
             raise self.ledger.refusal(noun, "the kinds are not counted by")
         cast.covers |= {head.stem, "person"} if "person" in head else {head.stem}
@@ -188,7 +201,12 @@ class _Shares:
                 cast.covers |= stems(what)
         if cast.mentioned(clause) and not cast.is_listing(clause):
             raise self.ledger.refusal(clause, "a total is given for only some of the kinds in")
+        is_in_pairs = stems(noun) & {"pair"} and not all(ask.find("~pair") for ask in story.asks)
+        if is_in_pairs or story.after(quantity).find("^ @adjective* @kindword"):
+            raise self.ledger.refusal(clause, "single things are not counted in")
         self._require_everything(clause, noun)
+        if self.are_owners:
+            peers.require_no_third_party(cast, clause)
         if cast.mentioned(clause) or stems(self.group) & stems(sentence) or clause.find("both|the @n2"):
             is_clear = not clause.find("both @label* (@verb|@aux)") or bool(clause.find("@whole|together"))
         elif self.are_owners:
@@ -248,6 +266,7 @@ class _Shares:
         quantities = [*amounts, *(comparison.offset for comparison in self.comparisons if comparison.offset)]
         require(quantities, "no total is given")
         cast.covers |= {"salary"} if story.whole.find("~earn|~make") else set()
+        cast.covers |= {"share"} if story.told.find("(~share|~divide|split) _{0,3} @money") else set()
         cast.covers |= {"page"} if story.told.find("@bare pages") else set()
         measure, words = self._measure(quantities)
         cast.declare(
@@ -261,6 +280,13 @@ class _Shares:
             alike = all(deeds_in(fact) == deeds_in(clause) for fact in facts)
             require(facts and alike and len(facts) < len(cast.all), "an amount may be given for another time")
             require(not cast.foreign(name_after(story, quantity)), "an amount of something else is given")
+            counted = stems(name_after(story, quantity)[-1:])
+            require(
+                counted <= stems(self.compared) | cast.shared
+                or not self.comparisons
+                or not self.compared.tagged("plural"),
+                "an amount of something else is given",
+            )
             self.ledger.state(kind.form, story.spend(quantity), clause)
             facts.append(clause)
         if self.are_owners:
@@ -277,6 +303,10 @@ class _Shares:
         read_questions(cast, measure)
         setting.require_one_setting(cast, facts)
         times.require_one_mood(story, facts, are_capacities=False)
+        scope.require_one_date(story, facts)
+        trade.require_one_purpose(story, facts)
+        trade.require_one_deal(story)
+        scope.require_same_party(cast)
         compared = [comparison.clause for comparison in self.comparisons]
         events.require_one_deed(cast, facts, compared, are_owners=self.are_owners)
         setting.require_known_words(story, f"{words}|{_HARMLESS}")

@@ -118,6 +118,24 @@ def _is_path(place: _Place) -> bool:
     return following.among("det", "capital") and "wh" not in following and not may_bound
 
 
+def _is_verbal_noun(place: _Place) -> bool:
+    """Whether a verb's form is a noun, as in "as many visiting fans", "cost of housing" and "its spring play"."""
+    previous, token, following = place.previous, place.token, place.following
+    if token.among(*_MEANINGFUL):
+        return False
+    if not token.word.endswith("ing"):
+        ends = following is NOTHING or following.among("prep", "joint", "aux")
+        return token.word == token.stem and ends and place.follows("@prep @det (!(@plural) @label|@date)+ $")
+    if "plural" in following and previous.word in ("as", "than", "many", "more", "fewer"):
+        return True
+    is_named = "noun" in SCENERY.get(token.word, ()) and not following.among("det", "q", "pronoun", "plural")
+    return is_named and (
+        previous.word in ("and", "of", "for", "on", "than", "as")
+        or "sorting" in previous
+        or ("label" in previous and "label" in following and not previous.among("person", "capital"))
+    )
+
+
 def _special(place: _Place) -> Token | None:
     previous, token, following = place.previous, place.token, place.following
     if token.among("more", "less") and "role" in token and (following.word == "than" or "q" in previous):
@@ -134,6 +152,10 @@ def _special(place: _Place) -> Token | None:
         "@det !(@plural) (@sorting|@person) $"
     ):
         return replace(token, tags=token.tags | {"tariff"})
+    if token.word == "last" and following.among("date", "in_time"):
+        return token
+    if "verb" in token and _is_verbal_noun(place):
+        return as_noun(token)
     if token.word in ("day", "week", "night", "weekend") and place.follows(
         "(@prep|a|an) @label* !(@plural) @label $"
     ):

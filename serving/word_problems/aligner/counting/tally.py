@@ -1,21 +1,23 @@
 """Count and value: kinds with a known value each, and totals of how many there are and what they come to."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-from serving.word_problems.aligner.counting import counts, events, setting, times, valuing
+from serving.word_problems.aligner.counting import counts, events, scope, setting, times, trade, valuing
 from serving.word_problems.aligner.counting.cast import Cast, name_after, names_in
 from serving.word_problems.aligner.counting.deeds import deeds_in
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import total
 from serving.word_problems.aligner.lexicon import FACTS
 from serving.word_problems.aligner.stories.comparisons import Comparison
+from serving.word_problems.aligner.stories.kinds import Kind
 from serving.word_problems.aligner.stories.questions import counting, measuring, read_questions
 from serving.word_problems.aligner.stories.story import Story, stems
 from serving.word_problems.aligner.tokens import Token, require
 
 _HARMLESS = (
     "@price|@takings|number|numbers|attendance|amount|sum|either|~add to|~equal|~leg|feet|any combination"
-    "|<it: all> (of? (@det|which|them)|@label|@q|in|from|either|other|@be)|only &(@prep? @label+ (and|,|or))"
+    "|<it: all> (of? (@det|which|them)|@label|@q|in|on|from|either|other|@be)|only &(@prep? @label+ (and|,|or))"
     "|daily &(@price)|annual &(@place)|among &(the? @label+ and)|both &(@label+ and)|on <it: postage>|own $"
     "|^ <it: after> (selling|filling|buying|serving|making|washing) @bare"
     "|(~work|@money _?) <it: as> (a|an) @label|(@possessive|in) change|@money <it: but>|<it: but> _{1,4} @money"
@@ -72,6 +74,8 @@ class _Tally:
         self.story, self.ledger = story, story.ledger
         self.comparisons, self.measure = comparisons, measure
         story.claim(f"{_KINDS_COUNTED}|(at|in|on|during) <it: one> @label* @place")
+        for sentence in story.sentences:
+            story.claim("^ (on|during) <it: one> @label &(,|@pronoun)", sentence)
         story.claim("@label <it: one> !(@label|@unit|@date)|@tariff")
         story.claim("(per|a|each) night|(the|at|for) <it: @n2> &(@plural) @occasion")
         if not story.sentences[0].tagged("bare", "time"):
@@ -81,10 +85,20 @@ class _Tally:
         pers = {rate.per for rate in self.rates} - {None}
         require(len(pers) < 2, "the rates are in different units")
         self.per = pers.pop() if pers else None
+        self._require_one_basis()
         self.facts: list[Span] = []
         self.count: Span | None = None
         self.cast, self.worth = self._kinds()
         self._settle_period()
+
+    def _require_one_basis(self) -> None:
+        story = self.story
+        others = (rate for rate in self.rates if self.per and not rate.per)
+        require(
+            not any(story.after(rate).find("^ (a|an|per) _") for rate in others), "the rates' units differ"
+        )
+        if self.value and story.after(self.value).find("^ (per|a|each) night"):
+            require(story.told.before(self.value).find("night") or not self.rates, "the total is a rate")
 
     def _open(self) -> list[Token]:
         return self.ledger.unclaimed(self.story.told.tagged("q"))
@@ -129,6 +143,7 @@ class _Tally:
         between = story.after(self.rates[0])
         story.claim("or", between.before(self.rates[-1]) if self.rates[-1] in between else Span())
         groups = [deeds_in(story.chunk_of(rate)) & {"buy", "sell"} for rate in self.rates]
+        groups += [{"sell"} for rate in self.rates if story.chunk_of(rate).tagged("sell")]
         require(len(set().union(*groups)) < 2, "one is bought and one sold")
         return cast, worth
 
@@ -141,6 +156,9 @@ class _Tally:
         if self.per and self.per.dimension == "time" and not is_timed:
             own = _PERIODS.get(self.per.name, "payroll")
             named = self.story.told.find(f"payroll|each ~{self.per.name}|{own}")
+            require(
+                not self.story.told.find("(weekend|@date|@in_time) payroll"), "the total's period is unclear"
+            )
             self.story.claim(f"{own}|each ~{self.per.name}")
             require(period == self.per or (named and not period), "the period of the total is unclear")
             self.per = None
@@ -175,17 +193,35 @@ class _Tally:
             raise self.ledger.refusal([count])
         counts.accept_counted_noun(self.cast, count, self.rates)
         self.count = self._require_about_all(count)
+        is_attempted = self.measure == "point" and self.count.find("(~take|~try|~attempt|~shoot) @bare")
+        require(not is_attempted, "not every attempt need score")
         self.ledger.state(total(kind.form for kind in self.cast.all), self.story.spend(count), self.count)
 
     def _state_value(self, value: Token) -> None:
         clause = self._require_about_all(value)
-        require(not clause.find("@buy with @money|(~keep|~net) @money"), "the sum may not be the whole total")
+        require(
+            not clause.find("@buy with @money|~keep @money|~net|bonus"), "the sum may not be the whole total"
+        )
+        are_wages = self.cast.are_people and any(rate.per for rate in self.rates)
+        require(not (are_wages and clause.find("~revenue|sales|receipts|proceeds")), "wages are no revenue")
+        trade.require_plain_takings(self.cast, clause, self.count)
         if "bare" in value:
             name = name_after(self.story, value)
             require(len(name) < 2, "the total counts something else")
             self.ledger.claim(name)
         worth = total(kind.form * self.worth[kind] for kind in self.cast.all)
         self.ledger.state(worth, self.story.spend(value), clause)
+
+    def _pairs(self, comparison: Comparison) -> list[tuple[Kind, Kind]]:
+        """ "The same number of each" makes every kind equal to the next."""
+        clause, cast = comparison.clause, self.cast
+        is_each = comparison.pivot.word == "each" and not cast.mentioned(clause)
+        is_list = clause.find(
+            "(same|equal) (number|numbers) of @label+ (, @label+)+ ,? and"
+        ) and cast.is_listing(clause)
+        if is_each:
+            self.ledger.claim([comparison.pivot])
+        return list(pairwise(cast.all)) if is_each or is_list else [comparison.kinds(cast)]
 
     def _state_comparison(self, comparison: Comparison) -> None:
         clause, offset = comparison.clause, comparison.offset
@@ -198,13 +234,20 @@ class _Tally:
             or self.measure in stems(clause) - self.cast.covers
         ):
             raise self.ledger.refusal(clause, "something other than the number of things is compared in")
-        left, right = comparison.kinds(self.cast)
-        self.ledger.state(*comparison.sides(left.form, right.form), clause)
+        owner = clause.after(comparison.pivot).find("^ @det? <who: @label+> (@have|@verb) @label")
+        if owner and not stems(owner["who"]) <= stems(clause.before(comparison.pivot)):
+            raise self.ledger.refusal(owner["who"], "the text speaks of another owner:")
+        for left, right in self._pairs(comparison):
+            self.ledger.state(*comparison.sides(left.form, right.form), clause)
         self.facts.append(clause)
 
     def _require_one_event(self, listings: Sequence[Span]) -> None:
         values = [fact for fact in self.facts if self.value in fact and fact != self.count]
         rates = [self.story.chunk_of(rate) for rate in self.rates]
+        scope.require_one_date(self.story, self.facts, rates)
+        trade.require_no_resale(self.story, self.facts, rates)
+        trade.require_one_deal(self.story)
+        scope.require_same_party(self.cast)
         telling = events.Telling([fact for fact in self.facts if fact not in values], values, rates, listings)
         if self.cast.are_given or self.cast.shared == {"bill"}:
             events.require_one_herd(self.cast, telling)

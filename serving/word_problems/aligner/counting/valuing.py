@@ -7,14 +7,16 @@ from serving.word_problems.aligner.counting.cast import Cast, name_after, names_
 from serving.word_problems.aligner.counting.setting import opener_of
 from serving.word_problems.aligner.counting.wording import value_name
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.lexicon import FACTS, covering_nouns
+from serving.word_problems.aligner.lexicon import FACTS, SETS, covering_nouns
 from serving.word_problems.aligner.stories.kinds import ANY_THINGS, Kind
 from serving.word_problems.aligner.stories.story import Story, stems
 from serving.word_problems.aligner.tokens import Token, require
 
 Worth = dict[Kind, Fraction]
 _Words = list[list[Token]]
-_NO_RATE = "(from|~save|to|by) @money|@whole|~spend|~collect|~raise|together"
+_NO_RATE = (
+    "(from|~save|to|by) @money|@whole|~spend|~collect|~raise|together|@person (@have|~donate|~borrow) @money"
+)
 _RANKS = {"cheaper": 0, "lower": 0, "dearer": -1, "higher": -1}
 _BY_THE_HEAD = {"person", "head", "ticket", "seat", "one", "ones"}
 
@@ -41,6 +43,9 @@ def known_kinds(story: Story, measure: str) -> tuple[Cast, Worth]:
         not story.told.find("@person @be in|it @be @length|with (a|an|his|her|their) @person"),
         "other legs may count",
     )
+    for place in (token for ask in story.asks for token in ask.tagged("place")):
+        if place.stem not in stems(story.told) | SETS["homestead"]:
+            raise story.ledger.refusal([place], "the question is about one place only:")
     for hit in story.told.find_all("(@have|there @be) (a|an|some)? <thing: @label+>"):
         if cast.foreign(hit["thing"][-1:]) and "place" not in hit["thing"][-1]:
             raise story.ledger.refusal(hit["thing"], "a further kind of thing appears:")
@@ -178,8 +183,31 @@ def _require_plain_rates(story: Story, rates: Sequence[Token]) -> None:
         if chunk.find(_NO_RATE) or (dates and not dates_the_sale):
             raise story.ledger.refusal(chunk, "this may be no rate:")
         purpose = chunk.after(rate).find("to @verb")
+        # In "$3 for members and $5 for guests to swim", the purpose is that of the whole sentence.
+        if (
+            rate is rates[-1]
+            and chunk.find("^ @money for @person+ to")
+            and chunks[0].find("^ it ~cost @money for @person+ $")
+        ):
+            purpose = None
         purposes.add(purpose.tokens[-1].stem if purpose else "")
     require(len(purposes) == 1, "the rates are for different purposes")
+
+
+def _require_only_tickets(story: Story, rates: Sequence[Token], named: _Words) -> None:
+    """Beside "adult tickets", "student shirts" and "popcorn" are no kinds of ticket."""
+    chunks = [story.chunk_of(rate) for rate in rates]
+    if not any(chunk.find("@person 's? ~ticket") for chunk in chunks):
+        return
+    for chunk, words in zip(chunks, named, strict=True):
+        others = [
+            t
+            for t in words
+            if not t.among("person", "sorting", "role", "capital") and t.stem not in SETS["admitting"]
+        ]
+        is_thing = others and chunk.find("(@label|@price) (@price|@be|@sell)") and not chunk.find("~ticket")
+        if is_thing and others[0].start < chunk.tagged("q")[0].start:
+            raise story.ledger.refusal(others, "this is no kind of ticket:")
 
 
 def priced_kinds(
@@ -188,6 +216,7 @@ def priced_kinds(
     """One kind for each rate. `nouns` are what the rates count, as "wheels" in "has 3 wheels"."""
     _require_plain_rates(story, rates)
     named, shared = _naming_words(story, rates, nouns)
+    _require_only_tickets(story, rates, named)
     shared |= _drop_general_words(story, named, rates[0])
     named = [[word for word in words if word.stem not in shared] for words in named]
     if not all(named):

@@ -14,10 +14,16 @@ _COMPOUNDS = (
     "one (way|day|time|bedroom|topping|scoop) &(@plural|@label @plural|ticket|fare)|round trip|same day &(@label)"
     "|(first|second|third) (time|shift|floor|grade|year) &(@label)|long distance|black and white &(@label)"
     "|@bare (th|st|nd|rd) &(@label)|(in|out of) (state|town) &(@label)|(walk|drive|dine) in &(@label)"
+    "|short answer|(first|second|third) place &(@label)|(full|all) day &(@label)|(single|double|triple) scoop"
+    "|full size &(@label)|(short|long) (sleeve|sleeved) &(@label)|(upper|lower|main) level &(@label)"
     "|hot ~dog|ice cream|box office|soft ~drink|field ~goal|home ~run|running ~back|yo (yo|yos)"
-    "|@capital (high|middle) !(@label)|@label &(@hyphenated) free|<holder: tip|change> (jar|box|drawer|machine)"
+    "|@capital (high|middle) !(@label)|@label &(@hyphenated) free|<holder: tip|change|cash|toll> (jar|box|drawer|machine|booth)"
 )
-_YEARS = "<years: @plain (- @plain)?> &((!(game) @label){0,2} (season|year))|class of <years: @plain>"
+_YEARS = (
+    "<years: @plain (- @plain)?> &((!(game) @label){0,2} (season|year))|class of <years: @plain>"
+    "|the <years: @plain> &(@capital* (games|olympics|election) ,)"
+)
+_OPENING_PLACE = "^ (at|in|during) @det @label* !(@plural) @place &(@plural (@be|@price|@sell))"
 _NAMED_BY_VALUE = (
     "<value: @money|@weight|@volume|@length> &(@label)|<value: @money> &((and|or|,) @money @label)"
     "|<value: @bare> <noun: !(@plural) @label> &(@label|and|or)"
@@ -52,6 +58,11 @@ def _as_period(period: Token, hit: Hit) -> list[Token]:
         measured(replace(token, unit=None)),
         replace(noun, tags=noun.tags | {"plural"}, value=period.value),
     ]
+
+
+def _with_comma(hit: Hit) -> list[Token]:
+    end = hit.tokens[-1].end
+    return [*hit.tokens, Token(",", end, end, frozenset({"harmless", "joint"}), ",")]
 
 
 def _without_years(hit: Hit) -> Sequence[Token]:
@@ -107,6 +118,7 @@ def _with_values_as_names(sentences: Sequence[Span]) -> Sequence[Span]:
 def plainly(sentences: Sequence[Span]) -> Sequence[Span]:
     plain = reworded([sentence.rewrite(_YEARS, _without_years) for sentence in sentences], "counting")
     plain = with_speech_settled([sentence.rewrite(_COMPOUNDS, _compound) for sentence in plain])
+    plain = [sentence.rewrite(_OPENING_PLACE, _with_comma) for sentence in plain]
     if joined(plain).find(_DATES_COMPARED):
         plain = [sentence.rewrite("@date", lambda hit: [as_noun(hit.tokens[0], "day")]) for sentence in plain]
     if periods := joined(plain).find(_PERIODS_COMPARED):

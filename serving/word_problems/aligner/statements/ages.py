@@ -23,6 +23,7 @@ _TIMES = (
     ("<asked: how many years> (will it (take|be)|must pass) (until|before)", "future"),
     ("now|today|currently|presently|at present|right now|this year", "present"),
 )
+_BY_SIZE = "as (big|large|high)|(bigger|larger|smaller|higher|lower) than"
 _AGE = "(present|current)? (age|ages)"
 _EVERYONE = (
     f"(each of)? their {_AGE}|(the {_AGE} of)? (each of them|each (one|@person)?|both (of them|@person)?|they|them"
@@ -193,6 +194,10 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     sentences = reworded(sentences, "ages")
     whole = joined(sentences)
     expect(not whole.find("@plain !(times|year|older|younger) @plural"), "things are counted")
+    for sentence in sentences:
+        is_vague = sentence.find("@wh _+ (then|at that time)") and not sentence.find("@time|@in_time")
+        require(not is_vague, "it is unclear which time is asked about")
+        require(not sentence.find(_BY_SIZE) or sentence.find("age|ages"), "sizes are compared")
     require(common_unit(whole, "time", ledger) in ("year", ""), "ages are read in years only")
     _Ages(without_unit_requests(sentences), ledger).read()
     ledger.claim(whole)

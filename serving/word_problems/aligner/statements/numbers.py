@@ -12,7 +12,7 @@ from serving.word_problems.aligner.statements.roles import Roles
 from serving.word_problems.aligner.tokens import Token, expect, merged, replace, require
 from serving.word_problems.setup import Family
 
-CUE = "(number|numbers) !(of !(@bare|@det))|~integer"
+CUE = "(number|numbers) !(of !(@bare|@det))|~integer|^ (divide|separate|split) @plain into"
 _ADJECTIVES = (
     "positive|negative|consecutive|even|odd|whole|certain|unknown|missing|natural|real|mystery|secret"
 )

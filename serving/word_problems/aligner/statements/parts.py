@@ -23,6 +23,8 @@ _CUTTING = "(~cut|~saw|sawed|~divide|split)"
 _AROUND_THE_CUT = (
     "(@det|@label|@be|@pronoun|of|to|that|which|and|long|length|in|@have|~measure|~need|~want|must)*"
 )
+_UNKNOWN_DEED = f"!({_CUTTING}) @label (a|an|the)|@label !({_CUTTING}) @plural @given !(long|in)"
+_OTHER_AXIS = "high|higher|lower|wide|wider|narrower|far|farther|further"
 _TRIANGLE = "(a|the|this) (triangle|triangular @label)"
 
 
@@ -34,6 +36,7 @@ def _cut(sentence: Span, members: Sequence[Form], statements: list[Statement]) -
     )
     if hit is None:
         return sentence
+    require(not hit.tokens.find(_UNKNOWN_DEED), "something else is done to the whole")
     statements.append(Statement(hit.tokens, total(members), (hit["a"] or hit["b"])[0].form))
     return Span(sentence[hit.end :])
 
@@ -47,6 +50,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     whole = joined(sentences)
     noun = "angle" if whole.find("~angle") else "side" if whole.find("triangle|triangular") else "piece"
     unit = common_unit(whole, "angle" if noun == "angle" else "length", ledger)
+    require(noun == "angle" or not whole.find(_OTHER_AXIS), "two lengths are measured")
     sentences = [s.without("(of|in) " + _TRIANGLE) for s in without_unit_requests(sentences)]
     if (
         noun == "piece"
@@ -93,5 +97,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
             marked = marked.rewrite(f"(the|its) perimeter|<has: {_TRIANGLE} has a perimeter of>", perimeter)
         statements += roles.statements(marked)
         ledger.claim(sentence)
-    roles.settle(statements, noun, unit or ("degree" if noun == "angle" else ""), "amount")
+    parts = roles.settle(statements, noun, unit or ("degree" if noun == "angle" else ""), "amount")
+    for side in parts if noun == "side" else ():
+        ledger.require_positive(total(parts) - side * 2, "the sides make no triangle")
     return "perimeter" if noun == "side" else "sum_and_difference"

@@ -19,7 +19,10 @@ CUE = (
 )
 _SIDES = {"length": "length", "long": "length", "longer": "length", "width": "width", "breadth": "width"}
 _SIDES |= {"wide": "width"}
-_OTHER_SHAPES = "~triangle|triangular|~circle|circular|oval|~trapezoid|~pentagon|~hexagon"
+_OTHER_SHAPES = (
+    "~triangle|triangular|~circle|circular|semicircular|oval|elliptical|round|roundtable|rounded|curved|irregular"
+    "|~trapezoid|trapezoidal|~pentagon|pentagonal|~hexagon|hexagonal|~octagon|octagonal|cylindrical|~polygon"
+)
 _MEASURE = "(length|width|breadth|perimeter)"
 _FENCED = (
     "^ @det? @label (uses|used) <size: @length> of (fence|fencing) to (enclose|surround) "

@@ -20,6 +20,7 @@ _SHAPES = (
     f"<pivot: exceeds> {_SCALE}? {_GAP}+ by <offset: @q>",
     f"(@be|@verb) <pivot: {_SCALE}> (@det|of|as much)",
     f"(the same|an? equal) (number|numbers|amount|amounts) {_GAP}* <pivot: as|and>",
+    "(the same|an? equal) number of <pivot: each> @kindword? $",
     f"as (many|much) {_GAP}* <pivot: as>",
     f"<minus: difference> (of|between|in) {_GAP}+ <pivot: and> {_GAP}+ @be <offset: @q>",
     f"ratio (of|between) {_GAP}+ <pivot: to|and> {_GAP}+ @be <m: @bare> (to|:) <n: @bare>",

@@ -54,6 +54,7 @@ def pricing(story: Story) -> Measure:
     require(len(in_cents) == 1, "the questions mix dollars and cents")
     unit = "cent" if True in in_cents else currency
     opening = f"how much|how many ~{unit}|{FIND} (unit|admission|ticket|@label 's)? @price"
+    opening += f"|{FIND} &(@person @label? @price)"
     opening += "|what (does|do|did|would|will) &(_+ ~cost)|what @be &(_+ worth $)"
     return Measure(
         opening, f"@price|~{unit}|<it: @n1> &(@label|@adjective)", unit, 100 if unit == "cent" else 1
@@ -65,6 +66,10 @@ def require_familiar(story: Story, ask: Span, known: set[str]) -> None:
     seen = known | stems(story.told)
     new_places = [token for token in ask.tagged("place") if token.stem not in seen]
     vague = all(token.stem in ("audience", "group", "team") for token in new_places)
+    is_outing = ask.find("@attend (on|to)? the (trip|event|outing|tour)") and not story.told.tagged(
+        "occasion"
+    )
+    vague = vague or bool(is_outing and len(new_places) == 1)
     for token in ask.tagged("label"):
         if token.stem not in seen and not ("place" in token and (vague or not story.told.tagged("place"))):
             raise story.ledger.refusal([token], "the question speaks of something new:")
@@ -79,7 +84,9 @@ def _is_holder(kinds: Kinds, noun: Token) -> bool:
 def _check_wording(kinds: Kinds, ask: Span, measure: Measure, *, follows: bool) -> None:
     story = kinds.story
     opening = ask.find(f"^ @wh? ({measure.opening})")
-    if opening is None and not (follows and ask.find("^ (and|@prep|how (many|much) @prep)")):
+    if opening is None and not (
+        follows and ask.find("^ (and|@prep|how (many|much) (@prep|can|does|do|did))")
+    ):
         raise story.ledger.refusal(ask, "the quantities do not answer")
     head = (
         Span(ask[opening.end :]).find(f"^ (more|fewer|less)? of? @det? <noun: {WORD}+>") if opening else None
@@ -120,6 +127,15 @@ def _asks_for_each(kinds: Kinds, ask: Span) -> bool:
     return True
 
 
+def _has_each_of_one_kind(kinds: Kinds, ask: Span) -> bool:
+    return any(kinds.mentioned(hit["noun"]) for hit in ask.find_all(f"{_EACH} <noun: {WORD}+>"))
+
+
+def _are_individuals(kinds: Kinds) -> bool:
+    mentions = (token for token in kinds.story.told if kinds.kind_of(token))
+    return any(token.among("capital", "person") and "plural" not in token for token in mentions)
+
+
 def _difference(kinds: Kinds, ask: Span) -> Form | None:
     hit = ask.find("^ how (many|much) @unit? <way: more|fewer|less> _+ <pivot: than>")
     if hit is None:
@@ -155,8 +171,8 @@ def _in_answer_order(kinds: Kinds) -> list[Kind]:
     return sorted(kinds.all, key=lambda kind: places.get(kind, 0)) if len(places) > 1 else kinds.all
 
 
-def read_questions(kinds: Kinds, measure: Measure) -> None:
-    """Call this after every fact has been stated."""
+def read_questions(kinds: Kinds, measure: Measure, *, are_unit_values: bool = False) -> None:
+    """Call this after every fact has been stated. Only with unit values may "each pen" ask about one kind."""
     story, ledger, scale = kinds.story, kinds.story.ledger, measure.scale
     for position, ask in enumerate(story.asks):
         _check_wording(kinds, ask, measure, follows=position > 0)
@@ -167,8 +183,11 @@ def read_questions(kinds: Kinds, measure: Measure) -> None:
         subject = ask.without("(in|on) @det @place (of|with) @label+ and @label+")
         _require_list(kinds, subject)
         named, each = kinds.mentioned(subject), _asks_for_each(kinds, ask)
+        if len(named) == 1 and not are_unit_values and _has_each_of_one_kind(kinds, ask):
+            raise ledger.refusal(ask, "it is unclear which kind is asked about in")
         if ask.tagged("whole") or (ask.find("together") and not ask.tagged("blend")):
-            if each or (measure.unit in ("dollar", "cent") and len(named) == 1):
+            is_one_owners = not named and ask.find("he|she") and _are_individuals(kinds)
+            if each or is_one_owners or (measure.unit in ("dollar", "cent") and len(named) == 1):
                 raise ledger.refusal(ask, "it is unclear what is totalled in")
             ledger.ask(
                 total(kind.form for kind in named or kinds.all) * scale, ledger.quote(ask), measure.unit

@@ -42,10 +42,16 @@ def _is_one_list(left: Span, right: Span, joint: str) -> bool:
         return True
     if not left.without("@det @whole* @verb").tagged("q", "verb", "aux"):
         return joint != "," or not left.tagged("prep")
-    is_counted = joint == "and" and not left.tagged("verb", "aux") and left.find("(^|of) @bare @label+ $")
+    is_counted = (
+        joint == "and"
+        and not left.without("@det @whole* @verb").tagged("verb", "aux")
+        and left.find("(^|of) @bare @label+ $")
+    )
     if is_counted and right.find("^ @label+ (@verb|@aux)"):
         return True
-    both_bought = left.find("@buy (a|an) @label+ $") and right.find("^ (a|an) @label+ for a total of @money")
+    both_bought = left.find("@buy (a|an) @label+ $") and right.find(
+        "^ (a|an) @label+ for (a total of)? @money"
+    )
     if joint == "and" and both_bought:
         return True
     if right.tagged("q"):

@@ -1,0 +1,82 @@
+"""Checks that the things which a story compares are the very things that make up its total, in one respect."""
+
+from collections.abc import Sequence
+
+from serving.word_problems.aligner.counting.cast import Cast, names_in
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.lexicon import GENDERS, SETS, covering_nouns
+from serving.word_problems.aligner.stories.story import stems
+from serving.word_problems.aligner.tokens import Token, require
+
+_AXES = (
+    "wide|wider|narrower|~width",
+    "far|farther|further|~distance",
+    "tall|taller|tallest|~height|high|higher",
+)
+_BY_SIZE = "as (big|large|small)|(bigger|larger|smaller) than|the size of"
+_AMOUNT_NAMED = "@price|@takings|@sum|@capital_sum|amount|number|attendance|part|portion|one|other"
+
+
+def _is_listed(cast: Cast) -> bool:
+    return any(map(cast.is_listing, cast.story.clauses))
+
+
+def _belongs(cast: Cast, name: Span, group: Token) -> bool:
+    head = name[-1]
+    if group.stem in stems(name) or "role" in name[0]:
+        return True
+    if "capital" in head and "noun" not in head:
+        gender, wanted = GENDERS.get(head.stem), GENDERS.get(group.stem)
+        return not (gender and wanted) or gender == wanted
+    if "person" in head and "person" in group:
+        is_relative = cast.story.before(name[0]).find("(@possessive|'s) $")
+        return not is_relative or (group.stem in SETS["anyone"] and "elder" not in head)
+    return "capital" in name[0] or group.stem in covering_nouns(head.stem) or group.stem in SETS["anything"]
+
+
+def require_peers(cast: Cast, names: Sequence[Span], group: Sequence[Token]) -> None:
+    """`names` are the sides of the comparisons, and `group` is the name in a phrase such as "two sisters"."""
+    for name in (name for name in names if "plural" not in name[-1] and "person" in name[-1]):
+        several = cast.story.told.find(f"and @det? &(@plural) ~{name[-1].stem}")
+        require(not several, f"there is more than one {name[-1].word}")
+    if _is_listed(cast):
+        return
+    for name in names:
+        is_benchmark = name[-1].stem in SETS["benchmark"] and "plural" not in name[-1]
+        is_stranger = group and not _belongs(cast, name, group[-1]) and group[-1].stem not in cast.shared
+        if (is_benchmark and name[-1].stem not in cast.shared) or is_stranger:
+            raise cast.story.ledger.refusal(name, "the total may not take in")
+    for quality in ("color", "size"):
+        are_described = {bool(kind.words & SETS[quality]) for kind in cast.all}
+        are_named = any("capital" in name[-1] for name in names)
+        require(len(are_described) == 1 or are_named, "the kinds may overlap, or leave some things out")
+
+
+def require_one_respect(cast: Cast, compared: Span, *, dimension: str) -> None:
+    """What is bigger need not be dearer, and what is farther need not be taller."""
+    whole = cast.story.whole
+    if dimension == "length":
+        require(sum(bool(whole.find(axis)) for axis in _AXES) < 2, "two lengths are measured")
+        is_wide = whole.find(_AXES[0])
+        require(not (is_wide and whole.find("long|longer|shorter|~length")), "two lengths are measured")
+    are_people = any(token.among("capital", "person") for token in compared if cast.kind_of(token))
+    if dimension in ("money", "weight") or (are_people and dimension == "count"):
+        is_named = compared.find(_AMOUNT_NAMED) or stems(compared) & SETS["attribute"]
+        require(is_named or not compared.find(_BY_SIZE), "sizes are compared")
+
+
+def require_no_third_party(cast: Cast, total: Span) -> None:
+    """Nobody else may share in a total, whether "with" the owners or as one of "them"."""
+    story = cast.story
+    helper = total.find("with @det? <who: @label* (@person|@capital)> !(@label|'s)")
+    if helper and cast.foreign(helper["who"]):
+        raise story.ledger.refusal(helper.tokens, "the total takes in someone else:")
+    if total.find("they|their|them") and not cast.mentioned(total):
+        earlier = Span(token for token in story.told if token.start < story.sentence_of(total[0])[0].start)
+        for name in names_in(earlier.without("(at|in|for|from|of|to) @det? (@label|'s)+")):
+            head = name[-1]
+            is_someone = head.stem in GENDERS or ("person" in head and "plural" in head)
+            if is_someone and not cast.mentioned(name) and cast.foreign([head]):
+                raise story.ledger.refusal(name, "the total may take in")
+            if is_someone and not cast.mentioned(earlier) and not earlier.tagged("bare"):
+                raise story.ledger.refusal(name, "the total may take in")
