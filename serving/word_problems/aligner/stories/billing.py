@@ -20,7 +20,7 @@ _BILLED_THING = (
 _LISTED_THING = "@money _* (plus|and|with) (a|an|some|the)? <thing: (@label|@fee)+> ($|plus|,|and)"
 _NOT_OF_SALES = "@percent commission? (of|on) @det? @whole? !(sales|@whole|@label* sales) @label"
 _LINKING_WORDS = (
-    "(this|which|that) (included|includes) &(@money|a|an|@possessive)|<it: also> (@be|~charge|~earn|~receive|~get|~pay)"
+    "(this|which|that|bill) (included|includes) &(@money|a|an|@possessive)|<it: also> (@be|~charge|~earn|~receive|~get|~pay)"
     "|when @pronoun returned|<it: until|before> @pronoun @have"
 )
 _UNAIDED = ("walk", "jog", "hike", "swim", "fly")
@@ -81,8 +81,11 @@ def _require_tariff(passage: Passage, fees: Sequence[Charge], rate: Charge, bill
     tariff, clause = passage.sentence_of(rate.token), passage.clause_of(bill.token)
     for fee in fees:
         own = passage.clause_of(fee.token)
-        is_fee = fee.token in tariff or own.find("@fee|salary|@have @money|base|^ (parts|materials|supplies)")
-        if not is_fee or own.find("@whole|bill !(@money)") or fee.token in clause:
+        is_fee = fee.token in tariff or own.find(
+            "@fee|salary|@have @money|base|@money to (reserve|join|enter|book|register|enroll)"
+            "|^ @joint* (the (cost|charge) (of|for))? the? (parts|materials|supplies)"
+        )
+        if not is_fee or own.find("@whole|bill !(@money|includes|consists)") or fee.token in clause:
             raise passage.ledger.refusal(own, "it is unclear what the sum is in")
     is_listed = (bill.token in tariff and clause.find(f"{_JOINED} (a|an)? @money")) or rate.token in clause
     is_total = clause.find(
@@ -158,7 +161,7 @@ def _require_same_thing(passage: Passage, clause: Span, bill: Charge, known: set
         is_vague = token.among("generic", "person", "place", "date", "epithet") or _is_occasion(thing)
         if "plural" in token or not is_vague:
             raise passage.ledger.refusal(clause, "the bill is for something else in")
-    payee = after.find("^ to @det? <who: @label>") or clause.find("(~pay|~owe) the <who: @label> @money")
+    payee = after.find("^ to @det? <who: @label>") or clause.find("(~pay|~owe) @det? <who: @label> @money")
     require(not payee or stems(payee["who"]) <= known, "the bill is owed to someone else")
 
 

@@ -97,7 +97,7 @@ def _charge(passage: Passage, money: Token) -> Charge:
             and "unit" in hit["noun"][0]
             and hit["noun"][0].stem in ("day", "week", "month", "year")
             and hit.tokens[0] is lead[0]
-            and not after.find("^ plus")
+            and not after.find("(plus|and) @money (per|for each|for every)|^ plus|and &(@rate) @money")
         ):
             hit = None
     if hit:
@@ -154,7 +154,8 @@ def direction_of(passage: Passage, money: Token) -> str:
     if passage.after(money).find("^ in? @label? &(@label) @income|^ in? @income"):
         return "in"
     pattern = (
-        "<in: @income !((a|an|the|each) @label+ (for|at)|(them|@plural) (for|at))>|<held: @have &((only|a total of)? @money)>"
+        "<in: @income !((a|an|the|each) @label+ (for|at)|(them|@plural) (for|at))>"
+        "|<held: @have &((only|a total of)? @money)>"
         "|@outlay|@fee"
     )
     cues = list(Span([*passage.before(money), money]).find_all(pattern))

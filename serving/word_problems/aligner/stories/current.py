@@ -261,6 +261,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     require(modes + bool(whole.find(_ON_FOOT)) < 2, "the text speaks of two ways to travel")
     another = f"({BACK}) _* (with|against|into) (a|an) (strong|stiff|swift|light) {FLOW}"
     require(not whole.find(f"{FLOW} _* {another}"), "the flow may differ between the legs")
+    sentences = [Span(s[1:]) if ledger.quote(s[:1]).lower() == "one day" else s for s in sentences]
     passage = Passage([marked(sentence) for sentence in prepared(sentences, "current")], ledger)
     expect(passage.told.tagged("way"), "no leg of the journey is with or against the flow")
     _Journey(passage).read()

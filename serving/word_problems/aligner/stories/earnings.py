@@ -33,6 +33,13 @@ def sense_of(passage: Passage, money: Token, *, is_least: bool) -> str:
     after, clause = passage.after(money), passage.clause_of(money)
     if after.find(f"^ (in|of|as)? (simple|@whole|extra|{YEARLY})* (interest|income|dividends|earnings)"):
         return "" if clause.before(money).find("@placing $") else "earned"
+    is_principal = clause.before(money).find(
+        f"@earning (a total of)? @money ({RATE_WORDS}|in)* (from|on) @det? $"
+    )
+    if not is_least and (
+        is_principal or after.find("^ @label* @holding @be @placing ((in|into|between) @n2|,? @partition)")
+    ):
+        return "placed"
     before = without_rates(clause.before(money))
     if not before.without("a total of").tagged("verb", "aux", "earning", "holding") and not after.find(
         "^ @aux* @verb"
@@ -96,7 +103,8 @@ def term_of(passage: Passage) -> Fraction:
             "the term may be that of one sum alone",
         )
     passage.claim(
-        f"<it: extra> income|a year later|{YEARLY}|{_A_YEAR}|(after|over) &(@time|{_A_YEAR})|<it: @time> later|@time <it: later>"
+        f"<it: extra> income|a year later|{YEARLY}|{_A_YEAR}"
+        f"|(after|over) &(@time|{_A_YEAR})|<it: @time> later|@time <it: later>"
     )
     return years
 

@@ -37,7 +37,7 @@ _SELLING = (
     "~sell|~bring|revenue|~earn|~receive|priced|~retail|~wholesale|~ticket @aux* (@be|~cost)|admission"
     "|^ @joint* @det price"
 )
-_ASIDES = f"^ (if|so|when) _* (breakeven|{_EQUAL})"
+_ASIDES = f"^ (if|so|when) _* (breakeven|{_EQUAL})|^ another @label ~charge no fee $"
 VERBS = ("buy", "offer", "move", "gain", "act", "attend")
 
 

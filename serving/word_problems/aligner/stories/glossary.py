@@ -91,7 +91,8 @@ def _is_noun(previous: Token, token: Token, following: Token, listed: frozenset[
     if previous.among("det", "adjective", "percent") or previous.word in _BEFORE_NOUNS:
         return "noun" in listed or "label" in token
     return ("noun" in listed or "noun" in token) and (
-        following.word == "that" or not following.among("q", "det", "pronoun", "partition")
+        following.word == "that"
+        or not (following.among("q", "det", "pronoun", "partition") or following.word == "no")
     )
 
 

@@ -160,12 +160,17 @@ class _Interest:
                 passage.after(money).find(f"{_HELD} @percent") or clause.before(money).find("@percent|@role"),
                 "it is unclear where the sum is",
             )
+            require(not passage.after(money).find(_IN_BOTH), "the sum may be in one lot or in both")
             self.held.append(lot)
             left = lot.form
         else:
             is_all = sense == "placed" or passage.whole.find(
                 "rest|remainder|remaining|balance|split|~divide|@placing (it|all|the money|this|that)"
                 "|@placing part _+ and part"
+            )
+            is_all = is_all or (
+                passage.whole.after(money).find("(@placing|~buy) (in|into)? @n2")
+                and not passage.whole.tagged("partition")
             )
             require(is_all and not self.principal, "not all of the sum may be invested")
             self.principal, left = fixed(money.value), total(lot.form for lot in self.lots.all)
@@ -342,7 +347,7 @@ class _Interest:
             len(self.ledger.equations) <= len(self.ledger.unknowns), "more sums are given than the rates need"
         )
         self._require_placed()
-        passage.claim(f"in ~{currency}")
+        passage.claim(f"in ~{currency}|@money ({RATE_WORDS}|in)* <it: from> @money")
         passage.claim("some <it: more>|@percent @label* <it: or> (in @det?)? @label* that? @earning @percent")
         self.lots.claim_mentions()
         for ask in passage.asks:

@@ -11,17 +11,10 @@ from serving.word_problems.aligner.tokens import Token, require
 # Phrases that change the answer although each of their words is harmless.
 _IDIOMS = (
     "up to @q|out of @q|(should|would) have @verb|@label used to ~cost|how many @kindword|or so|or more"
-    "|@q or @q|as of|from @money !(@holding|@label)|so (much|many)|@q (or|and) up"
+    "|@q or @q !(plus)|as of|from @money !(@holding|@label)|so (much|many)|@q (or|and) up"
     "|(some|part|portion) of the (rest|remainder|remaining|others)"
 )
 _OCCASION = "(last|this|next|that) @in_time|(last|this|next|that)? @date+"
-# An opening clause with no figure, such as "When her aunt died,", says only why the story happens.
-_OCCASION_OF_STORY = (
-    "^ (when|after|to|for|while|because|since) (!(@q|,|@wh) _)+ , &(_* @q) !(_* (~charge|~cost|~pay|~rent))"
-)
-_OF_SUBSTANCE = (
-    "@price|@takings|@measureword|@partition|@more|@less|not|no|never|only|each|every|per|~discount|~tax"
-)
 SEASON = "(the|last|this|that|a|per|each) (~quarter|~semester|~season|term|summer|winter|spring|autumn|fall)"
 _SPEAKERS = {"he": "he", "his": "he", "him": "he", "she": "she", "her": "she"}
 
@@ -169,8 +162,6 @@ def screen(passage: Passage, verbs: Sequence[str], asides: str = "") -> None:
     for sentence in passage.sentences:
         passage.claim("^ <it: some> &(@plural) @person", sentence)
         passage.claim("^ <it: after> (@det @label+ ,? (@pronoun|@det|@capital)|@mixing)", sentence)
-    if (opening := passage.sentences[0].find(_OCCASION_OF_STORY)) and not opening.tokens.find(_OF_SUBSTANCE):
-        ledger.claim(opening.tokens)
     for idiom in passage.whole.find_all(_IDIOMS):
         if idiom.tokens[0] not in ledger.claimed or "q" in idiom.tokens[0]:
             raise ledger.refusal(idiom.tokens)

@@ -17,7 +17,15 @@ _DESCRIBING = (
     "|for|at|@have|'s|,)"
 )
 _PEERS = f"^ {_DESCRIBING}* (and|with|while|whereas|;|@aux* @mixing (with|to|into)) {_DESCRIBING}* $"
-_GOAL = "to (@making|be|@have|@sell)|so|until|found that|@blended|@outcome|for (the @label|(a|an)? (@weight|@volume))|@wh _* in (a|an)"
+_IS = "(@be|@aux|to|@price|@sell|~contain|for|at|a|an|only|that|which|with|of)"
+_AMOUNT = "(@weight|@volume)"
+# The words just before a level that say it of the mix.
+_GOAL = (
+    f"((so that?|if|for|until|^|@joint) (it|the (new|@outcome)? (@blended|@carrier|@solute content?))"
+    f"|the new @carrier|(to (@making|@have)|(will|would) @have|for|@wh _* in) (a|an)? {_AMOUNT} (of a?)? @label*"
+    f"|{_AMOUNT} of (a|an|the) @blended|(to @have|found that @pronoun @have) (a|an) @blended? (@pronoun can)?) {_IS}* $"
+)
+_NO_MIX = "@mixing the @blended (to|with|into)|^ (@verb|@label) the @blended ~cost|@making @money"
 _POURED_INTO = "(~pour|~add|~stir|~put|~dump|~pump) (!(to) _)* into (!(@percent|@money|@making) _)* $"
 _ASKED = f"(how (many @unit|much)|(amount|number of @unit)) (!(@aux|@verb) {_DESCRIBING})* $"
 _PUT_IN = f"(&(@verb) (@mixing|~use)|mixes) (in|with|to)? (!(for|@blended) {_DESCRIBING})* $"
@@ -56,7 +64,7 @@ def _stands_apart(passage: Passage, levels: Sequence[Lot], middle: Lot) -> bool:
     approach = _between(passage, second.mentions[0], third.mentions[0])
     if approach.find("@changing (!(to) _)* $|by $"):
         return False
-    is_goal = approach.find(_GOAL)
+    is_goal = passage.before(third.mentions[0]).find(_GOAL)
     both_go_in = is_goal and (_are_peers(passage, first, second) or _goes_in(passage, second))
     first_is_wanted = role_of(passage, first.mentions[0]) == "wanted" and not _goes_in(passage, first)
     return bool(both_go_in) and not _are_peers(passage, second, third) and not first_is_wanted
@@ -84,5 +92,6 @@ def target_among(passage: Passage, levels: Sequence[Lot]) -> Lot:
     require(
         is_mix and "made" not in roles[low] | roles[high], "it is unclear which strength or price the mix has"
     )
+    passage.forbid(_NO_MIX, "this may be no level of the mix:")
     passage.ledger.claim(middle.mentions)
     return middle

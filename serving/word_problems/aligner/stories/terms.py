@@ -14,6 +14,8 @@ _PERIODIC = f"<period: {'|'.join(PERIOD_WORDS)}> (amount of)? (sales|profit)"
 _ON_TOP = "(extra|additional|another|further|surcharge of) <sum: @q>"
 _ABOUT_TARIFFS = "~compare|~check|@n2|plus|and (a|an)|following|~choose|~offer"
 _CONDITION = "^ (before|until|after (@date|midnight|dark|hours|@q)|when it @be|for &(@plural) @person ,)"
+_MONTH = "(january|february|march|april|may|june|july|august|september|october|november|december)"
+_WEEKDAY = "(monday|tuesday|wednesday|thursday|friday|saturday|sunday)"
 _PARTS = "~part|~material|~supply|@fee|call|plus|~charge|(a|an) @label+ ~cost|for @det? @label"
 
 
@@ -31,6 +33,12 @@ def require_one_period(passage: Passage, original: Span, sums: Sequence[Charge])
     if units := {charge.unit for charge in sums if charge.unit}:
         named = {PERIOD_WORDS[hit["period"][0].word] for hit in original.find_all(_PERIODIC)}
         require(named <= units, "the fee is for another period")
+        if units != {"month"}:
+            passage.forbid(
+                f"@billed (for|in) {_MONTH}|{_MONTH} 's? @billed", "the fee is for another period than"
+            )
+        if not units <= {"day", "hour"}:
+            passage.forbid(f"@billed for {_WEEKDAY}", "the fee is for another period than")
         passage.forbid(SEASON, "the fee is for another period than")
 
 
@@ -72,6 +80,8 @@ def require_totals_compared(passage: Passage, original: Span, plans: Sequence[Se
             raise passage.ledger.refusal(hit.tokens, why)
     if any(charge.unit == "year" for plan in plans for charge in plan) or original.find("to (install|buy)"):
         passage.forbid("~price", why, question)
+    if any(charge.per is None and not charge.unit for plan in plans for charge in plan):
+        passage.forbid("the @n2? (rate|rates) (to|will|would)? @be", why, question)
     if not passage.told.find("~save|~saving|@have @money"):
         passage.forbid("savings", why, passage.sentence_of(passage.asks[0][0]))
     heads = stems(

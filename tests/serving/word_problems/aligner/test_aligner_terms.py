@@ -13,6 +13,7 @@ PROBLEMS = {
         "4",
         "the total cost > the entry fee",
         "the total cost > the heating cost",
+        "the total cost > the rates",
         "the total cost > the total savings",
         "entry fee > late fee",
         "entry fee > entry bonus",
@@ -42,6 +43,8 @@ PROBLEMS = {
         "15",
         "His bill > His bill for the quarter",
         "His bill > His hotel bill",
+        "His bill > His bill for Monday",
+        "His bill was > He paid a painter",
         "His bill > His cousin's bill",
         "he make > he receive",
     ],
@@ -100,6 +103,7 @@ PROBLEMS = {
     " later she had earned $260. How much did she put in the CD?": [
         "3000",
         "in a raffle > and buying a car",
+        "After winning $5,000 in a raffle, Una put > For a decade, Una put $5,000,",
         "she had earned > the fund had earned",
         "CD paying > CD costing",
         "How much > She spends some of it first. How much",
@@ -155,6 +159,13 @@ PROBLEMS = {
     " should you use?": [
         "5 5",
         "20% acid, but your supplier only ships 10% > 10% acid, but your supplier only ships 20%",
+    ],
+    "A cook mixes 2 liters of 10% syrup with 40% syrup. The new syrup is 25%. How many liters of the 40% syrup were"
+    " added?": [
+        "2",
+        "new syrup > new shipment",
+        "The new syrup is > He adds the mixture to a",
+        ". The new syrup is >  so he can keep",
     ],
     "A vat contains 10 liters of 30% bleach. How much water must be added to get 20% bleach?": [
         "5",
