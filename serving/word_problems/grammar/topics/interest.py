@@ -17,7 +17,7 @@ ANY_ACCOUNT = frozenset(map(stem, ("account", "investment")))
 KINDS = frozenset(map(stem, members("ACCOUNT")))
 BETWEEN_RATES = "(%|percent).*(years|months?|weeks|days).*(%|percent)"
 REPAID = r"\b(they|both) (paid|pay|returned|gave)"
-THAT_GOAL = "(that|this) (amount|income|goal)$"
+THAT_GOAL = "(that|this) (amount|much|income)$"
 UNCLEAR = "cannot tell the accounts apart"
 
 
@@ -73,6 +73,7 @@ class _Accounts:
         self.all: list[_Account] = []
         self.of: list[list[_Account]] = []
         self._last: _Account | None = None
+        self._other: _Account | None = None  # the one that was last called "the other"
         stated = [fact for fact in facts if fact.tag != "ask"]
         rates = set(deep_forms(stated, "rate"))
         count = 0  # how many accounts there are once "the rest" is placed
@@ -115,6 +116,7 @@ class _Accounts:
             name = self._last.name  # "one bond ... and the other"
         account.name |= name
         self._last = account
+        self._other = account if pick == "other" else self._other
         return account
 
     def _recalled(self, mention: Form, rate: Form) -> _Account | None:
@@ -129,6 +131,8 @@ class _Accounts:
         if pick == "one":
             require(all(rate and one.rate for one in self.all), UNCLEAR)
             return None
+        if pick == "other" and self._other and not self._last:
+            return self._other
         if pick == "other":
             require(self._last, UNCLEAR)
             others = [one for one in self.all if one is not self._last and not (rate and one.rate)]
@@ -261,8 +265,12 @@ class _Interest:
                 or not fact.form("who")
                 or fact.word("interest")
                 or fact.word("whole")
+                or fact.word("further")
                 or re.search(THAT_GOAL, self.facts[-1].word("said")),
             )
+            # "Additional income" may leave out what a stated sum already earns.
+            sought = re.search(r"\b(need|want)", said) and not tagged(self.facts, "holds")
+            place(fact, sought or not fact.word("further"))
             place(fact, any(self.mentioned[: self.facts.index(fact)]) or not fact.word("late"))
             # ", for a total of $868" is interest only after rates that were paid, and beside a known whole.
             paid = re.search("paid|earned|yielded|returned", said) and tagged(self.facts, "principal")
@@ -305,6 +313,7 @@ class _Interest:
         )
 
     def _ask(self, fact: Form, accounts: list[_Account]) -> None:
+        place(fact, not (accounts and re.search(THAT_GOAL, fact.word("said"))))
         if fact.word("echo"):  # "At 5%?" repeats a question
             place(fact, fact is not tagged(self.facts, "ask")[0])
         if accounts and not any(accounts[0] in some for some in self.mentioned[: self.facts.index(fact)]):

@@ -160,10 +160,8 @@ class _Usage:
             return only([number(use) for use in uses] or [Fraction(1)], "it gives two lengths of time")
         # Beside "a monthly salary of $900", "a base salary of $700" is monthly too.
         most = max(map(number, charges))
-        once = any(
-            not rate_unit(charge) and number(charge) and not (charge.word("salary") and number(charge) < most)
-            for charge in charges
-        )
+        alike = [charge for charge in charges if charge.word("salary") and most / 2 < number(charge) < most]
+        once = any(not rate_unit(charge) and number(charge) and charge not in alike for charge in charges)
         period = self.periods[0]
         require(self.per not in PERIODS, "it has fees for different lengths of time")
         implied = (

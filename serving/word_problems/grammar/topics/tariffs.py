@@ -42,11 +42,11 @@ def _is_stray_sum(fact: Form) -> bool:
     if not who or len(charges) != 1 or rate_unit(charges[0]) or fact.word("verb") in ("charge", "rent"):
         return False
     purposed = deep_words([fact], "fee") or deep_words([fact], "purpose") or charges[0].forms("first")
-    purposed = purposed or re.search(r"\bmembership (is|costs)", fact.word("said"))
+    joined = re.search(r"\bmembership (is|costs)", fact.word("said"))
     named = fact.word("verb") in ("", "cost") and any(
         listed(w).keys() & CHARGED_FOR for w in who.words("w")[-1:]
     )
-    return not (purposed or named)
+    return not (purposed or joined or named)
 
 
 def _shares_subject(fact: Form, following: Form, plan: list[Form]) -> bool:

@@ -94,8 +94,13 @@ WASH = (
     "Flo can wash her clothes at the laundromat for $4 a load, or she can buy a washer for $300 and "
     "pay $1 a load. After how many loads would the costs be the same?"
 )
+HELD = (
+    "Gus has $2,000 in an account paying 3%, and the other account pays 5%. He earns $160 a year in "
+    "total income. How much is in the other account?"
+)
 
 ANSWERS = [
+    (HELD, "2000"),
     (GYMS, "4"),
     (OVENS, "5"),
     (JOBS, "10000"),
@@ -171,6 +176,10 @@ ANSWERS = [
 ]
 
 EDITS = [
+    (SPLIT, "did he invest at 3%", "must he invest at 3% to earn that amount"),
+    (JOBS, "$600 a month", "a salary of $150"),
+    (BOOTH, "costs $3 to make and sells", "can be rented for $3. Each mug sells"),
+    (HELD, "total income", "additional income"),
     (SPLIT, "How much did he invest", "What part was invested"),
     (JUICE, "They are mixed", "She dilutes the drinks"),
     (BOOTH, "How many mugs must be sold to", "After how many days will they"),
