@@ -20,7 +20,8 @@ _BILLED_THING = (
 _LISTED_THING = "@money _* (plus|and|with) (a|an|some|the)? <thing: (@label|@fee)+> ($|plus|,|and)"
 _NOT_OF_SALES = "@percent commission? (of|on) @det? @whole? !(sales|@whole|@label* sales) @label"
 _LINKING_WORDS = (
-    "(this|which|that|bill) (included|includes) &(@money|a|an|@possessive)|<it: also> (@be|~charge|~earn|~receive|~get|~pay)"
+    "(this|which|that|bill) (included|includes) &(@money|a|an|@possessive)"
+    "|<it: also> (@be|~charge|~earn|~receive|~get|~pay)"
     "|when @pronoun returned|<it: until|before> @pronoun @have"
 )
 _UNAIDED = ("walk", "jog", "hike", "swim", "fly")

@@ -1,20 +1,19 @@
 """Simple interest: a sum shared between rates, and what it earns."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 
-from serving.word_problems.aligner.cues import Hit, Span
+from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import UNITS
-from serving.word_problems.aligner.scanner import measured
 from serving.word_problems.aligner.stories import earnings, yields
 from serving.word_problems.aligner.stories.earnings import RATE_WORDS, YEARLY, sense_of, without_rates
 from serving.word_problems.aligner.stories.lots import Lot, Lots, lots_of
 from serving.word_problems.aligner.stories.passage import FIND, NAME, Passage, prepared, stems
 from serving.word_problems.aligner.stories.relations import Relation, relations_in
 from serving.word_problems.aligner.stories.screening import require_familiar, require_one_actor, screen
+from serving.word_problems.aligner.stories.sums import LEAST_BARE_SUM, with_sums
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
 
@@ -55,7 +54,6 @@ _SWAPPED = (
     f" (@pronoun|@det @whole? ({YEARLY})? (interest|income)) would (have been|be|have? (~earn|~receive|~make))"
     " <sum: @money> (in? interest)? $"
 )
-_LEAST_BARE_SUM = 100
 _ASIDES = (
     "same|equal|(@placing|@buy) (it|all of it|the money|@det @generic|@partition|@label+ $|in|between|into)"
 )
@@ -168,11 +166,10 @@ class _Interest:
                 "rest|remainder|remaining|balance|split|~divide|@placing (it|all|the money|this|that)"
                 "|@placing part _+ and part"
             )
-            is_all = is_all or (
-                passage.whole.after(money).find("(@placing|~buy) (in|into)? @n2")
-                and not passage.whole.tagged("partition")
-            )
-            require(is_all and not self.principal, "not all of the sum may be invested")
+            is_in_two = passage.whole.after(money).find(
+                "(@placing|~buy) (in|into)? @n2"
+            ) and not passage.whole.tagged("partition")
+            require((is_all or is_in_two) and not self.principal, "not all of the sum may be invested")
             self.principal, left = fixed(money.value), total(lot.form for lot in self.lots.all)
         self.ledger.state(left, fixed(passage.spend(money)), clause)
 
@@ -347,6 +344,7 @@ class _Interest:
             len(self.ledger.equations) <= len(self.ledger.unknowns), "more sums are given than the rates need"
         )
         self._require_placed()
+        passage.forbid("@percent (@more|@less) !(@label)", "a rate may be relative in")
         passage.claim(f"in ~{currency}|@money ({RATE_WORDS}|in)* <it: from> @money")
         passage.claim("some <it: more>|@percent @label* <it: or> (in @det?)? @label* that? @earning @percent")
         self.lots.claim_mentions()
@@ -368,34 +366,8 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         (has_rates or whole.find("@wh _* (rate|rates)")) and not whole.tagged("weight", "volume"),
         "there are not two rates",
     )
-    expect(any(token.value >= _LEAST_BARE_SUM or "money" in token for token in whole), "no sum is given")
-    currency = next((token.unit for token in whole.tagged("money")), UNITS["dollar"])
-
-    def as_money(hit: Hit) -> list[Token]:
-        """Beside rates of interest, a large number that counts nothing is a sum of money."""
-        number = hit.tokens[0]
-        return [measured(replace(number, unit=currency)) if number.value >= _LEAST_BARE_SUM else number]
-
-    def as_share(hit: Hit) -> list[Token]:
-        """In "invested a third of it", the fraction is no sum, although it follows the verb as one would."""
-        number = hit.tokens[0]
-        return [measured(replace(number, unit=None), "fraction") if number.value < 1 else number]
-
-    def unless_repeated(hit: Hit) -> list[Token]:
-        """In "how much of the $900", the sum that was first given is only named again."""
-        first, again = next(iter(whole.tagged("money")), None), hit.tokens[-1]
-        repeats = (
-            first and first.start < again.start and (first.value, first.unit) == (again.value, again.unit)
-        )
-        return list(hit["part"] if repeats else hit.tokens)
-
-    plain = [
-        sentence.rewrite("@bare !(@label|times|@unit)", as_money)
-        .rewrite("@money &(of)", as_share)
-        .rewrite("<part: much|@partition> of @det @money", unless_repeated)
-        for sentence in sentences
-    ]
-    passage = Passage(prepared(plain, "interest"), ledger)
+    expect(any(token.value >= LEAST_BARE_SUM or "money" in token for token in whole), "no sum is given")
+    passage = Passage(prepared(with_sums(sentences, whole), "interest"), ledger)
     expect(
         passage.whole.find("interest|@placing|@holding") and not passage.whole.find("commission|sales"),
         "nothing is invested",

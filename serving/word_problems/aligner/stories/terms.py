@@ -49,7 +49,7 @@ def require_plain_terms(passage: Passage, rates: Sequence[Charge]) -> None:
         for word in rate.per[:-1] if rate.per and not rate.unit else ():
             is_noun = word.among("known", "place") and "epithet" not in word
             if not is_noun and not _recurs(passage, word) and not is_only_kind:
-                raise passage.ledger.refusal(rate.per, "the rate may be only for")
+                raise passage.ledger.refusal([word], "the rate may be only for what is")
     for hit in passage.whole.find_all(
         "(@money|@det) @label* <kind: @label> &(@label) (fee|charge) !(@prep? @det)"
     ):
