@@ -75,7 +75,7 @@ _PITFALLS: dict[Family, list[tuple[str, str]]] = {
         ),
         ("~sell for @money (a|an|per) @place", "the price is not for one thing in"),
         ("^ !(_* @q) _* (~charge|~pay) for @label $", "something has no price in"),
-        ("~charge _* and (~pay|~spend|~save) @money", "charging and paying are mixed in"),
+        ("~charge (!(or) _)* and (~pay|~spend|~save) @money", "charging and paying are mixed in"),
         (
             "&(@rate) @money on @date|^ (!(budget) _)* &(@rate) @money for (a|an) @label",
             "the rate is qualified in",
@@ -120,7 +120,7 @@ def require_no_pitfall(family: Family, sentences: Sequence[Span], whole: Span, l
     if family == "simple_interest" and whole.find("~invest|~deposit") and not whole.find("~borrow|~loan"):
         require(
             not whole.find(
-                "(he|she|i|you) (~pay|~spend|~use !((one|a|an|@n2) @label? @capital_sum))|~charge|inflation"
+                "(he|she|i|you) (~pay|~spend !(on)|~use !((one|a|an|@n2) @label? @capital_sum))|~charge|inflation"
             ),
             "the text mixes earning and paying",
         )

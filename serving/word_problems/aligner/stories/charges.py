@@ -136,6 +136,8 @@ def use_in(passage: Passage, charges: list[Charge]) -> Use:
         )
         named = named or (priced["noun"] if priced else Span())
         require(named or any(charge.per is not None for charge in charges), "it is unclear what is counted")
+        if named and (unit := _unit_named(named[0])) and not noun:
+            return Use(unit, frozenset({unit}), "amount")
         unit = named[-1].stem if named else "item"
         return Use(unit, frozenset(stems(named)), "count", is_further, bool(named.tagged("person")))
     dimension = "length" if hit["far"] else "time"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import UNITS
@@ -20,7 +20,7 @@ CUE = (
 _AIR = "jetstream|wind|tailwind|headwind|air|~fly|~plane|jet !(ski|boat)"
 _WATER = "current|water|river|upstream|downstream"
 _HARMLESS = (
-    f"{BACK}|same &(distance|trip|route|course|path|@label|@length)|(the|a) <it: one> way|between (the? @n2)?"
+    f"{BACK}|same &(distance|trip|route|course|path|@label|@length|@time)|(the|a) <it: one> way|between (the? @n2)?"
     "|(its|his|her|their|the) starting (point|place)|from <it: one> @label to <it: another>|<it: @n2> @plural"
     "|@length <it: apart|away>|each way|@length _{0,3} <it: after> @time"
 )
@@ -33,6 +33,7 @@ _MODES = (
 )
 _ON_FOOT = "(^|@pronoun|@capital|@person|and|to) @aux* (~run|ran)|running"
 _NO_LEG = "(~save|~gain|~cut|~add) @time|@along (@verb|@label) ($|,)"
+_ROUTE = "from <start: @capital+> to <end: @capital+>"
 _VERBS = ("move", "gain", "attend")
 
 
@@ -251,6 +252,24 @@ class _Journey:
         screen(self.passage, _VERBS, f"@way|{BACK}")
 
 
+def _with_return(sentences: Sequence[Span], whole: Span) -> Sequence[Span]:
+    """After "from Alton to Barton", "from Barton to Alton" is the way back."""
+    first = whole.find(_ROUTE)
+    if first is None:
+        return sentences
+
+    def as_back(hit: Hit) -> Sequence[Token]:
+        ends = [[token.word for token in route[end]] for route in (first, hit) for end in ("start", "end")]
+        is_reversed = ends[0] == ends[3] != ends[1] == ends[2]
+        return (
+            [Token("back", hit.tokens[0].start, hit.tokens[-1].end, stem="back")]
+            if is_reversed
+            else hit.tokens
+        )
+
+    return [sentence.rewrite(_ROUTE, as_back) for sentence in sentences]
+
+
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     expect(whole.tagged("length", "speed"), "nothing moves")
     require(
@@ -261,6 +280,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     require(modes + bool(whole.find(_ON_FOOT)) < 2, "the text speaks of two ways to travel")
     another = f"({BACK}) _* (with|against|into) (a|an) (strong|stiff|swift|light) {FLOW}"
     require(not whole.find(f"{FLOW} _* {another}"), "the flow may differ between the legs")
+    sentences = _with_return(sentences, whole)
     sentences = [Span(s[1:]) if ledger.quote(s[:1]).lower() == "one day" else s for s in sentences]
     passage = Passage([marked(sentence) for sentence in prepared(sentences, "current")], ledger)
     expect(passage.told.tagged("way"), "no leg of the journey is with or against the flow")

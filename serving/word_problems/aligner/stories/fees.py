@@ -14,7 +14,7 @@ from serving.word_problems.aligner.stories.charges import (
     direction_of,
     use_in,
 )
-from serving.word_problems.aligner.stories.passage import FIND, Passage, prepared
+from serving.word_problems.aligner.stories.passage import FIND, Passage, prepared, stems
 from serving.word_problems.aligner.stories.screening import require_familiar, screen
 from serving.word_problems.aligner.tokens import expect, require
 from serving.word_problems.setup import Family
@@ -23,7 +23,7 @@ CUE = f"@money _*? @money|{levels.CUE}|@percent _*? @money|@money _*? @percent"
 _EQUAL = "the same|equal|equals|equally|identical|equivalent|~match|as much as"
 _ASKS_USE = (
     "how (many|much|far|long)|number of|sales|breakeven|mileage|distance"
-    "|what (length|quantity|_? (production|output))"
+    "|what (length|quantity|usage|_? (production|output))"
 )
 _NO_FEE = "no (@fee|@label|additional|extra|other|monthly|annual|daily|weekly)* (@fee|@income)"
 _COST_THEN = (
@@ -246,7 +246,10 @@ class _Fees:
             passage.claim("@n2 &(@label* @plural)", passage.sentences[0])
         if sells or passage.told.find("(each|every|per) @label+ that? @pronoun? @sell"):
             self.ledger.claim(passage.whole.tagged("sell"))
-        require_familiar(passage, self.ask, self.use.nouns | ({"pay"} if compares else set()))
+        familiar = self.use.nouns | ({"pay"} if compares else set())
+        if self.ask.find("(can|could) @capital (@buy|afford) _* @money"):
+            familiar |= stems(self.ask.tagged("capital"))
+        require_familiar(passage, self.ask, familiar)
         screen(passage, (*VERBS, "invest") if sells else VERBS, _ASIDES)
 
 

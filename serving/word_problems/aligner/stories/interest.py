@@ -108,7 +108,7 @@ class _Interest:
                 and clause.find("@placing|~buy")
                 and len(passage.whole.tagged("money")) == 2
             )
-            or after.find("^ in @det? @label+ and in? @det? @label+ ($|,)")
+            or after.find("^ (in|for) @det? @label+ and (in|for)? @det? @label+ ($|,)")
             or after.find(f"@percent ({RATE_WORDS}|@label)* ,? and (at|in)? (@percent|@det? @label+ $)")
         )
         if len(named) != 1 or (money in passage.asked and sense == "earned"):
@@ -190,7 +190,7 @@ class _Interest:
             "^ @joint* (@partition|@role|one) (of @det)? @label? @verb", "only a part earns in", clause
         )
         for hit in clause.find_all(
-            "(from|on|in|for|as|at) @det? <source: @label+>|<source: @label> (income|interest)"
+            "(from|on|in|for|as|at) @det? <source: @label+> !('s|@label)|<source: @label> (income|interest)"
             "|^ and @possessive <source: @label>"
         ):
             if not stems(hit["source"]) & elsewhere and not hit["source"].tagged("generic"):

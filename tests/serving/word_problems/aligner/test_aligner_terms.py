@@ -128,6 +128,18 @@ PROBLEMS = {
         "can she row > is the fish",
         "still water > moving water",
     ],
+    "A barge goes 60 km downstream from Ely to Ware in 3 hours. It goes from Ware to Ely in 5 hours. What is the"
+    " current?": [
+        "4",
+        "from Ware to Ely > from Ware to Hull",
+        "from Ware to Ely > from Ely to Ware",
+        "It goes > It drifts",
+    ],
+    "Mae has two accounts. The first pays 3% and holds $1,000 more than the second, which pays 5%. The total annual"
+    " interest is $350. How much is in each account?": [
+        "5000 4000",
+        "than the second > than the first",
+    ],
     "A plane flies 600 miles against the wind in 3 hours. It returns in 2 hours with the wind. What is the speed"
     " of the plane with no wind?": [
         "250",
