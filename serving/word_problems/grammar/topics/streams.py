@@ -35,7 +35,8 @@ def _check_crafts(facts: list[Form], introduced: set[str]) -> list[str]:
     flies = bool(vessels) and listed(vessels[0]).get("GENUS") == "plane"
     if flies and not deep_words(facts[1:], "fresh"):
         newcomers.discard("pilot")
-    one_vessel = all(_recalls(name, vessels[0]) for name in vessels)
+    compound = deep_words(first, "look")  # a jet plane is also "the jet"
+    one_vessel = all(_recalls(name, vessels[0]) or name in compound for name in vessels)
     require(one_vessel and len(people) < 2 and not newcomers, ONE_CRAFT)
     looks = [set(part.words("look")) for fact in facts for part in fact.walk() if part.word("look")]
     require(all(look <= looks[0] for look in looks), ONE_CRAFT)
@@ -180,6 +181,11 @@ class _Stream:
 
     def _check_ends(self, trips: list[Form]) -> None:
         """A trip back, or a question, that names a new place may be about another distance."""
+        require(len(set(deep_words(self.facts, "end"))) < 3, "it speaks of more than one route")
+        bounds = set(deep_words(self.facts, "bound"))
+        require(
+            bounds <= {"north", "south"} or bounds <= {"east", "west"}, "it speaks of more than one route"
+        )
         words = re.findall(
             "[a-z]+", " ".join(dict.fromkeys(fact.word("said") for fact in self.facts)).lower()
         )

@@ -98,8 +98,18 @@ HELD = (
     "Gus has $2,000 in an account paying 3%, and the other account pays 5%. He earns $160 a year in "
     "total income. How much is in the other account?"
 )
+TOWNS = (
+    "Towns P and Q are 900 miles apart. A plane flies east from P to Q in 3 hours with the wind and "
+    "west from Q to P in 5 hours against the wind. Find the speed of the wind."
+)
+IN_TURN = (
+    "Gus invested $8,000 in a bond and a fund, which pay 5% and 3% respectively. His interest was $300. "
+    "How much is in the fund?"
+)
 
 ANSWERS = [
+    (TOWNS, "60"),
+    (IN_TURN, "5000"),
     (HELD, "2000"),
     (GYMS, "4"),
     (OVENS, "5"),
@@ -176,6 +186,9 @@ ANSWERS = [
 ]
 
 EDITS = [
+    (TOWNS, "Q to P", "Q to R"),
+    (TOWNS, "west", "north"),
+    (IN_TURN, " respectively", ""),
     (SPLIT, "did he invest at 3%", "must he invest at 3% to earn that amount"),
     (JOBS, "$600 a month", "a salary of $150"),
     (BOOTH, "costs $3 to make and sells", "can be rented for $3. Each mug sells"),
