@@ -20,7 +20,7 @@ CUE = (
 _AIR = "jetstream|wind|tailwind|headwind|air|~fly|~plane|jet !(ski|boat)"
 _WATER = "current|water|river|upstream|downstream"
 _HARMLESS = (
-    f"{BACK}|same &(distance|trip|route|course|path|@label|@length|@time)|(the|a) <it: one> way|between (the? @n2)?"
+    f"{BACK}|same &(distance|trip|route|course|path|@label|@length)|(the|a) <it: one> way|between (the? @n2)?"
     "|(its|his|her|their|the) starting (point|place)|from <it: one> @label to <it: another>|<it: @n2> @plural"
     "|@length <it: apart|away>|each way|@length _{0,3} <it: after> @time"
 )
@@ -248,6 +248,8 @@ class _Journey:
         )
         self._require_one_craft()
         self.passage.claim(_HARMLESS)
+        if len({(time.value, time.unit) for time in self.passage.whole.tagged("time")}) == 1:
+            self.passage.claim("same &(@time)")
         self.passage.claim("(~leave|~depart) &(@det? @label+ and @move)", self.passage.sentences[0])
         screen(self.passage, _VERBS, f"@way|{BACK}")
 
@@ -278,6 +280,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     )
     modes = sum(bool(whole.find(mode)) for mode in _MODES)
     require(modes + bool(whole.find(_ON_FOOT)) < 2, "the text speaks of two ways to travel")
+    require(not (whole.find("rode|rides") and whole.find("|".join(_MODES[:2]))), "a leg may be over land")
     another = f"({BACK}) _* (with|against|into) (a|an) (strong|stiff|swift|light) {FLOW}"
     require(not whole.find(f"{FLOW} _* {another}"), "the flow may differ between the legs")
     sentences = _with_return(sentences, whole)

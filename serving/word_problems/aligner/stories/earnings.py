@@ -6,7 +6,7 @@ from fractions import Fraction
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import UNITS
 from serving.word_problems.aligner.stories.passage import Passage
-from serving.word_problems.aligner.stories.screening import SEASON
+from serving.word_problems.aligner.stories.screening import MONTH, SEASON, WEEKDAY
 from serving.word_problems.aligner.tokens import Token, require
 
 YEARLY = "annual|annually|yearly|(per|a|each|every) year"
@@ -126,6 +126,12 @@ def require_whole_interest(passage: Passage, money: Token, *, is_of_all: bool) -
     """The sum is interest alone, for the stated term, and of all the lots if it is taken to be."""
     clause, sentence = passage.clause_of(money), passage.sentence_of(money)
     passage.forbid(SEASON, "the term is unclear in", sentence)
+    passage.forbid(f"(in|for|during|on) ({MONTH}|{WEEKDAY})", "the term is unclear in", clause)
+    firm = clause.find(
+        "(^|@joint|later|year) the <who: !(@holding|@earning) @label> @aux* (~earn|~make|~receive|~collect)"
+    )
+    if firm and sum(token.stem == firm["who"][0].stem for token in passage.whole) == 1:
+        require(not firm["who"].tagged("place"), "the interest may be someone else's")
     passage.forbid("@money (in|of|as) (principal|capital)", "this is no interest:", clause)
     if re.search(_LENDING, passage.ledger.text) and not clause.find("interest"):
         passage.forbid(

@@ -79,12 +79,16 @@ def require_name_of_mix(lots: Lots, phrase: Span) -> None:
 def _require_levels_of_solute(lots: Lots) -> None:
     """Each percentage measures the one substance, and what is taken for pure or for water is so."""
     passage = lots.passage
+    measured = [stems(hit["name"]) for hit in passage.whole.find_all("@percent <name: @label+>")]
+    for hit in passage.whole.find_all("(@be|~contain) @percent <name: @carrier> !(@label)"):
+        if len(measured) > 1 and sum(stems(hit["name"]) <= name for name in measured) == 1:
+            raise passage.ledger.refusal(hit.tokens, "the percentage is of something else in")
     if passage.whole.tagged("solute"):
         for hit in passage.whole.find_all("(@be|~contain) @percent <name: @label+>"):
             name = hit["name"]
             if not name.tagged("solute") and (lots.mentioned(name) or name.tagged("capital")):
                 raise passage.ledger.refusal(hit.tokens, "the percentage is of an ingredient in")
-    for hit in passage.whole.find_all("(@solute|@vessel|@carrier|@place) @implied"):
+    for hit in passage.whole.find_all("(@solute|@vessel|@carrier|@place|this|same) @implied"):
         if not hit.tokens[-1].value:
             raise passage.ledger.refusal(hit.tokens, "this may be no plain water:")
     if any(lot.level == 100 and passage.asked.issuperset(lot.mentions) for lot in lots.all):

@@ -15,6 +15,8 @@ _IDIOMS = (
     "|(some|part|portion) of the (rest|remainder|remaining|others)"
 )
 _OCCASION = "(last|this|next|that) @in_time|(last|this|next|that)? @date+"
+MONTH = "(january|february|march|april|may|june|july|august|september|october|november|december)"
+WEEKDAY = "(monday|tuesday|wednesday|thursday|friday|saturday|sunday)"
 SEASON = "(the|last|this|that|a|per|each) (~quarter|~semester|~season|term|summer|winter|spring|autumn|fall)"
 _SPEAKERS = {"he": "he", "his": "he", "him": "he", "she": "she", "her": "she"}
 

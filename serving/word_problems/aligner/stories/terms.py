@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.stories.charges import PERIOD_WORDS, Charge, Use
 from serving.word_problems.aligner.stories.passage import Passage, stems
-from serving.word_problems.aligner.stories.screening import SEASON
+from serving.word_problems.aligner.stories.screening import MONTH, SEASON, WEEKDAY
 from serving.word_problems.aligner.tokens import Token, require
 
 _COST = "(~cost|~charge|~price|~fee|~expense|~payment|bill|bills|fare|fares)"
 _ONE_COMPONENT = "(~fee|~salary|~commission|~deposit|~bonus|~surcharge|dues|~premium)"
+_PART_OF_COST = f"labor {_COST}|service (charge|charges)|{_COST} (of|for) labor|the (trips|rides) to? @be"
+_SORT_OF_USE = "^ ((per|for each|for every) @label+)? ((for|on) <sort: @label> @plural|to <sort: @capital>)"
 _PERIODIC = f"<period: {'|'.join(PERIOD_WORDS)}> (amount of)? (sales|profit)"
 _ON_TOP = "(extra|additional|another|further|surcharge of) <sum: @q>"
 _ABOUT_TARIFFS = "~compare|~check|@n2|plus|and (a|an)|following|~choose|~offer"
 _CONDITION = "^ (before|until|after (@date|midnight|dark|hours|@q)|when it @be|for &(@plural) @person ,)"
-_MONTH = "(january|february|march|april|may|june|july|august|september|october|november|december)"
-_WEEKDAY = "(monday|tuesday|wednesday|thursday|friday|saturday|sunday)"
 _PARTS = "~part|~material|~supply|@fee|call|plus|~charge|(a|an) @label+ ~cost|for @det? @label"
 
 
@@ -35,15 +35,22 @@ def require_one_period(passage: Passage, original: Span, sums: Sequence[Charge])
         require(named <= units, "the fee is for another period")
         if units != {"month"}:
             passage.forbid(
-                f"@billed (for|in) {_MONTH}|{_MONTH} 's? @billed", "the fee is for another period than"
+                f"@billed (for|in) {MONTH}|{MONTH} 's? @billed", "the fee is for another period than"
             )
         if not units <= {"day", "hour"}:
-            passage.forbid(f"@billed for {_WEEKDAY}", "the fee is for another period than")
+            passage.forbid(f"@billed for {WEEKDAY}", "the fee is for another period than")
         passage.forbid(SEASON, "the fee is for another period than")
 
 
 def require_plain_terms(passage: Passage, rates: Sequence[Charge]) -> None:
     """The fee is always owed, and the rate is for all of the use."""
+    sorts = [hit["sort"][0] for hit in passage.asks[0].find_all("many <sort: @label> @plural")]
+    for rate in rates:
+        sort = passage.after(rate.token).find(_SORT_OF_USE)
+        sorts += sort["sort"] if sort else ()
+    for word in sorts:
+        if not _recurs(passage, word) and ("known" not in word or "epithet" in word):
+            raise passage.ledger.refusal([word], "only some of the use may be meant by")
     for rate in rates:
         is_only_kind = passage.after(rate.token).find("^ (for|on) (each|every) @label+ @pronoun? @sell")
         for word in rate.per[:-1] if rate.per and not rate.unit else ():
@@ -74,6 +81,7 @@ def require_totals_compared(passage: Passage, original: Span, plans: Sequence[Se
     ).without("@whole @label? @label|@capital")
     why = "the totals are not compared in"
     passage.forbid(f"&(@label) {_ONE_COMPONENT} !(@label)", why, question)
+    passage.forbid(_PART_OF_COST, why, question)
     for hit in question.find_all(f"the <kind: @label|@verb> {_COST} (of|for|to|be|@be|will|would|equal)"):
         kind = hit["kind"][0]
         if not kind.among("generic", "place", "person") and kind.stem not in ("phone", "cell", "car"):
@@ -101,6 +109,9 @@ def _require_one_payer(passage: Passage, clause: Span, tariff: Span, known: set[
     if stranger and stranger["who"][0].stem not in known and not stranger["who"].tagged("generic", "place"):
         is_thing = stranger.tokens[-1].among("label") and not stranger["who"].tagged("person")
         require(is_thing, "the bill is someone else's")
+    payers = [span.find("^ @joint* <who: !(@noun) @capital> ('s|~pay|~spend)") for span in (tariff, clause)]
+    if payers[0] and payers[1] and payers[0].tokens[-1].stem == "pay":
+        require(stems(payers[0]["who"]) == stems(payers[1]["who"]), "the bill is someone else's")
     earner = clause.find("<who: @person> 's @whole? (pay|@income)")
     require(not earner or stems(earner["who"]) <= known, "the bill is someone else's")
     passage.forbid(
@@ -120,6 +131,9 @@ def require_whole_bill(passage: Passage, fees: Sequence[Charge], rate: Charge, b
     known = stems(token for token in (*passage.told, *tariff) if token not in clause)
     _require_one_payer(passage, clause, tariff, known)
     why, metered = "the bill may be for a part or for something else in", stems(rate.per or ()) | {"labor"}
+    subject = clause.find("^ @joint* @det <what: @label> (~cost|@be|~come)")
+    if subject and subject["what"][0].stem in metered | ({"rent"} - known):
+        raise passage.ledger.refusal(clause, why)
     spent = clause.after(bill.token).find("^ (on|for|in) the? <on: @label+> !(@label|and|'s)")
     if spent and (spent["on"][-1].stem in metered or spent["on"].find("(~fee|~charge) $")):
         raise passage.ledger.refusal(clause, why)
@@ -151,6 +165,7 @@ def require_fixed_costs(passage: Passage, sums: Sequence[Charge]) -> None:
 def require_priced_as_counted(passage: Passage, income: Charge, use: Use) -> None:
     before = passage.before(income.token)
     pack = before.find("@sell @det? <pack: (@label|@verb)+> of <thing: @label+> (for|at) $")
+    pack = pack or before.find("(a|an|each|one) <pack: @label+> of <thing: @label+> @aux* @sell (for|at) $")
     if pack and stems(pack["thing"]) & use.nouns and pack["pack"][-1].stem not in use.nouns:
         require(pack["pack"][-1].stem in ("copy", "unit", "pair"), "the price is not for one thing")
     sold = before.find("(^|@joint|@det) <thing: @label+> @aux* (&(@verb) @sell|priced) (for|at) $")

@@ -14,6 +14,7 @@ PROBLEMS = {
         "the total cost > the entry fee",
         "the total cost > the heating cost",
         "the total cost > the rates",
+        "the total cost > the labor cost",
         "the total cost > the total savings",
         "entry fee > late fee",
         "entry fee > entry bonus",
@@ -43,6 +44,11 @@ PROBLEMS = {
         "15",
         "His bill > His bill for the quarter",
         "His bill > His hotel bill",
+        "His bill > Tom's bill",
+        "His bill > His rent",
+        "His bill was > The calls cost",
+        "each call. > each call to Peru.",
+        "many calls > many local calls",
         "His bill > His bill for Monday",
         "His bill was > He paid a painter",
         "His bill > His cousin's bill",
@@ -64,6 +70,7 @@ PROBLEMS = {
     " must be sold to break even, and what is the revenue at that point?": [
         "100 1200",
         "fixed costs > total costs",
+        "The rugs sell for $12 each > A set of rugs sells for $12",
         "fixed costs > variable costs",
         "The rugs sell > The mats sell",
         "The rugs sell > The rugs used to sell",
@@ -105,6 +112,8 @@ PROBLEMS = {
         "in a raffle > and buying a car",
         "After winning $5,000 in a raffle, Una put > For a decade, Una put $5,000,",
         "she had earned > the fund had earned",
+        "she had earned > the bank had earned",
+        "A year later > In March",
         "CD paying > CD costing",
         "How much > She spends some of it first. How much",
     ],
@@ -120,6 +129,7 @@ PROBLEMS = {
     " water?": [
         "5",
         "to row back > to swim back",
+        "needed 3 hours to row back > rode back in 3 hours",
         "to row back > to run back",
         "row back > row there and back",
         "She needed 3 hours to row back > The trip back saves 1 hour",
@@ -157,6 +167,7 @@ PROBLEMS = {
     " that is 5% fat?": [
         "15 3",
         "5% fat > 5% cream",
+        "5% fat > 5% syrup",
         "many cups > many tablespoons",
         "must be used > does it have",
     ],
@@ -183,6 +194,7 @@ PROBLEMS = {
         "5",
         "much water > much bleach water",
         "much water > much vat water",
+        "much water > much of this water",
     ],
     "When 2 liters of 50% acid is mixed with 3 liters of another solution, the result is 32% acid. What is the"
     " concentration of the second solution?": [
