@@ -86,6 +86,7 @@ def _sets() -> dict[str, frozenset[str]]:
     return {name: frozenset(word for its, word in members if its == name) for name in dict(members)}
 
 
+PERIODS = {"hour": "hourly", "day": "daily", "week": "weekly", "month": "monthly", "year": "yearly"}
 SETS = _sets()
 CLASSES = _gather("words")
 COVERS = _gather("covers")

@@ -6,7 +6,7 @@ from serving.word_problems.aligner.counting import frame as counting
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.pitfalls import require_no_pitfall
-from serving.word_problems.aligner.statements import ages, digits, isosceles, numbers, parts, rectangle
+from serving.word_problems.aligner.statements import ages, digits, isosceles, numbers, pairs, parts, rectangle
 from serving.word_problems.aligner.stories import (
     current,
     deposit,
@@ -27,6 +27,7 @@ _Frame = Callable[[Sequence[Span], Span, Ledger], Family]
 # The frames with the most telling cues come first, so the first complaint is the most useful one.
 _FRAMES: tuple[tuple[str, _Frame], ...] = (
     (ages.CUE, ages.read),
+    (pairs.CUE, pairs.read),
     (rectangle.CUE, rectangle.read),
     (isosceles.CUE, isosceles.read),
     (parts.CUE, parts.read),

@@ -171,7 +171,7 @@ def measured(token: Token, shape: str = "plain") -> Token:
         tags.add("rate")
         if "length" in tags and token.per.dimension == "time":
             tags = {"q", "rate", "speed"}
-    if token.unit == UNITS["cent"]:
+    if token.unit is UNITS["cent"]:
         return replace(token, tags=frozenset({*tags, "cents"}), value=token.value / 100, unit=UNITS["dollar"])
     return replace(token, tags=frozenset(tags))
 

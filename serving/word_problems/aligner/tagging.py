@@ -137,6 +137,8 @@ def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
     )
     if modified or previous.word in _BEFORE_NOUNS:
         return True
+    if token.word == "seat" and "plural" in previous and "q" in following:
+        return False
     if "label" in previous or "role" in previous:
         return (
             token.stem in ("seat", "plan")

@@ -16,7 +16,9 @@ def names_in(span: Span) -> list[Span]:
     names: list[Span] = []
     run: list[Token] = []
     for token in span:
-        is_word = token.among("label", "role")
+        is_word = "label" in token.tags or "role" in token.tags
+        if not (is_word or run):
+            continue
         goes_on = "plural" not in token and token.among("place", "capital_sum", "entry", "sum")
         if (
             run
@@ -124,7 +126,7 @@ class Cast(Kinds):
         members = [noun.stem in covers for covers in self._own_covers if covers]
         if noun.stem in SETS["closed"]:
             return bool(members) and all(members)
-        if members and not any(members) and noun.stem not in SETS["open"] | SETS["pack"] | SETS["portion"]:
+        if members and not any(members) and noun.stem not in SETS["open"] | SETS["portion"]:
             # "Apple" may be a kind of pie, but "apples" are not.
             plurals = (token for token in self._mentions if "plural" in token)
             if any(covering_nouns(token.stem) for token in plurals):

@@ -31,7 +31,9 @@ def _has_no_nouns(cast: Cast) -> bool:
     """Whether the kinds are only "some" and "the rest", or "large ones" and "small ones"."""
     asked = [token for ask in cast.story.asks for token in ask if covering_nouns(token.stem)]
     mentions = [token for token in (*cast.story.told, *asked) if cast.kind_of(token)]
-    return cast.shared <= {"ones", "one"} and not any("plural" in token for token in mentions)
+    return cast.shared <= {"ones", "one", "model", "brand", "style"} and not any(
+        "plural" in token for token in mentions
+    )
 
 
 def _covers_priced_kinds(cast: Cast, count: Token, head: Token, rates: Sequence[Token]) -> bool:

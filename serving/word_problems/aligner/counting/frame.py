@@ -33,7 +33,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         purchases.read(story, comparisons_in(story))
         return "two_purchases"
     shorter = retelling.without_exhaustion(plain)
-    is_exhausted = shorter != list(plain) or bool(whole.find("sold all|sellout"))
+    is_exhausted = shorter != list(plain) or bool(joined(plain).find("sellout") or whole.find("sold all"))
     told = reworded(shorter, "exhausted") if is_exhausted else shorter
     story = Story(retelling.with_subjects_repeated(told), ledger)
     comparisons = comparisons_in(story)

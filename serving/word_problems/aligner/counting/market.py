@@ -19,7 +19,8 @@ _EXTRA_AFTER = (
 )
 _VENUE = "(at|in|from) @det? <place: @label* !(@occasion|@sum) @label> !(@label|'s)"
 _OTHER_PRICES = (
-    "(at|with|for|paying) (the|a)? !(the|a|same|these|those|regular|@whole) _ (prices|rates)|(years|months) (later|earlier)"
+    "(at|with|for|paying) (the|a)? !(the|a|same|these|those|regular|@whole) _ (prices|rates)"
+    "|(years|months) (later|earlier)"
     "|^ as (a|an) @person|(before|after|until) (the|a) sale|(during|in) (the|a) sale _* (later|after|afterward)"
 )
 _JOINTLY = "they|their|we|our|together|combined|both"

@@ -7,7 +7,7 @@ from serving.word_problems.aligner.counting import market, setting
 from serving.word_problems.aligner.counting.cast import Cast, name_after, names_in
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, total
-from serving.word_problems.aligner.lexicon import SETS, Unit
+from serving.word_problems.aligner.lexicon import PERIODS, SETS, Unit
 from serving.word_problems.aligner.stories.comparisons import Comparison
 from serving.word_problems.aligner.stories.kinds import Kind
 from serving.word_problems.aligner.stories.questions import FIND, Measure, pricing, read_questions
@@ -91,9 +91,12 @@ class _Purchases:
             quantity for quantity in self.ledger.unclaimed(story.told.tagged("q")) if quantity not in counts
         ]
         require(len(sums) == len(self.bundles), "the purchases and their totals do not pair up")
-        require(
-            {(paid.unit, paid.per) for paid in sums} == {(sums[0].unit, None)}, "the totals' units differ"
-        )
+        require(len({(paid.unit, paid.per) for paid in sums}) == 1, "the totals' units differ")
+        if period := sums[0].per:
+            is_timed = any(count.unit for count in counts)
+            require(period.name in PERIODS and not is_timed, "the totals are rates")
+            story.claim(f"{PERIODS[period.name]}|(per|a|an|each) ~{period.name}")
+            self.cast.covers.add(PERIODS[period.name])
         return sums
 
     def _cast(self, items: Sequence[Hit]) -> Cast:
@@ -207,7 +210,8 @@ class _Purchases:
         if "money" in self.sums[0]:
             measure = pricing(self.story)
             units = {packed.name for packed, _ in self.packaging.values() if packed}
-            period = "|hourly" if units == {"hour"} else "|daily" if units == {"day"} else ""
+            units |= {per.name} if (per := self.sums[0].per) else set()
+            period = f"|{PERIODS[min(units)]}" if len(units) == 1 and units <= PERIODS.keys() else ""
             sale = "|sale" if self.story.told.find("sale") else ""
             opening = (
                 f"{measure.opening}|{FIND} (unit|individual|rental{sale}{period})* (@price|rate|rates|~wage)"

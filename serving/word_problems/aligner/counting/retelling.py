@@ -9,7 +9,10 @@ from serving.word_problems.aligner.stories.story import WORD, stems
 from serving.word_problems.aligner.tokens import Token, replace
 
 _OUTCOMES = {"won": "win", "win": "win", "wins": "win", "lost": "loss", "lose": "loss", "losses": "loss"}
-_NO_TIES = ",? ((^|and) there @be|^ @pronoun @have|and @have|with) no ties ($|&(,))|and never tied $|^ @pronoun did not tie any games? $"
+_NO_TIES = (
+    ",? ((^|and) there @be|^ @pronoun @have|and @have|with) no ties ($|&(,))|and never tied $"
+    "|^ @pronoun did not tie any games? $"
+)
 _KNOWN = (
     f"^ <subject: (the (@price|@of_length|@of_weight|number|@label) of)? @det? {WORD}+> <verb: @have|@be|@verb> @q"
     f" <noun: {WORD}*> @degree? $"

@@ -359,7 +359,7 @@ def require_known_words(story: Story, harmless: str) -> None:
             "then &(@wh)|@role <it: one>|(at|in|on|during) <it: one> @label* @place|@kindword", sentence
         )
         for at, token in enumerate(sentence):
-            if _is_unknown_adverb(sentence, token):
+            if _is_unknown_adverb(sentence, token) and token.stem not in stems(story.whole.tagged("plural")):
                 raise story.ledger.refusal([token])
             if token in story.ledger.claimed or "harmless" in token:
                 continue

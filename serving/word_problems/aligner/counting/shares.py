@@ -9,7 +9,7 @@ from serving.word_problems.aligner.counting.contrasts import contrast_in, listed
 from serving.word_problems.aligner.counting.deeds import deeds_in
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import total
-from serving.word_problems.aligner.lexicon import DEEDS, SETS
+from serving.word_problems.aligner.lexicon import DEEDS, PERIODS, SETS, UNITS, Unit
 from serving.word_problems.aligner.stories.comparisons import Comparison
 from serving.word_problems.aligner.stories.kinds import Kind
 from serving.word_problems.aligner.stories.questions import (
@@ -40,6 +40,7 @@ _COUNTED_BY = {
     "vote": {"ballot"},
 }
 _EXTENTS = {"area": "area|areas|size", "volume": "~capacity"}
+_PERIODS = {adjective: unit for unit, adjective in PERIODS.items()} | {"annual": "year"}
 _SUBJECT = f"^ (@whole|together|,)* (<who: he|she|i|you|it>|@det? <who: {NAME}> ('s|@verb|@aux))"
 
 
@@ -101,14 +102,24 @@ class _Shares:
         if self.are_owners:
             cast.name_individuals()
 
+    def _period_of(self, quantity: Token) -> Unit | None:
+        """The period may stand apart from its amount, as in "earns $9 more than Ada per week"."""
+        clause = self.story.clause_of(quantity)
+        if apart := clause.find("!(@prep) _ (per|a|each) <period: @in_time> $"):
+            return quantity.per or apart["period"][0].unit
+        named = clause.find("|".join(_PERIODS))
+        return quantity.per or (UNITS[_PERIODS[named.tokens[0].word]] if named else None)
+
     def _claim_period(self, quantities: Sequence[Token]) -> None:
         """Amounts may all be for one period. A salary is for a year unless the text says otherwise."""
-        periods = {quantity.per for quantity in quantities}
+        periods = {self._period_of(quantity) for quantity in quantities}
         is_yearly = self.story.whole.find("~salary|~income") and all(p.name == "year" for p in periods if p)
         require(is_yearly or len(periods) == 1, "the periods do not agree")
         for period in filter(None, periods):
             require(period.dimension == "time", "rates do not add up")
-            self.story.claim(f"(per|a|an|each) ~{period.name}")
+            adjectives = {word for word, name in _PERIODS.items() if name == period.name}
+            self.story.claim("|".join([f"(per|a|an|each) ~{period.name}", *adjectives]))
+            self.cast.covers |= adjectives
         if is_yearly:
             self.story.claim("annual|yearly")
             self.cast.covers |= {"annual", "yearly"}
@@ -140,6 +151,8 @@ class _Shares:
         opening = (
             f"{measuring(unit.name).opening}|how &(@degree) {own}|{FIND} (@label 's)? {own}|{of_attribute}"
         )
+        if dimension == "length" and story.told.find("~height|higher"):
+            opening += "|how high"
         if extent := _EXTENTS.get(dimension):
             opening, words = f"{opening}|{FIND} ({extent}) of", f"{words}|{extent}"
             cast.covers |= {"capacity"}

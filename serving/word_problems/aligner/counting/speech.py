@@ -10,6 +10,7 @@ from serving.word_problems.aligner.tokens import NOTHING, Token, replace
 NOUN = frozenset({"label", "noun"})
 _USES = frozenset({"loose", "path", "adverb"})
 _MEANINGFUL = ("price", "takings", "whole", "of_count", "of_weight", "measureword", "kindword")
+_PLAIN = frozenset({"q", "det", "prep", "aux", "joint", "pronoun"})
 _BOUNDS = ("over", "under", "around", "near")
 _SUBJECT_ASKED = (
     "(do|does|did|will|should|must|can|would) (@det|each|one|@role)* (@label|'s|each|@role|one)+ $"
@@ -25,7 +26,7 @@ def as_noun(token: Token, *tags: str) -> Token:
     return replace(token, tags=known | ({"plural"} if stem != token.word else set()), stem=stem, unit=None)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Place:
     """A word, the settled words before it, and the unsettled word after it."""
 
@@ -106,6 +107,8 @@ def _sorts_things(place: _Place, classes: frozenset[str]) -> bool:
         stands_alone = token.word in ("large", "long", "big") and "joint" in previous and "prep" in following
         is_named = token.word == "overtime" or (token.word == "original" and "det" in previous)
         return stands_alone or is_named or "label" in following or following.word in ("fare", "price", "one")
+    if "date" in token and "det" in previous and following.word in ("play", "dance", "show"):
+        return True
     if token.among("date", "in_time") and "label" in following and "capital" not in following:
         is_dated = previous.word in ("last", "this", "that", "one", "next", "per", "each")
         return not is_dated and (previous.word != "on" or "plural" in following)
@@ -123,8 +126,10 @@ def _is_verbal_noun(place: _Place) -> bool:
     previous, token, following = place.previous, place.token, place.following
     if token.among(*_MEANINGFUL):
         return False
+    if token.word == f"{token.stem}s" and previous.among("buy", "sell") and following.among("prep", "joint"):
+        return True
     if not token.word.endswith("ing"):
-        ends = following is NOTHING or following.among("prep", "joint", "aux")
+        ends = following is NOTHING or following.among("prep", "joint", "aux") or following.word == "last"
         return token.word == token.stem and ends and place.follows("@prep @det (!(@plural) @label|@date)+ $")
     if "plural" in following and previous.word in ("as", "than", "many", "more", "fewer"):
         return True
@@ -152,6 +157,8 @@ def _special(place: _Place) -> Token | None:
         "@det !(@plural) (@sorting|@person) $"
     ):
         return replace(token, tags=token.tags | {"tariff"})
+    if token.word == "yards" and previous.among("possessive", "sorting"):
+        return as_noun(token, "place")
     if token.word == "last" and following.among("date", "in_time"):
         return token
     if "verb" in token and _is_verbal_noun(place):
@@ -186,7 +193,7 @@ def _settled(place: _Place) -> Token:
 def _with_words_settled(sentence: Span) -> Span:
     settled: list[Token] = []
     for token, following in zip(sentence, [*sentence[1:], NOTHING], strict=True):
-        is_plain = token.among("q", "det", "prep", "aux", "joint", "pronoun")
+        is_plain = not token.tags.isdisjoint(_PLAIN)
         previous = settled[-1] if settled else NOTHING
         settled.append(token if is_plain else _settled(_Place(settled, previous, token, following)))
     return Span(settled)

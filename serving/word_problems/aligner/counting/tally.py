@@ -8,7 +8,7 @@ from serving.word_problems.aligner.counting.cast import Cast, name_after, names_
 from serving.word_problems.aligner.counting.deeds import deeds_in
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import total
-from serving.word_problems.aligner.lexicon import FACTS
+from serving.word_problems.aligner.lexicon import FACTS, PERIODS
 from serving.word_problems.aligner.stories.comparisons import Comparison
 from serving.word_problems.aligner.stories.kinds import Kind
 from serving.word_problems.aligner.stories.questions import counting, measuring, read_questions
@@ -30,7 +30,6 @@ _PERIODIC_TOTAL = (
 )
 _RATE_ASKED = "(@price|@stative|@have|at|for|@be|~pay|with|the) <rate: @q> <noun: @label?>"
 _PEOPLE = frozenset({"seat", "place", "passenger"})
-_PERIODS = {"hour": "hourly", "day": "daily", "week": "weekly", "month": "monthly", "year": "yearly"}
 
 
 def measure_of(story: Story, quantity: Token) -> str:
@@ -154,7 +153,7 @@ class _Tally:
             ask.find("how (long|many @label* @in_time)") for ask in self.story.asks
         )
         if self.per and self.per.dimension == "time" and not is_timed:
-            own = _PERIODS.get(self.per.name, "payroll")
+            own = PERIODS.get(self.per.name, "payroll")
             named = self.story.told.find(f"payroll|each ~{self.per.name}|{own}")
             require(
                 not self.story.told.find("(weekend|@date|@in_time) payroll"), "the total's period is unclear"
@@ -235,7 +234,11 @@ class _Tally:
         ):
             raise self.ledger.refusal(clause, "something other than the number of things is compared in")
         owner = clause.after(comparison.pivot).find("^ @det? <who: @label+> (@have|@verb) @label")
-        if owner and not stems(owner["who"]) <= stems(clause.before(comparison.pivot)):
+        if (
+            owner
+            and self.cast.foreign(owner["who"])
+            and not stems(owner["who"]) <= stems(clause.before(comparison.pivot))
+        ):
             raise self.ledger.refusal(owner["who"], "the text speaks of another owner:")
         for left, right in self._pairs(comparison):
             self.ledger.state(*comparison.sides(left.form, right.form), clause)

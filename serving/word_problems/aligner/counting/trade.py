@@ -8,7 +8,10 @@ from serving.word_problems.aligner.lexicon import SETS
 from serving.word_problems.aligner.stories.story import Story, stems
 from serving.word_problems.aligner.tokens import require
 
-_PURPOSE = "(@price|@buy) _{0,2} (@money|@more|@less){1,2} each? to <purpose: @verb>|<purpose: ~rent|~lease|~ship|~mail> for @q"
+_PURPOSE = (
+    "(@price|@buy) _{0,2} (@money|@more|@less){1,2} each? to <purpose: @verb>"
+    "|<purpose: ~rent|~lease|~ship|~mail> for @q"
+)
 _TRADER = "(shop|store|dealer|merchant|retailer|vendor|grocer|florist|bookstore|owner|manager)"
 _RESTOCKING = f"{_TRADER} @aux* @buy|from @det? (wholesaler|supplier|distributor|manufacturer|factory)"
 _PAYING = "~spend|!(@be) _ ~pay|~buy|~purchase"

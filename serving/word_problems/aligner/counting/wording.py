@@ -14,16 +14,17 @@ _COMPOUNDS = (
     "one (way|day|time|bedroom|topping|scoop) &(@plural|@label @plural|ticket|fare)|round trip|same day &(@label)"
     "|(first|second|third) (time|shift|floor|grade|year) &(@label)|long distance|black and white &(@label)"
     "|@bare (th|st|nd|rd) &(@label)|(in|out of) (state|town) &(@label)|(walk|drive|dine) in &(@label)"
-    "|short answer|(first|second|third) place &(@label)|(full|all) day &(@label)|(single|double|triple) scoop"
+    "|short answer|(first|second|third) place &(@label)|(full|all) day &(@label)|single scoop"
     "|full size &(@label)|(short|long) (sleeve|sleeved) &(@label)|(upper|lower|main) level &(@label)"
     "|hot ~dog|ice cream|box office|soft ~drink|field ~goal|home ~run|running ~back|yo (yo|yos)"
-    "|@capital (high|middle) !(@label)|@label &(@hyphenated) free|<holder: tip|change|cash|toll> (jar|box|drawer|machine|booth)"
+    "|!(@wh) @capital (high|middle) !(@label)|@label &(@hyphenated) free"
+    "|<holder: tip|change|cash|toll> (jar|box|drawer|machine|booth)"
 )
 _YEARS = (
     "<years: @plain (- @plain)?> &((!(game) @label){0,2} (season|year))|class of <years: @plain>"
     "|the <years: @plain> &(@capital* (games|olympics|election) ,)"
 )
-_OPENING_PLACE = "^ (at|in|during) @det @label* !(@plural) @place &(@plural (@be|@price|@sell))"
+_OPENING_PLACE = "^ (at|in|during) (@det|last? @date 's) @label* !(@plural) @place &(@plural (@be|@price|@sell)|the @capital)"
 _NAMED_BY_VALUE = (
     "<value: @money|@weight|@volume|@length> &(@label)|<value: @money> &((and|or|,) @money @label)"
     "|<value: @bare> <noun: !(@plural) @label> &(@label|and|or)"

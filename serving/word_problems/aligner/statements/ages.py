@@ -24,6 +24,10 @@ _TIMES = (
     ("now|today|currently|presently|at present|right now|this year", "present"),
 )
 _BY_SIZE = "as (big|large|high)|(bigger|larger|smaller|higher|lower) than"
+_OUTRANKS = (
+    "^ <elder: @who> ('s age)? is (@q (older|more) than)? (@multiple|@bare times) (as old as)?"
+    " <younger: @who> ('s age)? $"
+)
 _AGE = "(present|current)? (age|ages)"
 _EVERYONE = (
     f"(each of)? their {_AGE}|(the {_AGE} of)? (each of them|each (one|@person)?|both (of them|@person)?|they|them"
@@ -130,13 +134,18 @@ class _Ages:
         return [merged(hit.tokens, {"x"}, total(self._members))]
 
     def _gap(self) -> Form | None:
-        """The elder's age less the younger's, where a word such as "mother" or "son" tells which is which."""
+        """The elder's age less the younger's, where a comparison or a word such as "mother" tells who is elder."""
         if len(self._ages) != 2:
             return None
         (first, a), (second, b) = self._ages.items()
         lead = sum(
             ("elder" in p.tags) * sign - ("junior" in p.tags) * sign for p, sign in ((first, 1), (second, -1))
         )
+        for sentence in self._people.sentences if not lead else ():
+            if hit := sentence.find(_OUTRANKS):
+                elder, younger = (self._people[hit[side][0]] for side in ("elder", "younger"))
+                is_above = all(number.value >= 1 for number in hit.tokens.tagged("q"))
+                lead = is_above * (elder is not younger) * (1 if elder is first else -1)
         return a - b if lead > 0 else b - a if lead < 0 else None
 
     def _time_of(self, statement: Statement, inherited: Token | None) -> Token | None:

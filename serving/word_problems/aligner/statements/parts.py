@@ -46,6 +46,12 @@ def _asked_plainly(hit: Hit) -> list[Token]:
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    if whole.find("complement|supplement"):
+        require(
+            len(list(whole.find_all("an certain? angle"))) == 1, "it is unclear how many angles there are"
+        )
+        require(not whole.find("@role|angles|each|both"), "it is unclear which angle is meant")
+        sentences = reworded(sentences, "angle_and_partner")
     sentences = reworded(sentences, "parts")
     whole = joined(sentences)
     noun = "angle" if whole.find("~angle") else "side" if whole.find("triangle|triangular") else "piece"

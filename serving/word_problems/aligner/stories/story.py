@@ -18,7 +18,7 @@ _QUESTION_ENDS = (
 
 
 def stems(tokens: Iterable[Token]) -> set[str]:
-    return {token.stem for token in tokens if token.among("label", "role")}
+    return {token.stem for token in tokens if "label" in token.tags or "role" in token.tags}
 
 
 def phrases(span: Span) -> list[Span]:
@@ -56,7 +56,9 @@ def _is_one_list(left: Span, right: Span, joint: str) -> bool:
         return True
     if right.tagged("q"):
         return joint != "," and bool(
-            right.find("^ @label+ (@prep|worth|that|which|totaling|costing|weighing)")
+            right.find(
+                "^ @label+ ((last|this) (@date|@in_time)|@date)? (@prep|worth|that|which|totaling|costing|weighing)"
+            )
         )
     return bool(right.find(f"^ (@label|@det? {WORD}+ $)"))
 
@@ -65,8 +67,13 @@ class Story:
     def __init__(self, sentences: Sequence[Span], ledger: Ledger) -> None:
         self.ledger = ledger
         self.sentences = sentences
-        self.whole = Span(token for sentence in sentences for token in sentence)
-        require(all(token.value >= 0 for token in self.whole), "a story has no negative quantities")
+        self.whole = Span([token for sentence in sentences for token in sentence])
+        require(
+            all(token.value >= 0 for token in self.whole.tagged("q")), "a story has no negative quantities"
+        )
+        self._sentences = {token: sentence for sentence in reversed(sentences) for token in sentence}
+        self._after: dict[Token, Span] = {}
+        self._chunks: dict[Token, Span] = {}
         self.asks: list[Span] = []
         self.spent: set[Token] = set()  # quantities that state a fact, and so are no mention of a kind
         self._told: list[Span] = []
@@ -106,14 +113,16 @@ class Story:
         return clauses
 
     def sentence_of(self, token: Token) -> Span:
-        return next(sentence for sentence in self.sentences if token in sentence)
+        return self._sentences[token]
 
     def clause_of(self, token: Token) -> Span:
         return next(clause for clause in (*self.clauses, *self.asks) if token in clause)
 
     def chunk_of(self, token: Token) -> Span:
-        chunk = next(chunk for chunk in (*self.chunks, *self.asks) if token in chunk)
-        return next(part for part in _cut(chunk, chunk.tagged("joint")) if token in part)
+        if token not in self._chunks:
+            chunk = next(chunk for chunk in (*self.chunks, *self.asks) if token in chunk)
+            self._chunks[token] = next(part for part in _cut(chunk, chunk.tagged("joint")) if token in part)
+        return self._chunks[token]
 
     def stretch_of(self, quantity: Token) -> Span:
         """The quantity's chunk, cut short at the preposition that parts it from another of its unit."""
@@ -128,7 +137,9 @@ class Story:
         return next(part for part in _cut(chunk, parting) if quantity in part)
 
     def after(self, token: Token) -> Span:
-        return self.sentence_of(token).after(token)
+        if token not in self._after:
+            self._after[token] = self.sentence_of(token).after(token)
+        return self._after[token]
 
     def before(self, token: Token) -> Span:
         return self.sentence_of(token).before(token)

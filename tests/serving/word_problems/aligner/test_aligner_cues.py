@@ -1,4 +1,4 @@
-"""The sieve never rules out a cue pattern that a search would find."""
+"""Cue patterns match as regular expressions do, and the sieve never rules out one that a search would find."""
 
 import pytest
 
@@ -35,3 +35,22 @@ def test_a_pattern_that_fits_is_found(pattern):
 def test_a_pattern_that_does_not_fit_is_not_found(pattern):
     assert SENTENCE.find(pattern) is None
     assert SENTENCE.without(pattern) == SENTENCE
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words"),
+    [
+        ("has <it: _+> @label", "# red pens and a"),
+        ("has <it: _+?> @label", "#"),
+        ("<it: @label{1,2}> and", "red pens"),
+        ("<it: cups>|and <it: a mug>", "a mug"),
+        ("has &(<it: @bare red>)", "# red"),
+        ("(<it: red> mug|red) pens", ""),
+    ],
+)
+def test_a_capture_holds_what_the_preferred_match_took(pattern, words):
+    assert " ".join(token.word for token in SENTENCE.find(pattern)["it"]) == words
+
+
+def test_nested_repeats_do_not_take_exponential_time():
+    assert sentences_of("mug " + "the " * 250)[0].find("((the|@det _?)*)* _ mug") is None

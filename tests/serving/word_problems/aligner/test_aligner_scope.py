@@ -110,7 +110,8 @@ TRADES = {
         "5",
         "It sells > Another deli sells",
     ],
-    "Eva rented 2 tents and 3 cots for $19. Ned rented 4 tents and 1 cot for $23. How much does it cost to rent a tent?": [
+    "Eva rented 2 tents and 3 cots for $19. Ned rented 4 tents and 1 cot for $23. "
+    "How much does it cost to rent a tent?": [
         "5",
         "1 cot > 1 cot for a week",
         "to rent > to buy",
