@@ -27,7 +27,7 @@ PERIOD_WORDS = {
 _ANYTHING = frozenset({"unit", "item", "copy", "one", "piece", "product", ""})
 # In "$9,000 to prepare a book" that sells for $12, the book is the venture and no single copy.
 _DWARFING = 20
-_IS_COST = "^ @joint* @det? @label* @costly (!(@verb) _)* @be @money"
+_IS_COST = "^ @joint* @det? @label* @costly (@prep (!(@verb) _)+)? @be @money"
 _ANYONE = frozenset({"person", "head", "guest"})
 
 

@@ -50,6 +50,9 @@ def _require_whole_pay(passage: Passage, sums: dict[str, list[Token]]) -> None:
 
 def _require_one_period(passage: Passage) -> None:
     words = [hit.tokens[0].stem for hit in passage.whole.find_all(_PERIODS)]
+    spells = [token for token in passage.open("time") if token.value == 1 and not token.per]
+    passage.ledger.claim(spells)
+    words += [token.unit.name for token in spells if token.unit]
     words += [token.per.name for token in passage.quantities if token.per]
     periods = {word.removesuffix("ly").replace("annual", "year") for word in words}
     require(len(periods) < 2, "the sums are for different periods")
@@ -86,5 +89,7 @@ def read(sentences: Sequence[Span], ledger: Ledger) -> None:
     _require_one_period(passage)
     passage.claim(f"{_SCHEME}|(this|which) <it: included|includes>|(and|plus) a commission &(on)")
     passage.claim("^ @det? @label+ <it: ~sell> @plural", passage.sentences[0])
+    names = {hit.tokens[0].stem for hit in passage.whole.find_all("&(@label) @capital ('s|@verb|@aux)")}
+    require(len(names) < 2, "the text speaks of more than one person")
     require_one_actor(passage, "@income|~sell")
     screen(passage, ("gain",), _SCHEME)

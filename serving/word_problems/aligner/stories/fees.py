@@ -261,10 +261,11 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         commissions.read(sentences, ledger)
         return "fee_and_rate"
     expect(
-        2 < len(whole.tagged("money", "percent")) < 6 or whole.find("breakeven|same|equal|itself|themselves"),
+        2 < len(whole.tagged("money", "percent")) < 6 or whole.find("breakeven|same|equal"),
         "there are too few sums",
     )
     expect(whole.find(_ASKS_USE), "the question is about no amount of use")
     expect(sum(token.value > 2 for token in whole.tagged("bare")) < 2, "things are counted")
+    require(not whole.find("(per|each|every) order _* orders"), "the fee may be owed for several orders")
     _Fees(Passage(prepared(sentences, "fees"), ledger), whole).read()
     return "fee_and_rate"

@@ -50,6 +50,10 @@ class Lots:
         ranked = sorted(lots, key=lambda lot: lot.level)
         told = set().union(*(lot.words for lot in lots))
         if len(lots) == 2:
+            misranked = [
+                word for word in ("lower", "higher") if self._names.get(word) is ranked[~_RANKS[word]]
+            ]
+            require(not misranked, "the higher level is the lower")
             self._names |= {word: ranked[rank] for word, rank in _RANKS.items() if word not in told}
         self.all.sort(key=self._first_mention)
         if told.isdisjoint(_ORDINALS):

@@ -12,7 +12,9 @@ _COST = "(~cost|~charge|~price|~fee|~expense|~payment|bill|bills|fare|fares)"
 _ONE_COMPONENT = "(~fee|~salary|~commission|~deposit|~bonus|~surcharge|dues|~premium)"
 _PART_OF_COST = f"labor {_COST}|service (charge|charges)|{_COST} (of|for) labor|the (trips|rides) to? @be"
 _SORT_OF_USE = "^ ((per|for each|for every) @label+)? ((for|on) <sort: @label> @plural|to <sort: @capital>)"
-_PERIODIC = f"<period: {'|'.join(PERIOD_WORDS)}> (amount of)? (sales|profit)"
+_PERIODIC = (
+    f"<period: {'|'.join(PERIOD_WORDS)}> (amount of)? (sales|profit|production|output|quantity|level|volume)"
+)
 _ON_TOP = "(extra|additional|another|further|surcharge of) <sum: @q>"
 _ABOUT_TARIFFS = "~compare|~check|@n2|plus|and (a|an)|following|~choose|~offer"
 _CONDITION = "^ (before|until|after (@date|midnight|dark|hours|@q)|when it @be|for &(@plural) @person ,)"

@@ -70,6 +70,7 @@ PROBLEMS = {
     " must be sold to break even, and what is the revenue at that point?": [
         "100 1200",
         "fixed costs > total costs",
+        "How many rugs must be sold > What monthly production is needed",
         "The rugs sell for $12 each > A set of rugs sells for $12",
         "fixed costs > variable costs",
         "The rugs sell > The mats sell",
@@ -97,6 +98,18 @@ PROBLEMS = {
         "she sold > the store sold",
         "she sold > Bo sold",
         "last month. Her base salary is > and a base salary of",
+    ],
+    "Cy is paid a salary plus a commission. One week he sold $4,000 and earned $500. Another week he sold $7,000 and"
+    " earned $680. Find his salary and his commission rate.": [
+        "260 6",
+        "Another week > One month",
+        "week he sold $7,000 > week Bo sold $7,000",
+        "$680 > $680 more",
+    ],
+    "A shop charges $3 per pie and adds a $9 service fee to each order. Al's total was $30. How many pies did he"
+    " buy?": [
+        "7",
+        "total was > total for his orders was",
     ],
     "Una lent $5,000, part at 4% and the rest at 6%. After a year they paid her $260 in interest. How much did she"
     " lend at 4%?": [
