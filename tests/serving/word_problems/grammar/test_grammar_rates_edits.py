@@ -186,6 +186,8 @@ ANSWERS = [
 ]
 
 EDITS = [
+    (SPLIT, "Gus invested", "Gus is compounding his interest. He invested"),
+    (JOBS, "One job pays", "Mo is hiring a clerk for a week. One job pays"),
     (TOWNS, "Q to P", "Q to R"),
     (TOWNS, "west", "north"),
     (IN_TURN, " respectively", ""),
