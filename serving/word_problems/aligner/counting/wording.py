@@ -24,7 +24,10 @@ _YEARS = (
     "<years: @plain (- @plain)?> &((!(game) @label){0,2} (season|year))|class of <years: @plain>"
     "|the <years: @plain> &(@capital* (games|olympics|election) ,)"
 )
-_OPENING_PLACE = "^ (at|in|during) (@det|last? @date 's) @label* !(@plural) @place &(@plural (@be|@price|@sell)|the @capital)"
+_OPENING_PLACE = (
+    "^ (at|in|during) (@det|last? @date 's) @label* !(@plural) @place"
+    " &(@plural (@be|@price|@sell)|the @capital)"
+)
 _NAMED_BY_VALUE = (
     "<value: @money|@weight|@volume|@length> &(@label)|<value: @money> &((and|or|,) @money @label)"
     "|<value: @bare> <noun: !(@plural) @label> &(@label|and|or)"

@@ -61,6 +61,21 @@ PROBLEMS = {
         "$580 a day > $580 a week",
         "daily > hourly",
     ],
+    "The sum of an odd integer and the next odd integer is 32. Find the integers.": [
+        "15 17",
+        "next odd > next even",
+    ],
+    "The sum of a number and its triple is 28. Find the number.": ["7", "its triple > its square"],
+    "The sum of two numbers is 19. When they are subtracted, the result is 5. Find the numbers.": [
+        "7 12",
+        "subtracted, > subtracted from 24,",
+    ],
+    "Together Eva and Ned are 30 years old. Eva is 4 years older than Ned. How old is Ned?": [
+        "13",
+        "are 30 > were 30",
+    ],
+    "A gardener has 60 feet of fencing to enclose a rectangular bed. She wants the length to be twice the width. "
+    "Find the width.": ["10", "gardener has > gardener lacks", "to be twice > to be at least twice"],
     "A course has 30 students. There are 6 more women than men. How many men are there?": [
         "12",
         "students > children",
