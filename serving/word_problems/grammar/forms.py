@@ -1,7 +1,6 @@
 """Logical forms: what a parse keeps of a sentence."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import chain
 from typing import TypeAlias, TypeVar
 
@@ -54,6 +53,15 @@ def only(values: Iterable[T], detail: str) -> T:
     return distinct[0]
 
 
+class _Tag:
+    """A form's tag, stored on first use. This is the commonest look-up, and `cached_property` takes a lock."""
+
+    def __get__(self, form: "Form", owner: type) -> str:
+        found = dict(reversed(form)).get("is", "")
+        tag = form.__dict__["tag"] = found if isinstance(found, str) else ""
+        return tag
+
+
 class Form(tuple[Feature, ...]):
     """Named features in the order of the text. A feature holds a word or another form."""
 
@@ -61,13 +69,7 @@ class Form(tuple[Feature, ...]):
     _own: "Index | None" = None
     _deep: "Index | None" = None
     _inside: "list[Form] | None" = None
-
-    @cached_property
-    def tag(self) -> str:
-        for key, value in self:
-            if key == "is" and isinstance(value, str):
-                return value
-        return ""
+    tag = _Tag()
 
     def word(self, key: str) -> str:
         found = (self._own or self._index())[0].get(key)
@@ -96,7 +98,8 @@ class Form(tuple[Feature, ...]):
     def deep_index(self) -> "Index":
         """The features of this form and of all that are inside it."""
         if self._deep is None:
-            self._deep = _indexed(chain.from_iterable(self.walk()))
+            parts = self.walk()
+            self._deep = _indexed(chain.from_iterable(parts)) if parts[1:] else self._own or self._index()
         return self._deep
 
     def _index(self) -> "Index":
@@ -123,20 +126,31 @@ def _indexed(features: Iterable[Feature]) -> Index:
 
 def place(fact: Form, condition: object) -> None:
     """Refuses a fact that parses but has no sure place in the problem."""
-    require(condition, f"cannot tell what this adds to the problem: {fact.word('said')}")
+    if not condition:
+        raise Misfit(f"cannot tell what this adds to the problem: {fact.word('said')}")
 
 
 def deep_parts(forms: Iterable[Form], tag: str) -> list[Form]:
-    holders = (form for form in forms if tag in form.deep_index()[0].get("is", ()))
+    holders = [form for form in forms if tag in (form._deep or form.deep_index())[0].get("is", ())]
     return [part for form in holders for part in form.walk() if part.tag == tag]
 
 
 def deep_words(forms: Iterable[Form], key: str) -> list[str]:
-    return [word for form in forms for word in (form._deep or form.deep_index())[0].get(key, ())]
+    found: list[str] = []
+    for form in forms:
+        words = (form._deep or form.deep_index())[0]
+        if key in words:
+            found += words[key]
+    return found
 
 
 def deep_forms(forms: Iterable[Form], key: str) -> list[Form]:
-    return [found for form in forms for found in (form._deep or form.deep_index())[1].get(key, ())]
+    found: list[Form] = []
+    for form in forms:
+        inner = (form._deep or form.deep_index())[1]
+        if key in inner:
+            found += inner[key]
+    return found
 
 
 def tagged(facts: Iterable[Form], *tags: str) -> list[Form]:

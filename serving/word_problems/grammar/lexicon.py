@@ -82,6 +82,7 @@ def _vocabulary() -> tuple[dict[str, dict[str, str]], dict[str, set[str]]]:
     return classes, sorts
 
 
+@lru_cache(maxsize=8192)
 def listed(word: str) -> Mapping[str, str]:
     return _vocabulary()[0].get(word, {})
 
@@ -90,6 +91,7 @@ def members(word_class: str) -> list[str]:
     return [word for word, classes in _vocabulary()[0].items() if word_class in classes]
 
 
+@lru_cache(maxsize=16384)
 def is_a(word: str, word_class: str) -> bool:
     return word_class in _vocabulary()[0].get(word, ())
 

@@ -106,8 +106,8 @@ class State:
 
 
 Moves: TypeAlias = tuple[tuple[Fixed, State], ...]
-# A step, with the symbols that can start it (None for any), and those that bar the way to it.
-Exit: TypeAlias = tuple[tuple[Fixed, State], frozenset[str] | None, tuple[str, ...]]
+# A way's bit, the symbols that can start it (None for any), and those that bar it.
+Exit: TypeAlias = tuple[int, frozenset[str] | None, tuple[str, ...]]
 
 
 @cache
@@ -157,7 +157,8 @@ class Grammar:
         self.starts: dict[str, State] = {}
         self._states: dict[tuple[Pattern, tuple[int, ...]], State] = {}
         self._openings: dict[str, tuple[frozenset[str], bool]] = {}
-        self._move_sets: dict[Moves, Moves] = {}
+        self._move_sets: dict[tuple[State, int], Moves] = {}
+        self._firsts: dict[str, frozenset[str] | None] = {}
         self._symbol_sets: dict[frozenset[str], frozenset[str]] = {}
 
     def start(self, phrase: str) -> State:
@@ -167,21 +168,26 @@ class Grammar:
 
     def moves(self, state: State, symbols: frozenset[str]) -> Moves:
         """The steps after `state` that can go on at a token, each with the features added on the way."""
+        ways = state.pattern.ways(state.places)
         if state.exits is None:
+            firsts = self._firsts
             state.exits = [
-                ((fixed, self._state(state.pattern, places, item)), self._first(item), bars)
-                for (fixed, item, bars), places in state.pattern.ways(state.places)
+                (1 << index, firsts[item] if item in firsts else self._first(item), bars)
+                for index, ((_, item, bars), _) in enumerate(ways)
             ]
         disjoint = symbols.isdisjoint
-        found = tuple(
-            [
-                move
-                for move, first, bars in state.exits
-                if (first is None or not disjoint(first)) and (not bars or disjoint(bars))
-            ]
-        )
-        # Most tokens allow the same few moves. Sharing them leaves the garbage collector less to walk.
-        found = state.moves[symbols] = self._move_sets.setdefault(found, found)
+        taken = 0
+        for bit, first, bars in state.exits:
+            if (first is None or not disjoint(first)) and (not bars or disjoint(bars)):
+                taken |= bit
+        # Most tokens allow the same few moves, and most states are never reached.
+        if taken and (state, taken) not in self._move_sets:
+            self._move_sets[state, taken] = tuple(
+                (fixed, self._state(state.pattern, places, item))
+                for index, ((fixed, item, _), places) in enumerate(ways)
+                if taken >> index & 1
+            )
+        found = state.moves[symbols] = self._move_sets[state, taken] if taken else ()
         return found
 
     def symbols_in(self, sentence: Sentence) -> list[frozenset[str]]:
@@ -202,7 +208,8 @@ class Grammar:
     def _first(self, item: str) -> frozenset[str] | None:
         phrase = _leaf(item)[1]
         opening, empty = self._opening(phrase) if phrase else (_first_words(item), not item)
-        return None if empty else opening
+        self._firsts[item] = None if empty else opening
+        return self._firsts[item]
 
     def _opening(self, phrase: str) -> tuple[frozenset[str], bool]:
         """The symbols that can start a phrase, and whether it can be empty."""

@@ -44,6 +44,8 @@ TOPICS: dict[str, Callable[[list[Form]], Setup]] = {
     "measures": measures.interpret,
     "wages": wages.interpret,
 }
+# A quick test of one sentence's facts, which keeps the combinations of readings few.
+SIEVES: dict[str, Callable[[tuple[Form, ...]], bool]] = {"measures": measures.may_hold}
 
 
 def read(text: str) -> Setup | Unread:
@@ -77,6 +79,8 @@ def _read(text: list[Sentence]) -> Setup | Unread:
         if len(parsed) < len(text):
             continue
         meanings = list(map(_distinct, [*parsed[1:], parsed[0]], text))
+        if topic in SIEVES:
+            meanings = [list(filter(SIEVES[topic], some)) or some[:1] for some in meanings]
         if prod(map(len, meanings)) > MOST_READINGS:
             raise Untrusted(TOO_MANY)
         for reading in product(*meanings):

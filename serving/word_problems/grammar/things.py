@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache
 
-from serving.word_problems.grammar.forms import Form, require
+from serving.word_problems.grammar.forms import Form, Misfit, require
 from serving.word_problems.grammar.lexicon import (
     groups,
     is_a,
@@ -43,21 +43,14 @@ class Kind:
     pack: str = ""  # "box" in "boxes of pens", which are not pens
     rates: dict[str, Fraction] = field(default_factory=dict)
 
-    @cached_property
-    def words(self) -> set[str]:
-        return keys(self.spelled)
-
-    @cached_property
-    def head(self) -> str:
-        return stem(self.spelled[-1]) if self.spelled else ""
+    def __post_init__(self) -> None:
+        self.words = keys(self.spelled)
+        self.head = stem(self.spelled[-1]) if self.spelled else ""
+        self.is_person = any(is_a(word, "PERSON") for word in self.spelled)
 
     @property
     def unit(self) -> str:
         return self.pack or singular(self.spelled[-1] if self.spelled else "item")
-
-    @cached_property
-    def is_person(self) -> bool:
-        return any(is_a(word, "PERSON") for word in self.spelled)
 
     def goes_by(self, noun: str) -> bool:
         """ "Adults" can be called adult meals, but adult tickets cannot."""
@@ -95,6 +88,8 @@ class Kind:
 
 
 def keys(spelled: list[str]) -> set[str]:
+    if "-" not in "".join(spelled):
+        return set(map(stem, spelled))
     return {
         stem(part) for word in spelled for part in (word.split("-") if word.endswith("-class") else [word])
     }
@@ -121,20 +116,22 @@ class Kinds:
         return self.all[-1]
 
     def matching(self, form: Form) -> list[Kind]:
-        return [kind for kind in self.all if self._fits(form, kind)]
+        spelled = form.words("w")
+        words = keys(spelled)
+        near = [kind for kind in self.all if not words.isdisjoint(kind.words)]
+        return [kind for kind in near if self._fits(form, spelled, words, kind)]
 
     def find(self, form: Form) -> Kind:
         found = self.matching(form)
-        require(len(found) == 1, f"cannot tell what '{phrase(form)}' refers to")
+        if len(found) != 1:
+            raise Misfit(f"cannot tell what '{phrase(form)}' refers to")
         return found[0]
 
     def declare(self, form: Form) -> Kind:
         return self.find(form) if self.matching(form) else self.add(form)
 
-    def _fits(self, form: Form, kind: Kind) -> bool:
-        spelled = form.words("w")
-        words = keys(spelled)
-        if words.isdisjoint(kind.words) or _pack(form) != kind.pack:
+    def _fits(self, form: Form, spelled: list[str], words: set[str], kind: Kind) -> bool:
+        if _pack(form) != kind.pack:
             return False
         if spelled == kind.spelled:
             return True

@@ -76,7 +76,7 @@ def sentences(text: str) -> list[Sentence]:
     found = []
     for pieces in _split(list(PIECE.finditer(text))):
         require(len(pieces) <= LONGEST_SENTENCE, "a sentence is too long to read")
-        words = [piece.group() for piece in pieces]
+        words = [piece[0] for piece in pieces]
         if "-" in text:
             words = [part for word in words for part in (_unhyphenate(word) if "-" in word else (word,))]
         words = _joined(words)
@@ -87,7 +87,7 @@ def sentences(text: str) -> list[Sentence]:
 def _split(pieces: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
     current: list[re.Match[str]] = []
     for index, piece in enumerate(pieces):
-        if piece.group() not in ".?!":
+        if piece[0] not in ".?!":
             current.append(piece)
         elif current:
             before = current[-1].group().lower()
@@ -124,8 +124,11 @@ def _compounds() -> dict[str, set[str]]:
 def _joined(words: list[str]) -> list[str]:
     """A hot dog is one word, and no dog."""
     joined: list[str] = []
+    compounds = _compounds()
+    if compounds.keys().isdisjoint(map(str.lower, words)):
+        return words
     for word in words:
-        if joined and word.lower() in _compounds().get(joined[-1].lower(), ()):
+        if joined and word.lower() in compounds.get(joined[-1].lower(), ()):
             joined[-1] += f"-{word}"
         else:
             joined.append(word)
@@ -149,7 +152,8 @@ def _tokens(pieces: list[str]) -> Iterator[Token]:
             token = _word(piece, index == 0, is_plural(before.lower()), before.islower() and piece.istitle())
             paid = word in ("on", "for") and _is_paid_for(words, index)
             yield Token(piece, {**token.meanings, "paid-for": piece}) if paid else token
-        after_quantity = value is not None or word == "%" or "UNIT" in listed(word)
+        if words[end : end + 1] == ["-"]:
+            after_quantity = value is not None or word == "%" or is_a(word, "UNIT")
         index = end
 
 

@@ -36,7 +36,9 @@ def size(quantity: Form) -> Fraction:
 def items(fact: Form) -> list[Form]:
     """A fact's things. In "red and blue pens" or "$1 and $2 coins" the last noun serves them all."""
     things = fact.forms("item")
-    last = things[-1].words("w") if things else []
+    if len(things) < 2:
+        return things
+    last = things[-1].words("w")
     if not last or not is_plural(last[-1]) or not (len(last) > 1 or things[-1].form("tag")):
         return things
     if all(item.form("tag") and not item.words("w") for item in things[:-1]):
@@ -118,7 +120,7 @@ class Catalogue(Kinds):
                     self._declare(item)
         elif len(things) > 1 or (things and things[0].form("tag")):
             require(len({self._declare(item) for item in things}) == len(things), "it lists a kind twice")
-        for part in fact.walk():
+        for part in fact.walk() if fact.tag not in ("rate", "count", "value") else []:
             for item in part.forms("a") + part.forms("b") + (items(part) if part.tag == "number" else []):
                 self._declare(item)
 
@@ -197,11 +199,11 @@ class Catalogue(Kinds):
             nouns = set(map(stem, counted[0]))
             packs = set(deep_words(tagged(statements, "count")[:1], "pack"))
             related = not self.general or (nouns | packs) & self.general or self.general & {"ticket", "seat"}
-            coins = all(kind.falls_under("coin") for kind in self.all)
+            coins = all(kind.falls_under("coin") or kind.head == "bill" for kind in self.all)
             animals = all(kind.falls_under("animal") for kind in self.all)
             # Coins and animals are known, so a listed noun that does not cover them is something else.
-            related = related and not coins and not (animals and listed(singular(counted[0][-1])))
-            if related and not nouns & self.telling_words():
+            foreign = coins or (animals and listed(singular(counted[0][-1])))
+            if related and not foreign and not nouns & self.telling_words():
                 self.general |= nouns | packs
 
     def counted_dimension(self, fact: Form) -> str:

@@ -1,22 +1,33 @@
 """Puts back what a counting problem leaves unsaid because a nearby phrase says it."""
 
-from serving.word_problems.grammar.forms import Form, deep_forms, require, tagged
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, numbers, stem
 from serving.word_problems.grammar.quantities import scale_of
 from serving.word_problems.grammar.things import Kind, keys
 
 
 def spelled_out(facts: list[Form]) -> list[Form]:
-    facts = list(map(_with_denominations, _with_units(_per_cycle(facts))))
-    facts = list(map(_priced_by_the_pack, _with_nouns(facts)))
-    facts = _by_container(facts)
+    used = {key for fact in facts for index in fact.deep_index() for key in index}
+    if "cycle" in used:
+        facts = _per_cycle(facts)
+    if "elided" in used:
+        facts = _with_units(facts)
+    if "face" in used:
+        facts = list(map(_with_denominations, facts))
+    if "again" in used:
+        facts = _with_nouns(facts)
+    if used & {"by", "pack"}:
+        facts = _in_packs(_by_container(list(map(_priced_by_the_pack, facts))))
+    return list(map(_with_bills, facts)) if "tag" in used or "face" in used else facts
+
+
+def _in_packs(facts: list[Form]) -> list[Form]:
     packs = {
         frozenset(keys(item.words("w"))): item.word("pack")
         for item in deep_forms(tagged(facts, "rate"), "item")
         if item.word("pack")
     }
-    facts = [_listed_in_packs(fact, packs) if len(fact.forms("item")) > 1 else fact for fact in facts]
-    return list(map(_with_bills, facts)) if deep_forms(facts, "tag") else facts
+    return [_listed_in_packs(fact, packs) if len(fact.forms("item")) > 1 else fact for fact in facts]
 
 
 def _replaced(fact: Form, old: Form, new: Form) -> Form:
@@ -127,4 +138,6 @@ def _with_bills(form: Form) -> Form:
     value = numbers("dollar").get(" ".join(form.words("w")), 0)
     if value >= 1 and not form.forms("tag"):
         return Form((("tag", Form((("n", str(value)), ("unit", "dollar")))), ("w", "bills")))
+    if numbers("dollar").keys().isdisjoint(deep_words([form], "w")):
+        return form
     return Form((name, _with_bills(part) if isinstance(part, Form) else part) for name, part in form)

@@ -27,6 +27,7 @@ from serving.word_problems.grammar.unnamed import Unnamed, settle
 from serving.word_problems.setup import Setup
 
 SEQUELS = {"paid": ("basket", "r"), "cut": ("whole", "l")}
+STARTS = ("basket", "whole")
 # States, which do not add up over days as deeds do.
 LASTING = {
     *PROPERTIES,
@@ -45,6 +46,8 @@ TIMELESS = ("price", "score", "share", "length")  # the same whether told in the
 def interpret(facts: list[Form]) -> Setup:
     on_sale = "a sale" in facts[0].word("said").lower()
     require(on_sale or not deep_words(facts, "reduced"), "a sale price may be another price")
+    regular = deep_words(facts, "regular") and "sale" in deep_words(facts, "w")
+    require(not regular, "prices may differ at a sale")
     stock, opening, facts = _split_stock(facts)
     for start, end in pairwise(facts):
         if end.tag in SEQUELS:
@@ -68,6 +71,13 @@ def interpret(facts: list[Form]) -> Setup:
     named = Named(facts, gauge)
     named.check_opening(opening, stock)
     return named.setup()
+
+
+def may_hold(facts: tuple[Form, ...]) -> bool:
+    """Whether one sentence's facts can be part of any reading: what it starts, it must not break off."""
+    return all(
+        SEQUELS.get(end.tag, ("",))[0] == start.tag for start, end in pairwise(facts) if start.tag in STARTS
+    )
 
 
 def _split_stock(facts: list[Form]) -> tuple[list[Form], list[Form], list[Form]]:

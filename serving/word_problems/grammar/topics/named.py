@@ -15,7 +15,7 @@ from serving.word_problems.grammar.forms import (
 )
 from serving.word_problems.grammar.lexicon import groups, is_a, is_plural, singular, stem
 from serving.word_problems.grammar.quantities import number
-from serving.word_problems.grammar.things import ANYTHING, Kind, Kinds, keys, phrase
+from serving.word_problems.grammar.things import ANYTHING, ENTRY, Kind, Kinds, keys, phrase
 from serving.word_problems.grammar.topics.gauge import Gauge
 from serving.word_problems.setup import Setup
 
@@ -83,6 +83,15 @@ class Named:
         for item in deep_parts(self.facts, "item") if not self.counted else []:
             marked = item.word("det") in ("a", "an", "the")
             require(marked or not is_a(item.words("w")[-1], "BENCHMARK"), "it compares with a benchmark")
+        for item in deep_parts(self.facts, "item") if self.counted else []:
+            # After "two brothers", "his brother" is not a typical one of them.
+            particular = is_a(item.word("det"), "POSSESSIVE") and not is_plural(item.words("w")[-1])
+            relative = is_a(singular(item.words("w")[-1]), "KIN") and not self.gauge.is_property
+            require(not particular and not relative, f"cannot count {phrase(item)} here")
+        if len(self.counted) == 1 and not self.pers and self.gauge.aspect != "price":
+            for item in deep_parts(tagged(self.facts, "eq"), "item"):
+                recalled = item.word("det") == "the" and self.kinds.find(item) in self.counted
+                require(not recalled, f"cannot tell what '{phrase(item)}' refers to")
         nouns = {kind.head for kind in self.kinds.all}
         distinct = {frozenset(kind.words) for kind in self.kinds.all}
         loose = any(not kind.pack for kind in self.kinds.all)
@@ -221,7 +230,7 @@ class Named:
             return False
         if self.kinds.are_all(Form((("w", noun),))):
             return True
-        if stem(noun) in self.kinds.telling_words():
+        if stem(noun) in self.kinds.telling_words() and not self._is_mutual(noun):
             return False
         genders = {gender(kind.spelled) for kind in self.kinds.all} - {""}
         if is_a(singular(noun), "KIN") or is_a(noun, "PERSON") or is_a(noun, "ROLE"):
@@ -233,6 +242,12 @@ class Named:
             spell = singular(noun).upper()  # Monday is a DAY
             return all(is_a(kind.spelled[-1], spell) or kind.head == stem(noun) for kind in self.kinds.all)
         return not genders and (is_a(noun, "BEARER") or self._are_proper(noun))
+
+    def _is_mutual(self, noun: str) -> bool:
+        """Leo and "his brother" are two brothers."""
+        items = [item for item in deep_parts(self.facts, "item") if stem(item.words("w")[-1]) == stem(noun)]
+        mutual = singular(noun) in ("brother", "sister", "friend", "cousin", "sibling")
+        return mutual and is_plural(noun) and all(item.word("det") in ("his", "her") for item in items)
 
     def _are_proper(self, noun: str) -> bool:
         """After "two rushers", Jackson and Moore can only be those."""
@@ -291,6 +306,9 @@ class Named:
             return [(value, self._label(kind)) for kind, value in self.unknowns.items()]
         parts = fact.form("x").forms("add") or [fact.form("x")]
         place(fact, all(part.tag == "item" for part in parts))
+        for part in parts if fact.word("entry") else []:
+            kind = self.kinds.find(part)
+            place(fact, is_a(kind.spelled[-1], "PERSON") or kind.head in ENTRY | {"pass"})
         each = bool(fact.word("per") or "each" in fact.words("each"))
         values = [self._atom(part, each) for part in parts]
         if fact.word("lot") and self.counted and not each:

@@ -22,7 +22,9 @@ def _replaced(form: Form, tag: str, by: Callable[[Form], Form]) -> Form:
         return by(form)
     if tag not in deep_words([form], "is"):
         return form
-    return Form((key, _replaced(value, tag, by) if isinstance(value, Form) else value) for key, value in form)
+    return Form(
+        [(key, _replaced(value, tag, by) if isinstance(value, Form) else value) for key, value in form]
+    )
 
 
 def _stems(item: Form) -> tuple[str, ...]:
@@ -55,7 +57,8 @@ def _with_heads(fact: Form, spoken: set[tuple[str, ...]]) -> Form:
 
         return Form((key, whole(value) if isinstance(value, Form) else value) for key, value in listed)
 
-    return _replaced(fact, "sum", completed) if fact.form("l").tag == "sum" else fact
+    parts = fact.form("l").forms("add") if fact.form("l").tag == "sum" else []
+    return _replaced(fact, "sum", completed) if parts and parts[-1].words("w")[1:] else fact
 
 
 def _singly(facts: list[Form]) -> list[Form]:
@@ -81,6 +84,8 @@ def _with_base(fact: Form) -> Form:
 
 def _with_antecedents(fact: Form, earlier: list[Form]) -> Form:
     """ "She" is the one person so far who can be meant and whom the fact does not name."""
+    if "pronoun" not in deep_words([fact], "is") and not deep_words(earlier, "pack"):
+        return fact
     named = {tuple(item.words("w")) for item in deep_parts([fact], "item")}
 
     def antecedent(form: Form) -> Form:
@@ -107,7 +112,7 @@ def _with_antecedents(fact: Form, earlier: list[Form]) -> Form:
         recalls = item.word("det") == "the" and not item.word("pack")
         return pairs.get(tuple(item.words("w")), item) if recalls else item
 
-    return _replaced(_replaced(fact, "item", paired), "pronoun", antecedent)
+    return _replaced(_replaced(fact, "item", paired) if pairs else fact, "pronoun", antecedent)
 
 
 def _price_tags(fact: Form) -> list[Form]:

@@ -23,7 +23,8 @@ def check_strays(opening: list[Form], facts: list[Form], kinds: Catalogue) -> No
             _check_part(fact, [other for other in facts if other.word("said") != fact.word("said")], kinds)
         elif fact.tag == "ask":
             _check_question(fact, earlier)
-        place(fact, not keys(fact.words("filled")) & kinds.telling_words())
+        singling = fact.words("filled") + deep_words(fact.forms("when"), "w")
+        place(fact, not keys(singling) & kinds.telling_words())
     _check_halves(facts, kinds)
     goods = [kind for kind in kinds.all if kind.is_person and not is_a(kind.spelled[-1], "PERSON")]
     if any(kind.head in ENTRY for kind in goods):
@@ -81,6 +82,8 @@ def _check_price(price: Form, earlier: list[Form], facts: list[Form]) -> None:
     sites = _heads(price, "at")
     place(price, not any(map(is_lot, sites)))
     stated = tagged(facts, "count", "value", "compare")
+    traded = any(is_a(fact.word("verb"), "SELL") or is_a(fact.word("verb"), "BUY") for fact in stated)
+    place(price, not (price.word("toll") and traded))
     for when in price.forms("when"):
         past = "last" in when.words("w") or when.word("year")
         place(price, not past or price is facts[0] or any(when in fact.forms("when") for fact in stated))
@@ -93,7 +96,7 @@ def _check_price(price: Form, earlier: list[Form], facts: list[Form]) -> None:
         shops = any(is_a(noun, "BUSINESS") or noun in ("shop", "store") for noun in _heads(buyers[0], "who"))
         who = price.form("who")
         same = who.word("pronoun") not in ("", "they") and buyers[0] in earlier
-        same = same or (who and who.words("w") == buyers[0].form("who").words("w"))
+        same = same or (bool(who) and who.words("w") == buyers[0].form("who").words("w"))
         require(not shops and not same, "it gives what the things sell for, not what they cost")
 
 

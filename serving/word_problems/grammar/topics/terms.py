@@ -82,8 +82,9 @@ def _check_prices(facts: list[Form]) -> None:
     dates = deep_words(deep_forms(facts, "when"), "w")
     compared = deep_forms([fact for fact in stated if not _is_bill(fact)], "when")
     require(not (bills and "last" in deep_words(compared, "w")), "prices may have changed")
-    regular = deep_words(facts, "regular") and "sale" in deep_words(facts, "w")
-    require(not regular, "prices may differ at a sale")
+    if deep_words(facts, "fared"):
+        for fact in stated:
+            place(fact, fact.forms("venue") or not re.search("(?i)admission|ticket|pass", fact.word("said")))
     if deep_words(facts, "job"):  # each worker has wages of their own
         check_context([Form(part for part in fact if part[0] in ("who", "said")) for fact in stated], [])
     if any(date.isdigit() for date in dates) or ("last" in dates and not bills):
