@@ -58,7 +58,8 @@ def interpret(facts: list[Form]) -> Setup:
     check_jobs(facts)
     opening, facts = split_opening(facts)
     periodic = set(deep_words(facts, "per")) & set(PERIODS)
-    require(not (periodic and deep_words(opening, "lasting")), "cannot tell how long the hire lasts")
+    lasting = deep_words(opening, "lasting") or any("weekend" in fact.word("said") for fact in opening)
+    require(not (periodic and lasting), "cannot tell how long the hire lasts")
     draft = Draft()
     amounts = deep_forms(facts, "c") + deep_forms(facts, "q")
     amounts = [

@@ -186,6 +186,7 @@ ANSWERS = [
 ]
 
 EDITS = [
+    (JOBS, "One job pays", "Mo is hiring a clerk during the weekend. One job pays"),
     (SPLIT, "Gus invested", "Gus is compounding his interest. He invested"),
     (JOBS, "One job pays", "Mo is hiring a clerk for a week. One job pays"),
     (TOWNS, "Q to P", "Q to R"),
