@@ -1,6 +1,11 @@
+import signal
+
 import pytest
 
 from support import Project
+
+# A shell starts a background job with Ctrl-C ignored, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ import pytest
 
 from lanes.constraint_oracle import generate as constraint_generate
 from lanes.constraint_oracle.drafts import NAMES
+from lanes.constraint_oracle.guards import reader_fault
 from lanes.verified_serving import generate
 from lanes.verified_serving.guards import GATE_ON, reply_is_proved
 from oracles.constraints import derive
@@ -102,6 +103,17 @@ def test_an_inserted_denial_removes_the_answer(build):
     draft = build(random.Random(0))
     case = replace(draft, question=f"That is not true. {draft.question}").as_case(random.Random(0))
     assert "answer" not in decide(case["input"], **GATE_ON)
+
+
+@each_builder
+def test_a_mangled_problem_never_makes_a_reader_raise(build):
+    rng = random.Random(0)
+    words = build(rng).as_case(rng)["input"].split()
+    texts = [re.sub(r"[\d.,]*\d", "", " ".join(words))]
+    for _ in range(6):
+        at = rng.randrange(len(words))
+        texts.append(" ".join([*words[:at], *rng.sample(words, rng.randrange(3)), *words[at + 1 :]]))
+    assert [text for text in texts if reader_fault(decide(text))] == []
 
 
 def test_the_generators_are_seeded_and_cover_their_families():
