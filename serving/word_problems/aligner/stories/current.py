@@ -32,7 +32,7 @@ _MODES = (
     "~sail|~cruise|motored|motors|motoring|steams|steamed",
 )
 _ON_FOOT = "(^|@pronoun|@capital|@person|and|to) @aux* (~run|ran)|running"
-_NO_LEG = "(~save|~gain|~cut|~add) @time|@along (@verb|@label) ($|,)"
+_NO_LEG = f"(after|once|when|as) the {FLOW} (@label|@verb) ,|(~save|~gain|~cut|~add) @time|@along (@verb|@label) ($|,)"
 _ROUTE = "from <start: @capital+> to <end: @capital+>"
 _VERBS = ("move", "gain", "attend")
 

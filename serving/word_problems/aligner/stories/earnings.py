@@ -113,6 +113,7 @@ def require_one_side(passage: Passage) -> None:
     """Interest is either earned or owed, and nothing else is paid."""
     lends, borrows = (passage.whole.find(verbs) for verbs in ("~invest|~deposit", "~borrow|~owe"))
     require(not (lends and borrows), "the text mixes investing and borrowing")
+    require(not (borrows and passage.whole.find("income")), "the text mixes earning and borrowing")
     if lends:
         passage.forbid("(and|,|he|she) ~pay @percent on", "the text mixes earning and paying in")
     if passage.whole.find("(~earn|~yield) @percent"):

@@ -6,7 +6,7 @@ from itertools import pairwise
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.stories import allowances, billing, commissions, levels, terms
+from serving.word_problems.aligner.stories import activities, allowances, billing, commissions, levels, terms
 from serving.word_problems.aligner.stories.charges import (
     PERIOD_WORDS,
     Charge,
@@ -170,6 +170,9 @@ class _Fees:
             names = [[token.word for token in owner["who"]] for owner in owners if owner]
             require(names[0] != names[1] or passage.told.find("@role|@n2|or"), "both tariffs are of one plan")
         terms.require_totals_compared(passage, self.original, plans)
+        activities.require_like_plans(
+            passage, self.sums, are_savings="held" in ways[0] | ways[1], on_sales=self.use.unit == "sales"
+        )
         costs = [self._plan_cost(plan) for plan in plans]
         self.ledger.state(costs[0], costs[1], passage.whole)
         passage.claim(
@@ -235,6 +238,7 @@ class _Fees:
         billing.require_one_deal(passage, self.use)
         terms.require_one_period(passage, self.original, self.sums)
         terms.require_plain_terms(passage, self.rates)
+        activities.require_same_activity(passage, self.rates, self.sums)
         self.ledger.claim(charge.token for charge in self.charges)
         passage.claim(
             "(for|after|at|in) &(how|what)|<it: after> @wh|plus|<it: an (extra|additional)> @money"

@@ -18,6 +18,8 @@ _LISTED = (
     "|^ <extra: @label+> and <next: @label+> (@price|@sell|@be|~contain)"
 )
 _OTHER_DEEDS = {
+    "(a|an) (cup|cupful|tablespoon|teaspoon|spoonful|scoop|pinch|splash|dash) of": "an amount is not accounted for in",
+    "after @mixing (!(@weight|@volume) _)* , @wh": "something else happens:",
     "some of (it|them|@weight|@volume)|(a|an) @label of it|~sell @volume": "not all is mixed in",
     "and then? &(@verb) @changing (!(@q) _)* $": "something else happens:",
     "(~pour|~pump|~dump|~take|~put) (out|from|off) !(and replaced|each|the? @percent)": "something is taken out in",
@@ -79,6 +81,8 @@ def require_name_of_mix(lots: Lots, phrase: Span) -> None:
 def _require_levels_of_solute(lots: Lots) -> None:
     """Each percentage measures the one substance, and what is taken for pure or for water is so."""
     passage = lots.passage
+    if passage.whole.find("water"):
+        passage.forbid("(much|@unit) of the @implied", "this may be no plain water:")
     measured = [stems(hit["name"]) for hit in passage.whole.find_all("@percent <name: @label+>")]
     for hit in passage.whole.find_all("(@be|~contain) @percent <name: @carrier> !(@label)"):
         if len(measured) > 1 and sum(stems(hit["name"]) <= name for name in measured) == 1:
@@ -88,7 +92,7 @@ def _require_levels_of_solute(lots: Lots) -> None:
             name = hit["name"]
             if not name.tagged("solute") and (lots.mentioned(name) or name.tagged("capital")):
                 raise passage.ledger.refusal(hit.tokens, "the percentage is of an ingredient in")
-    for hit in passage.whole.find_all("(@solute|@vessel|@carrier|@place|this|same) @implied"):
+    for hit in passage.whole.find_all("(@solute|@vessel|@carrier|@place|this|that|its|same) @implied"):
         if not hit.tokens[-1].value:
             raise passage.ledger.refusal(hit.tokens, "this may be no plain water:")
     if any(lot.level == 100 and passage.asked.issuperset(lot.mentions) for lot in lots.all):

@@ -242,6 +242,8 @@ class _Interest:
         plain = Span(ask[: opening.end]) if opening and opening["split"] else plain
         if opening is None or plain.find("@earning !(@holding)|after|end|worth|now"):
             raise ledger.refusal(ask, "the sums invested do not answer")
+        if not passage.whole.find("~borrow|~loan"):
+            passage.forbid("@be from", "the interest of one sum may be asked for in", ask)
         require(not ask.find("balance") or passage.told.find("balance (of|on)"), "a balance is asked for")
         require(not self.held or not ask.find("^ how much of"), "the sum that is placed may be shared out")
         is_had = passage.told.find("(has|have) (a total of)? (@money|money|@n2 @label+) (in|invested|that)")

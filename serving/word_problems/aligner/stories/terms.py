@@ -12,6 +12,7 @@ _COST = "(~cost|~charge|~price|~fee|~expense|~payment|bill|bills|fare|fares)"
 _ONE_COMPONENT = "(~fee|~salary|~commission|~deposit|~bonus|~surcharge|dues|~premium)"
 _PART_OF_COST = f"labor {_COST}|service (charge|charges)|{_COST} (of|for) labor|the (trips|rides) to? @be"
 _SORT_OF_USE = "^ ((per|for each|for every) @label+)? ((for|on) <sort: @label> @plural|to <sort: @capital>)"
+_FEE_PURPOSE = "(shipping|delivery|postage|handling|setup|installation|registration|admission)"
 _PERIODIC = (
     f"<period: {'|'.join(PERIOD_WORDS)}> (amount of)? (sales|profit|production|output|quantity|level|volume)"
 )
@@ -133,9 +134,14 @@ def require_whole_bill(passage: Passage, fees: Sequence[Charge], rate: Charge, b
     known = stems(token for token in (*passage.told, *tariff) if token not in clause)
     _require_one_payer(passage, clause, tariff, known)
     why, metered = "the bill may be for a part or for something else in", stems(rate.per or ()) | {"labor"}
+    metered |= stems(hit.tokens[-1] for hit in passage.asks[0].find_all("many @plural"))
     subject = clause.find("^ @joint* @det <what: @label> (~cost|@be|~come)")
     if subject and subject["what"][0].stem in metered | ({"rent"} - known):
         raise passage.ledger.refusal(clause, why)
+    owned = clause.find("^ @joint* (@det? @label+ 's|@possessive) <what: @label> (~cost|@be|~come)")
+    if owned and not owned["what"].tagged("generic") and owned["what"][0].stem not in known - metered:
+        raise passage.ledger.refusal(clause, why)
+    passage.forbid(f"(@det|'s) {_FEE_PURPOSE} {_COST}? (~cost|@be|~come)", why, clause)
     spent = clause.after(bill.token).find("^ (on|for|in) the? <on: @label+> !(@label|and|'s)")
     if spent and (spent["on"][-1].stem in metered or spent["on"].find("(~fee|~charge) $")):
         raise passage.ledger.refusal(clause, why)
@@ -159,6 +165,9 @@ def require_whole_bill(passage: Passage, fees: Sequence[Charge], rate: Charge, b
 
 def require_fixed_costs(passage: Passage, sums: Sequence[Charge]) -> None:
     passage.forbid("(each|every) @person ~pay @money for @label", "this may be no cost of the venture:")
+    passage.forbid(
+        "~cost @det (~customer|~buyer|~client|~shopper) @money", "this may be no cost of the venture:"
+    )
     for charge in sums:
         is_not_fixed = passage.before(charge.token).find("(@whole|variable) (~cost|~expense) (of|@be) $")
         require(not is_not_fixed or passage.after(charge.token).find("^ ,? plus"), "a cost may not be fixed")
@@ -170,6 +179,12 @@ def require_priced_as_counted(passage: Passage, income: Charge, use: Use) -> Non
     pack = pack or before.find("(a|an|each|one) <pack: @label+> of <thing: @label+> @aux* @sell (for|at) $")
     if pack and stems(pack["thing"]) & use.nouns and pack["pack"][-1].stem not in use.nouns:
         require(pack["pack"][-1].stem in ("copy", "unit", "pair"), "the price is not for one thing")
+    wares, made = (
+        before.find("@sell <thing: @plural> (for|at) $"),
+        passage.told.find("@making <thing: @plural>"),
+    )
+    if wares and made and stems(wares["thing"]) != stems(made["thing"]):
+        require(stems(wares["thing"]) <= use.nouns, "something else is sold")
     sold = before.find("(^|@joint|@det) <thing: @label+> @aux* (&(@verb) @sell|priced) (for|at) $")
     if sold and not sold["thing"].tagged("generic", "person", "capital", "place") and "unit" not in use.nouns:
         thing = sold["thing"][-1]

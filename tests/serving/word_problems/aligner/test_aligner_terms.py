@@ -17,6 +17,7 @@ PROBLEMS = {
         "the total cost > the labor cost",
         "the total cost > the total savings",
         "entry fee > late fee",
+        "has a $60 entry fee > charges $60 for guests",
         "entry fee > entry bonus",
         "charges $25 > charges an extra $25",
     ],
@@ -70,6 +71,8 @@ PROBLEMS = {
     " must be sold to break even, and what is the revenue at that point?": [
         "100 1200",
         "fixed costs > total costs",
+        "must be sold > must be repaired",
+        "costs $3 to make > costs a customer $3",
         "How many rugs must be sold > What monthly production is needed",
         "The rugs sell for $12 each > A set of rugs sells for $12",
         "fixed costs > variable costs",
@@ -110,6 +113,26 @@ PROBLEMS = {
     " buy?": [
         "7",
         "total was > total for his orders was",
+        "Al's total > Al's pies",
+        "Al's total > Al's shipping cost",
+        "Al's total > Al's flight",
+    ],
+    "Ida has $90 and saves $2 a week. Joe has $50 and saves $6 a week. After how many weeks will they have the same"
+    " amount?": [
+        "10",
+        "have the same > have spent the same",
+        "have the same > have earned the same",
+    ],
+    "A coach charges $10 for travel and $30 per hour. The bill was $70. How many hours did she work?": [
+        "2",
+        "she work > she travel",
+        "per hour. > per hour of driving.",
+        "per hour. > per hour for her assistant.",
+    ],
+    "Kit earns $100 a week plus $20 for each bike she sells. How many bikes must she sell to earn $300 in a week?": [
+        "10",
+        "must she sell > must she wash",
+        "must she sell > must she buy",
     ],
     "Una lent $5,000, part at 4% and the rest at 6%. After a year they paid her $260 in interest. How much did she"
     " lend at 4%?": [
@@ -125,6 +148,7 @@ PROBLEMS = {
         "in a raffle > and buying a car",
         "After winning $5,000 in a raffle, Una put > For a decade, Una put $5,000,",
         "she had earned > the fund had earned",
+        "did she put in > was from",
         "she had earned > the bank had earned",
         "A year later > In March",
         "CD paying > CD costing",
@@ -142,6 +166,7 @@ PROBLEMS = {
     " water?": [
         "5",
         "to row back > to swim back",
+        "She needed > After the current slows, she needed",
         "needed 3 hours to row back > rode back in 3 hours",
         "to row back > to run back",
         "row back > row there and back",
@@ -207,6 +232,8 @@ PROBLEMS = {
         "5",
         "much water > much bleach water",
         "much water > much vat water",
+        "How much water > After adding bleach, how much water",
+        "How much water > A cup of water is added. How much water",
         "much water > much of this water",
     ],
     "When 2 liters of 50% acid is mixed with 3 liters of another solution, the result is 32% acid. What is the"
