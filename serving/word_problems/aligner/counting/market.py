@@ -21,6 +21,7 @@ _VENUE = "(at|in|from) @det? <place: @label* !(@occasion|@sum) @label> !(@label|
 _OTHER_PRICES = (
     "(at|with|for|paying) (the|a)? !(the|a|same|these|those|regular|@whole) _ (prices|rates)"
     "|(years|months) (later|earlier)"
+    "|@money _+ at (a|an) auction|^ (!(grand) _)* @money _+ grand total"
     "|^ as (a|an) @person|(before|after|until) (the|a) sale|(during|in) (the|a) sale _* (later|after|afterward)"
 )
 _JOINTLY = "they|their|we|our|together|combined|both"

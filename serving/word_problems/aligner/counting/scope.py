@@ -9,9 +9,9 @@ from serving.word_problems.aligner.stories.story import Story, stems
 from serving.word_problems.aligner.tokens import require
 
 _DATED = "(last|next) (@date|@in_time)|(on|in|during) @date"
-_LONG_AGO = "last (year|month|season|summer|winter|spring)|in @year"
+_LONG_AGO = "last (year|month|season|summer|winter|spring)|in @year|yesterday"
 _EITHER = frozenset({"he", "she"})
-_PRESENT = "costs|is|are|has|sells|weighs|earns|makes|charges"
+_PRESENT = "costs|is|are|has|sells|weighs|earns|makes|charges|exceeds"
 _SIDE_REMARK = (
     "also|too|^ (@pronoun !(_* @capital) @verb (a|an)|@possessive @person @verb (a|an))"
     "|(many|several|various|different) @kindword !(of)|@be emptied|(~donate|~add|~give) _{0,2} (money|cash|handful)"

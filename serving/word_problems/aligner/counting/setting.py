@@ -64,6 +64,7 @@ def _require_plain_modifiers(cast: Cast, name: Span) -> None:
         sorts = word.among("sorting", "person", "role", "valued") or (
             word.stem in COVERS and "entry" in name[-1]
         )
+        sorts = sorts or (word.word == "new" and (cast.are_given or "person" in name[-1]))
         is_listed = not cast.are_given and name[0] in story.told and cast.is_listing(story.clause_of(name[0]))
         introduces = (
             not alike

@@ -220,6 +220,10 @@ class _Shares:
         self._require_everything(clause, noun)
         if self.are_owners:
             peers.require_no_third_party(cast, clause)
+            is_widened = clause.find("in (a|an) @place") and self.compared.tagged("whole")
+            require(not is_widened, "the total is for one place only")
+        else:
+            peers.require_whole_population(cast, clause)
         if cast.mentioned(clause) or stems(self.group) & stems(sentence) or clause.find("both|the @n2"):
             is_clear = not clause.find("both @label* (@verb|@aux)") or bool(clause.find("@whole|together"))
         elif self.are_owners:

@@ -250,6 +250,8 @@ class _Tally:
         scope.require_one_date(self.story, self.facts, rates)
         trade.require_no_resale(self.story, self.facts, rates)
         trade.require_one_deal(self.story)
+        if self.value:
+            trade.require_one_direction(self.cast, self.story.clause_of(self.value), self.count, rates)
         scope.require_same_party(self.cast)
         telling = events.Telling([fact for fact in self.facts if fact not in values], values, rates, listings)
         if self.cast.are_given or self.cast.shared == {"bill"}:

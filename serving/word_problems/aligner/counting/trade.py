@@ -110,7 +110,7 @@ def require_plain_takings(cast: Cast, total: Span, count: Span | None) -> None:
         )
         if stray:
             raise story.ledger.refusal(stray.tokens, "this may not be the total:")
-    elif sale := total.find("@be (@buy|@sell) for"):
+    elif sale := total.find("@be @buy for|@sell for"):
         raise story.ledger.refusal(sale.tokens, "this may not be the total:")
     for hit in total.find_all("<what: @label+> (sales|receipts|revenue|proceeds)"):
         known = stems(token for token in story.whole if token not in hit["what"])
@@ -127,3 +127,28 @@ def require_plain_takings(cast: Cast, total: Span, count: Span | None) -> None:
             raise story.ledger.refusal(ask, "those who buy do not sell in")
     if count and total.find("~team _? ~score") and count.find("^ (he|she|i|@capital) @verb"):
         raise story.ledger.refusal(total, "the text speaks of another owner:")
+
+
+def require_one_direction(cast: Cast, total: Span, count: Span | None, rates: Sequence[Span]) -> None:
+    """Rates that are earned give no sum that is spent, and the reverse."""
+    is_service = count is not None and any(
+        t.stem in SETS["service"] - {"mail", "ship"} for t in count.tagged("verb")
+    )
+    are_earned = any(rate.find("~earn @money") or (is_service and rate.find("~charge")) for rate in rates)
+    # Where the kinds are the earners, as in "tilers earn $90", their employer does pay the total.
+    are_employed = bool(rates and cast.mentioned(rates[0][:2]))
+    is_spent = total.find("^ (he|she|i|they)? (spent|paid) @money") and not are_employed
+    is_outlay = rates and rates[0].find("^ @det @place paid @money") and not are_employed
+    is_mixed = is_outlay and total.find("~earn @money")
+    require(not (are_earned and is_spent) and not is_mixed, "the text mixes paying and earning")
+    require(not total.find("~need @bare ~point"), "what is needed is not what was scored")
+    if total.tagged("money"):
+        spans = (*([count] if count else []), *cast.story.asks)
+        require(len({bool(span.find("~live")) for span in spans}) == 1, "not every resident need pay")
+    sorted_by = (
+        stems(hit["it"][0] for hit in count.find_all("@bare <it: @label> ~ticket")) if count else set()
+    )
+    priced_for = stems(
+        hit["it"][0] for rate in rates for hit in rate.find_all("@person <it: @place> ~ticket")
+    )
+    require(not (sorted_by and priced_for - sorted_by), "other tickets are counted than are priced")

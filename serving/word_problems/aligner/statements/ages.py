@@ -9,7 +9,7 @@ from serving.word_problems.aligner.rewriting import joined, reworded
 from serving.word_problems.aligner.statements.facts import Statement, statements_in
 from serving.word_problems.aligner.statements.folding import copula, fold_groups, operand
 from serving.word_problems.aligner.statements.measures import common_unit, without_unit_requests
-from serving.word_problems.aligner.statements.people import People
+from serving.word_problems.aligner.statements.people import People, Person
 from serving.word_problems.aligner.tokens import Token, expect, merged, replace, require
 from serving.word_problems.setup import Family
 
@@ -38,6 +38,12 @@ _EVERYONE = (
 def _tense(tokens: Sequence[Token]) -> str:
     words = {token.word for token in tokens}
     return "future" if words & {"will", "would"} else "past" if words & {"was", "were"} else "present"
+
+
+def _seniority(person: Person) -> int:
+    is_elder = "elder" in person.tags or any(name.startswith(("older", "elder")) for name in person.names)
+    is_junior = "junior" in person.tags or any(name.startswith("younger") for name in person.names)
+    return is_elder - is_junior
 
 
 class _Ages:
@@ -170,11 +176,20 @@ class _Ages:
         stated = {name for left, right, _ in self._ledger.equations for name in (left - right).terms}
         for person, age in self._ages.items():
             require(stated.issuperset(age.terms), f"nothing is said of the age of {person.label}")
+        self._require_elders_older()
         for shift in self._shifts if self._ledger.solution() else ():
             for age in self._ages.values():
                 self._ledger.require_positive(
                     age + shift + fixed(1), "someone is not yet born at a stated time"
                 )
+
+    def _require_elders_older(self) -> None:
+        """A mother or an "older brother" must come out the older of two people."""
+        if len(self._ages) != 2:
+            return
+        (first, a), (second, b) = self._ages.items()
+        if lead := _seniority(first) - _seniority(second):
+            self._ledger.require_positive(a - b if lead > 0 else b - a, "the elder does not come out older")
 
     def _enter(self, statement: Statement, shift: dict[str, Form]) -> None:
         if not statement.targets:

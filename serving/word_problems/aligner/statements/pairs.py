@@ -20,6 +20,7 @@ _MEASURES = {
 }
 _MEASURE = "|".join(f"~{measure}" for measure in _MEASURES)
 _PLURALS = "|".join(f"{measure}s" for measure in _MEASURES)
+_OF_AN_AGE = ("baby", "infant", "toddler", "teen", "teenager", "adult", "senior")
 CUE = f"({_MEASURE}) of the? @n2 @plural|^ @n2 @plural have (ages|a (combined|total) ({_MEASURE}))"
 
 
@@ -28,6 +29,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     nouns = {token.stem for token in whole.tagged("label")} - {"second"}
     expect(len(measures) == 1 == len(nouns), "the things are not two of a kind")
     (measure,), (noun,) = measures, nouns
+    require(measure != "age" or noun not in _OF_AN_AGE, f"'{noun}' limits the ages")
     dimension, words = _MEASURES[measure]
     for sentence in sentences if measure != "age" else ():
         is_vague = sentence.find("@wh _* (@plural|they|them)") and not sentence.find(

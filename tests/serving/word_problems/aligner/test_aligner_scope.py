@@ -139,7 +139,26 @@ STATEMENTS = {
         "a rug > a hexagonal rug",
     ],
 }
-PROBLEMS = PEERS | TRADES | STATEMENTS
+ROLES = {
+    "A clinic has 20 employees. There are 6 more nurses than doctors. How many doctors are there?": [
+        "7",
+        "than doctors. How many doctors > than visitors. How many visitors",
+        "clinic has 20 employees > village has 20 people",
+        "20 employees > 20 new employees",
+    ],
+    "Ida earns $8 an hour as a clerk and $10 an hour as a coach. She worked 20 hours and earned $180. "
+    "How many hours did she work as a clerk?": ["10", "and earned > and spent"],
+    "Ned is 6 years older than his sister. The sum of their ages is 20. How old is Ned?": [
+        "13",
+        "his sister > his older sister",
+        "his sister > his father",
+    ],
+    "Ida has 10 coins, all dimes and nickels. The coins are worth $0.80. How many dimes does she have?": [
+        "6",
+        "are worth > sold for",
+    ],
+}
+PROBLEMS = ROLES | PEERS | TRADES | STATEMENTS
 
 
 @pytest.mark.parametrize("text", PROBLEMS)
