@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from serving.word_problems.grammar.forms import Form, deep_words, require, tagged
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, place, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, is_plural, stem
 from serving.word_problems.grammar.quantities import number
+
+THAT_WATER = re.compile(r"\b(much|many \w+) of (the|this|that|its|his|her|their) water\b(?! (that|which))")
 
 
 @dataclass(eq=False)
@@ -99,3 +101,16 @@ def priced_by_unit(fact: Form) -> Form:
         return fact
     price = Form((*fact.form("price"), ("per", fact.word("by"))))
     return Form((key, price if key == "price" else value) for key, value in fact)
+
+
+def check_wording(facts: list[Form]) -> None:
+    """ "A cup of" is an amount, and after "salt water", "that water" is not pure."""
+    counted = {q.word("unit") for q in deep_forms(facts, "q") if number(q) == 1}
+    counted |= {*deep_words(facts, "per"), *deep_words(facts, "by")}
+    measures = {*deep_words(facts, "unit"), *deep_words(facts, "in")}
+    salted = any(fact.form("strength") and "water" in fact.words("w") for fact in facts)
+    for fact in facts:
+        said = fact.word("said").lower()
+        for word in re.findall(r"\ban? (?:small |large |big )?([a-z]+) of\b", said):
+            place(fact, word in counted or not (word in measures or is_a(word, "SPOONFUL")))
+        place(fact, not (salted and THAT_WATER.search(said)))

@@ -18,6 +18,8 @@ KINDS = frozenset(map(stem, members("ACCOUNT")))
 BETWEEN_RATES = "(%|percent).*(years|months?|weeks|days).*(%|percent)"
 REPAID = r"\b(they|both) (paid|pay|returned|gave)"
 THAT_GOAL = "(that|this) (amount|much|income)$"
+AMOUNT_FROM = r"(?i)\b(how (much|many)|amounts?)( (?!(if|to|so|when|and)\b)\w+)* from\b"
+GAINS = r"\b(earn|income|yield|dividend|profit)"
 UNCLEAR = "cannot tell the accounts apart"
 
 
@@ -208,6 +210,10 @@ class _Interest:
         invests = {"invest", "deposit", "put", "place"} & set(deep_words(facts, "deal")) and owing == {False}
         require(not (invests and deep_words(facts, "cost")), "a charge on an investment is no gain")
         require(len(owing) < 2, "it mixes what is invested with what is owed")
+        story = " ".join(fact.word("said") for fact in facts).lower()
+        require(True not in owing or not re.search(GAINS, story), "what is borrowed earns nothing")
+        for fact in [] if True in owing else tagged(facts, "ask"):  # what is from an account is its interest
+            place(fact, fact.word("earned") or not re.search(AMOUNT_FROM, fact.word("said")))
         whole = tagged(facts, "principal") or not tagged(facts, "holds")
         require(whole or not deep_words(facts, "rest"), "cannot tell what 'the rest' is the rest of")
         for tag in ("principal", "earned"):

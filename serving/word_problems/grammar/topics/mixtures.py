@@ -31,6 +31,7 @@ from serving.word_problems.grammar.quantities import (
 )
 from serving.word_problems.grammar.topics.blends import (
     Stuff,
+    check_wording,
     content_words,
     is_bill,
     is_general,
@@ -56,6 +57,7 @@ def interpret(facts: list[Form]) -> Setup:
         not {*MIXES, "contain", "include"} & set(deep_words(opening, "verb")),
         "the opening may name what is mixed",
     )
+    check_wording(facts)
     facts = [priced_by_unit(fact) for fact in facts if not recalls_both(fact, facts)]
     if tagged(facts, "replace"):
         return _Mixture(facts).replacement()

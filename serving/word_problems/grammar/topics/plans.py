@@ -35,6 +35,7 @@ from serving.word_problems.grammar.topics.mentions import (
     unit_key,
 )
 from serving.word_problems.grammar.topics.parties import check_one_person
+from serving.word_problems.grammar.topics.purposes import check_purposes
 from serving.word_problems.grammar.topics.tariffs import check_charges, check_compared, check_jobs
 from serving.word_problems.setup import Domain, Setup
 
@@ -57,6 +58,7 @@ def interpret(facts: list[Form]) -> Setup:
     check_mentions(facts)
     check_jobs(facts)
     opening, facts = split_opening(facts)
+    check_purposes(facts, opening)
     periodic = set(deep_words(facts, "per")) & set(PERIODS)
     lasting = deep_words(opening, "lasting") or any("weekend" in fact.word("said") for fact in opening)
     require(not (periodic and lasting), "cannot tell how long the hire lasts")
