@@ -16,7 +16,9 @@ from serving.word_problems.setup import Setup
 from serving.word_problems.solver import Unsolved, solve
 
 HANDLE_FORMAT = 1
-_PROBE = "12"  # any number does: a probe tests the wording, and may well give a negative or a fraction
+# A probe tests the wording, and may well give a negative or a fraction. There are two, since a reader refuses
+# some results, such as a side of no length.
+_PROBES = ("12", "120")
 _SETTLED = (None, "negative_quantity", "fractional_count")
 _QUESTION_SENTENCE = re.compile(
     r"(?<=[.!?])\s+(?=(?:how|what|find|determine|calculate)\b|(?:[^.!?]|\.\d)*\?)", re.IGNORECASE
@@ -44,7 +46,7 @@ def request_for(problem: object, attempt: Attempt) -> Request | None:
         return None
     for question in candidate_questions(problem, attempt.setup):
         request = Request(problem, attempt.setup, question)
-        if _complete(request, _PROBE).reason in _SETTLED:
+        if any(_complete(request, probe).reason in _SETTLED for probe in _PROBES):
             return request
     return None
 
