@@ -1,6 +1,8 @@
 """Ages now, earlier and later."""
 
 from dataclasses import dataclass
+from fractions import Fraction
+from itertools import permutations
 
 from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
 from serving.word_problems.grammar.context import GENDERS, gender
@@ -17,6 +19,7 @@ from serving.word_problems.grammar.forms import (
 )
 from serving.word_problems.grammar.lexicon import is_a, stem
 from serving.word_problems.grammar.quantities import number
+from serving.word_problems.grammar.topics.seniority import check_age_group, generation, seniority
 from serving.word_problems.setup import Setup
 
 SPEAKERS = {"i": "me", "me": "me", "my": "me", "you": "you", "your": "you"}
@@ -188,7 +191,29 @@ class _Ages:
         present = self.draft.values([person.age for person in self.people])
         lived = self.draft.values(self.lived) if min(present, default=0) >= 0 else []
         confirm(min(lived, default=0) >= 0, "it speaks of a time before someone was born")
+        if present and min(present) >= 0:
+            self._check_seniority(dict(zip(self.people, present, strict=True)))
         return setup
+
+    def _check_seniority(self, ages: dict[_Person, Fraction]) -> None:
+        for person, age in ages.items():
+            if len(person.name + person.kin) == 1:
+                check_age_group(stem((person.name + person.kin)[0]), [age])
+        for person, other in permutations(self.people, 2):
+            if self._is_relative_of(person, other):
+                lead = seniority(person.kin)
+            elif generation(person.kin) and generation(other.kin) and person.owner == other.owner:
+                lead = generation(person.kin) - generation(other.kin)
+            else:
+                continue
+            fits = not lead or lead * (ages[person] - ages[other]) > 0
+            confirm(fits, f"the ages do not fit the word '{' '.join(person.kin)}'")
+
+    def _is_relative_of(self, person: _Person, other: _Person) -> bool:
+        if person.owner:
+            return person.owner in (other.name, other.name[:1], other.kin)
+        unowned = [one for one in self.people if not one.owner and one.kin not in self.possessives]
+        return person.kin in self.possessives and unowned == [other]
 
     def unchecked_setup(self) -> Setup:
         timed = ""

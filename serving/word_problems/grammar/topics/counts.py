@@ -18,6 +18,7 @@ from serving.word_problems.grammar.topics.deeds import check_deeds
 from serving.word_problems.grammar.topics.ellipses import spelled_out
 from serving.word_problems.grammar.topics.scope import check_scope, placed
 from serving.word_problems.grammar.topics.strays import check_strays
+from serving.word_problems.grammar.topics.totals import check_totals
 from serving.word_problems.grammar.unnamed import ORDINALS
 from serving.word_problems.setup import Setup
 
@@ -37,6 +38,7 @@ class _Counts:
         self.kinds = Catalogue(facts)
         for prop in deep_forms(self.opening, "object"):
             self.kinds.take_as_general(prop)
+        self.unplaced = facts
         self.facts = [placed(fact, self.kinds) for fact in facts]
         self.draft = Draft()
         self.arithmetic = Arithmetic(self.draft, self._count)
@@ -89,6 +91,7 @@ class _Counts:
         money = bool(nouns) and nouns <= keys(["coin", "bill"])
         currency = all(kind.head in CURRENCY or (money and not kind.spelled) for kind in self.kinds.all)
         check_deeds(self.facts, self.valued, self.kinds.priced, currency)
+        check_totals(self.unplaced, self.kinds)
         for fact in tagged(self.facts, "ask"):
             self._ask(fact)
         require(self.draft.binds_all(), "it names a kind and gives no fact about it")

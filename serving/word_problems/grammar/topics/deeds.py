@@ -164,7 +164,7 @@ def _price_bears(fact: Form, deeds: set[str], unowned: bool) -> bool:
 def _parts_bear(fact: Form, dimension: str, deeds: set[str], rated: bool) -> bool:
     """Whether a total of legs, points or pounds is of the things counted."""
     verb, deed = _verb(fact), _deed(fact, trade=False)
-    if dimension == "point" and deeds & TRIES:
+    if dimension == "point" and (deeds & TRIES or (verb == "need" and deeds - {"need"})):
         return False
     theirs = deed == "have" and verb != "be" and not fact.form("who").words("w")
     return (

@@ -22,6 +22,7 @@ from serving.word_problems.grammar.things import keys
 from serving.word_problems.grammar.topics.gauge import PROPERTIES, Gauge
 from serving.word_problems.grammar.topics.named import Named
 from serving.word_problems.grammar.topics.references import spelled_out
+from serving.word_problems.grammar.topics.seniority import check_age_group
 from serving.word_problems.grammar.topics.terms import check_settings
 from serving.word_problems.grammar.unnamed import Unnamed, settle
 from serving.word_problems.setup import Setup
@@ -160,5 +161,7 @@ def _unnamed(facts: list[Form], gauge: Gauge) -> Setup:
         for index in things.each() if fact.word("every") else [things.place_of(fact.form("x"))]:
             gauge.ask(things.draft, fact, things.members[index], things.labels[index])
     if gauge.aspect == "age":
+        if gauge.unit == "year":
+            check_age_group(noun, things.draft.values(things.members))
         return things.draft.finish("ages")
     return things.draft.finish("perimeter" if noun == "side" else "sum_and_difference")

@@ -33,11 +33,11 @@ def check_strays(opening: list[Form], facts: list[Form], kinds: Catalogue) -> No
         require(alike, "one price may be of something else")
 
 
-def _heads(fact: Form, *roles: str) -> list[str]:
+def heads_of(fact: Form, *roles: str) -> list[str]:
     return [word for role in roles for form in fact.forms(role) for word in form.words("w")[-1:]]
 
 
-def _told(facts: list[Form]) -> set[str]:
+def words_told(facts: list[Form]) -> set[str]:
     return {word for fact in facts for word in re.findall(r"[\w-]+", fact.word("said").lower())}
 
 
@@ -54,32 +54,32 @@ def _check_part(count: Form, others: list[Form], kinds: Catalogue) -> None:
     """ "20 adults in the cast" need not be all the adults who paid."""
     meant = kinds.meant(count)
     if len(meant) == 1 and meant[0].is_person:
-        place(count, set(_heads(count, "at")) <= _told(others) and count.word("verb") != "have")
-        place(count, _told([count]).isdisjoint(BELONGING))
+        place(count, set(heads_of(count, "at")) <= words_told(others) and count.word("verb") != "have")
+        place(count, words_told([count]).isdisjoint(BELONGING))
 
 
 def _check_question(question: Form, earlier: list[Form]) -> None:
     """What was sold says nothing of a seller's stock or staff, nor what was bought of a supplier's."""
     if not is_a(question.word("verb"), "SELL"):
-        place(question, not set(_heads(question, "who")) & _suppliers(earlier))
+        place(question, not set(heads_of(question, "who")) & _suppliers(earlier))
     sales = [fact for fact in tagged(earlier, "count") if is_a(fact.word("verb"), "SELL")]
     if sales and question.word("verb") == "attend":
-        place(question, not set(_heads(question, "at")) & {"school", "college", "university", "church"})
+        place(question, not set(heads_of(question, "at")) & {"school", "college", "university", "church"})
     if sales and question.word("verb") in ("", "be") and not tagged(earlier, "full"):
-        sellers = {noun for fact in sales for noun in _heads(fact, "who")}
-        place(question, "now" not in question.words("tenses") or sellers.isdisjoint(_heads(question, "at")))
+        sellers = {noun for fact in sales for noun in heads_of(fact, "who")}
+        place(question, "now" not in question.words("tenses") or sellers.isdisjoint(heads_of(question, "at")))
         place(
             question,
-            _told([question]).isdisjoint(BELONGING),
+            words_told([question]).isdisjoint(BELONGING),
         )
 
 
 def _check_price(price: Form, earlier: list[Form], facts: list[Form]) -> None:
     """A price is for one thing, and holds where and when the things were counted."""
     place(price, not price.word("sum"))
-    people = any(is_a(word, "PERSON") for word in _heads(price, "item"))
+    people = any(is_a(word, "PERSON") for word in heads_of(price, "item"))
     place(price, not (people and price.word("held") and dimension(price.form("q")) == "money"))
-    sites = _heads(price, "at")
+    sites = heads_of(price, "at")
     place(price, not any(map(is_lot, sites)))
     stated = tagged(facts, "count", "value", "compare")
     traded = any(is_a(fact.word("verb"), "SELL") or is_a(fact.word("verb"), "BUY") for fact in stated)
@@ -87,13 +87,15 @@ def _check_price(price: Form, earlier: list[Form], facts: list[Form]) -> None:
     for when in price.forms("when"):
         past = "last" in when.words("w") or when.word("year")
         place(price, not past or price is facts[0] or any(when in fact.forms("when") for fact in stated))
-    sellers = [fact for fact in earlier if is_a(fact.word("verb"), "SELL") and _heads(fact, "who")]
-    for site in (site for site in sites if sellers and site not in _told(earlier)):
+    sellers = [fact for fact in earlier if is_a(fact.word("verb"), "SELL") and heads_of(fact, "who")]
+    for site in (site for site in sites if sellers and site not in words_told(earlier)):
         rivals = any(is_a(word, "EVENT") for word in deep_words(earlier, "w"))
         place(price, is_a(site, "GENERAL_SETTING") or (is_a(site, "EVENT") and not rivals))
     buyers = [fact for fact in stated if is_a(fact.word("verb"), "BUY") and fact.word("verb") != "rent"]
-    if buyers and any(is_a(word, "SELL") for word in _told([price])):
-        shops = any(is_a(noun, "BUSINESS") or noun in ("shop", "store") for noun in _heads(buyers[0], "who"))
+    if buyers and any(is_a(word, "SELL") for word in words_told([price])):
+        shops = any(
+            is_a(noun, "BUSINESS") or noun in ("shop", "store") for noun in heads_of(buyers[0], "who")
+        )
         who = price.form("who")
         same = who.word("pronoun") not in ("", "they") and buyers[0] in earlier
         same = same or (bool(who) and who.words("w") == buyers[0].form("who").words("w"))
@@ -114,7 +116,7 @@ def is_lot(noun: str) -> bool:
 
 def _check_takings(total: Form, earlier: list[Form], kinds: Catalogue) -> None:
     """What "the raffle" brought in is not the money for concert tickets."""
-    told, said = _told(earlier), total.word("said").lower()
+    told, said = words_told(earlier), total.word("said").lower()
     sold = any(is_a(fact.word("verb"), "SELL") for fact in tagged(earlier, "count"))
     place(total, not (sold and "cost to " in said))
     container = re.search(r"\bthe (\w+) (?:is|was) worth", said)

@@ -13,7 +13,7 @@ from serving.word_problems.grammar.forms import (
     tagged,
 )
 from serving.word_problems.grammar.lexicon import is_a, listed, stem
-from serving.word_problems.grammar.topics.strays import is_lot
+from serving.word_problems.grammar.topics.strays import heads_of, is_lot, words_told
 
 
 def _is_bill(fact: Form) -> bool:
@@ -105,6 +105,29 @@ def _check_prices(facts: list[Form]) -> None:
         )
 
 
+def _check_later_bills(facts: list[Form]) -> None:
+    """A later purchase is made in the same market, and its total does not take in the earlier one."""
+    for index, fact in enumerate(facts):
+        earlier = [other for other in facts[:index] if _is_bill(other)]
+        if not earlier or not _is_bill(fact):
+            continue
+        said, told = fact.word("said").lower(), words_told(facts[:index])
+        for site in heads_of(fact, "at"):
+            elsewhere = re.search(rf"\bat (an?|the) (\S+ )?{re.escape(site)}\b", said)
+            place(fact, site in told or not elsewhere or is_a(site, "GENERAL_SETTING"))
+        if (running := re.search("(grand|combined) total", said)) and running[1] not in told:
+            buyer = set(fact.form("who").words("w"))
+            place(fact, buyer and not buyer <= told)
+
+
+def _check_holdings(facts: list[Form]) -> None:
+    """What someone has "in all" may be more than their part of what is in the jar."""
+    if facts[0].word("aspect") == "have" and facts[0].forms("at"):
+        for fact in facts[1:]:
+            alone = any(fact.form(side).tag == "item" for side in "lx") and not fact.form("y")
+            place(fact, not (alone and fact.word("sum")) or fact.forms("at"))
+
+
 def check_settings(facts: list[Form]) -> None:
     """Purchases may be by anyone on any day, but at one place. All else is at one time too."""
     kept = [
@@ -138,6 +161,8 @@ def check_settings(facts: list[Form]) -> None:
     require(len(set(deep_words(facts, "deal"))) < 2, "things may be bought and sold at different prices")
     _check_sellers(facts)
     _check_prices(facts)
+    _check_later_bills(facts)
+    _check_holdings(facts)
     if cycles := set(deep_words(facts, "cycle")):
         recurring = all(fact.word("cycle") for fact in tagged(facts, "eq"))
         unmeasured = not deep_words(facts, "per") and not cycles & {stem(w) for w in deep_words(facts, "w")}
