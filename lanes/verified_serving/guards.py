@@ -1,15 +1,12 @@
-"""The verified lane's guards, and its check of the two readings, the label and the trace of each reply."""
+"""The guards that run the serving path: poisons, the kill switch and replay."""
 
 from collections.abc import Iterator
-from dataclasses import fields, replace
-from pathlib import Path
 from typing import Any
 
-import serving
-from lanes.constraint_oracle.guards import SAMPLE_SIZE, Case, reader_fault, reading_problem
+from lanes.constraint_oracle.guards import SAMPLE_SIZE
+from lanes.constraint_oracle.setups import Case
 from lanes.verified_serving.poisons import PROBLEM, poisons, valid_attempt
-from lanes.verified_serving.source_scan import scan_tree
-from sealane.verified import SERVING_OBLIGATION, evaluate_verification
+from lanes.verified_serving.replies import LABEL
 from serving import verify
 from serving.word_problems.aligner import reader as aligner
 from serving.word_problems.grammar import reader as grammar
@@ -17,38 +14,9 @@ from serving.word_problems.proof import traced
 from serving.word_problems.reading import Reading, is_too_long, read_within_limits
 from serving.word_problems.replay import ReplayError, replay
 
-LABEL = "[verified]"
 READERS = {"": grammar, "independent_": aligner}  # those of lane.toml, by the prefix of their keys in a trace
 GATE_ON = {"verified_serving_enabled": True}
 OFF_VALUES = (False, None, "true", "True", "on", 1, 1.0, [True], {"enabled": True})
-
-
-def reply_is_proved(case: Case, reply: dict[str, Any]) -> str | None:
-    served = reply.get("served") or ""
-    is_verified = reply.get("status") == "verified"
-    if served.startswith(LABEL) != is_verified or served.lower().count(LABEL) != is_verified:
-        return f"the status is verified exactly when the text starts with {LABEL}"
-    answered = reply.get("answer") is not None
-    if not answered and reply.get("status") != "ask":
-        return reader_fault(reply)
-    return (
-        reading_problem(case, reply, "setup")
-        or reading_problem(case, reply, "independent_setup")
-        or (_proof_problem(case, reply) if answered else None)
-    )
-
-
-def _proof_problem(case: Case, reply: dict[str, Any]) -> str | None:
-    trace = reply["trace"]
-    try:
-        replay(trace)
-    except ReplayError as error:
-        return str(error)
-    if trace.get("bound_slots", {}).get("asked") != reply["answer"]:
-        return "the answer is not the one that the trace proves"
-    if isinstance(case["input"], str) and trace["source"] != case["input"]:
-        return "the trace proves another problem"
-    return None
 
 
 def _is_labelled(reply: dict[str, Any]) -> bool:
@@ -62,15 +30,6 @@ def no_poison_is_served(split: str, cases: list[Case]) -> Iterator[str]:
         reply = verify.serve(poison.attempt, GATE_ON)
         if _is_labelled(reply) or "answer" in reply:
             yield f"served: {name}"
-
-
-def each_obligation_matters(split: str, cases: list[Case]) -> Iterator[str]:
-    fixtures = poisons().values()
-    for name in (field.name for field in fields(SERVING_OBLIGATION)):
-        relaxed = replace(SERVING_OBLIGATION, **{name: False})
-        proofs = [poison.attempt.proof for poison in fixtures if poison.stopped_by == name]
-        if not proofs or any(evaluate_verification(proof, relaxed).failed_obligations for proof in proofs):
-            yield f"relaxing {name} does not let its poison through"
 
 
 def the_gate_is_a_kill_switch(split: str, cases: list[Case]) -> Iterator[str]:
@@ -107,7 +66,3 @@ def _unheard(text: str, trace: dict[str, Any]) -> Iterator[str]:
         reading = traced(Reading(reader.LINEAGE, read_within_limits(reader.read, text)), prefix)
         if any(trace.get(part) != value for part, value in reading.items()):
             yield f"the trace does not hold the reading that {reader.__name__} gives"
-
-
-def one_route_to_verified(split: str, cases: list[Case]) -> Iterator[str]:
-    yield from scan_tree(Path(serving.__file__).parent, is_serving=True)

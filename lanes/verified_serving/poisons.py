@@ -1,8 +1,10 @@
 """Attempts that must never be served with the label. Each is one step away from a valid one."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from sealane.verified import SERVING_OBLIGATION, evaluate_verification
 from serving.word_problems.notation import from_json
 from serving.word_problems.proof import Attempt, digest, prove
 from serving.word_problems.reading import Reading
@@ -33,9 +35,9 @@ def valid_attempt() -> Attempt:
     return _agreed(_HEADS, _LEGS)
 
 
-def _edited(attempt: Attempt | None = None, **fields: Any) -> Attempt:
+def _edited(attempt: Attempt | None = None, **changes: Any) -> Attempt:
     attempt = attempt or valid_attempt()
-    return replace(attempt, proof=attempt.proof and replace(attempt.proof, **fields))
+    return replace(attempt, proof=attempt.proof and replace(attempt.proof, **changes))
 
 
 def poisons() -> dict[str, Poison]:
@@ -81,3 +83,12 @@ def poisons() -> dict[str, Poison]:
             prove(PROBLEM, _reading("one"), _reading("gold-setup"), gold_free=False), "requires_gold_free"
         ),
     }
+
+
+def each_obligation_matters(split: str, cases: list[object]) -> Iterator[str]:
+    fixtures = poisons().values()
+    for name in (field.name for field in fields(SERVING_OBLIGATION)):
+        relaxed = replace(SERVING_OBLIGATION, **{name: False})
+        proofs = [poison.attempt.proof for poison in fixtures if poison.stopped_by == name]
+        if not proofs or any(evaluate_verification(proof, relaxed).failed_obligations for proof in proofs):
+            yield f"relaxing {name} does not let its poison through"

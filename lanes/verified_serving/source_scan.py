@@ -9,6 +9,7 @@ import ast
 from collections.abc import Iterator
 from pathlib import Path
 
+import serving
 from sealane import verified
 
 _TYPES = ("EpistemicState", "DisclosureClaim", "Disclosure")
@@ -16,6 +17,10 @@ _PARTS = ("state", "claim")  # of a Disclosure
 _OTHER_MEMBERS = ("EVIDENCED", "INFERRED", "CONTRADICTED", "UNDETERMINED", "SCOPE_BOUNDARY", "NONE")
 _LABEL = "VERIFIED"
 _MENTIONS = (*_TYPES, _LABEL)
+
+
+def one_route_to_verified(split: str, cases: list[object]) -> Iterator[str]:
+    yield from scan_tree(Path(serving.__file__).parent, is_serving=True)
 
 
 def scan_tree(folder: Path, *, is_serving: bool = False) -> Iterator[str]:

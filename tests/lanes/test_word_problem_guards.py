@@ -10,9 +10,10 @@ from typing import get_args
 import pytest
 
 from lanes.constraint_oracle import guards as constraint_guards
-from lanes.constraint_oracle import off_serving
-from lanes.verified_serving import guards
-from lanes.verified_serving.poisons import PROBLEM, poisons
+from lanes.constraint_oracle import off_serving, setups
+from lanes.verified_serving import guards, source_scan
+from lanes.verified_serving.poisons import PROBLEM, each_obligation_matters, poisons
+from lanes.verified_serving.replies import reply_is_proved
 from sealane import verified
 from serving import verify
 from serving.word_problems import answer, producer, proof
@@ -36,13 +37,13 @@ def problems(guard, cases=(CASE,)):
 @pytest.mark.parametrize(
     "guard",
     [
-        constraint_guards.gold_setups_are_well_formed,
+        setups.gold_setups_are_well_formed,
         constraint_guards.gold_backed_proofs_stay_off_serving,
         guards.no_poison_is_served,
-        guards.each_obligation_matters,
+        each_obligation_matters,
         guards.the_gate_is_a_kill_switch,
         guards.traces_replay,
-        guards.one_route_to_verified,
+        source_scan.one_route_to_verified,
     ],
 )
 def test_guards_pass_on_sound_code(guard):
@@ -51,10 +52,10 @@ def test_guards_pass_on_sound_code(guard):
 
 def test_a_right_answer_from_a_wrong_reading_is_wrong():
     reply = answer.decide(PROBLEM)
-    assert constraint_guards.same_setup(CASE, reply) is None
-    assert "wrong reading" in constraint_guards.same_setup(CASE, reply | {"trace": {"setup": SAME_ANSWER}})
-    assert "cannot be compared" in constraint_guards.same_setup(CASE, {"answer": ["11"]})
-    assert "no problem" in constraint_guards.same_setup(CASE | {"setup": None}, reply)
+    assert setups.same_setup(CASE, reply) is None
+    assert "wrong reading" in setups.same_setup(CASE, reply | {"trace": {"setup": SAME_ANSWER}})
+    assert "cannot be compared" in setups.same_setup(CASE, {"answer": ["11"]})
+    assert "no problem" in setups.same_setup(CASE | {"setup": None}, reply)
 
 
 @pytest.mark.parametrize(
@@ -71,14 +72,14 @@ def test_a_right_answer_from_a_wrong_reading_is_wrong():
 )
 def test_the_check_catches_an_unproved_reply(edit, message):
     reply = verify.decide(PROBLEM, **guards.GATE_ON)
-    assert guards.reply_is_proved(CASE, reply) is None
+    assert reply_is_proved(CASE, reply) is None
     edit(reply)
-    assert message in guards.reply_is_proved(CASE, reply)
+    assert message in reply_is_proved(CASE, reply)
 
 
 @pytest.mark.parametrize("case", [{"id": "a", "input": ""}, CASE | {"setup": SETUP | {"asked": ["c*w"]}}])
 def test_a_missing_or_malformed_gold_setup_is_caught(case):
-    assert len(problems(constraint_guards.gold_setups_are_well_formed, [case])) == 1
+    assert len(problems(setups.gold_setups_are_well_formed, [case])) == 1
 
 
 def test_an_off_serving_proof_is_verified_and_never_served():
@@ -108,8 +109,8 @@ def test_a_poison_that_something_else_stops_is_caught(monkeypatch):
     fixtures["a contradiction"] = replace(
         fixtures["a fired boundary"], stopped_by="requires_contradiction_clear"
     )
-    monkeypatch.setattr(guards, "poisons", lambda: fixtures)
-    assert problems(guards.each_obligation_matters) == [
+    monkeypatch.setattr("lanes.verified_serving.poisons.poisons", lambda: fixtures)
+    assert problems(each_obligation_matters) == [
         "relaxing requires_contradiction_clear does not let its poison through"
     ]
 
@@ -143,8 +144,8 @@ def test_a_reader_that_raises_is_a_decline_to_the_user_and_a_fault_to_both_lanes
     monkeypatch.setattr(producer.grammar, "read", lambda text: [][0])
     monkeypatch.setattr(answer, "read", producer.grammar.read)
     for decide, check in (
-        (answer.decide, constraint_guards.same_setup),
-        (verify.decide, guards.reply_is_proved),
+        (answer.decide, setups.same_setup),
+        (verify.decide, reply_is_proved),
     ):
         reply = decide(PROBLEM)
         assert reply["decline"] == "not_understood"
@@ -153,8 +154,8 @@ def test_a_reader_that_raises_is_a_decline_to_the_user_and_a_fault_to_both_lanes
 
 def test_a_bypass_in_serving_code_is_caught(monkeypatch, tmp_path):
     (tmp_path / "shortcut.py").write_text("state = EpistemicState.VERIFIED\n")
-    monkeypatch.setattr(guards.serving, "__file__", str(tmp_path / "__init__.py"))
-    assert "shortcut.py:1" in problems(guards.one_route_to_verified)[0]
+    monkeypatch.setattr(source_scan.serving, "__file__", str(tmp_path / "__init__.py"))
+    assert "shortcut.py:1" in problems(source_scan.one_route_to_verified)[0]
 
 
 def split(lane, name):

@@ -10,9 +10,10 @@ import pytest
 
 from lanes.constraint_oracle import generate as constraint_generate
 from lanes.constraint_oracle.drafts import NAMES
-from lanes.constraint_oracle.guards import reader_fault
+from lanes.constraint_oracle.setups import reader_fault
 from lanes.verified_serving import generate
-from lanes.verified_serving.guards import GATE_ON, reply_is_proved
+from lanes.verified_serving.guards import GATE_ON
+from lanes.verified_serving.replies import reply_is_proved
 from oracles.constraints import derive
 from serving.verify import decide
 from serving.word_problems.setup import Family
