@@ -1,5 +1,6 @@
 """The `sealane` command. Each subcommand is imported only when it is used, so that start-up stays quick."""
 
+import gc
 import io
 import signal
 import sys
@@ -89,6 +90,7 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(20_000)  # Cases and syntax trees are many objects with no cycles to collect.
     sys.exit(_exit_code(sys.argv[1:] if arguments is None else arguments))
 
 

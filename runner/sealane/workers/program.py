@@ -4,6 +4,7 @@ It imports the standard library alone, so that nothing of ours is in the process
 A reply line is the JSON of the returned value. A line that starts with "!" is a message of the worker's own.
 """
 
+import gc
 import json
 import os
 import sys
@@ -189,6 +190,7 @@ def main() -> None:
     batches = os.fdopen(requests, "rb")
     start = json.loads(batches.readline())
     sys.path[:0] = start["path"]
+    gc.set_threshold(5000)  # The default, 700 before Python 3.13, slows loading and busy deciders.
     ignore_cached_bytecode()
     watch_loading(channel, os.getcwd())
     try:
