@@ -19,9 +19,7 @@ class Unit:
 
 
 def data_lines(name: str) -> list[str]:
-    """The lines of a list, and then those of its supplements, such as `rates.words.txt`."""
-    paths = [_DATA / f"{name}.txt", *sorted(_DATA.glob(f"*.{name}.txt"))]
-    lines = [line for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
+    lines = (_DATA / f"{name}.txt").read_text(encoding="utf-8").splitlines()
     return [line.strip() for line in lines if line.strip() and not line.startswith("#")]
 
 
@@ -87,6 +85,7 @@ def _sets() -> dict[str, frozenset[str]]:
 
 
 PERIODS = {"hour": "hourly", "day": "daily", "week": "weekly", "month": "monthly", "year": "yearly"}
+ORDINALS = ("first", "second", "third", "fourth", "fifth")
 SETS = _sets()
 CLASSES = _gather("words")
 COVERS = _gather("covers")

@@ -38,7 +38,7 @@ class Numerals:
     def __init__(self, words: Sequence[Token]) -> None:
         self._words = words
 
-    def _word(self, at: int) -> str:
+    def word(self, at: int) -> str:
         return self._words[at].word if at < len(self._words) else ""
 
     def _hyphenated(self, at: int) -> bool:
@@ -46,13 +46,13 @@ class Numerals:
 
     def read(self, at: int) -> tuple[Fraction, int, str] | None:
         """The value, the position after it, and whether it is a "multiple", "fraction", "decimal" or "plain"."""
-        word = self._word(at)
+        word = self.word(at)
         if word in _MULTIPLES:
             return Fraction(_MULTIPLES[word]), at + 1, "multiple"
         if word == "half":
             return Fraction(1, 2), at + 1, "fraction"
-        if word in ("a", "an") and (word := self._word(at + 1)) in _PARTS:
-            is_fraction = word == "half" or self._word(at + 2) in ("of", "as")
+        if word in ("a", "an") and (word := self.word(at + 1)) in _PARTS:
+            is_fraction = word == "half" or self.word(at + 2) in ("of", "as")
             return (Fraction(1, _PARTS[word]), at + 2, "fraction") if is_fraction else None
         whole = self._figure(at) or self._spelled(at)
         if whole is None:
@@ -61,56 +61,54 @@ class Numerals:
         return value, end, "plain" if value.denominator == 1 else "decimal" if "." in word else "fraction"
 
     def _with_parts(self, value: Fraction, end: int) -> Reading:
-        part = self._word(end).removesuffix("s")
+        part = self.word(end).removesuffix("s")
         # "three quarters" is coins unless it is hyphenated or goes on as a fraction does.
-        coins = part == "quarter" and not self._hyphenated(end) and self._word(end + 1) not in ("of", "as")
+        coins = part == "quarter" and not self._hyphenated(end) and self.word(end + 1) not in ("of", "as")
         if part in _PARTS and not coins and value > 0 and (value < _PARTS[part] or self._hyphenated(end)):
-            require(value < _PARTS[part] or part != self._word(end), "an ordinal is not a fraction")
+            require(value < _PARTS[part] or part != self.word(end), "an ordinal is not a fraction")
             return value / _PARTS[part], end + 1
-        if [self._word(end + step) for step in range(3)] in (["and", "a", "half"], ["and", "one", "half"]):
+        if [self.word(end + step) for step in range(3)] in (["and", "a", "half"], ["and", "one", "half"]):
             return value + Fraction(1, 2), end + 3
-        if "/" in self._word(end) and value > 0 and (extra := self._figure(end)) and 0 < extra[0] < 1:
+        if "/" in self.word(end) and value > 0 and (extra := self._figure(end)) and 0 < extra[0] < 1:
             return value + extra[0], extra[1]
         return value, end
 
     def _figure(self, at: int) -> Reading | None:
-        word = self._word(at)
+        word = self.word(at)
         if not _FIGURES.fullmatch(word):
             return None
         require(len(word) <= _LONGEST_FIGURE, "a number has too many digits")
         value = Fraction(int(word)) if word.isdecimal() else _punctuated(word)
-        scale = _SCALES_OF_FIGURES.get(self._word(at + 1))
+        scale = _SCALES_OF_FIGURES.get(self.word(at + 1))
         return (value * scale, at + 2) if scale else (value, at + 1)
 
     def _spelled(self, at: int) -> Reading | None:
         value, end, ceiling = 0, at, 10**9
-        while group := self._below_thousand(
-            end + (end > at and self._word(end) == "and" and ceiling == 1000)
-        ):
-            scale = _SCALES.get(self._word(group[1]), 1)
+        while group := self._below_thousand(end + (end > at and self.word(end) == "and" and ceiling == 1000)):
+            scale = _SCALES.get(self.word(group[1]), 1)
             if scale >= ceiling:
                 break
             value, end, ceiling = value + group[0] * scale, group[1] + (scale > 1), scale
         return (Fraction(value), end) if end > at else None
 
     def _below_thousand(self, at: int) -> tuple[int, int] | None:
-        if self._word(at) == "a" and self._word(at + 1) in ("hundred", *_SCALES):
+        if self.word(at) == "a" and self.word(at + 1) in ("hundred", *_SCALES):
             head: tuple[int, int] | None = (1, at + 1)
         else:
             head = self._below_hundred(at)
-        if head is None or self._word(head[1]) != "hundred":
+        if head is None or self.word(head[1]) != "hundred":
             return head
         end = head[1] + 1
-        tail = self._below_hundred(end + (self._word(end) == "and")) or (0, end)
+        tail = self._below_hundred(end + (self.word(end) == "and")) or (0, end)
         return head[0] * 100 + tail[0], tail[1]
 
     def _below_hundred(self, at: int) -> tuple[int, int] | None:
-        word = self._word(at)
+        word = self.word(at)
         if word in _SMALL:
             return _SMALL[word], at + 1
         if word not in _TENS:
             return None
-        ones = _SMALL.get(self._word(at + 1), 0)
+        ones = _SMALL.get(self.word(at + 1), 0)
         # In "twenty five-dollar bills" the five belongs to the dollars.
         if 0 < ones < 10 and (self._hyphenated(at + 1) or not self._hyphenated(at + 2)):
             return _TENS[word] + ones, at + 2

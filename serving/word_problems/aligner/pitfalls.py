@@ -45,7 +45,10 @@ _PITFALLS: dict[Family, list[tuple[str, str]]] = {
         (f"{_ONLY_A_PART}|~mix some of (them|it)|mixes some of", _SUBSET),
         (f"{_ASK} in (each|every|a|one) (@unit|@place)|{_ASK} ~provide", _OTHER_QUESTION),
         ("how (many @unit|much) of? @label (from|in) @det @percent", _OTHER_QUESTION),
-        ("(a|an) @unit of @det? @percent", "an amount is not accounted for in"),
+        (
+            "(^|!(@money) _) (a|an) @unit of|@money (a|an) @unit of @det? @percent",
+            "an amount is not accounted for in",
+        ),
         ("(~earn|~save) @money", "this is no price:"),
         ("(@volume|@weight) each of", "several batches are meant in"),
     ],

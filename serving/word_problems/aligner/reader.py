@@ -6,6 +6,7 @@ from serving.word_problems.aligner.counting import frame as counting
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.pitfalls import require_no_pitfall
+from serving.word_problems.aligner.rewriting import joined
 from serving.word_problems.aligner.statements import ages, digits, isosceles, numbers, pairs, parts, rectangle
 from serving.word_problems.aligner.stories import (
     current,
@@ -51,7 +52,7 @@ def read(text: str) -> Setup | Unread:
         sentences = sentences_of(text)
     except Decline as refusal:
         return Unread(str(refusal))
-    whole = Span(token for sentence in sentences for token in sentence)
+    whole = joined(sentences)
     complaints = []
     for cue, frame in _FRAMES:
         if whole.find(cue):

@@ -1,4 +1,4 @@
-"""Rewords a text into the few wordings that its frame knows, by the rules in `data/rewordings.txt`."""
+"""Rewords a text into the few wordings that its frame knows, by the rules in `data/rewordings_*.txt`."""
 
 from collections.abc import Sequence
 from functools import cache, partial
@@ -8,12 +8,14 @@ from serving.word_problems.aligner.lexicon import data_lines
 from serving.word_problems.aligner.tagging import sentences_of
 from serving.word_problems.aligner.tokens import Token, replace
 
+_LISTS = ("rewordings_rates", "rewordings_counting", "rewordings_statements")
+
 
 @cache
 def _rules_by_frame() -> dict[str, list[tuple[str, list[str]]]]:
     rules: dict[str, list[tuple[str, list[str]]]] = {}
     frames: list[str] = []
-    for line in data_lines("rewordings"):
+    for line in (line for name in _LISTS for line in data_lines(name)):
         if line.startswith("["):
             frames = line.strip("[]").split()
             continue

@@ -90,9 +90,7 @@ class _Quantities:
     def __init__(self, words: list[Token]) -> None:
         self._words = words
         self._numerals = Numerals(words)
-
-    def _word(self, at: int) -> str:
-        return self._words[at].word if at < len(self._words) else ""
+        self._word = self._numerals.word
 
     def _unit(self, at: int) -> tuple[Unit | None, int]:
         word = self._word(at)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import COVERS, SETS, covering_nouns
 from serving.word_problems.aligner.stories.kinds import ANY_THINGS, Kind, Kinds
-from serving.word_problems.aligner.stories.story import Story, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
 
 NAME = "(@label|@role)+"

@@ -7,7 +7,8 @@ from serving.word_problems.aligner.counting.setting import opener_of
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import SETS
 from serving.word_problems.aligner.stories.comparisons import Comparison
-from serving.word_problems.aligner.stories.story import Story, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Misfit, require
 
 _COUNTED = f"(@more|@less|many|much|number of|amount of) (@unit of)? <name: {NAME}>"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from serving.word_problems.aligner.counting.cast import Cast, name_after, names_in
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import SETS, covering_nouns, singular
-from serving.word_problems.aligner.stories.story import stems
+from serving.word_problems.aligner.stories.narrative import stems
 from serving.word_problems.aligner.tokens import Token
 
 _PEOPLE_COUNTED = "attendance|(family|group|party|crowd|audience|class) of @bare"

@@ -7,7 +7,8 @@ from serving.word_problems.aligner.counting.cast import Cast, names_in
 from serving.word_problems.aligner.counting.deeds import deeds_in, deeds_of
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import SCENERY, SETS
-from serving.word_problems.aligner.stories.story import Story, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import NOTHING, Token, require
 
 _SELLER = (

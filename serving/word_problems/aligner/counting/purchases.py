@@ -10,8 +10,9 @@ from serving.word_problems.aligner.forms import Form, total
 from serving.word_problems.aligner.lexicon import PERIODS, SETS, Unit
 from serving.word_problems.aligner.stories.comparisons import Comparison
 from serving.word_problems.aligner.stories.kinds import Kind
+from serving.word_problems.aligner.stories.narrative import stems
 from serving.word_problems.aligner.stories.questions import FIND, Measure, pricing, read_questions
-from serving.word_problems.aligner.stories.story import Story, stems
+from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
 from serving.word_problems.setup import Domain
 

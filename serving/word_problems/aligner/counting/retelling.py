@@ -5,7 +5,8 @@ from functools import partial
 
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.rewriting import joined
-from serving.word_problems.aligner.stories.story import WORD, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.story import WORD
 from serving.word_problems.aligner.tokens import Token, replace
 
 _OUTCOMES = {"won": "win", "win": "win", "wins": "win", "lost": "loss", "lose": "loss", "losses": "loss"}

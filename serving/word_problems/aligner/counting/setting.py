@@ -8,7 +8,8 @@ from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import COVERS, GENDERS, SCENERY, SETS
 from serving.word_problems.aligner.stories.kinds import Kind
 from serving.word_problems.aligner.stories.labels import is_in_place
-from serving.word_problems.aligner.stories.story import WORD, Story, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.story import WORD, Story
 from serving.word_problems.aligner.tokens import NOTHING, Token, require
 
 _LIST = f"({NAME} 's?)+ ((,|and|or|plus)+ (@det|some)? ({NAME} 's?)+)+"

@@ -12,6 +12,7 @@ from serving.word_problems.aligner.forms import total
 from serving.word_problems.aligner.lexicon import DEEDS, PERIODS, SETS, UNITS, Unit
 from serving.word_problems.aligner.stories.comparisons import Comparison
 from serving.word_problems.aligner.stories.kinds import Kind
+from serving.word_problems.aligner.stories.narrative import stems
 from serving.word_problems.aligner.stories.questions import (
     FIND,
     Measure,
@@ -20,7 +21,7 @@ from serving.word_problems.aligner.stories.questions import (
     pricing,
     read_questions,
 )
-from serving.word_problems.aligner.stories.story import Story, stems
+from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
 
 _DIMENSIONS = ("money", "length", "weight", "speed", "age")

@@ -11,8 +11,9 @@ from serving.word_problems.aligner.forms import total
 from serving.word_problems.aligner.lexicon import FACTS, PERIODS
 from serving.word_problems.aligner.stories.comparisons import Comparison
 from serving.word_problems.aligner.stories.kinds import Kind
+from serving.word_problems.aligner.stories.narrative import stems
 from serving.word_problems.aligner.stories.questions import counting, measuring, read_questions
-from serving.word_problems.aligner.stories.story import Story, stems
+from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
 
 _HARMLESS = (

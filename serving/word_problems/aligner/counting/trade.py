@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from serving.word_problems.aligner.counting.cast import Cast
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import SETS
-from serving.word_problems.aligner.stories.story import Story, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import require
 
 _PURPOSE = (

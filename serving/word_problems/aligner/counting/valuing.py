@@ -9,7 +9,8 @@ from serving.word_problems.aligner.counting.wording import value_name
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import FACTS, SETS, covering_nouns
 from serving.word_problems.aligner.stories.kinds import ANY_THINGS, Kind
-from serving.word_problems.aligner.stories.story import Story, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
 
 Worth = dict[Kind, Fraction]

@@ -6,12 +6,13 @@ from itertools import permutations
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, solve, variable
 from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.lexicon import ORDINALS
+from serving.word_problems.aligner.rewriting import joined
 from serving.word_problems.aligner.statements.facts import Statement, statements_in
 from serving.word_problems.aligner.statements.folding import fold_groups, operand
 from serving.word_problems.aligner.tokens import Token, merged, require
 from serving.word_problems.setup import Domain
 
-_ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _COUNT = "(@n2|@n3|@n4|@n5)"
 
 
@@ -27,7 +28,7 @@ class Roles:
         self._plural = f"({adjectives}|,)* &(@plural|numbers) ({noun})"
         self._told_apart: list[tuple[str, str]] = []
         self._introduced = self._ascending = self._numbered = False
-        whole = Span(token for sentence in sentences for token in sentence)
+        whole = joined(sentences)
         counts = {int(hit["n"][0].value) for hit in whole.find_all(f"<n: {_COUNT}> {self._noun}")}
         require(len(counts) < 2, "the text disagrees on how many things there are")
         several = whole.find(f"@role !(than)|{self._plural}")
@@ -72,12 +73,12 @@ class Roles:
             require(self.size == 2 or not role.word.endswith("er"), f"more than one may be {role.word}")
             name = f"rank{0 if 'low' in role else self.size - 1 if 'high' in role else self.size // 2}"
         else:
-            place = self.size - 1 if role.word == "last" else _ORDINALS.index(role.stem)
+            place = self.size - 1 if role.word == "last" else ORDINALS.index(role.stem)
             require(
                 place < self.size and (self.size == 2 or role.word != "other"), f"'{role.word}' is unclear"
             )
             name = f"at{place}"
-            self._numbered |= role.word in _ORDINALS
+            self._numbered |= role.word in ORDINALS
         if role.word == "one":
             self._introduce()
         self._told_apart.append((name, self._ledger.quote(hit.tokens)))
@@ -141,7 +142,7 @@ class Roles:
                 return words.lower().partition(" of ")[0]
         if self.size == 2 and not any(name.startswith("at") for name, _ in self._told_apart):
             return f"the {'smaller' if places['rank0'] == place else 'larger'} {noun}"
-        return f"the {_ORDINALS[place]} {noun}"
+        return f"the {ORDINALS[place]} {noun}"
 
     def _listing(self, places: Mapping[str, int], ranking: list[int], question: Statement) -> list[int]:
         """The order of "the numbers": by their ordinals, as the text first tells them apart, or ascending."""

@@ -2,7 +2,8 @@
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import fixed
-from serving.word_problems.aligner.stories.passage import FIND, Passage, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.passage import FIND, Passage
 from serving.word_problems.aligner.stories.screening import screen
 from serving.word_problems.aligner.tokens import require
 

@@ -6,7 +6,8 @@ from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.stories.charges import PERIOD_WORDS, Charge, Use, direction_of
-from serving.word_problems.aligner.stories.passage import Passage, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.passage import Passage
 from serving.word_problems.aligner.stories.screening import require_one_actor
 from serving.word_problems.aligner.tokens import require
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.stories.passage import FIND, Passage, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.passage import FIND, Passage
 from serving.word_problems.aligner.tokens import Misfit, Token, require
 from serving.word_problems.setup import Domain
 

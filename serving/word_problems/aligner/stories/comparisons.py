@@ -7,7 +7,8 @@ from fractions import Fraction
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, fixed
 from serving.word_problems.aligner.stories.kinds import Kind, Kinds
-from serving.word_problems.aligner.stories.story import WORD, Story, phrases, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.story import WORD, Story, phrases
 from serving.word_problems.aligner.tokens import Token, expect, require
 
 _GAP = "(!(@q|than|as|@more|@less) _)"

@@ -8,7 +8,8 @@ from serving.word_problems.aligner.forms import Form, fixed
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import UNITS
 from serving.word_problems.aligner.stories.legs import BACK, FLOW, SPEED, Itinerary, Leg, marked, subject_of
-from serving.word_problems.aligner.stories.passage import Passage, prepared, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.passage import Passage, prepared
 from serving.word_problems.aligner.stories.screening import first_figure, require_familiar, screen
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family

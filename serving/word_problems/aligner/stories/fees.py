@@ -14,7 +14,8 @@ from serving.word_problems.aligner.stories.charges import (
     direction_of,
     use_in,
 )
-from serving.word_problems.aligner.stories.passage import FIND, Passage, prepared, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.passage import FIND, Passage, prepared
 from serving.word_problems.aligner.stories.screening import require_familiar, screen
 from serving.word_problems.aligner.tokens import expect, require
 from serving.word_problems.setup import Family

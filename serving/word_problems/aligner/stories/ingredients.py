@@ -2,7 +2,8 @@
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.stories.lots import Lot, Lots
-from serving.word_problems.aligner.stories.passage import NAME, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.passage import NAME
 from serving.word_problems.aligner.stories.screening import first_figure
 from serving.word_problems.aligner.tokens import require
 

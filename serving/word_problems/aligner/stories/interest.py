@@ -10,8 +10,9 @@ from serving.word_problems.aligner.lexicon import UNITS
 from serving.word_problems.aligner.stories import earnings, yields
 from serving.word_problems.aligner.stories.earnings import RATE_WORDS, YEARLY, sense_of, without_rates
 from serving.word_problems.aligner.stories.lots import Lot, Lots, lots_of
-from serving.word_problems.aligner.stories.passage import FIND, NAME, Passage, prepared, stems
-from serving.word_problems.aligner.stories.relations import Relation, relations_in
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.passage import FIND, NAME, Passage, prepared
+from serving.word_problems.aligner.stories.relations import Relation, difference_asked, relations_in
 from serving.word_problems.aligner.stories.screening import require_familiar, require_one_actor, screen
 from serving.word_problems.aligner.stories.sums import LEAST_BARE_SUM, with_sums
 from serving.word_problems.aligner.tokens import Token, expect, require
@@ -279,6 +280,9 @@ class _Interest:
         if ask.find("@whole|together") and not named and not each:
             ledger.ask(self.principal or total(lot.form for lot in self.lots.all), "total invested", currency)
             return
+        if not self.held and (gap := difference_asked(self.lots, ask)):
+            ledger.ask(gap, ledger.quote(ask), currency)
+            return
         is_list = (
             len(named) < 2
             or ask.find("and|,|@percent at @percent")
@@ -292,7 +296,7 @@ class _Interest:
         ):
             raise ledger.refusal(ask, "it is unclear which sum is asked about in")
         require(named or not ask.find("each") or each, "each of something else is meant")
-        for lot in named or self.lots.all:
+        for lot in named or self.lots.in_answer_order():
             require(lot not in self.held, "what is given is asked for")
             ledger.ask(lot.form, self.lots.label(lot), currency)
 
@@ -356,7 +360,7 @@ class _Interest:
         require_one_actor(
             passage,
             "@placing|@earning !((a|an)? @percent)",
-            set().union(*(lot.words for lot in self.lots.all)),
+            {"part", "portion"}.union(*(lot.words for lot in self.lots.all)),
         )
         earnings.require_one_side(passage)
         screen(passage, _VERBS, _ASIDES)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from serving.word_problems.aligner.forms import Form
 from serving.word_problems.aligner.lexicon import covering_nouns
-from serving.word_problems.aligner.stories.story import WORD, Story, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.story import WORD, Story
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Domain
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import fixed
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.stories.story import stems
+from serving.word_problems.aligner.stories.narrative import stems
 from serving.word_problems.aligner.tokens import require
 
 _RISES = "grows|growing|rises|rising|fills|filling|filled|gains|gaining|deposits|adds|climbs|climbing"

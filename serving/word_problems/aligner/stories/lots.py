@@ -7,11 +7,13 @@ from itertools import pairwise
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form
-from serving.word_problems.aligner.stories.passage import NAME, Passage, stems
+from serving.word_problems.aligner.lexicon import ORDINALS
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.order import UNCLEAR_ORDER, require_clear_order
+from serving.word_problems.aligner.stories.passage import NAME, Passage
 from serving.word_problems.aligner.tokens import Token, require
 
 _RANKS = {"cheaper": 0, "weaker": 0, "lower": 0, "dearer": -1, "stronger": -1, "higher": -1}
-_ORDINALS = ("first", "second", "third")
 
 
 @dataclass(eq=False)
@@ -56,13 +58,13 @@ class Lots:
             require(not misranked, "the higher level is the lower")
             self._names |= {word: ranked[rank] for word, rank in _RANKS.items() if word not in told}
         self.all.sort(key=self._first_mention)
-        if told.isdisjoint(_ORDINALS):
-            self._names |= dict(zip(_ORDINALS, self.all, strict=False))
-        elif len(lots) == 2 and len(known := [word for word in _ORDINALS[:2] if word in self._names]) == 1:
+        if told.isdisjoint(ORDINALS[:3]):
+            self._names |= dict(zip(ORDINALS, self.all, strict=False))
+        elif len(lots) == 2 and len(known := [word for word in ORDINALS[:2] if word in self._names]) == 1:
             other = next(lot for lot in lots if lot is not self._names[known[0]])
             self._names["second" if known == ["first"] else "first"] = other
-        if all(word in self._names for word in _ORDINALS[: len(lots)]) and passage.whole.find("the first"):
-            by_ordinal = [self._names[word] for word in _ORDINALS[: len(lots)]]
+        if all(word in self._names for word in ORDINALS[: len(lots)]) and passage.whole.find("the first"):
+            by_ordinal = [self._names[word] for word in ORDINALS[: len(lots)]]
             self.all = by_ordinal if len(set(by_ordinal)) == len(lots) else self.all
 
     def name_of(self, level: Token) -> set[str]:
@@ -140,6 +142,40 @@ class Lots:
             if self._names.get(token.stem) is lot and "label" in token and not token.among("vague", "solute")
         )
         return min(next(named, lot.mentions[0].start), lot.mentions[0].start)
+
+    def in_answer_order(self) -> list[Lot]:
+        """All the lots, for a question about each."""
+        passage = self.passage
+        require_clear_order(passage.sentences, lambda token: next(iter(self.mentioned([token])), None))
+        leads = {lot: self._lead_of(lot) for lot in self.all}
+        for earlier, later in pairwise(self.all):
+            # In "the gold fund is risky and pays 9%", the name is too far from its level to have been taken.
+            missed = leads[later] - leads[earlier] - earlier.words - later.words
+            start = self._first_mention(earlier)
+            is_named = any(
+                self.mentioned([token]) == [later] for token in passage.whole.tagged("label", "role")
+            )
+            require(
+                is_named or missed.isdisjoint(stems(t for t in passage.whole if t.start < start)),
+                UNCLEAR_ORDER,
+            )
+        first = self.all[0]
+        opening = passage.whole.before(first.mentions[0])
+        for hit in opening.find_all("<a: @label+> ,? and (in|into)? @det? <b: @label+>"):
+            # After "a gold fund and a bond fund", the bond fund is second even if the gold fund stays unnamed.
+            listed_first, listed_second = stems(hit["a"]), stems(hit["b"])
+            is_second = first.words & (listed_second - listed_first) and not first.words & (
+                listed_first - listed_second
+            )
+            require(not is_second, UNCLEAR_ORDER)
+        return list(self.all)
+
+    def _lead_of(self, lot: Lot) -> set[str]:
+        """The words before a level, back to the previous one, that could name its lot."""
+        before = self.passage.before(lot.mentions[0])
+        levels = [token for token in before if token in self._owners]
+        lead = before.after(levels[-1]) if levels else before
+        return stems(t for t in lead if not t.among("vague", "solute", "generic", "person", "earning"))
 
     def lot_of(self, token: Token) -> Lot | None:
         if token in self._owners:

@@ -16,7 +16,8 @@ from serving.word_problems.aligner.stories.ingredients import (
 )
 from serving.word_problems.aligner.stories.lots import Lot, Lots, lots_of
 from serving.word_problems.aligner.stories.measures import with_measures
-from serving.word_problems.aligner.stories.passage import FIND, Passage, prepared, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.passage import FIND, Passage, prepared
 from serving.word_problems.aligner.stories.relations import relations_in
 from serving.word_problems.aligner.stories.screening import require_familiar, screen
 from serving.word_problems.aligner.stories.strengths import role_of, with_strengths
@@ -236,9 +237,9 @@ class _Mixture:
             )
             require(not rest.find("^ each of @possessive"), "each of something else is meant")
             self.ledger.claim(each.tokens)
-            lots, rest = list(self.lots.all), Span(rest[each.end :])
+            lots, rest = self.lots.in_answer_order(), Span(rest[each.end :])
         elif opening.tokens.find("amounts|quantities") and rest.find("^ (@aux|@be) (they|@pronoun|be)"):
-            lots = list(self.lots.all)
+            lots = self.lots.in_answer_order()
         elif has_stock and self._means_the_open_one(rest):
             lots = [lot for lot in self.lots.all if lot.form.terms]
         else:

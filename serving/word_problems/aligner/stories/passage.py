@@ -1,12 +1,13 @@
 """A story of rates, in a frame's own wording, cut into sentences, clauses and questions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.rewriting import reworded
 from serving.word_problems.aligner.stories.glossary import glossed
+from serving.word_problems.aligner.stories.narrative import Narrative
 from serving.word_problems.aligner.tokens import Token, require
 
 NAME = "(@label|@role|'s)"
@@ -15,27 +16,17 @@ _JOINTS = frozenset({"and", ",", ";", ":", "while", "whereas", "if", "or", "but"
 _CONDITIONS = frozenset({"if", "when", "so", "given", "assuming"})
 
 
-def stems(tokens: Iterable[Token]) -> set[str]:
-    return {token.stem for token in tokens if token.among("label", "role")}
-
-
 def prepared(sentences: Sequence[Span], frame: str) -> list[Span]:
     return glossed(reworded(sentences, frame), frame)
 
 
-class Passage:
+class Passage(Narrative):
     def __init__(self, sentences: Sequence[Span], ledger: Ledger) -> None:
-        self.ledger = ledger
-        self.sentences = sentences
-        self.whole = Span(token for sentence in sentences for token in sentence)
+        super().__init__(sentences, ledger)
         self.quantities = self.whole.tagged("q")
-        require(all(token.value >= 0 for token in self.quantities), "a story has no negative quantities")
-        self.asks: list[Span] = []
         self.clauses: list[Span] = []
-        self._sentences: dict[Token, Span] = {}
         self._clauses: dict[Token, Span] = {}
         for sentence in sentences:
-            self._sentences |= dict.fromkeys(sentence, sentence)
             self._cut_clauses(sentence)
             self._cut_questions(sentence)
         require(self.asks, "the text asks no question that can be read")
@@ -73,21 +64,11 @@ class Passage:
             tokens = tokens[:-1]
         self.asks.append(Span(tokens))
 
-    def sentence_of(self, token: Token) -> Span:
-        return self._sentences[token]
-
     def clause_of(self, token: Token) -> Span:
         return self._clauses[token]
 
-    def before(self, token: Token) -> Span:
-        return self._sentences[token].before(token)
-
     def after(self, token: Token) -> Span:
         return self._sentences[token].after(token)
-
-    def claim(self, pattern: str, span: Span | None = None) -> None:
-        for hit in (self.whole if span is None else span).find_all(pattern):
-            self.ledger.claim(hit["it"] or hit.tokens)
 
     def spend(self, quantity: Token) -> Fraction:
         self.ledger.claim([quantity])

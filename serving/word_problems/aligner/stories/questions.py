@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, total
+from serving.word_problems.aligner.lexicon import ORDINALS
 from serving.word_problems.aligner.stories.kinds import Kind, Kinds
-from serving.word_problems.aligner.stories.story import WORD, Story, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.order import require_clear_order
+from serving.word_problems.aligner.stories.story import WORD, Story
 from serving.word_problems.aligner.tokens import Token, require
 
 FIND = "(what (@be|will|would)|find|determine|calculate|compute) (the|their|his|her)? @whole?"
 _EACH = "(each|both) (of @det? @n2?)? one?"
-_ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _MEASURES = (
     "of_money",
     "of_length",
@@ -164,11 +166,14 @@ def _require_list(kinds: Kinds, ask: Span) -> None:
 def _in_answer_order(kinds: Kinds) -> list[Kind]:
     """Things that the text numbers come in their ordinals' order, and any others as they are first mentioned."""
     places = {
-        kind: _ORDINALS.index(token.word)
+        kind: ORDINALS.index(token.word)
         for token in kinds.story.told
-        if token.word in _ORDINALS and (kind := kinds.kind_of(token))
+        if token.word in ORDINALS and (kind := kinds.kind_of(token))
     }
-    return sorted(kinds.all, key=lambda kind: places.get(kind, 0)) if len(places) > 1 else kinds.all
+    if len(places) > 1:
+        return sorted(kinds.all, key=lambda kind: places.get(kind, 0))
+    require_clear_order(kinds.story.sentences, kinds.kind_of)
+    return kinds.all
 
 
 def read_questions(kinds: Kinds, measure: Measure, *, are_unit_values: bool = False) -> None:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import DEEDS
 from serving.word_problems.aligner.stories.labels import is_in_place
-from serving.word_problems.aligner.stories.passage import Passage, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.passage import Passage
 from serving.word_problems.aligner.tokens import Token, require
 
 # Phrases that change the answer although each of their words is harmless.

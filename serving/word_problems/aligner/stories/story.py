@@ -7,18 +7,15 @@ from itertools import pairwise
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed
 from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.stories.narrative import Narrative
 from serving.word_problems.aligner.tokens import Token, require
 
 WORD = "(@label|@role|@adjective|'s)"
-GOAL = "(~make|~get|~obtain|~produce|~create|~form|~yield|~prepare|give)"
+_GOAL = "(~make|~get|~obtain|~produce|~create|~form|~yield|~prepare|give)"
 _QUESTION_ENDS = (
-    f"if|given|assuming|when|so|&(to ({GOAL}|~earn|~dilute|increase|~raise|reduce|~have|breakeven))"
+    f"if|given|assuming|when|so|&(to ({_GOAL}|~earn|~dilute|increase|~raise|reduce|~have|breakeven))"
     "|@blend together? (with|to|into) !(each)"
 )
-
-
-def stems(tokens: Iterable[Token]) -> set[str]:
-    return {token.stem for token in tokens if "label" in token.tags or "role" in token.tags}
 
 
 def phrases(span: Span) -> list[Span]:
@@ -63,18 +60,11 @@ def _is_one_list(left: Span, right: Span, joint: str) -> bool:
     return bool(right.find(f"^ (@label|@det? {WORD}+ $)"))
 
 
-class Story:
+class Story(Narrative):
     def __init__(self, sentences: Sequence[Span], ledger: Ledger) -> None:
-        self.ledger = ledger
-        self.sentences = sentences
-        self.whole = Span([token for sentence in sentences for token in sentence])
-        require(
-            all(token.value >= 0 for token in self.whole.tagged("q")), "a story has no negative quantities"
-        )
-        self._sentences = {token: sentence for sentence in reversed(sentences) for token in sentence}
+        super().__init__(sentences, ledger)
         self._after: dict[Token, Span] = {}
         self._chunks: dict[Token, Span] = {}
-        self.asks: list[Span] = []
         self.spent: set[Token] = set()  # quantities that state a fact, and so are no mention of a kind
         self._told: list[Span] = []
         for sentence in sentences:
@@ -112,9 +102,6 @@ class Story:
                 previous = chunk
         return clauses
 
-    def sentence_of(self, token: Token) -> Span:
-        return self._sentences[token]
-
     def clause_of(self, token: Token) -> Span:
         return next(clause for clause in (*self.clauses, *self.asks) if token in clause)
 
@@ -124,40 +111,16 @@ class Story:
             self._chunks[token] = next(part for part in _cut(chunk, chunk.tagged("joint")) if token in part)
         return self._chunks[token]
 
-    def stretch_of(self, quantity: Token) -> Span:
-        """The quantity's chunk, cut short at the preposition that parts it from another of its unit."""
-        chunk = self.chunk_of(quantity)
-        alike = [
-            token for token in chunk.tagged("q") if token.unit == quantity.unit and token not in self.spent
-        ]
-        parting = []
-        for left, right in pairwise(alike):
-            words = chunk.after(left).before(right).find_all("with|to|by|into|than|as")
-            parting += [hit.tokens[0] for hit in words][:1]
-        return next(part for part in _cut(chunk, parting) if quantity in part)
-
     def after(self, token: Token) -> Span:
         if token not in self._after:
             self._after[token] = self.sentence_of(token).after(token)
         return self._after[token]
 
-    def before(self, token: Token) -> Span:
-        return self.sentence_of(token).before(token)
-
     def hits(self, pattern: str) -> list[Hit]:
         """The hits of a pattern, none of which runs from one sentence into the next."""
         return [hit for sentence in self.sentences for hit in sentence.find_all(pattern)]
-
-    def claim(self, pattern: str, span: Span | None = None) -> None:
-        for hit in (self.whole if span is None else span).find_all(pattern):
-            self.ledger.claim(hit["it"] or hit.tokens)
 
     def spend(self, quantity: Token) -> Form:
         self.spent.add(quantity)
         self.ledger.claim([quantity])
         return fixed(quantity.value)
-
-    def noun_after(self, quantity: Token) -> Span:
-        """The words that a number counts, such as "adult tickets" in "a total of 40 adult tickets"."""
-        hit = self.after(quantity).find(f"^ @whole* <noun: {WORD}+>")
-        return hit["noun"] if hit else Span()

@@ -6,7 +6,8 @@ from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.lexicon import UNITS
-from serving.word_problems.aligner.stories.passage import Passage, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.passage import Passage
 from serving.word_problems.aligner.tokens import Token, require
 
 _CARRIES = "(that|which)? (@be|~contain|@have)+ (a|an)? @percent"

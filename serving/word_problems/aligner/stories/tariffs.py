@@ -8,7 +8,8 @@ from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.stories.charges import direction_of
 from serving.word_problems.aligner.stories.fees import VERBS
-from serving.word_problems.aligner.stories.passage import Passage, prepared, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.passage import Passage, prepared
 from serving.word_problems.aligner.stories.screening import require_familiar, screen
 from serving.word_problems.aligner.stories.terms import marked_as_extra
 from serving.word_problems.aligner.tokens import Token, expect, require

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.stories.charges import PERIOD_WORDS, Charge, Use
-from serving.word_problems.aligner.stories.passage import Passage, stems
+from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.stories.passage import Passage
 from serving.word_problems.aligner.stories.screening import MONTH, SEASON, WEEKDAY
 from serving.word_problems.aligner.tokens import Token, require
 

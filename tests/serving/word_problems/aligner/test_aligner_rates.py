@@ -2,9 +2,7 @@
 
 import pytest
 
-from serving.word_problems.aligner.reader import read
-from serving.word_problems.setup import Setup, Unread
-from serving.word_problems.solver import Unsolved, solve
+from aligner_support import answer_to, edited, gets_no_answer
 
 # Each problem has its answer, and then its edits as "old > new".
 PROBLEMS = {
@@ -139,18 +137,13 @@ PROBLEMS = {
         "trip took > trip against a strong wind took",
     ],
 }
-EDITS = [(text, *edit.split(" > ")) for text, (_, *edits) in PROBLEMS.items() for edit in edits]
 
 
 @pytest.mark.parametrize("text", PROBLEMS)
 def test_the_problem_is_read(text):
-    setup = read(text)
-    assert isinstance(setup, Setup), setup
-    assert list(solve(setup).answer) == PROBLEMS[text][0].split()
+    assert answer_to(text) == PROBLEMS[text][0].split()
 
 
-@pytest.mark.parametrize(("text", "old", "new"), EDITS)
-def test_the_edit_gets_no_answer(text, old, new):
-    assert old in text
-    setup = read(text.replace(old, new, 1))
-    assert isinstance(setup, Unread) or isinstance(solve(setup), Unsolved)
+@pytest.mark.parametrize("text", edited(PROBLEMS))
+def test_the_edit_gets_no_answer(text):
+    assert gets_no_answer(text)

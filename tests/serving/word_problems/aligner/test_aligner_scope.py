@@ -2,10 +2,10 @@
 
 import pytest
 
+from aligner_support import answer_to, edited
 from serving.word_problems.aligner.reader import read
 from serving.word_problems.aligner.scanner import scan
-from serving.word_problems.setup import Setup, Unread
-from serving.word_problems.solver import solve
+from serving.word_problems.setup import Unread
 
 # Each problem has its answer, and then its edits as "old > new".
 PEERS = {
@@ -162,17 +162,13 @@ PROBLEMS = ROLES | PEERS | TRADES | STATEMENTS
 
 
 @pytest.mark.parametrize("text", PROBLEMS)
-def test_the_unedited_problem_is_answered(text):
-    setup = read(text)
-    assert isinstance(setup, Setup), setup
-    assert solve(setup).answer == PROBLEMS[text][0].split()
+def test_the_problem_is_read(text):
+    assert answer_to(text) == PROBLEMS[text][0].split()
 
 
-@pytest.mark.parametrize(("text", "edit"), [(text, edit) for text in PROBLEMS for edit in PROBLEMS[text][1:]])
-def test_the_edited_problem_is_refused(text, edit):
-    old, new = edit.split(" > ")
-    assert old in text
-    assert isinstance(read(text.replace(old, new, 1)), Unread)
+@pytest.mark.parametrize("text", edited(PROBLEMS))
+def test_the_edit_is_refused(text):
+    assert isinstance(read(text), Unread)
 
 
 @pytest.mark.parametrize(

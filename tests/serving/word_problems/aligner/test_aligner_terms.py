@@ -2,8 +2,9 @@
 
 import pytest
 
+from aligner_support import answer_to, edited, gets_no_answer
 from serving.word_problems.aligner.reader import read
-from serving.word_problems.setup import Setup, Unread
+from serving.word_problems.setup import Unread
 from serving.word_problems.solver import Unsolved, solve
 
 # Each problem has its answer, and then its edits as "old > new".
@@ -246,21 +247,16 @@ PROBLEMS = {
         "When > Salt is added. When",
     ],
 }
-EDITS = [(text, *edit.split(" > ")) for text, (_, *edits) in PROBLEMS.items() for edit in edits]
 
 
 @pytest.mark.parametrize("text", PROBLEMS)
 def test_the_problem_is_read(text):
-    setup = read(text)
-    assert isinstance(setup, Setup), setup
-    assert list(solve(setup).answer) == PROBLEMS[text][0].split()
+    assert answer_to(text) == PROBLEMS[text][0].split()
 
 
-@pytest.mark.parametrize(("text", "old", "new"), EDITS)
-def test_the_edit_gets_no_answer(text, old, new):
-    assert old in text
-    setup = read(text.replace(old, new, 1))
-    assert isinstance(setup, Unread) or isinstance(solve(setup), Unsolved)
+@pytest.mark.parametrize("text", edited(PROBLEMS))
+def test_the_edit_gets_no_answer(text):
+    assert gets_no_answer(text)
 
 
 @pytest.mark.parametrize("speed", ["", "9 "])

@@ -1,0 +1,25 @@
+"""Checks on tables that map a problem to its answer, and then to its edits as "old > new"."""
+
+from serving.word_problems.aligner.reader import read
+from serving.word_problems.setup import Setup, Unread
+from serving.word_problems.solver import Unsolved, solve
+
+
+def edited(problems):
+    texts = []
+    for text, (_, *edits) in problems.items():
+        for old, new in (edit.split(" > ") for edit in edits):
+            assert old in text, old
+            texts.append(text.replace(old, new, 1))
+    return texts
+
+
+def answer_to(text):
+    setup = read(text)
+    assert isinstance(setup, Setup), setup
+    return list(solve(setup).answer)
+
+
+def gets_no_answer(text):
+    setup = read(text)
+    return isinstance(setup, Unread) or isinstance(solve(setup), Unsolved)
