@@ -13,8 +13,8 @@ from pathlib import Path
 import click
 
 import sealane
-from sealane.data.cases import json_lines
-from sealane.files import read_text
+from sealane.base.files import read_text
+from sealane.base.jsonl import json_lines
 
 LANE = """format = 1
 

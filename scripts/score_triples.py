@@ -17,9 +17,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from sealane.errors import InputError, SealaneError
-from sealane.files import read_text, shown
-from sealane.text import printable
+from sealane.base.errors import InputError, SealaneError
+from sealane.base.files import display_path, read_text
+from sealane.base.text import printable
 
 Triple = tuple[str, str, str]
 
@@ -55,10 +55,10 @@ def read_triples(path: Path) -> list[Triple]:
                 triples.append((subject, relation, object_))
             case _:
                 raise InputError(
-                    f"{shown(path)}:{number}: expected subject, relation and object, between tabs."
+                    f"{display_path(path)}:{number}: expected subject, relation and object, between tabs."
                 )
     if not triples:
-        raise InputError(f"{shown(path)} has no triples.")
+        raise InputError(f"{display_path(path)} has no triples.")
     return list(dict.fromkeys(triples))
 
 
@@ -174,7 +174,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.error("--synthetic needs at least one row")
     try:
         if options.keep and options.keep.exists():
-            raise InputError(f"{shown(options.keep)} already exists. Give --keep a new folder.")
+            raise InputError(f"{display_path(options.keep)} already exists. Give --keep a new folder.")
         true = read_triples(options.file) if options.file else synthetic_triples(options.synthetic)
         golds = golds_for(true, read_triples(options.negated) if options.negated else [])
         with tempfile.TemporaryDirectory() as scratch:

@@ -15,9 +15,9 @@ from scripts.word_problem_scoring.attempts import READERS, SERVED, reader_alone,
 from scripts.word_problem_scoring.labels import load_labels
 from scripts.word_problem_scoring.problems import load_problems
 from scripts.word_problem_scoring.results import score
-from sealane.errors import FAILED, PASSED, SealaneError
-from sealane.files import shown
-from sealane.text import printable
+from sealane.base.errors import FAILED, PASSED, SealaneError
+from sealane.base.files import display_path
+from sealane.base.text import printable
 
 LABELS = Path(__file__).parent / "word_problem_scoring" / "asked.tsv"
 _NEED_BOTH_READERS = ("disagreed", "stopped")
@@ -58,7 +58,7 @@ def run(options: argparse.Namespace) -> bool:
     for path, problems in files:
         chosen = [p for p in problems if options.rows in ("all", "unread" if p.unread else "read")]
         scores = score(chosen, systems)
-        for line in (*scores.listing(options.show), shown(path), *scores.summary(), ""):
+        for line in (*scores.listing(options.show), display_path(path), *scores.summary(), ""):
             print(printable(line))
         passed &= scores.passed
     return passed

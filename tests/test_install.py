@@ -9,7 +9,7 @@ import venv
 
 import pytest
 
-from support import CHECKOUT, environment
+from support.project import CHECKOUT, environment
 
 
 def call(*command, cwd=None):

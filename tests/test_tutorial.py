@@ -4,7 +4,7 @@ import re
 import shlex
 import subprocess
 
-from support import CHECKOUT, COMMAND, environment
+from support.project import CHECKOUT, COMMAND, environment
 
 BLOCK = re.compile(
     r"(?:(?P<verb>as|to)\s`(?P<name>[^`]+)`:\n\n)?```(?P<kind>\w+)\n(?P<body>.*?)```", re.DOTALL

@@ -3,10 +3,11 @@
 # Serving code imports `sealane.verified`, which runs this file, so nothing else is loaded until it is used.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sealane.api import LaneResult, SealaneError, run_lane, verify_lane
+    from sealane.api import LaneResult, pin_lane, run_lane, verify_lane
+    from sealane.base.errors import SealaneError
 
 __version__ = "0.1.0"
-__all__ = ["LaneResult", "SealaneError", "run_lane", "verify_lane"]
+__all__ = ["LaneResult", "SealaneError", "pin_lane", "run_lane", "verify_lane"]
 
 
 def __getattr__(name: str) -> object:

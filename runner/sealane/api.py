@@ -1,4 +1,4 @@
-"""Running and verifying a lane from Python."""
+"""The Python API: run, pin and verify a lane as the commands of those names do."""
 
 import os
 from collections.abc import Sequence
@@ -7,23 +7,26 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from sealane.data.lane import load_lane
-from sealane.data.runs import Run, Status
-from sealane.data.workspace import Workspace
-from sealane.engine.options import Options
-from sealane.engine.run import run_and_store
-from sealane.errors import InputError, SealaneError
-from sealane.pins.verify import verify
+from sealane.base.errors import InputError, SealaneError
+from sealane.gate.pin import pin_lanes
+from sealane.gate.run import run_lanes
+from sealane.gate.status import LaneStatus
+from sealane.gate.verify import verify_lanes
+from sealane.model.problems import Status
+from sealane.model.runs import Run, RunOptions
+from sealane.model.workspace import Workspace
+from sealane.render.terminal import lane_json
 
 if TYPE_CHECKING:
     import pandas
 
-__all__ = ["LaneResult", "SealaneError", "run_lane", "verify_lane"]
+__all__ = ["LaneResult", "SealaneError", "pin_lane", "run_lane", "verify_lane"]
+
 Folder = str | os.PathLike[str] | None
 
 
 class LaneResult:
-    """What `run_lane` and `verify_lane` return. It is true only when the lane passed."""
+    """The result of running, pinning or verifying a lane. It is true only when the lane passed."""
 
     def __init__(self, lane: str, status: Status, reasons: list[str], run: Run | None) -> None:
         self.lane = lane
@@ -33,6 +36,8 @@ class LaneResult:
         self.sha256 = run.sidecar.sha256 if run else None
         self.report: Path | None = run.path if run else None
         self.counts: dict[str, int] = run.counts.as_json() if run else {}
+        self.sealed: list[dict[str, Any]] = []  # each sealed split, as `--json` gives it
+        self.warnings: list[str] = []
         self._run = run
 
     def __bool__(self) -> bool:
@@ -57,23 +62,55 @@ class LaneResult:
 
 
 def run_lane(
-    name: str, workspace: Folder = None, *, splits: Sequence[str] = (), jobs: int | None = None
+    name: str,
+    workspace: Folder = None,
+    *,
+    splits: Sequence[str] = (),
+    jobs: int | None = None,
+    sealed: bool = False,
 ) -> LaneResult:
-    """Run a lane as `sealane run` does. A failure is a result; bad input raises SealaneError."""
-    lane = load_lane(Workspace.find(workspace), name)
-    chosen = (splits,) if isinstance(splits, str) else tuple(splits)
-    run = run_and_store(lane, Options(jobs=_checked(jobs), splits=chosen)).run
-    problems = [problem for guard in run.sidecar.guards for problem in guard.problems]
-    return LaneResult(name, run.status, run.reasons + problems, run)
+    """Run a lane. A failure is a result, and bad input raises SealaneError. With `sealed`, it may cost a look."""
+    options = _options(jobs, (splits,) if isinstance(splits, str) else tuple(splits))
+    return _result(run_lanes(Workspace.find(workspace), [name], options, sealed=sealed))
 
 
-def verify_lane(name: str, workspace: Folder = None, *, jobs: int | None = None) -> LaneResult:
-    """Run a lane and compare it with its pin, as `sealane verify` does."""
-    outcome = verify(Workspace.find(workspace), name, Options(jobs=_checked(jobs)))
-    return LaneResult(name, outcome.status, outcome.reasons, outcome.run)
+def pin_lane(name: str, workspace: Folder = None, *, reason: str, jobs: int | None = None) -> LaneResult:
+    """Pin a lane, if it passes twice with the same report. The result is true only when it was pinned."""
+    return _result(pin_lanes(Workspace.find(workspace), [name], reason, _options(jobs)))
 
 
-def _checked(jobs: int | None) -> int | None:
+def verify_lane(
+    name: str,
+    workspace: Folder = None,
+    *,
+    jobs: int | None = None,
+    release: bool = False,
+    signers: Sequence[str] = (),
+) -> LaneResult:
+    """Run a lane and compare it with its pin. With `release`, each of its sealed splits must be attested."""
+    trusted = (signers,) if isinstance(signers, str) else signers
+    return _result(
+        verify_lanes(Workspace.find(workspace), (name,), _options(jobs), release=release, signers=trusted)
+    )
+
+
+def _options(jobs: int | None, splits: tuple[str, ...] = ()) -> RunOptions:
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}.")
-    return jobs
+    return RunOptions(jobs=jobs, splits=splits)
+
+
+def _result(statuses: list[LaneStatus]) -> LaneResult:
+    (status,) = statuses
+    if status.error:
+        raise status.error
+    found = [
+        problem for guard in (status.run.sidecar.guards if status.run else ()) for problem in guard.problems
+    ]
+    result, document = (
+        LaneResult(status.name, status.status, status.reasons + found, status.run),
+        lane_json(status),
+    )
+    result.counts = document["counts"] if status.run or status.looks else {}
+    result.sealed, result.warnings = document.get("sealed", []), document.get("warnings", [])
+    return result

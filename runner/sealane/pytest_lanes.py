@@ -6,25 +6,27 @@ from typing import Any
 
 import pytest
 
-from sealane.data.lane import load_lane
-from sealane.data.registry import read_pins
-from sealane.data.workspace import Workspace
-from sealane.engine.options import Options
-from sealane.engine.run import run_and_store
-from sealane.errors import SealaneError
-from sealane.pins.verify import lanes_to_verify, verify
-from sealane.render.plain import diff_lines, run_lines
-from sealane.text import printable
+from sealane.base.errors import SealaneError
+from sealane.base.text import printable
+from sealane.gate.run import run_open
+from sealane.gate.status import pinned_or_present
+from sealane.gate.verify import verify_lanes
+from sealane.model.registry import read_pins
+from sealane.model.runs import RunOptions
+from sealane.model.workspace import Workspace
+from sealane.render.terminal import lane_heading, lane_lines
 
 
 class LaneCollection:
+    """The plugin that collects a workspace's lanes."""
+
     def __init__(self, config: pytest.Config) -> None:
         here = config.invocation_params.dir
         given = config.args if config.args_source == pytest.Config.ArgsSource.ARGS else []
         paths = [(here / argument.partition("::")[0]).resolve() for argument in given]
         try:
             self._workspace = _find_workspace([*paths, here])
-            self._names = lanes_to_verify(self._workspace, ())
+            self._names = pinned_or_present(self._workspace, ())
         except SealaneError as error:  # To collect nothing would be to pass.
             raise pytest.UsageError(f"--sealane: {printable(str(error))}") from None
         self._is_narrowed = any(self._workspace.lanes in path.parents for path in paths)
@@ -76,21 +78,16 @@ class LaneItem(pytest.Item):
 
     def runtest(self) -> None:
         try:
-            reasons, details = self._judge()
+            if self.name in read_pins(self._workspace):
+                (status,) = verify_lanes(self._workspace, (self.name,), RunOptions())
+            else:
+                status = run_open(self._workspace, self.name, RunOptions())
         except SealaneError as error:
-            reasons, details = [str(error)], []
-        if reasons:
-            lines = [f"lane {self.name}: {'; '.join(reasons)}", *details]
-            pytest.fail(printable("\n".join(lines)), pytrace=False)
-
-    def _judge(self) -> tuple[list[str], list[str]]:
-        workspace = self._workspace
-        if self.name not in read_pins(workspace):
-            run = run_and_store(load_lane(workspace, self.name), Options()).run
-            return run.reasons, list(run_lines(run))
-        outcome = verify(workspace, self.name, Options())
-        changes = ["Changes since the pin:", *diff_lines(outcome.diff)] if outcome.diff else []
-        return outcome.reasons, [*(run_lines(outcome.run) if outcome.run else ()), *changes]
+            pytest.fail(printable(f"lane {self.name}: {error}"), pytrace=False)
+        if not status.passed:
+            pytest.fail(
+                printable("\n".join([f"lane {lane_heading(status)}", *lane_lines(status)])), pytrace=False
+            )
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"lane {self.name}"

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from scripts.word_problem_scoring.problems import Outcome, Problem
-from sealane.errors import SealaneError
+from sealane.base.errors import SealaneError
 from serving.word_problems.setup import Unread
 
 READERS = ("grammar", "aligner")

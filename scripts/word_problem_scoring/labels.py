@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-from sealane.errors import InputError
-from sealane.files import read_text, shown
+from sealane.base.errors import InputError
+from sealane.base.files import display_path, read_text
 
 FORMAT = 1
 # Shorter gold is taken as exact. Where it is not, the row's label gives the exact value.
@@ -64,13 +64,13 @@ def gold_span(written: str) -> Span:
 def load_labels(path: Path) -> dict[str, Label]:
     labels: dict[str, Label] = {}
     lines = [
-        (f"{shown(path)}:{number}", [cell.strip() for cell in line.strip().split("\t")])
+        (f"{display_path(path)}:{number}", [cell.strip() for cell in line.strip().split("\t")])
         for number, line in enumerate(read_text(path).split("\n"), 1)
         if line.strip() and not line.startswith("#")
     ]
     if not lines or lines[0][1] != ["format", str(FORMAT)]:
         raise InputError(
-            f"{shown(path)} must start with 'format', a tab and '{FORMAT}'. "
+            f"{display_path(path)} must start with 'format', a tab and '{FORMAT}'. "
             "A higher number needs a newer version of this script."
         )
     for where, cells in lines[1:]:

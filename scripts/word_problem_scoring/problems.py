@@ -9,9 +9,9 @@ from typing import Literal, TypeAlias
 import msgspec
 
 from scripts.word_problem_scoring.labels import Label, Span, gold_span
-from sealane.canonical import loads
-from sealane.errors import InputError
-from sealane.files import read_text, shown
+from sealane.base.canonical import loads
+from sealane.base.errors import InputError
+from sealane.base.files import display_path, read_text
 
 Outcome: TypeAlias = Literal["right", "wrong", "unchecked", "declined", "error"]
 
@@ -55,7 +55,7 @@ def load_problems(path: Path, labels: Mapping[str, Label]) -> list[Problem]:
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if not line.strip():
             continue
-        where = f"{shown(path)}:{number}"
+        where = f"{display_path(path)}:{number}"
         try:
             row = msgspec.convert(loads(line), _Row)
             gold = tuple(gold_span(written.strip()) for written in row.answers)
@@ -72,7 +72,7 @@ def load_problems(path: Path, labels: Mapping[str, Label]) -> list[Problem]:
             expected = (gold,)
         problems[row.id] = Problem(row.id, row.text, len(problems) % 3 == 2, gold, expected, note)
     if not problems:
-        raise InputError(f"{shown(path)} has no rows.")
+        raise InputError(f"{display_path(path)} has no rows.")
     return list(problems.values())
 
 

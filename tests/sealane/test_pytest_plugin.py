@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support import Outcome, environment
+from support.project import Outcome, environment
 
 PLUGIN = ["-p", "sealane.pytest_plugin"]
 
@@ -14,9 +14,8 @@ PLUGIN = ["-p", "sealane.pytest_plugin"]
 def run_pytest(project, *arguments, plugins=PLUGIN):
     command = [sys.executable, "-P", "-m", "pytest", "-v", *plugins, *arguments]
     env = environment({"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
-    return Outcome(
-        subprocess.run(command, cwd=project.root, env=env, capture_output=True, text=True, check=False)
-    )
+    done = subprocess.run(command, cwd=project.root, env=env, capture_output=True, text=True, check=False)
+    return Outcome(done.returncode, done.stdout, done.stderr)
 
 
 @pytest.fixture

@@ -1,24 +1,22 @@
 """`sealane calibrate`."""
 
 import click
-import msgspec
 
-from sealane.calibration.adopt import adopt, settings_to_adopt
-from sealane.calibration.calibrate import Calibration
-from sealane.calibration.calibrate import calibrate as calibrate_lane
+from sealane.base.errors import FAILED, PASSED
+from sealane.base.files import display_path
+from sealane.base.stats import percent
+from sealane.base.text import brief, more_lines, plural
+from sealane.calibration import Calibration, adopt, problems_with, settings_to_adopt
+from sealane.calibration import calibrate as calibrate_lane
 from sealane.cli import options
-from sealane.cli.progress import ProgressLine
-from sealane.cli.terminal import say, say_json, say_table, say_verdict
-from sealane.data.lane import Lane, load_lane
-from sealane.data.report import Counts
-from sealane.data.verdict import bound_sentence, failure_reasons
-from sealane.data.workspace import Workspace
-from sealane.engine.options import Options
-from sealane.errors import FAILED, PASSED
-from sealane.files import shown
-from sealane.render.plain import MOST_CASES, answer_text, gold_text
-from sealane.stats import percent
-from sealane.text import brief, plural
+from sealane.cli.options import Names
+from sealane.cli.output import ProgressLine, say, say_json, say_table, say_verdict
+from sealane.model.lane import Lane, load_lane
+from sealane.model.problems import bound_sentence
+from sealane.model.report import Counts
+from sealane.model.runs import RunOptions
+from sealane.model.workspace import Workspace
+from sealane.render.terminal import MOST_CASES, gold_and_answer
 
 
 @click.command()
@@ -34,7 +32,7 @@ from sealane.text import brief, plural
 def calibrate(
     name: str,
     split: str | None,
-    report_on: tuple[str, ...],
+    report_on: Names,
     write: bool,
     live: bool,
     jobs: int | None,
@@ -48,8 +46,8 @@ def calibrate(
       sealane calibrate refunds --split dev --report-on test --write
     """
     lane = load_lane(Workspace.find(), name)
-    with ProgressLine(name) as progress:
-        chosen = Options(jobs=jobs, recording="live" if live else "reuse", progress=progress)
+    with ProgressLine() as progress:
+        chosen = RunOptions(jobs=jobs, replies="live" if live else "reuse", progress=progress)
         outcome = calibrate_lane(lane, split, report_on, chosen)
     settings = {} if outcome.reasons else settings_to_adopt(lane, outcome)
     if write and settings:
@@ -92,13 +90,11 @@ def _say_findings(outcome: Calibration) -> None:
         say(f"{row.outcome}  {row.split}/{row.id}  {brief(row.input)}")
         note = outcome.run.sidecar.notes.get(row.split, {}).get(row.id)
         say(
-            note or f"gold {gold_text(row)}, answer {answer_text(row)}, confidence {brief(row.confidence)}",
+            note or f"{gold_and_answer(row)}, confidence {brief(row.confidence)}",
             indent=2,
         )
-    if len(outcome.culprits) > MOST_CASES:
-        say(f"... and {len(outcome.culprits) - MOST_CASES:,} more.")
-    for remark in outcome.run.sidecar.remarks:
-        say(remark)
+    for line in (*more_lines(len(outcome.culprits), MOST_CASES), *outcome.run.sidecar.remarks):
+        say(line)
 
 
 def _cells(outcome: Calibration, split: str, role: str, counts: Counts) -> list[str]:
@@ -111,15 +107,12 @@ def _cells(outcome: Calibration, split: str, role: str, counts: Counts) -> list[
 def _say_next_step(lane: Lane, outcome: Calibration, settings: dict[str, float], *, written: bool) -> None:
     if not settings:
         if written:
-            say(f"{shown(lane.file)} was left as it was.")
+            say(f"{display_path(lane.file)} was left as it was.")
         return
     say()
-    where = f"under [contract] in {shown(lane.file)}:"
+    where = f"under [contract] in {display_path(lane.file)}:"
     say(f"Written {where}" if written else f"To adopt it, run this again with --write, or put {where}")
     for key, value in settings.items():
         say(f"{key} = {value!r}", indent=2)
-    assert outcome.run.report
-    header = outcome.run.report.header
-    policy = header.policy | {"contract": header.policy.get("contract", {}) | settings}
-    for reason in failure_reasons(msgspec.structs.replace(header, policy=policy), outcome.whole):
-        say(f"With it the lane still fails, until its min_coverage is lowered: {reason}.")
+    for problem in problems_with(outcome, settings):
+        say(f"With it the lane still fails, until its min_coverage is lowered: {problem.reason}.")

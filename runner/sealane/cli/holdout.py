@@ -1,41 +1,38 @@
 """`sealane holdout`."""
 
 import dataclasses
-import os
 import shlex
-from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import click
 
-from sealane.boundary.settings import check_split_config, parse_settings
+from sealane.base.errors import FAILED, PASSED, InputError
+from sealane.base.files import display_path, expand_home
+from sealane.base.text import plural
 from sealane.cli import options
-from sealane.cli.terminal import say, say_json
-from sealane.data.cases import Case, read_cases
-from sealane.data.lane import load_lane
-from sealane.data.workspace import Workspace
-from sealane.errors import FAILED, PASSED, InputError
-from sealane.files import expand_home, shown
-from sealane.holdout import demonstration, upkeep
-from sealane.holdout.attest import sealed_states
-from sealane.holdout.display import state_lines
-from sealane.holdout.holders import Holders, edit_holders, outside_signers, public_keys, read_holders
-from sealane.holdout.keys import Key, check_key_place, key_exposures, load_keys, new_passphrase
-from sealane.holdout.scan import scan as scan_for_cases
+from sealane.cli.options import Names
+from sealane.cli.output import say, say_json, warn
+from sealane.holdout import demonstration, maintenance
+from sealane.holdout.holders import outside_signers, public_keys
+from sealane.holdout.keys import Key, key_exposures, load_keys
+from sealane.holdout.scan.search import scan as scan_for_cases
 from sealane.holdout.seal import seal_cases
-from sealane.holdout.store import Store, is_demonstration, within_reach
-from sealane.text import nearest, plural
+from sealane.holdout.status import sealed_states
+from sealane.holdout.store import Store, is_demonstration, openable, select_stores
+from sealane.model.cases import Case, read_cases
+from sealane.model.lane import load_lane
+from sealane.model.workspace import Workspace
+from sealane.render.terminal import state_lines
+from sealane.serve.settings import check_split_config, parse_settings
 
-_lane = click.option("--lane", "lane_name", metavar="L", help="Only this lane.")
-_split = click.option("--split", metavar="S", help="Only this split.")
+_selection = options.together(
+    options.lanes,
+    click.option("--lane", "named", multiple=True, metavar="L", help="Only this lane."),
+    click.option("--split", metavar="S", help="Only this split."),
+)
 _TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".json")
-
-
-def _warn(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        say(f"warning: {warning}", err=True)
 
 
 @click.group()
@@ -69,27 +66,14 @@ def keygen(out: Path | None, protect: bool, existing: bool) -> None:
     if existing == (out is not None) or (existing and protect):
         raise InputError("give --out FILE for a new key, or --existing alone for one that you have.")
     workspace = Workspace.find()
-    read_holders(workspace)  # A broken list is reported before there is a key to lose track of.
-    if out is None:
-        key = load_keys()[0]
-        if key.is_demonstration:
-            raise InputError(demonstration.REFUSAL)
-        _warn(key_exposures(workspace.root))
-    else:
-        out, key = expand_home(out), Key.generate()
-        check_key_place(out, workspace.root)
-        key.save(out, new_passphrase() if protect else None)
-        say(f"Wrote {shown(out)}. Back it up: what it seals cannot be opened without it.")
-        if not protect and os.environ.get("SEALANE_KEY_PASSPHRASE"):
-            _warn(
-                [
-                    "SEALANE_KEY_PASSPHRASE is set, but only --passphrase protects a new key. This one has none."
-                ]
-            )
-    edit_holders(workspace, add=[key.recipient, key.signer])
+    out = out and expand_home(out)
+    key, warnings = maintenance.create_key(workspace, out, protect=protect)
+    if out:
+        say(f"Wrote {display_path(out)}. Back it up: what it seals cannot be opened without it.")
+    warn(*warnings)
     say(f"recipient: {key.recipient}\nsigner:    {key.signer}")
     say(
-        f"Both are listed in {shown(workspace.holdout)}/. Splits that are already sealed need a `holdout rekey`."
+        f"Both are listed in {display_path(workspace.holdout)}/. Splits that are already sealed need a `holdout rekey`."
     )
 
 
@@ -103,7 +87,7 @@ def keygen(out: Path | None, protect: bool, existing: bool) -> None:
 )
 @click.option("--min-coverage", type=click.FloatRange(0, 1), help="The split's own coverage floor.")
 @click.option("--set", "config", multiple=True, metavar="KEY=VALUE", help="The split's config, in TOML.")
-def seal(file: Path, lane_name: str, split: str, config: tuple[str, ...], **terms: Any) -> None:
+def seal(file: Path, lane_name: str, split: str, config: Names, **terms: Any) -> None:
     """Check a JSON Lines file of cases, encrypt it, and declare it in the lane. The file is left as it is.
 
     With - for FILE, the cases come from standard input.
@@ -120,13 +104,13 @@ def seal(file: Path, lane_name: str, split: str, config: tuple[str, ...], **term
     settings = {name: value for name, value in terms.items() if value is not None}
     sealing = seal_cases(lane, split, cases, settings=settings, source=file)
     say(
-        f"Sealed {plural(len(cases), 'case')} in {shown(sealing.path)}, with commitment {sealing.commitment}."
+        f"Sealed {plural(len(cases), 'case')} in {display_path(sealing.path)}, with commitment {sealing.commitment}."
     )
     say(f"It opens for: {', '.join(sealing.recipients)}")
     if file.is_file():
-        say(f"{shown(file)} was left as it is. Keep it away from whoever works on the decider.")
+        say(f"{display_path(file)} was left as it is. Keep it away from whoever works on the decider.")
     say(f"Next: `sealane pin {lane.name} --reason TEXT`, then `sealane run {lane.name} --sealed`.")
-    _warn(sealing.warnings)
+    warn(*sealing.warnings)
 
 
 def _cases_to_seal(file: Path, lane: str, split: str) -> list[Case]:
@@ -136,17 +120,17 @@ def _cases_to_seal(file: Path, lane: str, split: str) -> list[Case]:
         if file.suffix.lower() not in _TABLES or not file.is_file():
             raise
     command = shlex.join(
-        ["sealane", "split", "import", shown(file), "--lane", lane, "--split", split, "--seal"]
+        ["sealane", "split", "import", display_path(file), "--lane", lane, "--split", split, "--seal"]
     )
-    raise InputError(f"{shown(file)} is not JSON Lines of cases. To convert and seal it, run `{command}`.")
+    raise InputError(
+        f"{display_path(file)} is not JSON Lines of cases. To convert and seal it, run `{command}`."
+    )
 
 
 @holdout.command()
-@options.lanes
-@_lane
-@_split
+@_selection
 @options.as_json
-def status(names: tuple[str, ...], lane_name: str | None, split: str | None, as_json: bool) -> int:
+def status(names: Names, named: Names, split: str | None, as_json: bool) -> int:
     """Show each sealed split's receipt, the looks that are left, and the bound. It needs no key.
 
     \b
@@ -154,7 +138,7 @@ def status(names: tuple[str, ...], lane_name: str | None, split: str | None, as_
       sealane holdout status
     """
     workspace, outside = Workspace.find(), outside_signers()
-    stores = _stores(workspace, names, lane_name, split, may_be_none=True)
+    stores = select_stores(workspace, names + named, split)
     states = [
         state
         for lane in {store.lane.name: store.lane for store in stores}.values()
@@ -174,11 +158,9 @@ def status(names: tuple[str, ...], lane_name: str | None, split: str | None, as_
 
 
 @holdout.command()
-@options.lanes
-@_lane
-@_split
+@_selection
 @options.as_json
-def scan(names: tuple[str, ...], lane_name: str | None, split: str | None, as_json: bool) -> int:
+def scan(names: Names, named: Names, split: str | None, as_json: bool) -> int:
     """Find sealed cases and near copies in the working tree, open splits and git history. Exit 1 on any.
 
     \b
@@ -186,9 +168,9 @@ def scan(names: tuple[str, ...], lane_name: str | None, split: str | None, as_js
       sealane holdout scan refunds
     """
     workspace = Workspace.find()
-    stores, keys = _reachable(workspace, names, lane_name, split)
+    stores, keys = _reachable(workspace, names + named, split)
     found = scan_for_cases(workspace, stores, keys)
-    _warn([*key_exposures(workspace.root), *(f"not scanned in full: {what}" for what in found.skipped)])
+    warn(*key_exposures(workspace.root), *(f"not scanned in full: {what}" for what in found.skipped))
     if as_json:
         say_json({"passed": not found.findings, **dataclasses.asdict(found)})
         return FAILED if found.findings else PASSED
@@ -207,18 +189,10 @@ def scan(names: tuple[str, ...], lane_name: str | None, split: str | None, as_js
 
 
 @holdout.command()
-@options.lanes
-@_lane
-@_split
+@_selection
 @click.option("--add", multiple=True, metavar="KEY", help="A recipient (age1...) or a signer (ed25519:...).")
 @click.option("--remove", multiple=True, metavar="KEY", help="A recipient, with its signer; or a signer.")
-def rekey(
-    names: tuple[str, ...],
-    lane_name: str | None,
-    split: str | None,
-    add: tuple[str, ...],
-    remove: tuple[str, ...],
-) -> None:
+def rekey(names: Names, named: Names, split: str | None, add: Names, remove: Names) -> None:
     """Encrypt sealed splits again for the workspace's recipients and signers. Pins and looks are kept.
 
     \b
@@ -228,50 +202,28 @@ def rekey(
     """
     workspace = Workspace.find()
     added, removed = public_keys(add, "--add"), public_keys(remove, "--remove")
-    stores, keys = _reachable(workspace, names, lane_name, split)
-    seals = [store.unchecked_seal() for store in stores]
-    before = Holders(
-        frozenset(key for seal in seals for key in seal.recipients),
-        frozenset(key for seal in seals for key in seal.signers),
-    )
-    holders, key = upkeep.rekey(workspace, stores, keys, added, removed)
+    stores, keys = _reachable(workspace, names + named, split)
+    done = maintenance.rekey(workspace, stores, keys, added, removed)
     say(f"Rekeyed {', '.join(map(str, stores))}. The commitments are the same, so the pins hold.")
-    for recipient in sorted(holders.recipients):
-        say(f"recipient: {recipient}{'' if recipient in before.recipients else ' (new)'}")
-    for signer in sorted(holders.signers):
+    for recipient in sorted(done.after.recipients):
+        say(f"recipient: {recipient}{'' if recipient in done.before.recipients else ' (new)'}")
+    for signer in sorted(done.after.signers):
         say(f"signer:    {signer}")
-    _warn(_rekey_warnings(before, holders, key, removed))
-
-
-def _rekey_warnings(before: Holders, after: Holders, key: Key, removed: list[str]) -> Iterator[str]:
-    gone = sorted(before.recipients - after.recipients)
-    for recipient in gone:
-        yield f"{recipient} is removed, but can still open the earlier file in git history."
-    if key.signer in removed or key.recipient not in after.recipients:
-        yield f"this key signed, so it stays a signer. Another can --remove {key.signer}"
-    elif gone and before.signers <= after.signers:
-        yield "no signer was removed. If that holder has one, it is still trusted until you --remove it."
-    if after.recipients - before.recipients and after.signers <= before.signers:
-        yield (
-            "no signer was added, so a new recipient can decrypt but cannot take a look. "
-            "`sealane holdout keygen --existing` adds the signer of their key; then rekey again."
-        )
+    warn(*done.warnings)
 
 
 @holdout.command()
-@options.lanes
-@_lane
-@_split
-def mend(names: tuple[str, ...], lane_name: str | None, split: str | None) -> None:
+@_selection
+def mend(names: Names, named: Names, split: str | None) -> None:
     """Put back the looks that a merge, a revert or an edit dropped from a ledger.
 
     \b
     Example:
       sealane holdout mend refunds
     """
-    stores, keys = _reachable(Workspace.find(), names, lane_name, split)
+    stores, keys = _reachable(Workspace.find(), names + named, split)
     for store in stores:
-        say(f"The ledger of {store} is whole, with {plural(upkeep.mend(store, keys), 'look')}.")
+        say(f"The ledger of {store} is whole, with {plural(maintenance.mend(store, keys), 'look')}.")
 
 
 @holdout.command()
@@ -284,37 +236,20 @@ def retire(lane_name: str, split: str) -> None:
     Example:
       sealane holdout retire --lane refunds --split holdout
     """
-    (store,), keys = _reachable(Workspace.find(), (), lane_name, split)
-    retired = upkeep.retire(store, keys)
-    say(f"Opened {plural(retired.cases, 'case')} in {shown(retired.path)}.")
+    (store,), keys = _reachable(Workspace.find(), (lane_name,), split)
+    retired = maintenance.retire(store, keys)
+    say(f"Opened {plural(retired.cases, 'case')} in {display_path(retired.path)}.")
     say(f"It matches its commitment, {retired.commitment}. Anyone can check that:")
     say(
-        f"""(echo '{{"format":1,"salt":"{retired.salt}"}}'; cat {shown(retired.path)}) | sha256sum""",
+        f"""(echo '{{"format":1,"salt":"{retired.salt}"}}'; cat {display_path(retired.path)}) | sha256sum""",
         indent=2,
     )
     say(f"Next: `sealane pin {lane_name} --reason TEXT`, which puts these cases in the report.")
 
 
-def _stores(
-    workspace: Workspace,
-    names: tuple[str, ...],
-    lane_name: str | None,
-    split: str | None,
-    may_be_none: bool = False,
-) -> list[Store]:
-    outside = outside_signers()
-    lanes = [load_lane(workspace, name) for name in workspace.select([*names, *filter(None, [lane_name])])]
-    stores = [Store(lane, name, outside) for lane in lanes for name in lane.sealed_splits]
-    chosen = [store for store in stores if split in (None, store.split)]
-    if split and not chosen:
-        raise InputError(f"there is no sealed split {split!r}. {nearest(split, (s.split for s in stores))}")
-    if not chosen and not may_be_none:
+def _reachable(workspace: Workspace, names: Names, split: str | None) -> tuple[list[Store], list[Key]]:
+    stores = select_stores(workspace, names, split)
+    if not stores:
         raise InputError("nothing is sealed here. See `sealane holdout seal --help`.")
-    return chosen
-
-
-def _reachable(
-    workspace: Workspace, names: tuple[str, ...], lane_name: str | None, split: str | None
-) -> tuple[list[Store], list[Key]]:
-    stores, keys = _stores(workspace, names, lane_name, split), load_keys()
-    return within_reach(stores, keys), keys
+    keys = load_keys()
+    return openable(stores, keys), keys

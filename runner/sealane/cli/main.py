@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import signal
 import sys
 from importlib import import_module
@@ -9,7 +10,7 @@ from importlib import import_module
 import click
 
 from sealane import __version__
-from sealane.errors import BAD_INPUT, FAILED, INTERRUPTED, SealaneError
+from sealane.base.errors import BAD_INPUT, FAILED, INTERRUPTED, SealaneError
 
 # By task: each command's module, what it does, and an example.
 _TASKS = {
@@ -19,10 +20,10 @@ _TASKS = {
         "list": ("start", "List the lanes, their splits and their pins", "list"),
     },
     "Gate a release": {
-        "run": ("run", "Run guards and cases, and enforce wrong = 0", "run refunds"),
-        "pin": ("pins", "Record a passing report's SHA-256", "pin refunds --reason 'first release'"),
-        "verify": ("pins", "Run again and compare with the pins, as CI does", "verify"),
-        "diff": ("pins", "Show how the latest run differs from the pin", "diff refunds"),
+        "run": ("gate", "Run guards and cases, and enforce wrong = 0", "run refunds"),
+        "pin": ("gate", "Record a passing report's SHA-256", "pin refunds --reason 'first release'"),
+        "verify": ("gate", "Run again and compare with the pins, as CI does", "verify"),
+        "diff": ("gate", "Show how the latest run differs from the pin", "diff refunds"),
         "report": ("report", "Render HTML, Markdown, JUnit, CSV or Parquet", "report --format md"),
     },
     "Work on cases": {
@@ -39,9 +40,9 @@ _TASKS = {
         "calibrate": ("calibrate", "Find the confidence threshold for wrong = 0", "calibrate refunds"),
     },
     "Serve": {
-        "ask": ("ask", "Put an input to a lane's decider", "ask starter XIV"),
-        "replay": ("ask", "Check a saved reply by asking again", "replay reply.json"),
-        "mcp": ("mcp", "Serve the pinned lanes as MCP tools", "mcp refunds"),
+        "ask": ("serve", "Put an input to a lane's decider", "ask starter XIV"),
+        "replay": ("serve", "Check a saved reply by asking again", "replay reply.json"),
+        "mcp": ("serve", "Serve the pinned lanes as MCP tools", "mcp refunds"),
     },
     "Check the checkers": {
         "verify-reliability": (
@@ -61,7 +62,7 @@ class _LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
-            from sealane.text import nearest
+            from sealane.base.text import nearest
 
             raise click.UsageError(f"No such command {cmd_name!r}. {nearest(cmd_name, _MODULES)}", ctx)
         found = vars(import_module(f"sealane.cli.{_MODULES[cmd_name]}")).values()
@@ -80,9 +81,14 @@ class _LazyGroup(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit codes: 0 passed, 1 failed, 2 bad usage or input, 3 a guard failed.",
 )
+@click.option(
+    "-C", "folders", multiple=True, type=click.Path(), metavar="DIR", help="Run as if started in DIR."
+)
 @click.version_option(__version__, prog_name="sealane")
-def cli() -> None:
+def cli(folders: tuple[str, ...]) -> None:
     """A release gate for systems that may decline and may never be wrong."""
+    for folder in folders:
+        os.chdir(folder)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -91,14 +97,16 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     gc.set_threshold(20_000)  # Cases and syntax trees are many objects with no cycles to collect.
-    sys.exit(_exit_code(sys.argv[1:] if arguments is None else arguments))
+    sys.exit(run_command(sys.argv[1:] if arguments is None else arguments))
 
 
-def _exit_code(arguments: list[str]) -> int:
+def run_command(arguments: list[str]) -> int:
+    """Run one command line in this process, and give its exit code."""
     try:
         code = cli.main(arguments, prog_name="sealane", standalone_mode=False)
     except click.ClickException as error:
         error.show()
+        _say_json_error(error.format_message(), arguments)
         return BAD_INPUT
     except (click.Abort, KeyboardInterrupt):
         return _fail("interrupted.", INTERRUPTED, arguments)
@@ -114,11 +122,16 @@ def _exit_code(arguments: list[str]) -> int:
 
 
 def _fail(message: str, code: int, arguments: list[str]) -> int:
-    import json
-
-    from sealane.text import printable
+    from sealane.base.text import printable
 
     click.echo(f"{click.style('error:', fg='red', bold=True)} {printable(message)}", err=True)
-    if "--json" in arguments and arguments[0] in ("run", "verify"):
-        click.echo(json.dumps({"passed": False, "lanes": [], "error": message}))
+    _say_json_error(message, arguments)
     return code
+
+
+def _say_json_error(message: str, arguments: list[str]) -> None:
+    """The arguments are searched, since a command line that could not be parsed may ask for JSON too."""
+    import json
+
+    if "--json" in arguments[: arguments.index("--") if "--" in arguments else None]:
+        click.echo(json.dumps({"passed": False, "lanes": [], "error": message}))

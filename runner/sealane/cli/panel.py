@@ -6,16 +6,17 @@ from typing import Any
 
 import click
 
-from sealane.errors import FAILED, InputError
-from sealane.files import locked, read_text, shown, write_atomic
-from sealane.panel import Attestation, Directive, VerificationDelegationGuard, fields, measuring
+from sealane.base.errors import FAILED, InputError
+from sealane.base.files import display_path
+from sealane.base.signing import SigningKey, read_trust, save_and_trust
+from sealane.cli import options
+from sealane.cli.options import Names
+from sealane.panel import Attestation, Directive, VerificationDelegationGuard, measuring
+from sealane.panel.files import embed, read_panel, read_verdicts, within
 from sealane.panel.manifest import describe_manifest, describe_measurement
-from sealane.panel.panel_file import embed, read_panel, within
-from sealane.panel.verdict_file import read_verdicts
-from sealane.signing import SigningKey, read_trust
+from sealane.panel.model import check_label
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
-_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
 _into_option = click.option("--into", type=_FILE, help="Write the signed result into this panel file.")
 
 
@@ -32,7 +33,7 @@ def panel() -> None:
 @panel.command()
 @click.argument("file", type=_FILE)
 @click.option("--trust", type=_FILE, multiple=True, help="A file of trusted public keys. May be repeated.")
-@_json_option
+@options.as_json
 def check(file: Path, trust: tuple[Path, ...], as_json: bool) -> None:
     """Weigh the panel in FILE against its policy: exit 0 to proceed, 1 to halt.
 
@@ -66,23 +67,17 @@ def keygen(out: Path, trust: Path | None) -> None:
     key = SigningKey.generate()
     if trust is None:
         key.save(out)
-    elif (target := trust.resolve()) == out.resolve():
-        raise InputError("--out and --trust must be different files: the first is secret, the second public")
     else:
-        with locked(target.parent):
-            earlier, mode = "# Public keys that may sign attestations and matrices, one a line.", 0o666
-            if target.exists():
-                read_trust(trust)  # only a trust file may be added to
-                earlier, mode = read_text(trust).rstrip(), target.stat().st_mode & 0o777
-            key.save(out)
-            write_atomic(target, f"{earlier}\n{key.public_key}\n".encode(), mode=mode)
-    click.echo(f"Wrote the private key to {shown(out)}. Keep it out of version control.", err=True)
+        save_and_trust(key, out, trust)
+    click.echo(f"Wrote the private key to {display_path(out)}. Keep it out of version control.", err=True)
     click.echo(key.public_key)
 
 
 @panel.command()
 @click.argument("verifier_id")
-@click.option("--key", type=_FILE, required=True, help="A private key from `sealane panel keygen`.")
+@click.option(
+    "--key", type=_FILE, required=True, help="A key from `sealane panel keygen` or `holdout keygen`."
+)
 @click.option(
     "--data-source", "data", multiple=True, required=True, help="Data that it reads or learned from."
 )
@@ -92,9 +87,9 @@ def keygen(out: Path, trust: Path | None) -> None:
 def attest(
     verifier_id: str,
     key: Path,
-    data: tuple[str, ...],
-    methods: tuple[str, ...],
-    infrastructure: tuple[str, ...],
+    data: Names,
+    methods: Names,
+    infrastructure: Names,
     into: Path | None,
 ) -> None:
     """Sign what a verifier rests on, and print the JSON for its `attestation`.
@@ -112,7 +107,7 @@ def attest(
         raise InputError(
             "a name must not hold a comma. Repeat the option for each name: --method a --method b"
         )
-    attestation = Attestation(fields.name(verifier_id, "VERIFIER_ID"), data, methods, infrastructure)
+    attestation = Attestation(check_label(verifier_id, "VERIFIER_ID"), data, methods, infrastructure)
     signed = attestation.signed(SigningKey.load(key))
     if into:
         embed(into, signed)
@@ -127,9 +122,9 @@ def attest(
 )
 @click.option("--key", type=_FILE, help="Sign the result, so that it can be a panel's `correlation`.")
 @_into_option
-@_json_option
+@options.as_json
 def measure(
-    file: Path, label: str, verifiers: tuple[str, ...], key: Path | None, into: Path | None, as_json: bool
+    file: Path, label: str, verifiers: Names, key: Path | None, into: Path | None, as_json: bool
 ) -> None:
     """Measure verifiers' error correlations and effective count on labelled items.
 
@@ -143,7 +138,7 @@ def measure(
     if into and not key:
         raise InputError("--into needs --key, because a panel refuses a matrix that is not signed")
     labels, verdicts = read_verdicts(file, label, verifiers)
-    with within(shown(file)):
+    with within(display_path(file)):
         measurement = measuring.measure(labels, verdicts)
     if key:
         measurement = measurement.signed(SigningKey.load(key))

@@ -4,17 +4,27 @@ from pathlib import Path
 
 import click
 
-from sealane.errors import InputError
-from sealane.files import shown, write_together
-from sealane.reliability import ReliabilityHarness, gate_promotion, load_probes, views
-from sealane.reliability.gate import MIN_OVERALL, PROTECTED, check_minimum, is_protected
-from sealane.reliability.harness import TIMEOUT
+from sealane.base.errors import PASSED, InputError
+from sealane.base.files import display_path, write_together
+from sealane.cli.options import Names
+from sealane.cli.output import say
+from sealane.compare.table import COMPARATORS
+from sealane.reliability import ReliabilityHarness, gate_promotion, load_probes
+from sealane.reliability.harness import (
+    MIN_OVERALL,
+    PROTECTED,
+    TIMEOUT,
+    PromotionBlocked,
+    check_minimum,
+    is_protected,
+)
+from sealane.reliability.report import report_text
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("verify-reliability", context_settings={"show_default": True})
-@click.option("--verifier", metavar="V", help="exact_answer, math, contains, or module:function.")
+@click.option("--verifier", metavar="V", help=f"{', '.join(COMPARATORS)} or module:function.")
 @click.option("--probes", type=_FILE, help="Labelled responses, as JSON Lines or a JSON list.")
 @click.option("--lane", metavar="LANE", help="Audit this lane's comparator and open splits.")
 @click.option("--stage", default="production", help="The stage to promote to. Only a protected one blocks.")
@@ -38,14 +48,14 @@ def verify_reliability(
     lane: str | None,
     stage: str,
     min_overall: float,
-    protected: tuple[str, ...],
+    protected: Names,
     output: Path | None,
     html: Path | None,
     as_json: bool,
     seed: int,
     timeout: float,
     threshold: float | None,
-) -> None:
+) -> int:
     """Audit a verifier: does it accept wrong answers, crash or hang? Exit 1 if promotion is blocked.
 
     \b
@@ -67,11 +77,19 @@ def verify_reliability(
     given = load_probes(probes) if probes else []
     report = harness.evaluate(verifier, given) if lane is None else harness.evaluate_lane(lane, given)
 
-    click.echo(report.to_json().rstrip() if as_json else views.text(report))
     wanted = {path: render for path, render in ((output, report.to_json), (html, report.to_html)) if path}
+    if not as_json:
+        click.echo(report_text(report))
     write_together({path: render().encode() for path, render in wanted.items()})
+    if as_json:
+        click.echo(report.to_json().rstrip())
     for path in wanted:
-        click.echo(f"Wrote {shown(path)}.", err=as_json)
-    gate_promotion(report, stage, min_overall, protected=protected)
+        say(f"Wrote {display_path(path)}.", err=as_json)
+    try:
+        gate_promotion(report, stage, min_overall, protected=protected)
+    except PromotionBlocked as blocked:  # The report is the one JSON document that is printed.
+        say(f"error: {blocked}", err=True)
+        return blocked.exit_code
     verdict = "is allowed" if gated else "is not gated, since that stage is not protected"
-    click.echo(f"Promotion to {stage.strip()!r} {verdict}.", err=as_json)
+    say(f"Promotion to {stage.strip()!r} {verdict}.", err=as_json)
+    return PASSED

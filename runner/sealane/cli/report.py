@@ -4,14 +4,17 @@ from pathlib import Path
 
 import click
 
+from sealane.base.errors import InputError
+from sealane.base.files import display_path
 from sealane.cli import options
-from sealane.cli.terminal import say, say_table
-from sealane.data.workspace import Workspace
-from sealane.errors import InputError
-from sealane.files import shown
+from sealane.cli.options import Names
+from sealane.cli.output import say, say_table
+from sealane.gate.status import LaneStatus
+from sealane.gate.verify import stored_statuses
+from sealane.model.workspace import Workspace
+from sealane.render import summary
 from sealane.render.formats import ENDINGS, render_files, whole_markdown
 from sealane.render.output import file_name, output_folder, write_files
-from sealane.render.review import Review, review_lanes
 
 
 @click.command()
@@ -22,7 +25,7 @@ from sealane.render.review import Review, review_lanes
     metavar="DIR",
     help="The folder to write to. Default: reports/html. With --format md, - is standard output.",
 )
-def report(names: tuple[str, ...], kind: str, out: str | None) -> None:
+def report(names: Names, kind: str, out: str | None) -> None:
     """Render each lane's latest run, or its pin where there is no run. Nothing is run.
 
     It exits 0 once it has rendered, whatever the verdict. It never overwrites a file that it did not write.
@@ -36,25 +39,30 @@ def report(names: tuple[str, ...], kind: str, out: str | None) -> None:
     if out == "-" and kind != "md":
         raise InputError(f"only Markdown goes to standard output. Use --format md, or a folder for {kind}.")
     workspace = Workspace.find()
-    reviews = review_lanes(workspace, names)
+    statuses = stored_statuses(workspace, names)
     if out == "-":
-        click.echo(whole_markdown(reviews).encode())
+        click.echo(whole_markdown(statuses).encode())
         return
     folder, ending = output_folder(workspace, out), ENDINGS[kind]
-    files = render_files(reviews, kind)
+    files = render_files(statuses, kind)
     # After a report of every lane, a page of a lane that is gone would be the only thing out of date.
     write_files(folder, files, sweep=None if names else f".{ending}", git_ignored=out is None)
-    _say_written(reviews, folder, ending)
+    _say_written(statuses, folder, ending)
     if kind in ("html", "md"):
-        say(f"\nStart at {shown(folder / next(iter(files)))}")
+        say(f"\nStart at {display_path(folder / next(iter(files)))}")
 
 
-def _say_written(reviews: list[Review], folder: Path, ending: str) -> None:
+def _say_written(statuses: list[LaneStatus], folder: Path, ending: str) -> None:
     rows = [
-        (review.name, review.verdict.lower(), review.source, shown(folder / file_name(review.name, ending)))
-        for review in reviews
+        (
+            status.name,
+            summary.verdict(status).lower(),
+            summary.source(status),
+            display_path(folder / file_name(status.name, ending)),
+        )
+        for status in statuses
     ]
     say_table(("lane", "verdict", "from", "file"), rows)
-    for review in reviews:
-        for finding in review.blockers:
-            say(f"{review.name}: {finding.text}")
+    for status in statuses:
+        for finding in summary.blockers(status):
+            say(f"{status.name}: {finding.text}")

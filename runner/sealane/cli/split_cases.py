@@ -1,38 +1,34 @@
 """`sealane split add`, `split generate` and `split quarantine`."""
 
-import contextlib
 import sys
 from typing import Any
 
 import click
 
-from sealane import canonical
-from sealane.authoring import generating
-from sealane.authoring.adding import add_case, is_assent, propose, typed_like
-from sealane.authoring.consulting import has_oracle
-from sealane.authoring.destination import config_like, open_destination
-from sealane.authoring.drafts import label
-from sealane.authoring.overlap import overlap_warnings
-from sealane.authoring.quarantine import set_quarantine
-from sealane.authoring.text_values import parse_text
-from sealane.cli import options, split_options
-from sealane.cli.progress import ProgressLine
-from sealane.cli.split_options import chosen_lane, mode_of, say_all
-from sealane.cli.terminal import say, say_json
-from sealane.data.cases import Case, read_cases
-from sealane.data.lane import Lane
-from sealane.data.workspace import check_name
-from sealane.engine.options import Options
-from sealane.errors import InputError
-from sealane.files import shown
-from sealane.guards.well_formed import place
-from sealane.text import brief, plural, printable
+from sealane.base import canonical
+from sealane.base.errors import InputError
+from sealane.base.files import display_path
+from sealane.base.text import brief, plural, printable
+from sealane.cli import options
+from sealane.cli.options import Names, chosen_lane, mode_of
+from sealane.cli.output import ProgressLine, say, say_json, warn
+from sealane.engine.context import LaneContext
+from sealane.model.cases import Case, case_place
+from sealane.model.lane import Lane
+from sealane.model.runs import RunOptions
+from sealane.model.workspace import check_name
+from sealane.render.terminal import gold_and_answer
+from sealane.splits.checking import overlap_warnings
+from sealane.splits.destination import existing_cases, label
+from sealane.splits.editing import add_case, is_assent, propose, set_quarantine, typed_like
+from sealane.splits.generating import Generated, GenerateOptions, generate_cases
+from sealane.splits.text_values import parse_text
 
 _SHOWN = 10
 
 
 @click.command()
-@split_options.lane
+@options.lane
 @click.option("--split", metavar="S", help="The split. Default: the only open one.")
 @click.option("--input", "text", metavar="TEXT", help="Without it, the input and the gold are asked for.")
 @click.option("--gold", metavar="TEXT", help="Default: what the oracle derives.")
@@ -53,7 +49,7 @@ def add(lane_name: str | None, split: str | None, text: str | None, gold: str | 
     """
     lane = chosen_lane(lane_name)
     split = check_name(split, "split") if split is not None else _only_split(lane)
-    examples = [case for cases in _open_cases(lane).values() for case in cases]
+    examples = [case for cases in existing_cases(lane).values() for case in cases]
     row = _further_keys(flags)
 
     def value(part: str, written: str) -> Any:
@@ -65,17 +61,18 @@ def add(lane_name: str | None, split: str | None, text: str | None, gold: str | 
             raise InputError(f"{error}, which --parse {part} needs.") from None
 
     row["input"] = value("input", _prompt("Input", "--input") if text is None else text)
-    proposal = propose(lane, split, row)
-    if gold is None and "decline" not in row and (text is None or sys.stdin.isatty()):
-        known = [*(lane.spec.contract.answers or ()), *(case.gold for case in examples)]
-        gold = _ask_gold(proposal, known)
-    if gold is not None:
-        row["gold"] = value("gold", gold)
-    case = add_case(lane, split, row, proposal)
+    with LaneContext(lane, RunOptions(jobs=1)) as context:
+        proposal = propose(context, split, row)
+        if gold is None and "decline" not in row and (text is None or sys.stdin.isatty()):
+            known = [*(lane.spec.contract.answers or ()), *(case.gold for case in examples)]
+            gold = _ask_gold(proposal, known)
+        if gold is not None:
+            row["gold"] = value("gold", gold)
+        case = add_case(context, split, row, proposal)
     source = "which no oracle checks" if proposal is None else "which the oracle derives"
-    say(f"Added case {brief(case.id, 80)} to {shown(lane.split_path(split))}")
+    say(f"Added case {brief(case.id, 80)} to {display_path(lane.split_path(split))}")
     say(f"input {brief(case.input)}\n{label(case)}, {source}", indent=2)
-    say_all((), overlap_warnings(lane, split, [case]))
+    warn(*overlap_warnings(lane, split, [case]))
 
 
 def _ask_gold(proposal: Case | None, known: list[Any]) -> str | None:
@@ -92,11 +89,6 @@ def _only_split(lane: Lane) -> str:
             f"name the split with --split. Lane {lane.name} has: {', '.join(lane.open_splits) or 'none'}."
         )
     return lane.open_splits[0]
-
-
-def _open_cases(lane: Lane) -> dict[str, list[Case]]:
-    paths = {name: lane.split_path(name) for name in lane.open_splits}
-    return {name: read_cases(path) for name, path in paths.items() if path.exists()}
 
 
 def _further_keys(flags: dict[str, Any]) -> dict[str, Any]:
@@ -134,16 +126,18 @@ def _prompt(question: str, flag: str, *, optional: bool = False) -> str:
 
 
 @click.command()
-@split_options.lane
+@options.lane
 @click.option("--split", metavar="S", help="The split to write. Default: print the cases.")
 @click.option("--count", "-n", type=click.IntRange(1, 10**7), help="Default: 100, or 1,000 to try in a hunt.")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 @click.option("--hunt", is_flag=True, help="Keep only the cases that the decider gets wrong.")
 @click.option("--fresh", is_flag=True, help="Also drop inputs that the lane's other open splits have.")
-@split_options.writing
-@split_options.like
+@options.writing
+@options.like
 @options.jobs
-def generate(lane_name: str | None, split: str | None, count: int | None, seed: int, **flags: Any) -> None:
+def generate(
+    lane_name: str | None, split: str | None, count: int | None, jobs: int | None, **flags: Any
+) -> None:
     """Run the lane's seeded generator, label with the oracle, and drop duplicates.
 
     \b
@@ -151,73 +145,55 @@ def generate(lane_name: str | None, split: str | None, count: int | None, seed: 
       sealane split generate --lane starter --split random --count 300 --seed 7
       sealane split generate --lane starter --split dev --append --hunt
     """
-    lane, mode = chosen_lane(lane_name), mode_of(flags["append"], flags["replace"])
+    lane, mode = chosen_lane(lane_name), mode_of(flags.pop("append"), flags.pop("replace"))
     if split is None and mode != "create":
         raise click.UsageError(f"--{mode} needs --split.")
-    config_like(lane, flags["like"])
-    with contextlib.ExitStack() as stack:
-        destination = None
-        if split is not None:
-            destination = stack.enter_context(open_destination(lane, split, mode, flags["like"]))
-        known = list(destination.cases) if destination else []
-        if flags["fresh"]:
-            known += [case for name, cases in _open_cases(lane).items() if name != split for case in cases]
-        chosen = Options(jobs=flags["jobs"], progress=stack.enter_context(ProgressLine(lane.name)))
-        lane, served = (
-            (destination.lane, destination.split) if destination else (lane, flags["like"] or "generated")
-        )
-        count = count or (1000 if flags["hunt"] else 100)
-        drawn = generating.draw_cases(lane, seed, count, known, chosen)
-        generating.label_cases(lane, served, drawn.cases, chosen)
-        found = generating.hunt(lane, served, drawn.cases, chosen) if flags["hunt"] else None
-        wrong = {row.id for row in found.wrong} if found else set()
-        drafts = generating.as_drafts(case for case in drawn.cases if not found or case.id in wrong)
-        if destination and drafts and not flags["dry_run"]:
-            destination.write(drafts)
+    choices = GenerateOptions(
+        split=split, mode=mode, count=count or (1000 if flags["hunt"] else 100), **flags
+    )
+    with ProgressLine() as progress:
+        generated = generate_cases(lane, choices, RunOptions(jobs=jobs, progress=progress))
+    drafts, destination = generated.drafts, generated.destination
     # When the cases are printed, standard output holds them alone.
-    _say_drawn(drawn, found, seed, count, err=destination is None)
+    _say_drawn(generated, choices, err=destination is None)
     if destination is None:
         for draft in drafts:
             say_json(draft.case.as_dict())
     elif drafts:
-        verb = "Would write" if flags["dry_run"] else "Wrote"
-        say(f"{verb} {plural(len(drafts), 'case')} to {shown(destination.path)}.")
+        verb = "Would write" if choices.dry_run else "Wrote"
+        say(f"{verb} {plural(len(drafts), 'case')} to {display_path(destination.path)}.")
         cases = [draft.case for draft in drafts]
-        say_all((), overlap_warnings(lane, served, cases, "--fresh leaves them out."))
+        warn(*overlap_warnings(destination.lane, destination.split, cases, "--fresh leaves them out."))
     else:
         say("Nothing was written.")
 
 
-def _say_drawn(
-    drawn: generating.Drawn, found: generating.Hunt | None, seed: int, count: int, err: bool
-) -> None:
+def _say_drawn(generated: Generated, choices: GenerateOptions, *, err: bool) -> None:
+    drawn, found = generated.drawn, generated.hunt
     made = plural(len(drawn.cases), "case")
-    say(f"Generated {made} from seed {seed}, and dropped {plural(drawn.duplicates, 'duplicate')}.", err=err)
+    say(
+        f"Generated {made} from seed {choices.seed}, and dropped {plural(drawn.duplicates, 'duplicate')}.",
+        err=err,
+    )
     if drawn.shortfall:
-        say(f"warning: the generator gave {made} of {count:,}: {drawn.shortfall}.", fg="yellow", err=True)
+        warn(f"the generator gave {made} of {choices.count:,}: {drawn.shortfall}.")
     if found:
         counts = found.counts
         tally = f"{counts.correct:,} correct, {counts.declined:,} declined, {plural(counts.error, 'error')}"
         say(f"The decider got {counts.wrong:,} wrong ({tally}).", err=err)
         for row in found.wrong[:_SHOWN]:
-            expected = label(Case(row.id, row.input, row.gold, row.decline))
-            reply = (
-                f"answered {brief(row.answer, 60)}" if row.status in ("answered", "verified") else row.status
-            )
-            say(f"{brief(row.input, 80)}: {expected}, {reply}", indent=2, err=err)
+            say(f"{brief(row.input, 80)}: {gold_and_answer(row)}", indent=2, err=err)
         if found.first_error:
-            say(f"warning: errors are not kept. The first is on {found.first_error}", fg="yellow", err=True)
+            warn(f"errors are not kept. The first is on {found.first_error}")
 
 
 @click.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@split_options.lane
+@options.lane
 @click.option("--split", metavar="S", help="Needed only if several splits have the id.")
 @click.option("--reason", metavar="TEXT", help="Why the gold is disputed. It is pinned with the case.")
 @click.option("--lift", is_flag=True, help="Score the case again.")
-def quarantine(
-    ids: tuple[str, ...], lane_name: str | None, split: str | None, reason: str | None, lift: bool
-) -> None:
+def quarantine(ids: Names, lane_name: str | None, split: str | None, reason: str | None, lift: bool) -> None:
     """Set aside a case whose gold is disputed. One that the oracle confirms is refused.
 
     \b
@@ -229,7 +205,7 @@ def quarantine(
         raise click.UsageError("Pass --reason TEXT to quarantine a case, or --lift to bring it back.")
     lane = chosen_lane(lane_name)
     for name, case in set_quarantine(lane, split, ids, reason):
-        say(f"{place(lane, name, case)} is {'scored again' if lift else 'quarantined'}.")
-    if not (lift or has_oracle(lane)):
+        say(f"{case_place(lane.split_path(name), case)} is {'scored again' if lift else 'quarantined'}.")
+    if not (lift or lane.has_oracle):
         say("This lane has no oracle to bear out the dispute, so it rests on your reason.")
     say(f"Next: sealane run {lane.name}, then pin it again.")

@@ -5,28 +5,23 @@ from typing import Any
 
 import click
 
-from sealane.authoring.curriculum import RATIFIED, Teaching, import_subject, subject_path
-from sealane.authoring.destination import Destination, config_like, open_destination
-from sealane.authoring.importing import Imported, check_gold, read_cases_from
-from sealane.authoring.mapping import Wishes
-from sealane.authoring.text_values import type_hints
-from sealane.cli import options, split_options
-from sealane.cli.progress import ProgressLine
-from sealane.cli.split_options import chosen_lane, mode_of, say_all, take_layout
-from sealane.cli.terminal import say
-from sealane.data.lane import Lane
-from sealane.data.workspace import check_name
-from sealane.engine.options import Options
-from sealane.errors import InputError
-from sealane.files import shown
-from sealane.text import brief, plural
+from sealane.base.files import display_path
+from sealane.base.text import brief, plural
+from sealane.cli import options
+from sealane.cli.options import chosen_lane, mode_of, say_all, take_layout
+from sealane.cli.output import ProgressLine, say
+from sealane.model.runs import RunOptions
+from sealane.splits.curriculum import RATIFIED, TripleOptions, import_subject, subject_path
+from sealane.splits.destination import Destination
+from sealane.splits.importing import Imported, TableFile, import_sealed, import_split
+from sealane.splits.rows import ImportOptions
 
 _PREVIEW = 3
 
 
 @click.command("import")
-@split_options.file
-@split_options.lane
+@options.file
+@options.lane
 @click.option("--split", required=True, metavar="S", help="The split. A new one is declared in lane.toml.")
 @click.option("--input", multiple=True, metavar="COL", help="The input. Several make an object.")
 @click.option("--gold", metavar="COL", help="The gold. COL may be a nested field, such as answers.0.")
@@ -41,9 +36,9 @@ _PREVIEW = 3
     "--empty-gold", type=click.Choice(["decline", "skip"]), help="Default: the oracle labels the row."
 )
 @click.option("--empty-input", type=click.Choice(["keep", "skip"]), help="Default: such a row is an error.")
-@split_options.layout
-@split_options.writing
-@split_options.like
+@options.layout
+@options.writing
+@options.like
 @click.option("--seal", is_flag=True, help="Seal the cases as a holdout, and write no plaintext.")
 @click.option("--check/--no-check", default=True, help="Whether the oracle checks the gold now.")
 @options.jobs
@@ -60,64 +55,50 @@ def import_table(
       sealane split import log.jsonl --lane sums --split dev --gold steps --gold-regex 'A: (.+)'
     """
     mode, dry_run = mode_of(flags.pop("append"), flags.pop("replace")), flags.pop("dry_run")
-    jobs, layout, wishes = flags.pop("jobs"), take_layout(flags), Wishes(**flags)
-    lane = chosen_lane(lane_name)
+    jobs, layout, lane = flags.pop("jobs"), take_layout(flags), chosen_lane(lane_name)
+    source = TableFile(file, layout, ImportOptions(**flags))
     if seal:
         if mode != "create" or not check:
             raise click.UsageError(
                 "A sealed split is checked and written once: no --append, --replace or --no-check."
             )
-        _seal(
-            lane, check_name(split, "split"), like, read_cases_from(file, layout, wishes, lane), file, dry_run
-        )
+        imported, sealing = import_sealed(lane, split, source, like=like, dry_run=dry_run)
+        count = plural(len(imported.drafts), "case")
+        say_all(imported.notes, imported.warnings)
+        if sealing:
+            say(
+                f"Sealed {count} in {display_path(sealing.path)}. "
+                f"No plaintext was written, and {display_path(file)} is as it was."
+            )
+        else:
+            say(f"Would run the guards on {count}, and seal them as split {split}. Nothing was written.")
         return
-    with open_destination(lane, split, mode, like) as destination:
-        imported = read_cases_from(file, layout, wishes, destination.lane, destination)
-        if check:
-            with ProgressLine(lane.name) as progress:
-                check_gold(imported, file, destination.lane, split, Options(jobs=jobs, progress=progress))
-        if imported.drafts and not dry_run:
-            destination.write(imported.drafts)
+    with ProgressLine() as progress:
+        chosen = RunOptions(jobs=jobs, progress=progress)
+        imported, destination = import_split(
+            lane, split, source, chosen, mode=mode, like=like, check=check, dry_run=dry_run
+        )
     say_all(imported.notes, imported.warnings)
     _say_outcome(imported, destination, dry_run)
 
 
 def _say_outcome(imported: Imported, destination: Destination, dry_run: bool) -> None:
-    count, path = plural(len(imported.drafts), "case"), shown(destination.path)
+    count, path = plural(len(imported.drafts), "case"), display_path(destination.path)
     if dry_run:
         say(f"Would import {count} into {path}. Nothing was written.")
         for draft in imported.drafts[:_PREVIEW]:
             line = draft.data.decode().rstrip()
             say(line if len(line) <= 400 else f"{line[:250]} ... {line[-140:]}", indent=2)
         return
-    declared = f", and declared the split in {shown(destination.lane.file)}" if destination.lane_file else ""
+    declared = (
+        f", and declared the split in {display_path(destination.lane.file)}" if destination.lane_file else ""
+    )
     say(f"Imported {count} into {path}{declared if imported.drafts else ''}.")
     say(f"Next: sealane split check --lane {destination.lane.name}")
 
 
-def _seal(lane: Lane, split: str, like: str | None, imported: Imported, file: Path, dry_run: bool) -> None:
-    from sealane.holdout.seal import seal_cases
-
-    count = plural(len(imported.drafts), "case")
-    settings = {"config": config_like(lane, like)} if like else {}
-    if dry_run:
-        if split in lane.sealed_splits or (split in lane.open_splits and lane.split_path(split).exists()):
-            raise InputError(f"lane {lane.name} already has a split {split}. Choose another name.")
-        check_gold(imported, file, lane, like or split, Options(secret=True))
-        say_all(imported.notes, imported.warnings)
-        say(f"Would run the guards on {count}, and seal them as split {split}. Nothing was written.")
-        return
-    hints = type_hints(lane, like or split, imported.cases, secret=True)
-    say_all(imported.notes, [*imported.warnings, *hints])
-    sealing = seal_cases(lane, split, imported.cases, settings=settings, source=file)
-    sealed = (
-        f"Sealed {count} in {shown(sealing.path)}. No plaintext was written, and {shown(file)} is as it was."
-    )
-    say_all([sealed], sealing.warnings)
-
-
 @click.command()
-@split_options.file
+@options.file
 @click.option("--subject", required=True, metavar="NAME", help="The subject, which names its file.")
 @click.option(
     "--lane",
@@ -134,8 +115,8 @@ def _seal(lane: Lane, split: str, like: str | None, imported: Imported, file: Pa
 @click.option("--head", metavar="COL", help="The left term. Default: subject, head, source or from.")
 @click.option("--relation", metavar="COL", help="Default: connective, relation, predicate or verb.")
 @click.option("--tail", metavar="COL", help="The right term. Default: object, tail, target or to.")
-@split_options.layout
-@split_options.writing
+@options.layout
+@options.writing
 def curriculum(file: Path, subject: str, lane_name: str, dry_run: bool, **flags: Any) -> None:
     """Import a table of triples as a curriculum's subject.
 
@@ -145,11 +126,13 @@ def curriculum(file: Path, subject: str, lane_name: str, dry_run: bool, **flags:
     Example:
       sealane split curriculum tides.tsv --subject geography --ratify
     """
-    teaching = Teaching((flags["head"], flags["relation"], flags["tail"]), flags["ratify"], flags["negated"])
+    choices = TripleOptions(
+        (flags["head"], flags["relation"], flags["tail"]), flags["ratify"], flags["negated"]
+    )
     mode, path = mode_of(flags["append"], flags["replace"]), subject_path(chosen_lane(lane_name), subject)
-    taught = import_subject(file, take_layout(flags), teaching, path, mode, dry_run=dry_run)
+    taught = import_subject(file, take_layout(flags), choices, path, mode, dry_run=dry_run)
     total, ratified = taught.statuses.total(), taught.statuses[RATIFIED]
-    outcome = f"{'Would import' if dry_run else 'Imported'} {plural(total, 'row')} into {shown(path)}"
+    outcome = f"{'Would import' if dry_run else 'Imported'} {plural(total, 'row')} into {display_path(path)}"
     warnings = []
     if others := [
         f"{count:,} {brief(status, 40)}" for status, count in taught.statuses.items() if status != RATIFIED

@@ -5,14 +5,15 @@ from pathlib import Path
 
 import click
 
+from sealane.base.files import display_path
+from sealane.base.text import plural
 from sealane.cli import options
-from sealane.cli.terminal import say, say_json, say_table
-from sealane.data.lane import load_lane
-from sealane.data.registry import read_pins
-from sealane.data.workspace import Workspace
-from sealane.files import shown
+from sealane.cli.output import say, say_json, say_table
+from sealane.compare.table import COMPARATORS
+from sealane.model.lane import load_lane
+from sealane.model.registry import read_pins
+from sealane.model.workspace import Workspace
 from sealane.scaffold.create import init_workspace, new_lane
-from sealane.text import plural
 
 
 @click.command()
@@ -40,7 +41,9 @@ def init(folder: Path, reference: bool) -> None:
 @click.option("--decider", metavar="MODULE:FUNCTION", help="The function that really serves.")
 @click.option("--oracle", metavar="MODULE:FUNCTION", help="A function, written apart, that derives the gold.")
 @click.option("--labels", metavar="WHO", help="Who labels the gold, where no code can derive it.")
-@click.option("--compare", metavar="HOW", help="exact (the default), text, number, set or MODULE:FUNCTION.")
+@click.option(
+    "--compare", metavar="HOW", help=f"{', '.join(COMPARATORS)} or MODULE:FUNCTION. Default: exact."
+)
 def new(name: str, decider: str | None, oracle: str | None, labels: str | None, compare: str | None) -> None:
     """Add a lane: for your own function with --decider, or else as a working example to edit.
 
@@ -50,7 +53,7 @@ def new(name: str, decider: str | None, oracle: str | None, labels: str | None, 
       sealane new numerals
     """
     for path in new_lane(Workspace.find(), name, decider, oracle, labels, compare):
-        say(f"Created {shown(path)}")
+        say(f"Created {display_path(path)}")
     say(
         f"Next: sealane split import FILE --lane {name} --split dev"
         if decider

@@ -1,30 +1,29 @@
-"""What the engine needs of any kind of decider."""
+"""What every kind of decider is, and how the kind that a lane names is found."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from importlib import import_module
+from typing import Any, ClassVar, Self
 
-# For deciders whose replies are recorded:
-# reuse:  ask only for what no earlier run or pin recorded
-# replay: ask for nothing, and use `Setting.recorded` alone; a miss is a Failure
-# live:   ask for everything again
-Recording: TypeAlias = Literal["reuse", "replay", "live"]
+from sealane.compare.contract import Contract
+from sealane.model.lane import Lane
+from sealane.model.runs import RunOptions
+from sealane.workers.launch import Launcher, Loaded
 
 
-@dataclass(frozen=True)
-class Setting:
-    jobs: int | None = None
-    hash_seed: int = 1
-    secret: bool = False  # the cases are sealed: record nothing, and put no case or reply in any message
-    recording: Recording = "reuse"
-    recorded: bytes | None = None  # the recording to replay
-    scheduler: str | None = None
+@dataclass(frozen=True, kw_only=True)
+class Traits:
+    """What the gate must know of a kind. None has a default, so a new kind cannot leave one out."""
+
+    remote: bool  # its answers can change while every file stays the same, so each sealed run costs a look
+    recorded: bool  # a pin keeps its replies, and `verify` replays them
+    confined: bool  # its code runs in our workers, where it can be seen and kept from the gold
 
 
 @dataclass(frozen=True)
 class Questions:
-    """All that a decider may know of its cases. Ids serve only to join outputs that were made elsewhere."""
+    """A batch of inputs: all that a decider may know of its cases. Ids only join outputs that were made elsewhere."""
 
     inputs: Sequence[Any]
     config: dict[str, Any]
@@ -32,14 +31,26 @@ class Questions:
     attempt: int = 0  # above 0 it is a repeat, which must be asked afresh
 
 
-class Decider(contextlib.ExitStack):
-    """Use it as a context manager. Its attributes are complete once it has closed."""
+class Decider:
+    """One kind of system under test. It is a context manager, and its attributes are complete once it has closed."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.loaded: dict[str, str | None] = {}  # see Pool.loaded
+    traits: ClassVar[Traits]
+    confidence_hint: ClassVar[str] = 'Return {"answer": ..., "confidence": 0.93}.'
+    replies_by_order: ClassVar[bool] = False  # one stray line would then shift every later reply
+
+    def __init__(self, launcher: Launcher, options: RunOptions, contract: Contract) -> None:
+        self.lane, self.secret = launcher.lane, launcher.secret
+        self.options, self.contract = options, contract
+        self.loaded: Loaded = {}
         self.usage: dict[str, int] = {}
         self.remarks: list[str] = []
+        self.cleanup = contextlib.ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: Any) -> None:
+        self.cleanup.__exit__(*failure)
 
     def stream(self, questions: Questions) -> Iterator[tuple[int, list[Any]]]:
         """Yield runs of results, in any order, each with the position of its first question.
@@ -49,5 +60,28 @@ class Decider(contextlib.ExitStack):
         raise NotImplementedError
 
     def recording(self) -> bytes | None:
-        """What `pin` stores so that `verify` can replay these replies. None when there is no need."""
+        """For a recorded kind, what `pin` stores so that `verify` can replay these replies."""
+        raise NotImplementedError
+
+    @classmethod
+    def settings(cls, launcher: Launcher) -> set[str] | None:
+        """The config keys that it takes besides those in lane.toml. None when it takes any, or that is unknown."""
         return None
+
+
+def kind_of(lane: Lane) -> type[Decider]:
+    """Each kind is the module that has its name, and is imported only when a lane uses it."""
+    kind: type[Decider] = import_module(f"sealane.deciders.{lane.spec.decider.kind}").KIND
+    return kind
+
+
+def traits_of(lane: Lane) -> Traits:
+    return kind_of(lane).traits
+
+
+def open_decider(launcher: Launcher, options: RunOptions, contract: Contract) -> Decider:
+    if options.scheduler:
+        from sealane.deciders.cluster import ClusterDecider
+
+        return ClusterDecider(launcher, options, contract)
+    return kind_of(launcher.lane)(launcher, options, contract)

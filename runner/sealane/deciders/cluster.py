@@ -1,19 +1,114 @@
-"""A Python or command decider, with its batches spread over a Dask cluster."""
+"""A confined decider spread over a Dask cluster. Its code and data are shipped there, and never any gold."""
 
 import contextlib
+import dataclasses
+import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from sealane.data.lane import Lane
-from sealane.deciders.base import Decider, Questions, Setting
-from sealane.deciders.shipment import Delivery, Shipment, pack, run_shipped
-from sealane.deciders.spot_check import spot_check
-from sealane.errors import InputError, SealaneError
+from sealane import __version__
+from sealane.base import canonical
+from sealane.base.errors import InputError, SealaneError
+from sealane.base.files import read_bytes
+from sealane.base.keys import key_files
+from sealane.base.text import brief
+from sealane.compare.contract import Contract
+from sealane.deciders.base import Decider, Questions, Traits, traits_of
+from sealane.model.lane import Lane
+from sealane.model.replies import Failure
+from sealane.model.runs import RunOptions
+from sealane.model.workspace import Workspace
+from sealane.source.digests import package_versions
+from sealane.source.snapshot import Snapshot, changed_names
+from sealane.workers.confinement import landlock_version
+from sealane.workers.launch import Launch, Launcher
 from sealane.workers.pool import Pool
-from sealane.workers.roles import Roles
+
+MAX_BYTES = 512 * 2**20
+
+
+@dataclass(frozen=True)
+class Shipment:
+    """What a worker of the cluster is sent once."""
+
+    lane: Lane
+    launch: Launch
+    files: dict[str, tuple[bytes, int]]  # by path in the workspace: content and mode
+    fingerprint: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What it sends back for one batch."""
+
+    results: list[Any]
+    loaded: dict[str, str | None]  # with the paths that the files have where the run began
+    confined: bool
+
+
+def pack(lane: Lane, launch: Launch) -> Shipment:
+    root = lane.workspace.root
+    snapshot = Snapshot(lane, ("decider", "data"))
+    paths = {root / name for name in snapshot.files("decider", "data")}
+    modules = [module for closure in snapshot.code.closures("decider") for module in closure.own_modules]
+    for folder in {module.path.parent for module in modules if root in module.path.parent.parents}:
+        paths.update(_package_data(folder))
+    hidden = tuple(path.resolve() for path in (*launch.sandbox.hidden, *key_files()))
+    paths = {path for path in paths if path.is_file() and not any(map(path.resolve().is_relative_to, hidden))}
+    if outside := [path for path in paths if ".." in path.relative_to(root).parts]:
+        raise InputError(f"{outside[0]} is outside the workspace, so it cannot be shipped to a cluster.")
+    if sum(path.stat().st_size for path in paths) > MAX_BYTES:
+        raise InputError(
+            f"the decider's code and data are over {MAX_BYTES // 2**20} MiB, too much to ship to a cluster. "
+            "Keep large files outside the workspace, at one path on every machine."
+        )
+    files = {str(path.relative_to(root)): (read_bytes(path), path.stat().st_mode) for path in sorted(paths)}
+    # A cluster's workers may share this machine's disk, so the same paths stay hidden there.
+    launch = dataclasses.replace(launch, sandbox=dataclasses.replace(launch.sandbox, hidden=hidden))
+    return Shipment(lane, launch, files, _fingerprint(lane))
+
+
+def run_shipped(shipment: Shipment, batch: bytes) -> Delivery:
+    """Run one batch on this machine, in the same kind of worker as a local run uses. Nothing stays behind."""
+    inputs, config = msgspec.json.decode(batch)
+    with tempfile.TemporaryDirectory(prefix="sealane-shipped-") as folder:
+        root = Path(folder).resolve()
+        for name, (content, mode) in shipment.files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_bytes(content)
+            (root / name).chmod(mode)
+        here = _fingerprint(dataclasses.replace(shipment.lane, workspace=Workspace(root)))
+        if differing := changed_names(shipment.fingerprint, here):
+            raise InputError(
+                f"a worker of the cluster differs from this machine in: {', '.join(differing)}. "
+                "Install the same versions on every worker."
+            )
+        with Pool(dataclasses.replace(shipment.launch, folder=root), jobs=1) as pool:
+            results = pool.map(inputs, config)
+
+    def at_home(path: str) -> str:
+        return path.replace(str(root), str(shipment.launch.folder), 1)
+
+    loaded = {at_home(path): importer and at_home(importer) for path, importer in pool.loaded.items()}
+    return Delivery(results, loaded, bool(landlock_version()))
+
+
+def _fingerprint(lane: Lane) -> dict[str, str]:
+    snapshot = Snapshot(lane, ("decider",))
+    return snapshot.files("decider") | package_versions(snapshot.packages) | {"sealane": __version__}
+
+
+def _package_data(folder: Path) -> Iterator[Path]:
+    """Word lists and the like, which a package reads from beside its modules."""
+    for path in folder.rglob("*"):
+        if path.suffix != ".pyc" and not any(part.startswith(".") for part in path.relative_to(folder).parts):
+            yield path
+
 
 CONNECT_SECONDS = 10
 IDLE_SECONDS = 60  # how long a run waits for a cluster that has no worker
@@ -24,11 +119,16 @@ _UNCONFINED = "A worker of the cluster has no Landlock, so its decider was not c
 
 
 class ClusterDecider(Decider):
-    def __init__(self, lane: Lane, setting: Setting) -> None:
-        super().__init__()
-        if setting.secret:
+    """Stands in for a confined kind, whose workers it runs on other machines."""
+
+    traits = Traits(remote=False, recorded=False, confined=True)
+
+    def __init__(self, launcher: Launcher, options: RunOptions, contract: Contract) -> None:
+        super().__init__(launcher, options, contract)
+        lane = self.lane
+        if self.secret:
             raise InputError("sealed splits never leave this machine. Run them without --scheduler.")
-        if lane.spec.decider.target is None:
+        if traits_of(lane) != self.traits:
             kind = lane.spec.decider.kind
             raise InputError(
                 f"--scheduler spreads python and command deciders, and lane {lane.name}'s is {kind}."
@@ -38,15 +138,15 @@ class ClusterDecider(Decider):
         except ImportError:
             raise InputError("--scheduler needs Dask. Install sealane with its `dask` extra.") from None
         self._dask: Any = distributed
-        self._address = setting.scheduler
-        launch = Roles(lane, setting.hash_seed).decider()
+        self._address = options.scheduler
+        launch = launcher.decider()
         shipment = pack(lane, launch)
-        self._local = self.enter_context(Pool(launch, setting.jobs))
+        self._local = self.cleanup.enter_context(Pool(launch, options.jobs))
         with self._explained("cannot reach the Dask scheduler"):
             # A client that fails on its address, not on the network, never closes and delays the exit.
             self._dask.comm.get_address_host_port(self._address)
             client = self._dask.Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
-            self.callback(client.close)
+            self.cleanup.callback(client.close)
             self._client = client
             # As a task's result it travels once to each worker, and is made again if its holder is killed.
             self._shipment = client.submit(_hold, shipment, pure=False)
@@ -65,7 +165,7 @@ class ClusterDecider(Decider):
                 for future in [future for future in starts if future.done()]:
                     start, results = starts.pop(future), self._unpack(future.result())
                     # Before the journal has them, or a resumed run would take them on trust.
-                    spot_check(self._local, questions, start, results)
+                    _spot_check(self._local, questions, start, results)
                     yield start, results
                 if starts:
                     self._threads()
@@ -108,3 +208,33 @@ class ClusterDecider(Decider):
 
 def _hold(shipment: Shipment) -> Shipment:
     return shipment
+
+
+_MOST, _LEAST = 16, 3  # cases of a split that are decided here too, since a cluster has its own environment
+
+
+def _spot_check(local: Pool, questions: Questions, start: int, results: Sequence[Any]) -> None:
+    """Raise if a sampled result, of those that begin at `start`, is not what this machine decides."""
+    total = len(questions.inputs)
+    step = -(-total // min(max(total // 10, _LEAST), _MOST))
+    # A failure needs no second opinion: it fails the lane.
+    sampled = [
+        (questions.inputs[position], result)
+        for position, result in enumerate(results, start)
+        if position % step == 0 and not isinstance(result, Failure)
+    ]
+    own = local.map([given for given, _ in sampled], questions.config)
+    for (given, there), here in zip(sampled, own, strict=True):
+        if isinstance(here, Failure) or _decision(here) != _decision(there):
+            gave = f"failed ({here.message})" if isinstance(here, Failure) else f"gave {brief(here)}"
+            raise InputError(
+                f"for the input {brief(given)}, the cluster gave {brief(there)} and this machine {gave}.\n"
+                "Start the workers with this machine's environment variables, and list the files that the "
+                "decider reads in `data`. A decider that does not repeat itself must run without --scheduler."
+            )
+
+
+def _decision(result: Any) -> str:
+    if isinstance(result, dict) and ("answer" in result or "decline" in result):
+        result = [result.get(part) for part in ("answer", "decline", "status")]
+    return canonical.digest(result)

@@ -1,0 +1,1 @@
+"""Running one lane: its workers, its gold, its scores and its report."""

@@ -2,7 +2,6 @@
 
 import contextlib
 import fcntl
-import os
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,29 +9,29 @@ from typing import Any
 
 import msgspec
 
-from sealane import canonical
-from sealane.data.documents import check_format
-from sealane.data.lane import Lane
-from sealane.data.replies import Failure
-from sealane.errors import InputError
-from sealane.files import shown
-
-Loaded = dict[str, str | None]
+from sealane.base.documents import check_format
+from sealane.base.errors import InputError
+from sealane.base.files import display_path, read_bytes
+from sealane.base.jsonl import AppendLog, logged_rows, stored_header
+from sealane.model.lane import Lane
+from sealane.model.replies import Failure
+from sealane.source.snapshot import changed_names
+from sealane.workers.launch import Loaded
 
 
 class _Entry(msgspec.Struct, array_like=True):
     stage: str
     positions: list[int] | int  # one number stands for a run that starts there
     results: list[Any]
-    failures: list[int]  # which results are the messages of failures
+    failures: list[int]  # which results are failures
     loaded: Loaded  # without this, a resumed run would forget an import that breaks independence
 
 
 class Journal:
-    """With no descriptor it keeps nothing."""
+    """An append-only log of results, for `--resume`. Without a file it keeps nothing."""
 
-    def __init__(self, descriptor: int | None = None, entries: list[_Entry] | None = None) -> None:
-        self._descriptor = descriptor
+    def __init__(self, file: AppendLog | None = None, entries: list[_Entry] | None = None) -> None:
+        self._file = file
         self._earlier: dict[str, list[_Entry]] = defaultdict(list)
         self._loaded_counts: dict[str, int] = {}
         self.resumed = sum(len(entry.results) for entry in entries or ())
@@ -44,7 +43,7 @@ class Journal:
         known: dict[int, Any] = {}
         for entry in self._earlier.pop(stage, ()):
             for index in entry.failures:
-                entry.results[index] = Failure(entry.results[index]["message"])
+                entry.results[index] = msgspec.convert(entry.results[index], Failure)
             where = entry.positions
             positions = range(where, where + len(entry.results)) if isinstance(where, int) else where
             known.update(zip(positions, entry.results, strict=True))
@@ -52,7 +51,7 @@ class Journal:
         return known
 
     def log(self, stage: str, positions: list[int] | int, results: list[Any], loaded: Loaded) -> None:
-        if self._descriptor is None:
+        if self._file is None:
             return
         failed = Failure in map(type, results)
         failures = (
@@ -60,7 +59,7 @@ class Journal:
         )
         news = dict(list(loaded.items())[self._loaded_counts.get(stage, 0) :])
         self._loaded_counts[stage] = len(loaded)
-        _append(self._descriptor, msgspec.json.encode(_Entry(stage, positions, results, failures, news)))
+        self._file.append(_Entry(stage, positions, results, failures, news))
 
 
 def journal_path(lane: Lane) -> Path:
@@ -70,56 +69,30 @@ def journal_path(lane: Lane) -> Path:
 @contextlib.contextmanager
 def open_journal(lane: Lane, fingerprint: dict[str, str], *, resume: bool) -> Iterator[Journal]:
     """`fingerprint` has a digest for each thing that must not change before a resume, by its name for people."""
-    path = journal_path(lane)
-    try:
-        lane.workspace.make_state("journals").mkdir(exist_ok=True)
-        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o666)
-    except OSError as error:
-        raise InputError(f"cannot write {shown(path)}: {error.strerror}.") from None
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"another run of lane {lane.name} is in progress. Wait for it to end.") from None
-        entries, length = _read(path, fingerprint) if resume else ([], 0)
-        os.ftruncate(descriptor, length)
-        if not length:
-            _append(descriptor, canonical.dumps({"format": 1, "fingerprint": fingerprint}))
-        yield Journal(descriptor, entries)
-    finally:
-        os.close(descriptor)
+    lane.workspace.make_state()
+    with contextlib.closing(AppendLog(journal_path(lane))) as file:
+        if not file.claim():
+            raise InputError(f"another run of lane {lane.name} is in progress. Wait for it to end.")
+        entries = _read(file.path, fingerprint) if resume else None
+        if entries is None:
+            file.clear()
+            file.append({"format": 1, "fingerprint": fingerprint})
+        yield Journal(file, entries)
 
 
-def _read(path: Path, fingerprint: dict[str, str]) -> tuple[list[_Entry], int]:
-    """The whole entries, and the length that they take. A kill may have torn the last line."""
-    lines = path.read_bytes().split(b"\n")[:-1]
+def _read(path: Path, fingerprint: dict[str, str]) -> list[_Entry] | None:
+    """None when the file holds no journal."""
+    data = read_bytes(path)
     try:
-        header = canonical.loads(lines[0])
-    except (IndexError, ValueError):
-        return [], 0
-    check_format(header, shown(path))
-    changed = [
-        part for part, digest in fingerprint.items() if header.get("fingerprint", {}).get(part) != digest
-    ]
-    if changed:
+        header = stored_header(data, display_path(path))
+    except InputError:
+        return None
+    check_format(header, display_path(path))
+    if changed := changed_names(header.get("fingerprint", {}), fingerprint):
         raise InputError(
             f"cannot resume: the {' and the '.join(changed)} changed since the run stopped. Run without --resume."
         )
-    entries, length = [], len(lines[0]) + 1
-    with contextlib.suppress(ValueError):
-        for line in lines[1:]:
-            entries.append(msgspec.json.decode(line, type=_Entry))
-            length += len(line) + 1
-    return entries, length
-
-
-def _append(descriptor: int, line: bytes) -> None:
-    rest = memoryview(line + b"\n")
-    try:
-        while rest:
-            rest = rest[os.write(descriptor, rest) :]
-    except OSError as error:
-        raise InputError(f"cannot write the run's journal under .sealane/: {error.strerror}.") from None
+    return list(logged_rows(data, _Entry))
 
 
 def discard_journal(lane: Lane) -> None:

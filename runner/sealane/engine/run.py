@@ -1,108 +1,168 @@
-"""One run of one lane: load, guard, decide, score, report."""
+"""One run of one lane: load, guard, derive gold, decide, score, report."""
 
 import contextlib
 import dataclasses
-from dataclasses import dataclass
+import os
+import sys
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
-from sealane.data.cases import read_cases
-from sealane.data.data_files import data_digests
-from sealane.data.lane import Lane
-from sealane.data.report import FORMAT, Header
-from sealane.data.runs import Run, note_stopped, save_latest
-from sealane.deciders.choose import open_decider
-from sealane.engine.asking import Asker
-from sealane.engine.fingerprint import run_fingerprint, run_inputs
-from sealane.engine.guarding import Splits, run_guards
+import msgspec
+
+from sealane import __version__
+from sealane.base import canonical
+from sealane.base.errors import SealaneError
+from sealane.base.files import display_path
+from sealane.base.text import more_lines, plural
+from sealane.engine.context import LaneContext, check_selection, load_splits
 from sealane.engine.journal import Journal, open_journal
-from sealane.engine.options import Options
-from sealane.engine.run_log import RunLog
 from sealane.engine.scoresheet import Scoresheet
-from sealane.errors import InputError, SealaneError
 from sealane.guards.independence import check_independence
-from sealane.source.lane_code import LaneCode
-from sealane.text import nearest, plural
-from sealane.workers.lane_functions import LaneFunctions
-from sealane.workers.roles import Roles
+from sealane.model.cases import Splits
+from sealane.model.lane import Lane
+from sealane.model.report import FORMAT, Header, Report
+from sealane.model.runs import GuardResult, Run, RunOptions, Sidecar, note_stopped, save_latest
+from sealane.source.digests import data_digests, file_digest
+from sealane.source.snapshot import Part, Snapshot
+from sealane.workers.confinement import landlock_version
+
+RUN_PARTS: tuple[Part, ...] = ("decider", "readers", "oracle", "functions", "data", "outputs")
+_MAX_PROBLEMS = 1000
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """A run, with what a pin or a sealed run needs to know besides."""
+
     run: Run
     recording: bytes | None = None
-    loaded: frozenset[tuple[str, str | None]] = frozenset()  # by any worker of a scored run; see Pool.loaded
+    loaded: frozenset[tuple[str, str | None]] = frozenset()  # see LaneContext.loaded
 
 
-def evaluate(lane: Lane, options: Options, splits: Splits | None = None) -> Evaluation:
-    """Run the lane's open splits, or the given cases. It stores nothing but the journal, if that is asked for."""
+def evaluate(context: LaneContext, splits: Splits | None = None) -> Evaluation:
+    """Run the lane's open splits, or the given cases, and close the context. Only a journal is stored."""
+    lane, options = context.lane, context.options
     splits = load_splits(lane, options.splits) if splits is None else splits
-    code, header = LaneCode(lane), make_header(lane)
-    log = RunLog(lane, list(splits), run_inputs(code, splits))
-    with (
-        _journal(lane, log.inputs, header, options) as journal,
-        LaneFunctions(Roles(lane, options.hash_seed, options.secret), options.jobs) as functions,
-    ):
-        asker = Asker(lane, options, journal)
-        if journal.resumed:
-            log.remarks.append(f"Resumed with {plural(journal.resumed, 'result')} from the journal.")
-        for result in run_guards(code, splits, asker, functions):
-            # After a built-in guard fails, the cases are not fit for the guards that follow.
-            if not log.record(result) and ":" not in result.name:
-                break
-        if not log.is_sound:
+    snapshot = Snapshot(lane, RUN_PARTS, context.code)
+    header, log = make_header(lane, snapshot), _RunLog(lane, list(splits), run_inputs(snapshot, splits))
+    with _journal(context, log.inputs, header) as context.journal, context:
+        if context.journal.resumed:
+            log.remarks.append(f"Resumed with {plural(context.journal.resumed, 'result')} from the journal.")
+        if not log.record(context.prepare(splits)):
             return Evaluation(log.finish(None))
-
-        sheet = Scoresheet(lane, header, functions)
-        with open_decider(lane, options) as decider:
-            for split, cases in splits.items():
-                sheet.add(
-                    split, cases, [asker.decider(decider, split, cases, n) for n in range(options.repeat)]
-                )
-
+        sheet, decider = Scoresheet(context, header), context.decider
+        for split, cases in splits.items():
+            sheet.add(split, cases, [context.decide(split, cases, n) for n in range(options.repeat)])
     # An import inside a function, or by a computed name, shows only once the cases have run.
-    if code.decider:
-        code.decider.add_loaded(decider.loaded)
-    if not log.record(check_independence(code)):
+    if context.code.decider:
+        context.code.decider.add_loaded(decider.loaded)
+    if not log.record([check_independence(context.code)]):
         return Evaluation(log.finish(None))
     log.remarks += decider.remarks
     run = log.finish(sheet.report(), notes=sheet.notes, varied=sheet.varied, usage=decider.usage)
-    return Evaluation(
-        run, decider.recording(), frozenset(code.loaded).union(functions.loaded, decider.loaded.items())
-    )
+    return Evaluation(run, decider.recording() if decider.traits.recorded else None, context.loaded)
 
 
-def run_and_store(lane: Lane, options: Options) -> Evaluation:
+def run_and_store(lane: Lane, options: RunOptions) -> Evaluation:
     """Run the lane's open splits, and keep the result, or why there is none, as its latest run."""
-    _check_selection(lane, options.splits)
+    check_selection(lane, options.splits)
     try:
-        evaluation = evaluate(lane, options)
+        evaluation = evaluate(LaneContext(lane, options))
     except (SealaneError, KeyboardInterrupt) as error:
         note_stopped(lane.workspace, lane.name, str(error) or "it was interrupted.")
         raise
     return dataclasses.replace(evaluation, run=save_latest(lane.workspace, evaluation.run))
 
 
-def load_splits(lane: Lane, names: tuple[str, ...] = ()) -> Splits:
-    _check_selection(lane, names)
-    return {name: read_cases(lane.split_path(name)) for name in sorted(set(names) or lane.open_splits)}
-
-
-def _check_selection(lane: Lane, names: tuple[str, ...]) -> None:
-    for name in names:
-        if name in lane.sealed_splits:
-            raise InputError(f"split {name} of lane {lane.name} is sealed. Run it with --sealed.")
-        if name not in lane.open_splits:
-            raise InputError(f"lane {lane.name} has no split {name!r}. {nearest(name, lane.spec.splits)}")
-
-
-def make_header(lane: Lane) -> Header:
+def make_header(lane: Lane, snapshot: Snapshot | None = None) -> Header:
     sealed = {name: split.sealed for name, split in lane.spec.splits.items() if split.sealed}
     guards = sorted(guard.python for guard in lane.spec.guards)
-    return Header(FORMAT, lane.name, lane.policy(), guards, data_digests(lane), sealed)
+    data = snapshot.files("data") if snapshot else data_digests(lane)
+    return Header(FORMAT, lane.name, lane.policy(), guards, data, sealed)
+
+
+def run_inputs(snapshot: Snapshot, splits: Iterable[str]) -> dict[str, str]:
+    """What a run read besides its `data`, by a name for people. A stored run is stale once one differs."""
+    lane = snapshot.lane
+    code = [snapshot.files("decider"), snapshot.files("oracle"), *snapshot.groups("functions")]
+    inputs = {
+        "code": canonical.digest(code),
+        "config": canonical.digest(msgspec.to_builtins(msgspec.structs.replace(lane.spec, summary=""))),
+    }
+    if lane.spec.readers:
+        inputs["readers"] = canonical.digest(snapshot.groups("readers"))
+    files = {f"split {split}": lane.split_path(split) for split in splits if split in lane.open_splits}
+    inputs |= {name: file_digest(path) for name, path in files.items() if path.is_file()}
+    for digest in snapshot.files("outputs").values():
+        inputs["recorded outputs"] = digest
+    return inputs
 
 
 def _journal(
-    lane: Lane, inputs: dict[str, str], header: Header, options: Options
+    context: LaneContext, inputs: dict[str, str], header: Header
 ) -> contextlib.AbstractContextManager[Journal]:
-    if options.secret or not options.journal:
+    options = context.options
+    if context.sealed or not options.journal:
         return contextlib.nullcontext(Journal())
-    return open_journal(lane, run_fingerprint(inputs, header.data, options), resume=options.resume)
+    # The names of these folders hold each package's version, and listing them costs nothing.
+    folders = [entry for entry in sys.path if entry.endswith("-packages") and os.access(entry, os.R_OK)]
+    installed = sorted(name for folder in folders for name in os.listdir(folder) if name.endswith("-info"))  # noqa: PTH208
+    parts = {
+        "data": header.data,
+        "options": [options.repeat, options.replies, sorted(inputs)],
+        "installed packages": [__version__, sys.version, installed],
+    }
+    fingerprint = inputs | {name: canonical.digest(part) for name, part in parts.items()}
+    return open_journal(context.lane, fingerprint, resume=options.resume)
+
+
+@dataclass
+class _RunLog:
+    """Gathers what a run's sidecar holds."""
+
+    lane: Lane
+    splits: list[str]
+    inputs: dict[str, str]
+    started: float = field(default_factory=time.time)
+    guards: dict[str, GuardResult] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+
+    def record(self, results: Iterable[GuardResult]) -> bool:
+        """Whether no guard has failed so far. A guard that has failed stays failed."""
+        for result in results:
+            problems = [*result.problems[:_MAX_PROBLEMS], *more_lines(len(result.problems), _MAX_PROBLEMS)]
+            if self.guards.get(result.name, result).outcome != "failed" or result.outcome == "failed":
+                self.guards[result.name] = msgspec.structs.replace(result, problems=problems)
+        return all(guard.outcome != "failed" for guard in self.guards.values())
+
+    def finish(self, report: Report | None, **details: Any) -> Run:
+        lane, landlock = self.lane, landlock_version()
+        not_run: dict[str, Literal["sealed", "not selected"]] = {
+            name: "sealed" if split.sealed else "not selected"
+            for name, split in lane.spec.splits.items()
+            if name not in self.splits
+        }
+        declared = set(map(lane.split_path, lane.open_splits))
+        for path in sorted(set(lane.folder.glob("splits/*.jsonl")) - declared):
+            self.remarks.append(f"{display_path(path)} was not run, since lane.toml does not declare it.")
+        if not landlock:
+            self.remarks.append(
+                "This system has no Landlock, so nothing kept the decider from reading gold or keys."
+            )
+        sidecar = Sidecar(
+            format=1,
+            lane=lane.name,
+            started=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self.started)),
+            seconds=round(time.time() - self.started, 3),
+            versions={"sealane": __version__, "python": sys.version.split()[0]},
+            confinement=f"Landlock ABI {landlock}" if landlock else "none",
+            guards=list(self.guards.values()),
+            sha256=report.sha256 if report else None,
+            inputs=self.inputs,
+            not_run=not_run,
+            remarks=self.remarks,
+            **details,
+        )
+        return Run(sidecar, report)

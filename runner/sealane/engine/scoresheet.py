@@ -1,18 +1,19 @@
-"""Turning a split's results into the lines of a report."""
+"""Scoring: the outcome of each case, and the lines of the report."""
 
+from operator import attrgetter
 from typing import Any
 
 import msgspec
 from msgspec import UNSET
 
-from sealane import canonical
-from sealane.data.cases import Case
-from sealane.data.compare import exact
-from sealane.data.lane import Lane
-from sealane.data.replies import Contract, Failure, Reply
-from sealane.data.report import Counts, Header, Report, Row
-from sealane.data.scoring import SEVERITY, score
-from sealane.workers.lane_functions import LaneFunctions
+from sealane.base import canonical
+from sealane.base.canonical import exact
+from sealane.base.text import brief
+from sealane.compare.base import Mismatch, Verdict
+from sealane.engine.context import LaneContext
+from sealane.model.cases import Case
+from sealane.model.replies import Failure, Reply
+from sealane.model.report import SEVERITY, Counts, Header, Outcome, Report, Row
 
 # Rows are encoded a few thousand at a time and then dropped, which keeps memory flat.
 _CHUNK = 5000
@@ -20,12 +21,13 @@ Scored = tuple[Row, str | None]
 
 
 class Scoresheet:
-    def __init__(self, lane: Lane, header: Header, functions: LaneFunctions) -> None:
+    """Scores cases a split at a time, and gathers their rows into a report."""
+
+    def __init__(self, context: LaneContext, header: Header) -> None:
         self.notes: dict[str, dict[str, str]] = {}
         self.varied: dict[str, list[str]] = {}
-        self._contract = Contract(lane.spec)
-        self._has_oracle = lane.spec.oracle.labels is None
-        self._functions = functions
+        self._context, self._contract = context, context.contract
+        self._has_oracle = context.lane.has_oracle
         self._counts: dict[str, Counts] = {}
         self._lines = [canonical.dumps(msgspec.to_builtins(header)) + b"\n"]
 
@@ -47,13 +49,13 @@ class Scoresheet:
         return Report(self._lines[0], counts=self._counts)
 
     def _score(self, split: str, cases: list[Case], results: list[Any]) -> list[Scored]:
-        replies = list(map(self._contract.read_decider, results))
+        replies = list(map(self._contract.read_decider, results, map(attrgetter("input"), cases)))
         matches = self._matches(cases, replies)
-        objections = self._functions.check(cases, replies)
+        objections = self._context.objections(cases, replies)
         return list(map(score, [split] * len(cases), cases, replies, matches, objections))
 
-    def _matches(self, cases: list[Case], replies: list[Reply | Failure]) -> list[bool | Failure]:
-        matches: list[bool | Failure] = [False] * len(cases)
+    def _matches(self, cases: list[Case], replies: list[Reply | Failure]) -> list[Verdict]:
+        matches: list[Verdict] = [False] * len(cases)
         positions, pairs = [], []
         for position, (case, reply) in enumerate(zip(cases, replies, strict=True)):
             if isinstance(reply, Failure):
@@ -68,8 +70,8 @@ class Scoresheet:
             for gold in (case.gold, case.disputed):
                 if gold is not UNSET:
                     positions.append(position)
-                    pairs.append((answer, gold))
-        for position, verdict in zip(positions, self._functions.compare(pairs), strict=True):
+                    pairs.append((answer, gold, case.input))
+        for position, verdict in zip(positions, self._contract.compare(pairs), strict=True):
             matches[position] = matches[position] or verdict
         return matches
 
@@ -82,3 +84,58 @@ class Scoresheet:
         ):
             self.varied.setdefault(first.split, []).append(first.id)
         return max(repeats, key=lambda scored: SEVERITY[scored[0].outcome])
+
+
+def score(
+    split: str, case: Case, reply: Reply | Failure, matches: Verdict, objection: str | Failure | None
+) -> tuple[Row, str | None]:
+    """The row, and a note for people that stays out of the pin.
+
+    `matches` is the comparator's verdict on the answer, and `objection` is what the lane's check found.
+    """
+    row = Row(split, case.id, case.input, "error", case.gold, case.decline, case.tags)
+    row.expect, row.quarantine = case.expect, case.quarantine
+    if isinstance(reply, Failure):
+        return row, reply.message
+    row.status, row.answer, row.reason = reply.status, reply.answer, reply.reason
+    row.served, row.trace = reply.served, reply.trace
+    if reply.confidence is not None:
+        row.confidence = reply.confidence
+    if isinstance(matches, Failure):
+        return row, f"the comparator failed: {matches.message}"
+    if reply.withheld is not UNSET:
+        row.withheld = "correct" if matches else "wrong"
+    row.outcome = _against_gold(case, reply, matches is True)
+    if row.outcome == "wrong":
+        return row, matches.reason if isinstance(matches, Mismatch) else None
+    if isinstance(objection, Failure):
+        row.outcome = "error"
+        return row, f"the lane's check failed: {objection.message}"
+    # A decline of an answerable case is a coverage miss, whatever was expected of the answer.
+    if objection is None and case.expect and (reply.answer is not UNSET or case.decline):
+        objection = _unmet(case.expect, reply.as_dict(), "")
+    if objection is not None:
+        row.outcome = "wrong"
+    elif case.quarantine:
+        row.outcome = "quarantined"
+    return row, objection
+
+
+def _against_gold(case: Case, reply: Reply, matches: bool) -> Outcome:
+    if reply.answer is not UNSET:
+        return "correct" if matches else "wrong"
+    return (
+        "correct" if case.decline is True or (case.decline and case.decline == reply.reason) else "declined"
+    )
+
+
+def _unmet(expected: dict[str, Any], actual: dict[str, Any], prefix: str) -> str | None:
+    """Objects match by subset, so that a case can fix one field of a trace."""
+    for key, wanted in sorted(expected.items()):
+        found = actual.get(key)
+        if isinstance(wanted, dict) and isinstance(found, dict):
+            if problem := _unmet(wanted, found, f"{prefix}{key}."):
+                return problem
+        elif not exact(found, wanted):
+            return f"expected {prefix}{key} {brief(wanted)}, got {brief(found)}"
+    return None

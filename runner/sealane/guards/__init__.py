@@ -1,0 +1,1 @@
+"""The built-in guards, which must pass before any case is scored."""

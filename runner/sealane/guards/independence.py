@@ -3,26 +3,26 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from sealane.data.runs import GuardResult
-from sealane.source.copies import copied_files, copied_functions
-from sealane.source.lane_code import LaneCode
+from sealane.base.text import plural
+from sealane.model.runs import GuardResult
+from sealane.source.closure import ImportClosure
+from sealane.source.copies import copied_files, copied_functions, first_behaviour
 from sealane.source.modules import Module
-from sealane.source.reach import Reach
-from sealane.source.types_only import first_behaviour
-from sealane.text import plural
+from sealane.source.snapshot import LaneCode
 
 NAME = "independence"
 READERS = "reader independence"
+_REWRITE = "Write one of them again, without the other in view."
 
 
 def check_independence(code: LaneCode) -> GuardResult:
-    """Run it before any case, and again once each `Reach` holds what its worker really loaded."""
+    """Whether the decider and the oracle share code. Run it before any case, and again once workers have loaded."""
     decider, oracle, spec = code.decider, code.oracle, code.lane.spec
     problems = list(_forbidden_imports(decider, "decider")) if decider else []
     if decider and oracle:
         sides = {"decider": decider, "oracle": oracle}
         problems += _overlap(sides, spec.oracle.shared, "[oracle]")
-        return GuardResult.of(NAME, problems, *_evidence(sides, spec.oracle.shared))
+        return _result(NAME, problems, sides, spec.oracle.shared)
     if problems:
         return GuardResult.of(NAME, problems)
     if oracle:
@@ -32,23 +32,23 @@ def check_independence(code: LaneCode) -> GuardResult:
     return GuardResult(NAME, "not applicable", evidence=[why])
 
 
-def check_readers(readers: list[Reach], shared: list[str]) -> GuardResult:
-    sides = {f"reader {number}": reach for number, reach in enumerate(readers, 1)}
-    problems = [problem for role, reach in sides.items() for problem in _forbidden_imports(reach, role)]
+def check_readers(readers: list[ImportClosure], shared: list[str]) -> GuardResult:
+    sides = {f"reader {number}": closure for number, closure in enumerate(readers, 1)}
+    problems = [problem for role, closure in sides.items() for problem in _forbidden_imports(closure, role)]
     for pair in combinations(sides.items(), 2):
         problems += _overlap(dict(pair), shared, "[readers]")
-    return GuardResult.of(READERS, problems, *_evidence(sides, shared))
+    return _result(READERS, problems, sides, shared)
 
 
-def _forbidden_imports(reach: Reach, role: str) -> Iterator[str]:
+def _forbidden_imports(closure: ImportClosure, role: str) -> Iterator[str]:
     for folder in ("lanes", "oracles"):
-        for module in reach.via:
-            if module.path.is_relative_to((reach.root / folder).resolve()) and not module.is_empty_init:
-                yield f"the {role} must import nothing from {folder}/: {reach.describe_chain(module)}"
+        for module in closure.via:
+            if module.path.is_relative_to((closure.root / folder).resolve()) and not module.is_empty_init:
+                yield f"the {role} must import nothing from {folder}/: {closure.describe_chain(module)}"
                 break
 
 
-def _overlap(sides: dict[str, Reach], shared: list[str], table: str) -> Iterator[str]:
+def _overlap(sides: dict[str, ImportClosure], shared: list[str], table: str) -> Iterator[str]:
     (first_role, first), (second_role, second) = sides.items()
     if first.target == second.target:
         yield f"the {first_role} and the {second_role} are the same code"
@@ -69,7 +69,7 @@ def _overlap(sides: dict[str, Reach], shared: list[str], table: str) -> Iterator
         fix = (
             f"If that is intended, add it to `shared` under {table}."
             if third_party
-            else "Write it twice, apart."
+            else f"Give the {second_role} its own implementation."
         )
         yield (
             f"both use {name}. {fix}\n"
@@ -77,9 +77,9 @@ def _overlap(sides: dict[str, Reach], shared: list[str], table: str) -> Iterator
             f"  {second_role}: {second.describe_chain(other)}"
         )
     for here, there in copied_files(first.own_modules, second.own_modules):
-        yield f"the {first_role}'s {here} and the {second_role}'s {there} are the same file. Write one afresh."
+        yield f"the {first_role}'s {here} and the {second_role}'s {there} are the same file. {_REWRITE}"
     for here, there in copied_functions(first.own_modules, second.own_modules):
-        yield f"the {first_role}'s {here} and the {second_role}'s {there} are copies. Write one afresh."
+        yield f"the {first_role}'s {here} and the {second_role}'s {there} are copies. {_REWRITE}"
 
 
 def _is_empty(module: Module) -> bool:
@@ -87,25 +87,25 @@ def _is_empty(module: Module) -> bool:
     return module.path.name == "__init__.py" and len(module.source) < 5000 and module.is_empty_init
 
 
-def _unit(module: Module, first: Reach, second: Reach) -> object:
+def _unit(module: Module, first: ImportClosure, second: ImportClosure) -> object:
     """The user's code is compared file by file, and an installed package as a whole."""
     return module.path if first.is_own(module) or second.is_own(module) else module.package
 
 
-def _comes_with(reach: Reach, module: Module, shared: list[str]) -> bool:
+def _comes_with(closure: ImportClosure, module: Module, shared: list[str]) -> bool:
     """Whether it is a listed package, or was loaded by one."""
     listed = {name.partition(".")[0] for name in shared}
-    return any(step.package in listed and not reach.is_own(step) for step in reach.chain(module))
+    return any(step.package in listed and not closure.is_own(step) for step in closure.chain(module))
 
 
-def _listed(reach: Reach, name: str) -> list[Module]:
+def _listed(closure: ImportClosure, name: str) -> list[Module]:
     """The module of that name, without the packages above it."""
-    return reach.finder.resolve(name)[
-        len(reach.finder.resolve(name.rpartition(".")[0])) if "." in name else 0 :
+    return closure.finder.resolve(name)[
+        len(closure.finder.resolve(name.rpartition(".")[0])) if "." in name else 0 :
     ]
 
 
-def _misdeclared(shared: list[str], first: Reach, second: Reach) -> Iterator[str]:
+def _misdeclared(shared: list[str], first: ImportClosure, second: ImportClosure) -> Iterator[str]:
     for name in shared:
         if not first.finder.exists(name):
             yield f"`shared` lists {name}, and there is no such module. Use the name that is imported."
@@ -117,16 +117,22 @@ def _misdeclared(shared: list[str], first: Reach, second: Reach) -> Iterator[str
                 )
 
 
-def _evidence(sides: dict[str, Reach], shared: list[str]) -> Iterator[str]:
-    for role, reach in sides.items():
-        own = sorted(module.name for module in reach.own_modules if not _is_empty(module))
-        packages = sorted({module.package for module in reach.via if module.package} - {reach.home})
+def _result(
+    name: str, problems: list[str], sides: dict[str, ImportClosure], shared: list[str]
+) -> GuardResult:
+    evidence, gaps = [], []
+    for role, closure in sides.items():
+        own = sorted(module.name for module in closure.own_modules if not _is_empty(module))
+        packages = sorted({module.package for module in closure.via if module.package} - {closure.home})
         installed = f"; installed packages: {', '.join(packages)}" if packages else ""
-        yield f"The {role} reaches {plural(len(own), 'module')}: {', '.join(own) or 'none'}{installed}."
-        if reach.command:
-            yield (
+        evidence.append(
+            f"The {role} reaches {plural(len(own), 'module')}: {', '.join(own) or 'none'}{installed}."
+        )
+        if closure.command:
+            gaps.append(
                 f"Could not check what the {role} really loads, since it is a command. Checked only the code "
                 "that its command line names and, for Python files, their imports and functions."
             )
     if shared:
-        yield f"Allowed to both: {', '.join(shared)}."
+        evidence.append(f"Allowed to both: {', '.join(shared)}.")
+    return GuardResult(name, "failed" if problems else "passed", problems, evidence + gaps, gaps)

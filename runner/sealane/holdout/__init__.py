@@ -1,0 +1,1 @@
+"""Sealed splits: their keys, ledgers, looks and receipts."""

@@ -9,11 +9,11 @@ from typing import TypeAlias
 
 import pyrage
 
-from sealane.data.workspace import Workspace
-from sealane.errors import InputError
-from sealane.files import expand_home, locked, read_text, shown, write_together
+from sealane.base.errors import InputError
+from sealane.base.files import display_path, expand_home, locked, read_text, write_together
+from sealane.base.signing import parse_public_key, read_trust
 from sealane.holdout import demonstration
-from sealane.signing import parse_public_key, read_trust
+from sealane.model.workspace import Workspace
 
 # The signers that were given from outside the checkout, or None when the checkout's own lists apply.
 Outside: TypeAlias = frozenset[str] | None
@@ -38,7 +38,9 @@ def read_holders(
     for (path, lines), parse in zip(
         _edited(workspace, add, remove, keep).items(), (_recipient, parse_public_key), strict=True
     ):
-        keys = {parse(key, f"{shown(path)}:{at}") for at, key in enumerate(map(_key_on, lines), 1) if key}
+        keys = {
+            parse(key, f"{display_path(path)}:{at}") for at, key in enumerate(map(_key_on, lines), 1) if key
+        }
         found.append(frozenset(keys - {demonstration.RECIPIENT, demonstration.SIGNER}))
     return Holders(*found)
 

@@ -1,33 +1,29 @@
 """A holder's key: an age identity, and the signing key that is derived from it."""
 
-import getpass
 import hmac
 import os
 import resource
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pyrage
-from cryptography.hazmat.primitives.hashes import SHA256
-from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from sealane.errors import InputError
-from sealane.files import clean_text, expand_home, read_bytes, shown, write_atomic
+from sealane.base.errors import InputError
+from sealane.base.files import display_path, expand_home, read_bytes, write_atomic
+from sealane.base.git import exposure, would_track
+from sealane.base.keys import MAX_KEY_BYTES, derive_secret, has_passphrase, key_lines, parse_identity
+from sealane.base.signing import SigningKey
 from sealane.holdout import demonstration
-from sealane.holdout.git import exposure, would_track
-from sealane.signing import SigningKey
-
-_PROTECTED = (b"age-encryption.org/", b"-----BEGIN AGE ENCRYPTED FILE-----")
-_FILE_LIMIT = 2**20
 
 
 class Key:
+    """A holder's private key."""
+
     def __init__(self, identity: Any) -> None:
         self.identity = identity
         self.recipient = str(identity.to_public())
-        self.signing = SigningKey(self._derive(b"sealane holdout signing key 1"))
+        self.signing = SigningKey.from_identity(identity)
         self.signer = self.signing.public_key
 
     @classmethod
@@ -40,10 +36,9 @@ class Key:
 
     def tag(self, data: bytes) -> str:
         """A digest that only this key can compute, so that nobody else can test a guess against it."""
-        return hmac.new(self._derive(b"sealane holdout content tag 1"), data, "sha256").hexdigest()
-
-    def _derive(self, purpose: bytes) -> bytes:
-        return HKDF(SHA256(), 32, None, purpose).derive(str(self.identity).encode())
+        return hmac.new(
+            derive_secret(self.identity, b"sealane holdout content tag 1"), data, "sha256"
+        ).hexdigest()
 
     def save(self, path: Path, passphrase: str | None) -> None:
         data = (
@@ -57,21 +52,18 @@ class Key:
 
 def check_key_place(path: Path, root: Path) -> None:
     if path.exists() or path.is_symlink():
-        raise InputError(f"{shown(path)} already exists, and a key is never replaced. Choose another --out.")
+        raise InputError(
+            f"{display_path(path)} already exists, and a key is never replaced. Choose another --out."
+        )
     if would_track(path):
         raise InputError(
-            f"git would track {shown(path)}. Choose a place outside the repository, such as ~/sealane.key, "
+            f"git would track {display_path(path)}. Choose a place outside the repository, such as ~/sealane.key, "
             "or one that .gitignore lists."
         )
     if any(path.resolve().is_relative_to(root / folder) for folder in ("holdout", "lanes", "reports")):
-        raise InputError(f"{shown(path)} is in a folder that is meant to be committed. Choose another --out.")
-
-
-def new_passphrase() -> str:
-    passphrase = _passphrase("the new key")
-    if not os.environ.get("SEALANE_KEY_PASSPHRASE") and _passphrase("the new key, again") != passphrase:
-        raise InputError("the two passphrases differ. No key was written.")
-    return passphrase
+        raise InputError(
+            f"{display_path(path)} is in a folder that is meant to be committed. Choose another --out."
+        )
 
 
 def load_keys() -> list[Key]:
@@ -82,7 +74,7 @@ def load_keys() -> list[Key]:
         raise InputError("SEALANE_KEY_FILE holds a key, not a path. Put the key in SEALANE_KEY.")
     if named:
         path = expand_home(named)
-        return parse_keys(read_bytes(path, _FILE_LIMIT), shown(path))
+        return parse_keys(read_bytes(path, MAX_KEY_BYTES), display_path(path))
     if content := os.environ.get("SEALANE_KEY", "").strip():
         # pathlib would raise on text that is too long for a name, and quote it.
         if os.path.isfile(os.path.expanduser(content)):  # noqa: PTH111, PTH113
@@ -97,49 +89,13 @@ def load_keys() -> list[Key]:
 def key_exposures(root: Path) -> Iterator[str]:
     """A key that git holds opens every split. One with a passphrase may be there on purpose."""
     path = expand_home(os.environ.get("SEALANE_KEY_FILE", ""))
-    is_bare = path.is_file() and not read_bytes(path, _FILE_LIMIT).lstrip().startswith(_PROTECTED)
+    is_bare = path.is_file() and not has_passphrase(read_bytes(path, MAX_KEY_BYTES))
     if is_bare and (how := exposure(path, root)):
-        yield f"the key file {shown(path)} {how}, and whoever has it can read every sealed case."
+        yield f"the key file {display_path(path)} {how}, and whoever has it can read every sealed case."
 
 
 def parse_keys(data: bytes, where: str) -> list[Key]:
-    if not data.startswith(_PROTECTED[0]):
-        data = clean_text(data, where)
-    if data.lstrip().startswith(_PROTECTED):
-        data = clean_text(_unlock(data, where), where)
-    keys = []
-    for number, line in enumerate(data.decode().replace("\ufeff", "").split("\n"), 1):
-        if text := line.partition("#")[0].strip():
-            try:
-                keys.append(Key(pyrage.x25519.Identity.from_str(text)))
-            except pyrage.IdentityError:
-                raise InputError(
-                    f"{where}:{number}: this is not an age identity, which starts with AGE-SECRET-KEY-1."
-                ) from None
+    keys = [Key(parse_identity(text, f"{where}:{number}")) for number, text in key_lines(data, where)]
     if not keys:
         raise InputError(f"{where} holds no key. A key is a line that starts with AGE-SECRET-KEY-1.")
     return keys
-
-
-def _unlock(data: bytes, where: str) -> bytes:
-    data = data if data.startswith(_PROTECTED[0]) else data.strip() + b"\n"
-    try:
-        return bytes(pyrage.passphrase.decrypt(data, _passphrase(where)))
-    except pyrage.DecryptError as error:
-        raise InputError(
-            f"cannot open {where}: the passphrase is wrong, or it is not a whole key file ({error})."
-        ) from None
-
-
-def _passphrase(what: str) -> str:
-    passphrase = os.environ.get("SEALANE_KEY_PASSPHRASE")
-    if not passphrase and sys.stdin and sys.stdin.isatty():
-        try:
-            passphrase = getpass.getpass(f"Passphrase for {what}: ")
-        except EOFError:
-            passphrase = None
-    if not passphrase:
-        raise InputError(f"{what} needs a passphrase. Set SEALANE_KEY_PASSPHRASE, or type it in a terminal.")
-    if not passphrase.isprintable():
-        raise InputError("the passphrase holds a line end or another character that cannot be typed.")
-    return passphrase

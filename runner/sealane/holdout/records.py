@@ -1,16 +1,21 @@
-"""The signed records under holdout/: seals, ledger entries and receipts."""
+"""The signed records under holdout/: seals, receipts, and the ledger that chains each look to the last."""
 
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+import contextlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
 
-from sealane import canonical, signing
-from sealane.data.documents import Closed, convert
-from sealane.data.report import Counts
-from sealane.data.runs import Status
-from sealane.errors import InputError, SealaneError
-from sealane.files import clean_text
+from sealane.base import canonical, signing
+from sealane.base.documents import StrictStruct, convert, parse_json
+from sealane.base.errors import InputError, SealaneError
+from sealane.base.files import clean_text
+from sealane.base.jsonl import text_lines
+from sealane.base.signing import SigningKey
+from sealane.model.problems import Status
+from sealane.model.report import Counts
 
 FORMAT = 1
 DEFAULT_LOOKS = 10
@@ -22,10 +27,9 @@ class Untrusted(SealaneError):
     """Something under holdout/ is lost, altered or forged."""
 
 
-class Record(Closed, frozen=True, kw_only=True):
-    """Each names its lane, split and commitment under its signature, so it is void anywhere else."""
+class Record(StrictStruct, signing.Signed, frozen=True, kw_only=True):
+    """A signed record. Each names its lane, split and commitment under its signature, so it is void anywhere else."""
 
-    purpose: ClassVar[str]
     format: int
     lane: str
     split: str
@@ -37,17 +41,9 @@ class Record(Closed, frozen=True, kw_only=True):
     def digest(self) -> str:
         return canonical.digest(msgspec.to_builtins(self))
 
-    def body(self) -> dict[str, Any]:
-        return {key: value for key, value in msgspec.to_builtins(self).items() if key != "signature"}
-
-    def signature_problem(self, trusted: frozenset[str]) -> str | None:
-        try:
-            signing.verify(
-                self.purpose, self.body(), key=self.signer, signature=self.signature, trusted=trusted
-            )
-        except signing.SignatureError as error:
-            return str(error)
-        return None
+    def signed_parts(self) -> tuple[Any, str, str]:
+        body = {key: value for key, value in msgspec.to_builtins(self).items() if key != "signature"}
+        return body, self.signer, self.signature
 
     def as_line(self) -> bytes:
         return canonical.dumps(msgspec.to_builtins(self)) + b"\n"
@@ -57,6 +53,8 @@ class Record(Closed, frozen=True, kw_only=True):
 
 
 class Seal(Record, frozen=True, kw_only=True):
+    """The terms under which a split was sealed."""
+
     purpose = "holdout seal"
     ciphertexts: list[Digest]  # one; two while a rekey is under way
     recipients: list[str]
@@ -70,7 +68,7 @@ class Seal(Record, frozen=True, kw_only=True):
 
 
 class Entry(Record, frozen=True, kw_only=True):
-    """A look is charged before decrypting, and a result follows it."""
+    """A line of the ledger. A look is charged before decrypting, and a result follows it."""
 
     purpose = "holdout ledger entry"
     kind: Literal["look", "result"]
@@ -88,7 +86,7 @@ class Entry(Record, frozen=True, kw_only=True):
         return self.copy_of or self.digest
 
 
-class Released(Closed, frozen=True):
+class Released(StrictStruct, frozen=True):
     """All that ever leaves a sealed run. No part of it is text that a case or a worker could shape."""
 
     status: Status
@@ -97,6 +95,8 @@ class Released(Closed, frozen=True):
 
 
 class Receipt(Record, frozen=True, kw_only=True):
+    """The signed result of a look, for one fingerprint of the lane."""
+
     purpose = "holdout receipt"
     time: str
     policy: dict[str, Any]
@@ -112,18 +112,95 @@ R = TypeVar("R", bound=Record)
 
 def signed(record: R, key: signing.SigningKey) -> R:
     record = msgspec.structs.replace(record, signer=key.public_key)
-    return msgspec.structs.replace(record, signature=key.sign(record.purpose, record.body()))
+    return msgspec.structs.replace(record, signature=key.sign(record.purpose, record.signed_parts()[0]))
 
 
 def parse(data: bytes, kind: type[R], where: str) -> R:
     try:
-        document = canonical.loads(clean_text(data, where))
+        document = parse_json(clean_text(data, where), where)
         record = convert(document, kind, where)
-    except ValueError as error:
-        raise Untrusted(f"{where} is not valid JSON: {error}") from None
     except InputError as error:
         raise Untrusted(str(error)) from None
     # Decoding drops what it does not know, and that would then stand unsigned in a signed file.
     if canonical.dumps(document) + b"\n" != record.as_line():
         raise Untrusted(f"{where} was edited.")
     return record
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """A split's looks and results, oldest first."""
+
+    entries: tuple[Entry, ...] = ()
+
+    @property
+    def head(self) -> str | None:
+        return self.entries[-1].digest if self.entries else None
+
+    @property
+    def looks(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.kind == "look"]
+
+    def of(self, fingerprint: str) -> list[Entry]:
+        return [entry for entry in self.entries if entry.fingerprint == fingerprint]
+
+    def with_entry(self, entry: Entry, key: SigningKey) -> "Ledger":
+        return Ledger((*self.entries, signed(msgspec.structs.replace(entry, previous=self.head), key)))
+
+    def lacks(self, known: Iterable[Entry]) -> list[Entry]:
+        """Those of `known` that it holds neither as they are nor as copies, oldest first."""
+        held = {entry.origin for entry in self.entries}
+        lost = {entry.origin: entry for entry in known if entry.origin not in held}
+        return sorted(lost.values(), key=lambda entry: entry.time)
+
+    def with_copies(self, known: Iterable[Entry], seal: Seal, key: SigningKey) -> "Ledger":
+        ledger = self
+        for entry in self.lacks(known):
+            copy = msgspec.structs.replace(
+                entry, lane=seal.lane, split=seal.split, commitment=seal.commitment, copy_of=entry.origin
+            )
+            ledger = ledger.with_entry(copy, key)
+        return ledger
+
+    def as_bytes(self) -> bytes:
+        return b"".join(entry.as_line() for entry in self.entries)
+
+
+def parse_ledger(data: bytes, where: str, seal: Seal, trusted: frozenset[str]) -> Ledger:
+    """The seal vouches for the chain up to its head. An entry past that needs a trusted signature of its own."""
+    entries: list[Entry] = []
+    previous, is_past_head = None, seal.head is None
+    for number, line in text_lines(data):
+        entry = parse(line, Entry, f"{where}:{number}")
+        problem = entry.signature_problem(trusted if is_past_head else None)
+        if entry.previous != previous:
+            problem = problem or "it does not follow the entry before it"
+        if (entry.lane, entry.split, entry.commitment) != (seal.lane, seal.split, seal.commitment):
+            problem = problem or "it belongs to another split"
+        if problem:
+            raise Untrusted(f"{where}:{number}: the ledger was edited: {problem}.")
+        entries.append(entry)
+        previous = entry.digest
+        is_past_head = is_past_head or previous == seal.head
+    if not is_past_head:
+        raise Untrusted(f"{where}: the ledger was cut short, deleted or replaced: it lacks its signed head.")
+    return Ledger(tuple(entries))
+
+
+def salvage(versions: Iterable[bytes]) -> Iterator[Entry]:
+    """Every line that reads as an entry, in any of these texts. Nothing about them is checked."""
+    for line in dict.fromkeys(line for data in versions for line in data.splitlines()):
+        with contextlib.suppress(Untrusted):
+            yield parse(line, Entry, "")
+
+
+def chain_to(head: str | None, entries: Iterable[Entry]) -> Ledger | None:
+    """The chain that ends at `head`, or None when a link is not among the entries."""
+    by_digest = {entry.digest: entry for entry in entries}
+    chain = []
+    while head:
+        if head not in by_digest:
+            return None
+        chain.append(by_digest[head])
+        head = chain[-1].previous
+    return Ledger(tuple(reversed(chain)))

@@ -6,32 +6,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sealane import canonical
-from sealane.data.cases import Case, parse_cases, read_cases
-from sealane.data.lane import Lane, load_lane, parse_lane
-from sealane.data.lane_edit import edited_lane_file
-from sealane.data.workspace import check_name
-from sealane.engine.asking import Asker
-from sealane.engine.guarding import run_guards
-from sealane.engine.journal import Journal
-from sealane.engine.options import Options
-from sealane.errors import InputError, UnsoundError, listing
-from sealane.files import locked, read_bytes, shown, write_atomic
-from sealane.holdout import demonstration, envelope
-from sealane.holdout.git import exposure
+from sealane.base import canonical
+from sealane.base.errors import InputError, UnsoundError
+from sealane.base.files import display_path, locked, read_bytes, write_atomic
+from sealane.base.git import exposure
+from sealane.base.text import listing, plural
+from sealane.engine.context import LaneContext
+from sealane.holdout import demonstration
 from sealane.holdout.holders import Holders, edit_holders, read_holders
 from sealane.holdout.keys import Key, key_exposures, load_keys
-from sealane.holdout.ledger import Ledger
-from sealane.holdout.records import DEFAULT_LOOKS, FORMAT, Entry, Seal, Untrusted
-from sealane.holdout.store import SEAL_SUFFIX, Store
-from sealane.source.lane_code import LaneCode
-from sealane.text import plural
-from sealane.workers.lane_functions import LaneFunctions
-from sealane.workers.roles import Roles
+from sealane.holdout.records import DEFAULT_LOOKS, FORMAT, Entry, Ledger, Seal, Untrusted
+from sealane.holdout.store import SEAL_SUFFIX, Store, case_lines, encrypt, make_payload
+from sealane.model.cases import Case, input_key, parse_cases, read_cases
+from sealane.model.lane import Lane, edited_lane_file, load_lane, parse_lane
+from sealane.model.workspace import check_name
 
 
 @dataclass(frozen=True)
 class Sealing:
+    """What sealing wrote."""
+
     path: Path
     commitment: str
     recipients: list[str]
@@ -51,10 +45,10 @@ def seal_cases(
     `settings` are further keys of the split's table. A guard's problems are quoted only when the cases come
     from a `source` file, which the user can read anyway.
     """
-    _check_free(lane, check_name(split, "split"))
+    check_free(lane, check_name(split, "split"))
     key = _sealing_key(lane, split)
-    lines = envelope.case_lines(cases)
-    plaintext = envelope.wrap(lines)
+    lines = case_lines(cases)
+    plaintext = make_payload(lines)
     table = {"path": None, "sealed": canonical.sha256(plaintext), **(settings or {})}
     declared = parse_lane(
         lane.workspace, lane.name, edited_lane_file(lane, ("splits", split), table).decode()
@@ -68,7 +62,7 @@ def seal_cases(
 
     holders = _enrol(lane, key)
     recipients = sorted(holders.recipients)
-    ciphertext = envelope.encrypt(plaintext, recipients)
+    ciphertext = encrypt(plaintext, recipients)
     store, terms = Store(declared, split), declared.spec.splits[split]
     seal = Seal(
         format=FORMAT,
@@ -85,7 +79,7 @@ def seal_cases(
     )
     with locked(lane.folder), locked(store.folder):
         lane = load_lane(lane.workspace, lane.name)
-        _check_free(lane, split)
+        check_free(lane, split)
         ledger = Ledger().with_copies(_earlier_looks(store, seal), seal, key.signing)
         if ledger.looks:
             warnings.append(
@@ -102,7 +96,7 @@ def seal_cases(
     return Sealing(store.cipher_path, seal.commitment, recipients, warnings)
 
 
-def _check_free(lane: Lane, split: str) -> None:
+def check_free(lane: Lane, split: str) -> None:
     if split in lane.sealed_splits:
         raise InputError(
             f"split {split} of lane {lane.name} is already sealed. Choose another name, or retire it first."
@@ -136,30 +130,24 @@ def _check_cases(lane: Lane, split: str, lines: bytes, given: Sequence[Case], so
         raise InputError(f"{plural(len(unreadable), 'case')} would not read back, so nothing was sealed.")
     for case, original in zip(cases, given, strict=True):
         case.line = original.line or case.line
-    with LaneFunctions(Roles(lane, secret=True)) as functions:
-        asker = Asker(lane, Options(secret=True), Journal())
-        results = run_guards(LaneCode(lane), {split: cases}, asker, functions)
-        failed = next((result for result in results if result.outcome == "failed"), None)
-    if failed is None:
-        return
-    message = f"guard {failed.name} failed, so nothing was sealed."
-    if source:
-        problems = [text.replace(shown(lane.split_path(split)), shown(source)) for text in failed.problems]
-        message += "\n" + listing(problems)
-    raise UnsoundError(message)
+    with LaneContext(lane, sealed=True, source=source) as context:
+        failed = next(
+            (result for result in context.prepare({split: cases}) if result.outcome == "failed"), None
+        )
+    if failed:
+        problems = f"\n{listing(failed.problems)}" if source else ""
+        raise UnsoundError(f"guard {failed.name} failed, so nothing was sealed.{problems}")
 
 
 def _exposures(lane: Lane, cases: Sequence[Case], source: Path | None) -> Iterator[str]:
     if source and (how := exposure(source, lane.workspace.root)):
-        yield f"{shown(source)} {how}, and there anyone can read these cases."
+        yield f"{display_path(source)} {how}, and there anyone can read these cases."
     elif source and source.resolve().is_relative_to(lane.workspace.root):
-        yield f"{shown(source)} is inside the workspace, where people and deciders can read it."
-    inputs = {canonical.dumps(case.input) for case in cases}
+        yield f"{display_path(source)} is inside the workspace, where people and deciders can read it."
+    inputs = {input_key(case.input) for case in cases}
     for name in lane.open_splits:
         with contextlib.suppress(InputError):  # A broken open split is for `run` to report.
-            if shared := inputs.intersection(
-                canonical.dumps(c.input) for c in read_cases(lane.split_path(name))
-            ):
+            if shared := inputs.intersection(input_key(c.input) for c in read_cases(lane.split_path(name))):
                 yield f"The open split {name} holds {plural(len(shared), 'input')} of these cases."
 
 
@@ -180,7 +168,7 @@ def _earlier_looks(store: Store, seal: Seal) -> Iterator[Entry]:
             counts = earlier.content == seal.content or (other is store and earlier.salt is None)
         if counts:
             for entry in other.remembered(local=True):
-                if entry.kind == "look" and not entry.signature_problem(frozenset([entry.signer])):
+                if entry.kind == "look" and not entry.signature_problem():
                     yield entry
 
 
@@ -192,4 +180,4 @@ def _set_aside(store: Store) -> list[str]:
     for path, suffix in ((store.receipts_folder, "receipts"), (store.cipher_path, "age")):
         if path.exists():
             path.rename(f"{kept}.{suffix}")
-    return [f"An earlier file of this name was kept as {shown(kept)}.age."]
+    return [f"An earlier file of this name was kept as {display_path(kept)}.age."]

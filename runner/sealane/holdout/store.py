@@ -1,6 +1,7 @@
 """One sealed split's files, and the checks that stand between them and any use of them."""
 
 import contextlib
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,16 +9,32 @@ from pathlib import Path
 import msgspec
 import pyrage
 
-from sealane import canonical
-from sealane.data.lane import Lane
-from sealane.errors import InputError
-from sealane.files import locked, read_bytes, shown, write_atomic, write_together
+from sealane.base import canonical
+from sealane.base.documents import check_format
+from sealane.base.errors import InputError
+from sealane.base.files import display_path, locked, read_bytes, write_atomic, write_together
+from sealane.base.git import committed_versions
+from sealane.base.jsonl import stored_header
+from sealane.base.text import nearest
 from sealane.holdout import demonstration
-from sealane.holdout.git import committed_versions
-from sealane.holdout.holders import Outside, read_holders
+from sealane.holdout.holders import Outside, outside_signers, read_holders
 from sealane.holdout.keys import Key
-from sealane.holdout.ledger import Ledger, parse_ledger, salvage
-from sealane.holdout.records import DEFAULT_LOOKS, Entry, Receipt, Seal, Untrusted, parse, signed
+from sealane.holdout.records import (
+    DEFAULT_LOOKS,
+    FORMAT,
+    Entry,
+    Ledger,
+    Receipt,
+    Seal,
+    Untrusted,
+    parse,
+    parse_ledger,
+    salvage,
+    signed,
+)
+from sealane.model.cases import Case, parse_cases
+from sealane.model.lane import Lane, load_lane
+from sealane.model.workspace import Workspace
 
 SEAL_SUFFIX = ".seal.json"
 _MEND = "A key holder can restore it with `sealane holdout mend`."
@@ -25,7 +42,7 @@ _MEND = "A key holder can restore it with `sealane holdout mend`."
 
 @dataclass(frozen=True)
 class Store:
-    """Hold `lock()` around any reading or writing of the seal and the ledger, which change together."""
+    """One sealed split on disk. Hold `lock()` around any use of the seal and the ledger, which change together."""
 
     lane: Lane
     split: str
@@ -66,7 +83,7 @@ class Store:
         return locked(self.folder) if self.folder.is_dir() else contextlib.nullcontext()
 
     def unchecked_seal(self) -> Seal:
-        return parse(self._read(self.seal_path), Seal, shown(self.seal_path))
+        return parse(self._read(self.seal_path), Seal, display_path(self.seal_path))
 
     def trusted(self, seal: Seal) -> frozenset[str]:
         """In the checkout, a signer must be on both the split's list and the workspace's."""
@@ -79,19 +96,21 @@ class Store:
 
     def seal(self) -> Seal:
         """The seal, once it is known to be signed, to be this split's, and to match the encrypted file."""
-        seal, where = self.unchecked_seal(), shown(self.seal_path)
+        seal, where = self.unchecked_seal(), display_path(self.seal_path)
         if problem := seal.signature_problem(self.trusted(seal)):
-            fix = self._how_to_trust(seal) if problem.endswith("trusted") else ""
+            fix = self._how_to_trust(seal) if not seal.signature_problem() else ""
             raise Untrusted(f"{where} cannot be believed: {problem}.{fix}")
         if (seal.lane, seal.split) != (self.lane.name, self.split):
             raise Untrusted(f"{where} is the seal of another split.")
         if seal.commitment != self.lane.spec.splits[self.split].sealed:
-            raise Untrusted(f"the commitment in {shown(self.lane.file)} is not the one that {where} signs.")
+            raise Untrusted(
+                f"the commitment in {display_path(self.lane.file)} is not the one that {where} signs."
+            )
         if demonstration.RECIPIENT in seal.recipients and not seal.demonstration:
             raise Untrusted(f"{where}: {demonstration.REFUSAL}")
         if canonical.sha256(self._read(self.cipher_path)) not in seal.ciphertexts:
             raise Untrusted(
-                f"{shown(self.cipher_path)} is not the file that was sealed: it was swapped, cut short or "
+                f"{display_path(self.cipher_path)} is not the file that was sealed: it was swapped, cut short or "
                 "altered. Restore it from git, and keep `*.age binary` in .gitattributes."
             )
         return seal
@@ -107,7 +126,7 @@ class Store:
 
     def ledger(self, seal: Seal, *, local: bool) -> Ledger:
         """The ledger, once it is known to be whole. With `local`, looks that were never committed count too."""
-        where, trusted = shown(self.ledger_path), self.trusted(seal)
+        where, trusted = display_path(self.ledger_path), self.trusted(seal)
         if self._was_retired(seal, trusted):
             raise Untrusted(
                 f"{self} was retired, so its cases are known. Finish with `sealane holdout retire`."
@@ -167,9 +186,11 @@ class Store:
         try:
             plaintext = bytes(pyrage.decrypt(self._read(self.cipher_path), [key.identity]))
         except (pyrage.DecryptError, OSError):
-            raise Untrusted(f"{shown(self.cipher_path)} does not decrypt with this key.") from None
+            raise Untrusted(f"{display_path(self.cipher_path)} does not decrypt with this key.") from None
         if canonical.sha256(plaintext) != seal.commitment:
-            raise Untrusted(f"{shown(self.cipher_path)} decrypts, but not to what its commitment pins.")
+            raise Untrusted(
+                f"{display_path(self.cipher_path)} decrypts, but not to what its commitment pins."
+            )
         return plaintext
 
     def save(self, seal: Seal, ledger: Ledger, key: Key, receipt: Receipt | None = None) -> None:
@@ -186,7 +207,7 @@ class Store:
 
     def _read(self, path: Path) -> bytes:
         if not path.is_file():
-            raise Untrusted(f"{shown(path)} was deleted, or never committed.")
+            raise Untrusted(f"{display_path(path)} was deleted, or never committed.")
         return read_bytes(path)
 
 
@@ -200,8 +221,18 @@ def authentic(entries: Iterable[Entry], seal: Seal, trusted: frozenset[str], led
     ]
 
 
-def within_reach(stores: Sequence[Store], keys: Sequence[Key]) -> list[Store]:
-    """The demonstration is left out for a user who has splits of their own, and only their own key."""
+def select_stores(workspace: Workspace, names: Sequence[str], split: str | None) -> list[Store]:
+    """The sealed splits of the named lanes, or of all, or only those named `split`."""
+    outside, lanes = outside_signers(), [load_lane(workspace, name) for name in workspace.select(names)]
+    stores = [Store(lane, name, outside) for lane in lanes for name in lane.sealed_splits]
+    chosen = [store for store in stores if split in (None, store.split)]
+    if split and not chosen:
+        raise InputError(f"there is no sealed split {split!r}. {nearest(split, (s.split for s in stores))}")
+    return chosen
+
+
+def openable(stores: Sequence[Store], keys: Sequence[Key]) -> list[Store]:
+    """The splits that these keys are for. A user who has splits of their own is spared the demonstration."""
     if any(key.is_demonstration for key in keys):
         return list(stores)
     return [store for store in stores if not is_demonstration(store)] or list(stores)
@@ -215,3 +246,29 @@ def is_demonstration(store: Store) -> bool:
         return store.unchecked_seal().demonstration
     except Untrusted:
         return True
+
+
+def case_lines(cases: Sequence[Case]) -> bytes:
+    return canonical.dump_lines([case.as_dict() for case in cases])
+
+
+def make_payload(lines: bytes) -> bytes:
+    return canonical.dumps({"format": FORMAT, "salt": os.urandom(32).hex()}) + b"\n" + lines
+
+
+def open_payload(plaintext: bytes) -> tuple[str, bytes]:
+    """The salt and the case lines of a plaintext that matches its commitment."""
+    header = stored_header(plaintext, "the sealed file")
+    check_format(header, "the sealed file")
+    return str(header.get("salt")), plaintext.partition(b"\n")[2]
+
+
+def cases_in(plaintext: bytes) -> list[Case]:
+    cases, problems = parse_cases(open_payload(plaintext)[1], "")
+    if problems:
+        raise Untrusted("the sealed file holds a line that is not a case.")
+    return cases
+
+
+def encrypt(plaintext: bytes, recipients: Iterable[str]) -> bytes:
+    return bytes(pyrage.encrypt(plaintext, [pyrage.x25519.Recipient.from_str(key) for key in recipients]))

@@ -6,10 +6,8 @@ from typing import Any
 
 import msgspec
 
-from sealane.panel.fields import FORMAT
-from sealane.panel.model import VerificationPolicy
-from sealane.panel.signed import Measurement
-from sealane.text import brief, plural
+from sealane.base.text import brief, plural, quoted_list
+from sealane.panel.model import FORMAT, Measurement, VerificationPolicy
 
 
 class Verdict(StrEnum):
@@ -60,7 +58,7 @@ def describe_manifest(manifest: VerificationManifest) -> str:
             manifest.summary(),
             f"  policy: strength {strength:.15g}, PRIMARY verifiers {primaries}",
             f"  independent PRIMARY verifiers: {manifest.independent_primary_count}",
-            f"  strongest independent subset: {listed(strongest) or 'none'}",
+            f"  strongest independent subset: {quoted_list(strongest) or 'none'}",
             *(f"  halts: {reason}" for reason in manifest.reasons),
             *(f"  note: {note}" for note in manifest.notes),
             f"  digest: {manifest.manifest_digest}",
@@ -79,8 +77,3 @@ def describe_measurement(measurement: Measurement) -> str:
     for each, skill, row in zip(ids, measurement.skill, measurement.matrix, strict=True):
         lines.append(f"{each:<{width}}  {skill:6.2f}  " + " ".join(f"{entry:.2f}" for entry in row))
     return "\n".join(lines)
-
-
-def listed(ids: list[str], most: int = 10) -> str:
-    shown = ", ".join(brief(each, 60) for each in ids[:most])
-    return shown if len(ids) <= most else f"{shown} and {len(ids) - most:,} more"

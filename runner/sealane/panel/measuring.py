@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from sealane.errors import InputError
-from sealane.panel import fields
-from sealane.panel.signed import Measurement, measured_ids
-from sealane.text import brief
+from sealane.base.errors import InputError
+from sealane.base.text import brief
+from sealane.panel.model import Measurement, check_items, measured_ids
 
 # Linear algebra libraries differ in the last few bits, and those must not reach a signed document.
 DIGITS = 12
@@ -48,7 +47,7 @@ def measure(labels: Iterable[bool], verdicts: Mapping[str, Iterable[bool]]) -> M
 
 
 def _booleans(values: Iterable[bool], field: str) -> tuple[bool, ...]:
-    given = fields.items(values, field)
+    given = check_items(values, field)
     for value in given:
         if value not in (True, False):
             raise InputError(f"{field} must be true or false, not {brief(value)}")

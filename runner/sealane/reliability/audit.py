@@ -7,12 +7,11 @@ from functools import partial
 from random import Random
 
 from sealane.reliability import edits
-from sealane.reliability.judging import Judge, Rule, Trial, shrink_crash
 from sealane.reliability.probes import Probe
 from sealane.reliability.report import HARD_MODES, WEIGHTS, Outcome
-from sealane.reliability.sites import Site
-from sealane.reliability.subject import Reading, Subject
-from sealane.reliability.wrong_answers import wrong_answers
+from sealane.reliability.rules import Judge, Rule, Trial, shrink_crash
+from sealane.reliability.verifier import AuditedVerifier, Reading
+from sealane.reliability.wrong_answers import Site, wrong_answers
 from sealane.verifiers.notation import decimal_value
 
 _PASS_MARK = 0.5
@@ -25,7 +24,9 @@ _MAX_HANGS = 2
 
 
 class Audit:
-    def __init__(self, subject: Subject, probes: Sequence[Probe], seed: int, in_lane: bool = False) -> None:
+    def __init__(
+        self, subject: AuditedVerifier, probes: Sequence[Probe], seed: int, in_lane: bool = False
+    ) -> None:
         self._subject, self._seed, self._in_lane = subject, seed, in_lane
         self._probes = [
             replace(probe, label=probe.label or f"probe {n}") for n, probe in enumerate(probes, 1)

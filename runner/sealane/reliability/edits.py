@@ -7,8 +7,7 @@ are smaller stand-ins, tried only once it has failed.
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from sealane.reliability.sites import Site
-from sealane.reliability.wrong_answers import wrong_answers
+from sealane.reliability.wrong_answers import Site, wrong_answers
 
 Edits: TypeAlias = Iterator[tuple[str, list[str]]]
 

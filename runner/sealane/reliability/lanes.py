@@ -9,45 +9,43 @@ from typing import Any
 import msgspec
 from msgspec import UNSET
 
-from sealane.data.cases import Case
-from sealane.data.compare import BUILT_IN, KEYS, VERIFIERS, exact_key
-from sealane.data.lane import Lane, load_lane
-from sealane.data.report import Header
-from sealane.data.verdict import failure_reasons
-from sealane.data.workspace import Workspace
-from sealane.engine.asking import Asker
-from sealane.engine.guarding import Splits, run_guards
-from sealane.engine.journal import Journal
-from sealane.engine.options import Options
-from sealane.engine.run import load_splits, make_header
+from sealane.base.errors import UnsoundError
+from sealane.base.text import brief, listing
+from sealane.compare.table import comparator_name
+from sealane.engine.context import LaneContext, load_splits
+from sealane.engine.run import make_header
 from sealane.engine.scoresheet import Scoresheet
-from sealane.errors import UnsoundError, listing
+from sealane.model.cases import Case, Splits
+from sealane.model.lane import load_lane
+from sealane.model.problems import score_problems
+from sealane.model.report import Header
+from sealane.model.workspace import Workspace
 from sealane.reliability.probes import Probe
 from sealane.reliability.report import Outcome
-from sealane.reliability.subject import Subject
-from sealane.source.lane_code import LaneCode
-from sealane.text import brief
+from sealane.reliability.verifier import AuditedVerifier
 from sealane.verifiers.comparators import as_text
-from sealane.workers.lane_functions import LaneFunctions
-from sealane.workers.roles import Roles
 
 _MAX_PROBES = 12
 
 
 class LaneAudit:
-    """Making one runs the lane's guards, which also derive the gold that cases lack."""
+    """The audit of one lane. Making it runs the lane's guards and derives its gold."""
 
     def __init__(self, name: str, start: Path | str | None, seed: int) -> None:
         workspace = Workspace.find(start)
         self._lane = load_lane(workspace, *workspace.select([name]))
-        self._compare = self._lane.spec.contract.compare or "exact"
-        self._splits = _guarded_splits(self._lane)
+        with LaneContext(self._lane) as context:
+            self._comparator, self._splits = context.contract.comparator, _prepared_splits(context)
         self._seed = seed
 
-    def comparator(self, timeout: float) -> Subject:
-        verifier = BUILT_IN.get(self._compare) or VERIFIERS.get(self._compare, self._compare)
-        subject = Subject(verifier, timeout, (self._lane.folder, self._lane.workspace.root), takes_json=True)
-        subject.name = self._compare
+    def comparator(self, timeout: float) -> AuditedVerifier:
+        subject = AuditedVerifier(
+            self._comparator.audited(),
+            timeout,
+            (self._lane.folder, self._lane.workspace.root),
+            takes_json=True,
+        )
+        subject.name = comparator_name(self._lane.spec.contract.compare)
         return subject
 
     def probes(self) -> list[Probe]:
@@ -66,14 +64,14 @@ class LaneAudit:
             contract=msgspec.structs.replace(spec.contract, min_confidence=None),
         )
         lane, header = replace(self._lane, spec=bare), make_header(self._lane)
-        with LaneFunctions(Roles(lane)) as functions:
+        with LaneContext(lane) as context:
             for split, cases in self._splits.items():
                 for check, words, replies in self._planted(cases):
                     outcome = Outcome(
                         "splits", check, "advice", f"split {split}: {words}", probe=f"split {split}"
                     )
                     if replies is not None:
-                        outcome = _judged(outcome, _reasons(lane, header, functions, split, cases, replies))
+                        outcome = _judged(outcome, _reasons(context, header, split, cases, replies))
                     yield outcome
 
     def _planted(self, cases: list[Case]) -> Iterator[tuple[str, str, list[Any] | None]]:
@@ -106,23 +104,21 @@ class LaneAudit:
         yield "answers shuffled", "a decider that gives each case another's answer", replies
 
     def _by_gold(self, cases: list[Case]) -> list[list[Case]]:
-        key = KEYS.get(self._compare, exact_key)
         groups: dict[object, list[Case]] = {}
         for case in cases:
             if case.gold is not UNSET and not case.quarantine:
-                groups.setdefault(key(case.gold), []).append(case)
+                groups.setdefault(self._comparator.key(case.gold), []).append(case)
         return list(groups.values())
 
 
-def _guarded_splits(lane: Lane) -> Splits:
-    splits = load_splits(lane)
-    with LaneFunctions(Roles(lane)) as functions:
-        for result in run_guards(LaneCode(lane), splits, Asker(lane, Options(), Journal()), functions):
-            if result.outcome == "failed":
-                raise UnsoundError(
-                    f"lane {lane.name} cannot be audited, since its guard {result.name} failed:\n"
-                    + listing(result.problems)
-                )
+def _prepared_splits(context: LaneContext) -> Splits:
+    splits = load_splits(context.lane)
+    for result in context.prepare(splits):
+        if result.outcome == "failed":
+            raise UnsoundError(
+                f"lane {context.lane.name} cannot be audited, since its guard {result.name} failed:\n"
+                + listing(result.problems)
+            )
     return splits
 
 
@@ -135,11 +131,11 @@ def _honest(case: Case) -> dict[str, Any]:
 
 
 def _reasons(
-    lane: Lane, header: Header, functions: LaneFunctions, split: str, cases: list[Case], replies: list[Any]
+    context: LaneContext, header: Header, split: str, cases: list[Case], replies: list[Any]
 ) -> list[str]:
-    sheet = Scoresheet(lane, header, functions)
+    sheet = Scoresheet(context, header)
     sheet.add(split, cases, [replies])
-    return failure_reasons(header, sheet.report().by_split)
+    return [problem.reason for problem in score_problems(header, sheet.report().by_split)]
 
 
 def _judged(outcome: Outcome, reasons: list[str]) -> Outcome:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sealane import canonical
-from sealane.data.cases import json_lines
-from sealane.errors import InputError, listing
-from sealane.files import read_text, shown
-from sealane.text import brief
+from sealane.base.documents import check_format, parse_json
+from sealane.base.errors import InputError
+from sealane.base.files import display_path, read_text
+from sealane.base.jsonl import json_lines
+from sealane.base.text import brief, listing
 
 FORMAT = 1
 _MAX_FILE_BYTES = 2**28
@@ -49,7 +49,7 @@ class Probe:
 
 def load_probes(path: Path | str) -> list[Probe]:
     """Read JSON Lines, or one JSON list. Raises InputError with the place and cause of every bad probe."""
-    where, probes, problems = shown(Path(path)), [], []
+    where, probes, problems = display_path(Path(path)), [], []
     for place, row in _rows(read_text(Path(path), _MAX_FILE_BYTES), where):
         try:
             probes.append(_probe(row))
@@ -65,11 +65,7 @@ def load_probes(path: Path | str) -> list[Probe]:
 def _rows(text: str, where: str) -> Iterable[tuple[str, Any]]:
     if not re.match(r"\s*\[", text):
         return ((f"{where}:{line}", row) for line, row in json_lines(text.encode()))
-    try:
-        json.loads(text)  # Its errors give the line.
-        return ((f"{where}: item {place}", row) for place, row in enumerate(canonical.loads(text), 1))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{where} is not a valid JSON list: {error}.") from None
+    return ((f"{where}: item {place}", row) for place, row in enumerate(parse_json(text, where), 1))
 
 
 def _probe(row: Any) -> Probe:
@@ -77,10 +73,7 @@ def _probe(row: Any) -> Probe:
         raise InputError(str(row))
     if not isinstance(row, dict):
         raise InputError(f"a probe is an object such as {_EXAMPLE}, not {brief(row, 40)}")
-    if (version := row.pop("format", FORMAT)) != FORMAT:
-        raise InputError(
-            f"this Sealane reads probes of format {FORMAT}, not {brief(version, 20)}. Upgrade it"
-        )
+    check_format({"format": row.pop("format", FORMAT)}, "the probe", FORMAT)
     if missing := [f'"{key}"' for key in _REQUIRED if key not in row]:
         raise InputError(f"the probe has no {' and no '.join(missing)}. A whole one is {_EXAMPLE}")
     response, reference, should_pass = map(row.pop, _REQUIRED)

@@ -1,12 +1,14 @@
-"""What an audit found."""
+"""An audit's report: its outcomes and scores, as JSON, as text and as a page."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from sealane import __version__, canonical
-from sealane.text import plural, printable
+from sealane import __version__
+from sealane.base import canonical
+from sealane.base.text import more_lines, plural, printable
 
 FORMAT = 1
 WEIGHTS = {
@@ -20,7 +22,7 @@ WEIGHTS = {
 HARD_MODES = ("label", "sensitivity", "gameability", "splits")
 _KEPT_CHARACTERS = 5000
 
-Status = Literal["pass", "fail", "advice", "skipped"]
+CheckStatus = Literal["pass", "fail", "advice", "skipped"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Outcome:
 
     mode: str
     check: str
-    status: Status
+    status: CheckStatus
     detail: str = ""
     kind: str | None = None  # what went wrong, such as "false_accept" or "crash"
     hard: bool = False
@@ -140,10 +142,50 @@ class ReliabilityReport:
         return json.dumps(self.to_dict(), indent=1, allow_nan=False) + "\n"
 
     def to_html(self) -> str:
-        from sealane.reliability.views import page
-
-        return page(self)
+        return report_page(self)
 
 
 def _share(part: int, whole: int) -> float:
     return part / whole if whole else 0.0
+
+
+def grouped(outcomes: Iterable[Outcome]) -> list[list[Outcome]]:
+    """One group for each kind of finding in each check, with its smallest input first."""
+    groups: dict[object, list[Outcome]] = {}
+    for outcome in outcomes:
+        own_line = outcome.probe if outcome.mode not in WEIGHTS else None
+        groups.setdefault((outcome.mode, outcome.check, outcome.kind, own_line), []).append(outcome)
+    return [sorted(group, key=lambda outcome: len(outcome.response or "")) for group in groups.values()]
+
+
+def _modes(report: ReliabilityReport) -> list[tuple[str, str, int, int]]:
+    """Each mode's name, its weight in words, its clean checks and all its checks."""
+    rows = []
+    for mode in report.modes:
+        weight = [str(WEIGHTS[mode])] if mode in WEIGHTS else []
+        rows.append(
+            (mode, ", ".join([*weight, "hard"] if mode in HARD_MODES else weight), *report.tally(mode))
+        )
+    return rows
+
+
+def report_text(report: ReliabilityReport, most: int = 40) -> str:
+    lines = [f"{'mode':14}{'weight':9}clean checks"]
+    lines += [f"{mode:14}{weight:9}{clean} of {total}" for mode, weight, clean, total in _modes(report)]
+    for groups in (grouped(report.failures()), grouped(report.advice())):
+        lines += [""] if groups else []
+        for first, *rest in groups[:most]:
+            severity = "HARD" if first.hard else first.status
+            probe = f" [{' '.join(first.probe.split())}]" if first.probe and first.mode == "label" else ""
+            more = f" (and {len(rest):,} more)" if rest else ""
+            lines.append(f"{severity:7}{first.mode}{probe}: {' '.join(first.detail.splitlines())}{more}")
+        lines += more_lines(len(groups), most, "--output lists them all.")
+    return printable("\n".join([*lines, "", report.summary()]))
+
+
+def report_page(report: ReliabilityReport) -> str:
+    from sealane.base.html import template_environment
+
+    template = template_environment("sealane.reliability", ".").get_template("page.html")
+    findings = {"Failures": grouped(report.failures()), "Advice": grouped(report.advice())}
+    return template.render(report=report, modes=_modes(report), findings=findings)

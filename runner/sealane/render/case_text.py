@@ -1,13 +1,14 @@
 """A case's values as text for people. JSON keeps its quotes, so that "42" and 42 look different."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 from msgspec import UNSET
 
-from sealane.data.report import Row
-from sealane.data.scoring import SEVERITY
-from sealane.render.review import Review
+from sealane.gate.status import LaneStatus
+from sealane.model.diff import FieldChange
+from sealane.model.report import SEVERITY, Row
 
 
 def json_text(value: Any) -> str:
@@ -32,9 +33,13 @@ def _decline(reason: str | bool | None) -> str:
     return f"decline ({reason})" if isinstance(reason, str) else "decline"
 
 
-def why(review: Review, row: Row) -> str:
+def why(status: LaneStatus, row: Row) -> str:
     """What explains the outcome beyond the gold and the answer."""
-    reasons = [review.note(row), row.quarantine and f"Quarantined: {row.quarantine}"]
+    reasons = [status.note(row), row.quarantine and f"Quarantined: {row.quarantine}"]
+    if row.outcome == "wrong" and type(row.gold) is not type(row.answer) and str(row.gold) == str(row.answer):
+        reasons.append(
+            'only the types differ. To ignore that, set compare = "number" or "text" under [contract].'
+        )
     if row.withheld:
         reasons.append(f"Below min_confidence. The answer would have been {row.withheld}.")
     return "\n".join(filter(None, reasons))
@@ -44,9 +49,28 @@ def cut(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]}… [{len(text) - most:,} more characters]"
 
 
-def failures(review: Review) -> list[Row]:
+def failures(status: LaneStatus) -> list[Row]:
     """The cases that fail the lane: wrong, then errored, then the declines of a split that misses its floor."""
-    counts = review.counts
-    if not (counts.wrong or counts.error or review.short_splits):
+    counts = status.counts
+    if not (counts.wrong or counts.error or status.short_splits):
         return []
-    return sorted(filter(review.is_failure, review.rows()), key=lambda row: -SEVERITY[row.outcome])
+    return sorted(filter(status.is_failure, status.rows()), key=lambda row: -SEVERITY[row.outcome])
+
+
+def differing_parts(field: FieldChange, context: int = 160) -> tuple[str, str]:
+    """Long values are cut around their first difference, or both sides could look the same."""
+    before, after = (
+        "(none)" if value is UNSET else json_text(value) for value in (field.before, field.after)
+    )
+    same = shared_start(before, after)
+    start = same - context // 2 if same > context else 0
+    end = start + 2 * context
+    old, new = (
+        f"{'…' if start else ''}{text[start:end]}{'…' if len(text) > end else ''}" for text in (before, after)
+    )
+    return old, new
+
+
+def shared_start(old: Sequence[str], new: Sequence[str]) -> int:
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((at for at, (left, right) in pairs if left != right), min(len(old), len(new)))

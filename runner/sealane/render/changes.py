@@ -1,17 +1,14 @@
 """Explaining a diff: which words changed, and whether the change in outcomes could be chance."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal, TypeAlias
 
-from msgspec import UNSET
-
-from sealane.data.diff import CaseChange, Diff, FieldChange
-from sealane.render.case_text import json_text
-from sealane.stats import binomial_cdf
-from sealane.text import plural
+from sealane.base.stats import binomial_cdf
+from sealane.base.text import plural
+from sealane.model.diff import CaseChange, Diff, FieldChange
+from sealane.render.case_text import shared_start
 
 _WORDS = re.compile(r"\w+|\s+|[^\w\s]")
 # Matching is quadratic or worse, so a longer change shows as one removal and one insertion.
@@ -24,8 +21,8 @@ Piece: TypeAlias = tuple[Literal["same", "del", "ins"], str]
 def word_diff(before: str, after: str) -> list[Piece]:
     """Long stretches lose their middle, so that the changes stay in view."""
     old, new = _WORDS.findall(before), _WORDS.findall(after)
-    start = _shared_start(old, new)
-    end = _shared_start(old[start:][::-1], new[start:][::-1])
+    start = shared_start(old, new)
+    end = shared_start(old[start:][::-1], new[start:][::-1])
     pieces: list[Piece] = [
         ("same", "".join(old[:start])),
         *_matched(old[start : len(old) - end], new[start : len(new) - end]),
@@ -38,18 +35,7 @@ def word_diff(before: str, after: str) -> list[Piece]:
     ]
 
 
-def differing_parts(field: FieldChange) -> tuple[str, str]:
-    """Long values are cut around their first difference, or both sides could look the same."""
-    before, after = (
-        "(none)" if value is UNSET else json_text(value) for value in (field.before, field.after)
-    )
-    start = max(_shared_start(before, after) - _CONTEXT // 2, 0)
-    end = start + 2 * _CONTEXT
-    old, new = ("…" * bool(start) + text[start:end] + "…" * (len(text) > end) for text in (before, after))
-    return old, new
-
-
-def telling_first(cases: list[CaseChange]) -> list[CaseChange]:
+def by_importance(cases: list[CaseChange]) -> list[CaseChange]:
     """Failures, then cases whose outcome moved, then those where a user would see another reply."""
 
     def rank(change: CaseChange) -> tuple[bool, bool, bool]:
@@ -63,18 +49,13 @@ def telling_first(cases: list[CaseChange]) -> list[CaseChange]:
     return sorted(cases, key=rank)
 
 
-def telling_fields(change: CaseChange) -> list[FieldChange]:
+def shown_fields(change: CaseChange) -> list[FieldChange]:
     """All but the outcome, which is shown apart. What a user would see goes first, and the trace last."""
     fields = (field for field in change.fields if field.name != "outcome")
     return sorted(
         fields,
         key=lambda field: (not field.name.startswith(("answer", "served")), field.name.startswith("trace")),
     )
-
-
-def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
-    pairs = enumerate(zip(old, new, strict=False))
-    return next((at for at, (left, right) in pairs if left != right), min(len(old), len(new)))
 
 
 def _matched(old: list[str], new: list[str]) -> list[Piece]:

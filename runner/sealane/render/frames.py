@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET
 
-from sealane.data.report import Row
-from sealane.data.runs import Run
+from sealane.base.text import printable
+from sealane.gate.status import LaneStatus
+from sealane.model.report import Row
+from sealane.model.runs import Run
+from sealane.render import summary
 from sealane.render.case_text import json_text, text_or_json
-from sealane.render.review import Review
-from sealane.text import printable
 
 if TYPE_CHECKING:
     import pandas
@@ -49,9 +50,9 @@ def data_frame(lane: str, run: Run | None) -> "pandas.DataFrame":
     return pandas.DataFrame(records, columns=COLUMNS, dtype=object).astype({"confidence": float})
 
 
-def _file_records(review: Review) -> Iterator[dict[str, Any]]:
-    verdict = review.verdict.lower()
-    for record in _records(review.name, review.rows(), review.run):
+def _file_records(status: LaneStatus) -> Iterator[dict[str, Any]]:
+    verdict = summary.verdict(status).lower()
+    for record in _records(status.name, status.rows(), status.run):
         for name in _ANY_JSON:
             value = record[name]
             record[name] = None if value is UNSET else text_or_json(value)
@@ -62,11 +63,11 @@ def _file_records(review: Review) -> Iterator[dict[str, Any]]:
         yield record
 
 
-def csv_file(review: Review) -> bytes:
+def csv_file(status: LaneStatus) -> bytes:
     file = io.StringIO()
     writer = csv.writer(file)
     writer.writerow(FILE_COLUMNS)
-    writer.writerows([_cell(record[name]) for name in FILE_COLUMNS] for record in _file_records(review))
+    writer.writerows([_cell(record[name]) for name in FILE_COLUMNS] for record in _file_records(status))
     # Without the mark, Excel reads UTF-8 as the local code page.
     return file.getvalue().encode("utf-8-sig", "backslashreplace")
 
@@ -78,17 +79,23 @@ def _cell(value: Any) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def parquet_file(review: Review) -> bytes:
+def parquet_file(status: LaneStatus) -> bytes:
     import pyarrow
     import pyarrow.parquet
 
     types = {"confidence": pyarrow.float64(), "tags": pyarrow.list_(pyarrow.string())}
-    findings = " ".join(f"{finding.label}: {finding.text}" for finding in review.blockers + review.cautions)
-    about = {"verdict": review.verdict.lower(), "source": review.source, "findings": findings}
+    findings = " ".join(
+        f"{finding.label}: {finding.text}" for finding in summary.blockers(status) + summary.cautions(status)
+    )
+    about = {
+        "verdict": summary.verdict(status).lower(),
+        "source": summary.source(status),
+        "findings": findings,
+    }
     schema = pyarrow.schema(
         [(name, types.get(name, pyarrow.string())) for name in FILE_COLUMNS],
         metadata={f"sealane.{name}": printable(value) for name, value in about.items()},
     )
     file = io.BytesIO()
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(list(_file_records(review)), schema), file)
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(list(_file_records(status)), schema), file)
     return file.getvalue()

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from sealane.data.diff import CaseChange, FieldChange
-from sealane.data.report import Row
-from sealane.data.verdict import bound_sentence
-from sealane.render import case_text, changes, figures
-from sealane.render.findings import Finding
-from sealane.render.review import Review
-from sealane.stats import percent
-from sealane.text import printable
+from sealane.base.stats import percent
+from sealane.base.text import printable
+from sealane.gate.status import LaneStatus
+from sealane.model.diff import CaseChange, FieldChange
+from sealane.model.problems import bound_sentence
+from sealane.model.report import Row
+from sealane.render import case_text, changes, summary
+from sealane.render.summary import Finding
 
 MOST_ROWS = 20
 _MOST_CHARACTERS = 160
@@ -26,39 +26,39 @@ def text(value: str, most: int = _MOST_CHARACTERS) -> str:
     return _SPECIAL.sub(r"\\\g<0>", line).translate(_ENTITIES)
 
 
-def summary(reviews: Sequence[Review]) -> str:
-    lines = [f"# Sealane: {figures.headline(reviews)}", ""]
+def index(statuses: Sequence[LaneStatus]) -> str:
+    lines = [f"# Sealane: {summary.headline(statuses)}", ""]
     heading = ("Lane", "Verdict", "Correct", "Wrong", "Declined", "Error", "Coverage", "Wrong rate", "Pin")
-    lines += _table((*heading, "Holdout"), map(_summary_row, figures.worst_first(reviews)))
-    if others := figures.lanes_left_out(reviews):
+    lines += _table((*heading, "Holdout"), map(_summary_row, summary.worst_first(statuses)))
+    if others := summary.lanes_left_out(statuses):
         lines += [f"Not in this report: {text(', '.join(others), 2000)}.", ""]
     return "\n".join(lines)
 
 
-def _summary_row(review: Review) -> list[str]:
-    coverage, counts = figures.coverage(review), review.counts
-    flags = [finding.label for finding in review.blockers[1:] + review.cautions]
+def _summary_row(status: LaneStatus) -> list[str]:
+    coverage, counts = summary.coverage(status), status.counts
+    flags = [finding.label for finding in summary.blockers(status)[1:] + summary.cautions(status)]
     scored = (counts.correct, counts.wrong, counts.declined, counts.error)
     return [
-        review.name,
-        "; ".join([review.verdict.upper(), *dict.fromkeys(flags)]),
-        *(f"{count:,}" if review.report else "n/a" for count in scored),
+        status.name,
+        "; ".join([summary.verdict(status).upper(), *dict.fromkeys(flags)]),
+        *(f"{count:,}" if status.report else "n/a" for count in scored),
         f"{coverage.share} ({coverage.floor})",
-        figures.bound_text(counts),
-        review.pin_state,
-        review.holdout_state,
+        summary.bound_text(counts),
+        status.pin_state,
+        summary.holdout_state(status),
     ]
 
 
-def lane_section(review: Review) -> str:
-    lines = [f"## {text(review.name)}: {review.verdict.upper()}", ""]
-    if findings := review.blockers + review.cautions:
+def lane_section(status: LaneStatus) -> str:
+    lines = [f"## {text(status.name)}: {summary.verdict(status).upper()}", ""]
+    if findings := summary.blockers(status) + summary.cautions(status):
         lines += [*map(_finding, findings), ""]
-    lines += [f"Source: {text(review.source)}. Pin: {review.pin_state}.", ""]
-    lines += _cases("What broke", review, case_text.failures(review))
-    if review.counts.quarantined:
-        lines += _cases("Quarantined", review, [row for row in review.rows() if row.outcome == "quarantined"])
-    return "\n".join([*lines, *_guards(review), *_splits(review), *_sealed(review), *_changes(review)])
+    lines += [f"Source: {text(summary.source(status))}. Pin: {status.pin_state}.", ""]
+    lines += _cases("What broke", status, case_text.failures(status))
+    if status.counts.quarantined:
+        lines += _cases("Quarantined", status, [row for row in status.rows() if row.outcome == "quarantined"])
+    return "\n".join([*lines, *_guards(status), *_splits(status), *_sealed(status), *_changes(status)])
 
 
 def _finding(finding: Finding) -> str:
@@ -76,7 +76,7 @@ def _more(total: int) -> list[str]:
     return [f"And {total - MOST_ROWS:,} more, which the HTML page shows.", ""] if total > MOST_ROWS else []
 
 
-def _cases(title: str, review: Review, rows: list[Row]) -> list[str]:
+def _cases(title: str, status: LaneStatus, rows: list[Row]) -> list[str]:
     if not rows:
         return []
     cells = (
@@ -86,7 +86,7 @@ def _cases(title: str, review: Review, rows: list[Row]) -> list[str]:
             case_text.text_or_json(row.input),
             case_text.gold(row),
             case_text.answer(row),
-            case_text.why(review, row),
+            case_text.why(status, row),
         )
         for row in rows[:MOST_ROWS]
     )
@@ -94,21 +94,21 @@ def _cases(title: str, review: Review, rows: list[Row]) -> list[str]:
     return [f"### {title}", "", *table, *_more(len(rows))]
 
 
-def _guards(review: Review) -> Iterator[str]:
-    if not review.run:
+def _guards(status: LaneStatus) -> Iterator[str]:
+    if not status.run:
         return
     yield from ("### Guards", "")
-    for guard in review.guards:
+    for guard in summary.guards(status):
         outcome = guard.outcome if guard.outcome == "passed" else f"**{guard.outcome}**"
         yield f"- Guard {text(guard.name)}: {outcome}. {text(' '.join(guard.evidence), 600)}".rstrip()
         yield from (f"  - Problem: {text(problem, 600)}" for problem in guard.problems[:MOST_ROWS])
         yield from (f"  - {line}" for line in _more(len(guard.problems))[:1])
-    yield from (f"- Note: {text(remark, 600)}" for remark in review.remarks[:MOST_ROWS])
+    yield from (f"- Note: {text(remark, 600)}" for remark in summary.remarks(status)[:MOST_ROWS])
     yield ""
 
 
-def _splits(review: Review) -> list[str]:
-    report = review.report
+def _splits(status: LaneStatus) -> list[str]:
+    report = status.report
     if report is None:
         return []
     rows = (
@@ -118,26 +118,26 @@ def _splits(review: Review) -> list[str]:
                 f"{count:,}"
                 for count in (counts.n, counts.correct, counts.wrong, counts.declined, counts.error)
             ),
-            figures.coverage_text(counts),
-            percent(report.header.floor(split)) + (" (missed)" if split in review.short_splits else ""),
+            summary.coverage_text(counts),
+            percent(report.header.floor(split)) + (" (missed)" if split in status.short_splits else ""),
         )
         for split, counts in report.by_split.items()
     )
     heading = ("Split", "Cases", "Correct", "Wrong", "Declined", "Error", "Coverage", "Floor")
-    return ["### Splits", "", *_table(heading, rows), bound_sentence(review.counts), ""]
+    return ["### Splits", "", *_table(heading, rows), bound_sentence(status.counts), ""]
 
 
-def _sealed(review: Review) -> Iterator[str]:
-    if review.sealed:
+def _sealed(status: LaneStatus) -> Iterator[str]:
+    if summary.sealed_splits(status):
         rows = (
             (split.name, split.state, "; ".join(f"{name}: {value}" for name, value in split.facts))
-            for split in review.sealed
+            for split in summary.sealed_splits(status)
         )
         yield from ("### Sealed splits", "", *_table(("Split", "State", "Receipt"), rows, 1000))
 
 
-def _changes(review: Review) -> Iterator[str]:
-    diff = review.diff
+def _changes(status: LaneStatus) -> Iterator[str]:
+    diff = status.diff
     if not diff:
         return
     yield from ("### Changes since the pin", "")
@@ -147,18 +147,18 @@ def _changes(review: Review) -> Iterator[str]:
         )
         yield from _more(len(diff.header))
     if diff.cases:
-        rows = map(_change_cells, changes.telling_first(diff.cases)[:MOST_ROWS])
+        rows = map(_change_cells, changes.by_importance(diff.cases)[:MOST_ROWS])
         yield from (changes.paired_test(diff).sentence, "")
         yield from _table(("Case", "Outcome", "First change", "Pinned", "Now"), rows, 400)
         yield from _more(len(diff.cases))
 
 
 def _field_cells(field: FieldChange) -> list[str]:
-    return [field.name, *changes.differing_parts(field)]
+    return [field.name, *case_text.differing_parts(field)]
 
 
 def _change_cells(change: CaseChange) -> list[str]:
     outcomes = dict.fromkeys(row.outcome for row in (change.before, change.after) if row)
-    fields = changes.telling_fields(change)
+    fields = changes.shown_fields(change)
     first = _field_cells(fields[0]) if fields else [f"case {change.kind}", "", ""]
     return [f"{change.split}/{change.id}", " → ".join(outcomes), *first]

@@ -13,16 +13,17 @@ from pathlib import Path
 
 import msgspec
 
-from sealane import canonical
-from sealane.data.documents import Closed, read_json
-from sealane.data.workspace import Workspace, check_name
-from sealane.errors import InputError, listing
-from sealane.files import locked, shown, write_together
+from sealane.base import canonical
+from sealane.base.documents import StrictStruct, read_json
+from sealane.base.errors import InputError
+from sealane.base.files import display_path, locked, write_together
+from sealane.base.text import listing
+from sealane.model.workspace import Workspace, check_name
 
 MANIFEST = ".sealane-report.json"
 
 
-class Manifest(Closed, frozen=True):
+class Manifest(StrictStruct, frozen=True):
     format: int
     # A file has two digests after it is replaced, so that a write cut short leaves the old one recognised.
     files: dict[str, list[str]]
@@ -47,10 +48,10 @@ def output_folder(workspace: Workspace, named: str | None) -> Path:
     for path in (folder,) if named else (workspace.reports, folder):
         if path.is_symlink():
             raise InputError(
-                f"{shown(path)} is a link, which is not followed. Name a real folder with --out."
+                f"{display_path(path)} is a link, which is not followed. Name a real folder with --out."
             )
         if path.exists() and not path.is_dir():
-            raise InputError(f"{shown(path)} is a file. Name a folder with --out.")
+            raise InputError(f"{display_path(path)} is a file. Name a folder with --out.")
     return folder
 
 
@@ -88,7 +89,9 @@ def _read_manifest(folder: Path) -> dict[str, list[str]]:
     if not os.path.lexists(path):
         return {}
     if not _is_plain_file(path):
-        raise InputError(f"{shown(path)} is not a plain file. Move it, or choose another folder with --out.")
+        raise InputError(
+            f"{display_path(path)} is not a plain file. Move it, or choose another folder with --out."
+        )
     try:
         return read_json(path, Manifest).files
     except InputError as error:
@@ -116,7 +119,7 @@ def _refuse_others(folder: Path, names: list[str], known: dict[str, list[str]]) 
         return "was changed after sealane wrote it" if path.name in known else "was not written by sealane"
 
     if names:
-        problems = listing([f"{shown(folder / name)} {why(folder / name)}." for name in names])
+        problems = listing([f"{display_path(folder / name)} {why(folder / name)}." for name in names])
         raise InputError(
             f"{problems}\nNothing was written. Move what is in the way, or choose another folder with --out."
         )

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sealane.data.registry import PastPin
-from sealane.data.report import Counts
-from sealane.data.risk import RiskPoint
-from sealane.stats import percent
+from sealane.base.stats import percent
+from sealane.model.registry import PastPin
+from sealane.model.report import Counts, RiskPoint
 
 OUTCOMES = ("wrong", "error", "declined", "correct")
 WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 480, 230, 58, 456, 16, 186
@@ -33,7 +32,7 @@ def bar_segments(counts: Counts) -> list[tuple[str, float, float]]:
 
 
 @dataclass(frozen=True)
-class Mark:
+class Point:
     x: float
     y: float
     title: str = ""
@@ -47,9 +46,9 @@ class Plot:
     y_title: str
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
-    line: list[Mark]
-    dots: list[Mark]
-    highlight: Mark | None = None
+    line: list[Point]
+    dots: list[Point]
+    highlight: Point | None = None
 
 
 def _x(share: float) -> float:
@@ -69,7 +68,7 @@ def history_plot(history: Sequence[PastPin]) -> Plot:
         return _x((number - 0.5) / len(history))
 
     dots = [
-        Mark(across(number), _y(share), f"Pin {number}, {pin.date}: coverage {percent(share)}")
+        Point(across(number), _y(share), f"Pin {number}, {pin.date}: coverage {percent(share)}")
         for number, pin in enumerate(history, 1)
         if (share := pin.counts.coverage) is not None
     ]
@@ -90,9 +89,9 @@ def risk_plot(curve: Sequence[RiskPoint], min_confidence: float | None) -> Plot:
     worst = max(point.wrong_rate for point in curve)
     top = next(top for top in _AXIS_TOPS if top >= worst) if worst else 0.1
 
-    def mark(point: RiskPoint, label: str = "") -> Mark:
+    def mark(point: RiskPoint, label: str = "") -> Point:
         title = f"Confidence ≥ {point.threshold:g}: {_score(point)}"
-        return Mark(_x(point.coverage), _y(point.wrong_rate / top), title, label)
+        return Point(_x(point.coverage), _y(point.wrong_rate / top), title, label)
 
     if min_confidence is None:
         highlight, description = None, "The lane sets no min_confidence, so every answer is given"
@@ -100,7 +99,7 @@ def risk_plot(curve: Sequence[RiskPoint], min_confidence: float | None) -> Plot:
     else:
         label = f"min_confidence {min_confidence:g}"
         given = [point for point in curve if point.threshold >= min_confidence]
-        highlight = mark(given[-1], label) if given else Mark(_x(0), _y(0), label, label)
+        highlight = mark(given[-1], label) if given else Point(_x(0), _y(0), label, label)
         description = f"At the adopted {label}: {_score(given[-1]) if given else 'no answer is given'}."
     line = list(map(mark, _thinned(curve)))
     return Plot(

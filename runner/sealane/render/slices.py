@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import UNSET
 
-from sealane.data.compare import KEYS, exact_key
-from sealane.data.report import Counts, Row
+from sealane.compare.table import make_comparator
+from sealane.model.report import Counts, Row
 from sealane.render.case_text import json_text, text_or_json
 
 MOST_LABELS = 24
@@ -66,7 +66,7 @@ def confusion(rows: Sequence[Row], contract: dict[str, Any]) -> Confusion | None
         if row.outcome != "quarantined"
     )
     labels = list(dict.fromkeys(map(label, contract["answers"])))
-    kept = _most_telling(labels, tally)
+    kept = _most_confused(labels, tally)
     cells: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for (gold, reply, outcome), count in tally.items():
         gold, reply = (name if name in (*kept, DECLINE, ERROR) else OTHER for name in (gold, reply))
@@ -79,12 +79,7 @@ def confusion(rows: Sequence[Row], contract: dict[str, Any]) -> Confusion | None
 
 def _labeller(contract: dict[str, Any]) -> Callable[[Any], str]:
     """Values that the comparator holds equal, such as "Yes" and "yes" under `text`, share a label."""
-    compare_key = KEYS.get(contract.get("compare", "exact"), exact_key)
-
-    def key(value: Any) -> Any:
-        found = compare_key(value)
-        return ("other", exact_key(value)) if found is None else found
-
+    key = make_comparator(contract.get("compare")).key
     answers = contract["answers"]
     spellings = {*map(text_or_json, answers), DECLINE, ERROR, OTHER}
     spell = text_or_json if len(spellings) == len(answers) + 3 else json_text
@@ -92,7 +87,7 @@ def _labeller(contract: dict[str, Any]) -> Callable[[Any], str]:
     return lambda value: DECLINE if value is UNSET else known.get(key(value), OTHER)
 
 
-def _most_telling(labels: list[str], tally: Counter[tuple[str, str, str]]) -> list[str]:
+def _most_confused(labels: list[str], tally: Counter[tuple[str, str, str]]) -> list[str]:
     wrong, seen = Counter[str](), Counter[str]()
     for (gold, reply, outcome), count in tally.items():
         for name in (gold, reply):

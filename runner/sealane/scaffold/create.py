@@ -4,10 +4,11 @@ import json
 from pathlib import Path
 from string import Template
 
-from sealane.data.lane import parse_lane
-from sealane.data.workspace import Workspace, check_name
-from sealane.errors import InputError
-from sealane.files import shown, write_atomic, write_together
+from sealane.base.errors import InputError
+from sealane.base.files import display_path, write_atomic, write_together
+from sealane.compare.table import comparator_of
+from sealane.model.lane import parse_lane
+from sealane.model.workspace import Workspace, check_name
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _TEMPLATES = _PACKAGE / "scaffold" / "templates"
@@ -61,10 +62,12 @@ def new_lane(
         )
     else:
         files = _example_lane(name)
-    parse_lane(workspace, name, files[f"lanes/{name}/lane.toml"].decode())
+    comparator_of(parse_lane(workspace, name, files[f"lanes/{name}/lane.toml"].decode()))
     paths = {workspace.root / relative: data for relative, data in files.items()}
     if taken := [path for path in paths if _is_taken(path)]:
-        raise InputError(f"{shown(taken[0])} already exists, so nothing was written. Choose another name.")
+        raise InputError(
+            f"{display_path(taken[0])} already exists, so nothing was written. Choose another name."
+        )
     write_together(dict(paths), replace=False)
     return list(paths)
 

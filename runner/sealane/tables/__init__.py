@@ -1,0 +1,1 @@
+"""Reading users' tables: CSV, TSV, xlsx, JSON and Parquet."""

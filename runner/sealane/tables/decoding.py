@@ -3,8 +3,8 @@
 import codecs
 import re
 
-from sealane.errors import InputError
-from sealane.files import clean_text
+from sealane.base.errors import InputError
+from sealane.base.files import clean_text
 from sealane.tables.table import Table
 
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
@@ -18,7 +18,7 @@ _ALPHABETS = [
     set(f"{alphabet}«»„“”…\xa0".encode("cp1252"))
     for alphabet in ("€£¥¢§°±×÷¼½¾²³µ©®", *(letters + letters.upper() for letters in _LETTERS))
 ]
-_SETTLE = "Save it as UTF-8, or name its encoding with --encoding"
+_SETTLE = "Save it as UTF-8, or name its encoding with"
 
 
 def utf8_text(data: bytes, encoding: str | None, table: Table) -> bytes:
@@ -29,13 +29,20 @@ def utf8_text(data: bytes, encoding: str | None, table: Table) -> bytes:
         try:
             data = data.decode(encoding).encode()
         except LookupError:
-            raise InputError(f"--encoding {encoding} is no text encoding. Try utf-8 or cp1252.") from None
+            raise InputError(
+                f"{table.option('encoding')} {encoding} is no text encoding. Try utf-8 or cp1252."
+            ) from None
         except UnicodeError as error:
             line = _line(data, getattr(error, "start", 0))
-            raise InputError(f"{table.where}:{line}: this is not {encoding} text. {_SETTLE}.") from None
+            raise InputError(
+                f"{table.where}:{line}: this is not {encoding} text. {_SETTLE} {table.option('encoding')}."
+            ) from None
     text = clean_text(data, table.where).rstrip(b"\x1a")
     if (nul := text.find(b"\0")) >= 0:
-        raise InputError(f"{table.where}:{_line(text, nul)}: this is not text: it has a NUL byte. {_SETTLE}.")
+        raise InputError(
+            f"{table.where}:{_line(text, nul)}: this is not text: it has a NUL byte. "
+            f"{_SETTLE} {table.option('encoding')}."
+        )
     return text
 
 
@@ -52,9 +59,11 @@ def _unmarked_encoding(data: bytes, table: Table) -> str | None:
         if _UTF8_LETTER.search(data) or _has_other_script(data):
             raise InputError(
                 f"{place}: this is not UTF-8, and the file does not look like Windows-1252 throughout. "
-                f"{_SETTLE}, such as cp1252, cp1251 or shift_jis."
+                f"{_SETTLE} {table.option('encoding')}, such as cp1252, cp1251 or shift_jis."
             ) from None
-        table.notes.append("It is not UTF-8, so it was read as Windows-1252. --encoding names another.")
+        table.notes.append(
+            f"It is not UTF-8, so it was read as Windows-1252. {table.option('encoding')} names another."
+        )
         return "cp1252"
     return None
 

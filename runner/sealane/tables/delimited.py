@@ -8,11 +8,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from sealane.data.cases import MAX_LINE_BYTES
-from sealane.errors import InputError
+from sealane.base.errors import InputError
+from sealane.base.jsonl import MAX_LINE_BYTES
+from sealane.base.text import brief
 from sealane.tables.grid import SAMPLE_ROWS, Line, fill_table, find_header, is_filled, known_names, width
 from sealane.tables.table import Layout, Table
-from sealane.text import brief
 
 _DELIMITERS = ",\t;|"
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
@@ -37,7 +37,9 @@ def read_delimited(table: Table, text: bytes, expected: Collection[str], layout:
     if layout.delimiter is not None:
         candidates = _NAMED.get(layout.delimiter, layout.delimiter)
         if len(candidates) != 1 or candidates in '"\r\n':
-            raise InputError(f"--delimiter takes one character or the word tab, not {layout.delimiter!r}.")
+            raise InputError(
+                f"{table.option('delimiter')} takes one character or the word tab, not {layout.delimiter!r}."
+            )
     dialects = [_Dialect(delimiter, layout.quotes) for delimiter in dict.fromkeys(candidates)]
     limit = csv.field_size_limit(MAX_LINE_BYTES)
     try:
@@ -46,7 +48,7 @@ def read_delimited(table: Table, text: bytes, expected: Collection[str], layout:
         table.delimiter = dialect.delimiter
         if dialect.delimiter != candidates[0] and b"%c" % ord(dialect.delimiter) in text:
             table.notes.append(f"Cells are separated by {brief(dialect.delimiter)}.")
-        fill_table(table, _lines(text, dialect, table.where), expected, layout)
+        fill_table(table, _lines(text, dialect, table), expected, layout)
     finally:
         csv.field_size_limit(limit)
 
@@ -55,14 +57,15 @@ def _refined(dialect: _Dialect, text: bytes, table: Table, layout: Layout) -> _D
     if dialect.delimiter == "\t" and dialect.quotes and b'"' in text:
         # Spreadsheets quote TSV as they do CSV. Other programs write quotes as ordinary characters.
         try:
-            lines = _lines(text, dialect, table.where)
+            lines = _lines(text, dialect, table)
             spanning = [number for number, cells in lines if any("\t" in c and "\n" in c for c in cells)]
         except _Malformed:
             table.notes.append("Its quotes do not enclose cells, so they were kept as written.")
             return replace(dialect, quotes=False)
         if spanning:
             table.notes.append(
-                f"A quoted cell on line {spanning[0]} holds tabs and line breaks. If those are rows, pass --no-quotes."
+                f"A quoted cell on line {spanning[0]} holds tabs and line breaks. "
+                f"If those are rows, pass {table.option('no-quotes')}."
             )
     rows = [line.cells[1:] for line in _sample(text, dialect, layout) if width(line.cells) > 1]
     spaced = [any(cell.startswith(" ") for cell in cells) for cells in rows]
@@ -73,7 +76,7 @@ def _refined(dialect: _Dialect, text: bytes, table: Table, layout: Layout) -> _D
 def _sample(text: bytes, dialect: _Dialect, layout: Layout) -> list[Line]:
     sample: list[Line] = []
     with contextlib.suppress(_Malformed):
-        lines = filter(is_filled, _lines(text, dialect, "", strict=False))
+        lines = filter(is_filled, _lines(text, dialect, Table(""), strict=False))
         sample += islice(lines, SAMPLE_ROWS + (layout.header_row or 0))
     return sample
 
@@ -89,9 +92,9 @@ def _fit(sample: list[Line], expected: Collection[str], layout: Layout) -> tuple
     return known, columns > 1, fitting, columns
 
 
-def _lines(text: bytes, dialect: _Dialect, where: str, *, strict: bool = True) -> Iterator[Line]:
+def _lines(text: bytes, dialect: _Dialect, table: Table, *, strict: bool = True) -> Iterator[Line]:
     reader = csv.reader(
-        _bounded_lines(text, where),
+        _bounded_lines(text, table.where),
         delimiter=dialect.delimiter,
         quoting=csv.QUOTE_MINIMAL if dialect.quotes else csv.QUOTE_NONE,
         skipinitialspace=dialect.padded,
@@ -107,8 +110,8 @@ def _lines(text: bytes, dialect: _Dialect, where: str, *, strict: bool = True) -
         if "field limit" in str(error):
             cause += f" within the limit of {MAX_LINE_BYTES // 2**20} MiB"
         raise _Malformed(
-            f'{where}:{number}: {cause}. Inside quotes, write a quote twice (""). '
-            "If quotes are ordinary characters in this file, pass --no-quotes."
+            f'{table.where}:{number}: {cause}. Inside quotes, write a quote twice (""). '
+            f"If quotes are ordinary characters in this file, pass {table.option('no-quotes')}."
         ) from None
 
 

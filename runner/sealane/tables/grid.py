@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from sealane.errors import InputError
+from sealane.base.errors import InputError
+from sealane.base.text import brief, plural
 from sealane.tables.table import MAX_CELLS, MAX_COLUMNS, Layout, Table, over_limit, plain_name
-from sealane.text import brief, plural
 
 SAMPLE_ROWS = 100
 
@@ -17,7 +17,7 @@ class Line(NamedTuple):
     cells: list[str]
 
 
-class Unreadable(str):
+class BadCell(str):
     """In place of a cell that has no faithful text: the reason. It matters only if the column is kept."""
 
 
@@ -57,12 +57,14 @@ def fill_table(table: Table, lines: Iterator[Line], expected: Collection[str], l
         return
     start = find_header(sample, expected, layout)
     if start is None:
-        raise InputError(f"{table.place(layout.header_row or 0)}: --header-row names a row that is empty.")
+        raise InputError(
+            f"{table.place(layout.header_row or 0)}: {table.option('header-row')} names a row that is empty."
+        )
     header = sample[start]
     if start:
         table.notes.append(
             f"The header is on {table.unit} {header.number}, below {plural(start, 'row')} taken as a title. "
-            "--header-row names another."
+            f"{table.option('header-row')} names another."
         )
     names = list(layout.columns) or header.cells[: width(header.cells)]
     has_header = not layout.columns or layout.header_row is not None
@@ -94,7 +96,7 @@ def _name_columns(table: Table, names: list[str], line: int) -> None:
         if (first := seen.setdefault(plain_name(name) or name, number)) != number:
             raise InputError(
                 f"{table.place(line)}: columns {first} and {number} are both named {brief(name, 60)}. "
-                f"Rename one, or name them all with --header-row {line} --columns A,B."
+                f"Rename one, or name them all with {table.option('header-row')} {line} {table.option('columns')} A,B."
             )
         table.columns.append(name)
 
@@ -123,8 +125,11 @@ def _add_rows(
         else:
             row = {name: cell for name, cell in zip(names, cells, strict=False) if cell}
             for name, cell in row.items() if is_sheet else ():
-                if type(cell) is Unreadable and plain_name(name) not in dropped:
-                    table.refuse(number, f"{brief(name, 40)} {cell}, or leave the column out with --drop.")
+                if type(cell) is BadCell and plain_name(name) not in dropped:
+                    table.refuse(
+                        number,
+                        f"{brief(name, 40)} {cell}, or leave the column out with {table.option('drop')}.",
+                    )
             table.add(number, row)
     if repeats:
         table.notes.append(f"Skipped {plural(repeats, 'repeat')} of the header.")
@@ -140,5 +145,5 @@ def _too_wide(table: Table, cells: list[str]) -> str:
     example = ", such as a decimal comma," if table.delimiter == "," else ""
     return (
         f"{counts}. Put quotes around a value that has {brief(table.delimiter)}{example} in it, "
-        "remove a stray one, or settle the layout with --delimiter or --header-row."
+        f"remove a stray one, or settle the layout with {table.option('delimiter')} or {table.option('header-row')}."
     )

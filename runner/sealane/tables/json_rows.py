@@ -8,12 +8,12 @@ from typing import Any
 
 import msgspec
 
-from sealane import canonical
-from sealane.data.cases import json_lines
-from sealane.errors import InputError
-from sealane.tables.columns import descend, listed, path_steps
-from sealane.tables.table import MAX_COLUMNS, Layout, Table, over_limit
-from sealane.text import brief
+from sealane.base import canonical
+from sealane.base.documents import parse_json
+from sealane.base.errors import InputError
+from sealane.base.jsonl import json_lines
+from sealane.base.text import brief, quoted_list
+from sealane.tables.table import MAX_COLUMNS, Layout, Table, descend, over_limit, path_steps
 
 _spelled = msgspec.json.Decoder(float_hook=msgspec.Raw).decode
 _FRACTION = re.compile(rb"[0-9][.eE][-+0-9]")
@@ -50,13 +50,7 @@ def _line_records(text: bytes, layout: Layout) -> Iterator[tuple[int, Any]]:
 
 
 def _document(text: bytes, where: str, layout: Layout) -> Any:
-    try:
-        document = canonical.loads(text)
-    except ValueError as error:
-        if offset := re.search(r" \(byte ([0-9]+)\)", str(error)):
-            where += ":" + str(text.count(b"\n", 0, int(offset[1])) + 1)
-        cause = str(error).replace(offset[0], "") if offset else error
-        raise InputError(f"{where}: this is not valid JSON: {cause}.") from None
+    document = parse_json(text, where)
     return _spelled(text) if layout.keep_spelling and _FRACTION.search(text) else document
 
 
@@ -64,7 +58,9 @@ def _document_records(table: Table, document: Any, layout: Layout) -> list[Any]:
     if layout.records is not None:
         document = descend(document, path_steps(layout.records))
         if not isinstance(document, list):
-            raise InputError(f"{table.where} has no list at {layout.records!r}, which --records names.")
+            raise InputError(
+                f"{table.where} has no list at {layout.records!r}, which {table.option('records')} names."
+            )
     if isinstance(document, list):
         return document
     if not isinstance(document, dict):
@@ -77,9 +73,13 @@ def _document_records(table: Table, document: Any, layout: Layout) -> list[Any]:
         ]
     lists = [key for key, value in document.items() if value and _is_list_of(dict, value)]
     if len(lists) > 1:
-        raise InputError(f"{table.where} has rows under {listed(lists)}. Choose with --records KEY.")
+        raise InputError(
+            f"{table.where} has rows under {quoted_list(lists)}. Choose with {table.option('records')} KEY."
+        )
     if lists:
-        table.notes.append(f"The rows are under {brief(lists[0], 40)}. --records names another list.")
+        table.notes.append(
+            f"The rows are under {brief(lists[0], 40)}. {table.option('records')} names another list."
+        )
         return list(document[lists[0]])
     if rows := _by_column(list(document), list(document.values())):
         table.notes.append("Each key was read as a column. If the object is one row, pass --format jsonl.")
@@ -109,7 +109,7 @@ def _add_records(table: Table, records: Iterable[tuple[int, Any]], layout: Layou
         if isinstance(record, ValueError):
             table.refuse(number, f"{record}.")
         elif not isinstance(record, dict):
-            fix = " Name its items with --columns A,B." if isinstance(record, list) else ""
+            fix = f" Name its items with {table.option('columns')} A,B." if isinstance(record, list) else ""
             example = json.dumps({"input": "2 + 2", "gold": 4})
             table.refuse(number, f"a row is an object such as {example}, not {brief(record, 40)}.{fix}")
         elif record:

@@ -8,8 +8,9 @@ import sys
 import uuid
 from typing import Any
 
-from sealane import canonical
-from sealane.errors import InputError
+from sealane.base import canonical
+from sealane.base.errors import InputError
+from sealane.base.text import brief
 from sealane.tables.table import (
     MAX_BYTES,
     MAX_CELLS,
@@ -21,7 +22,6 @@ from sealane.tables.table import (
     over_limit,
     plain_name,
 )
-from sealane.text import brief
 
 _BATCH_ROWS = 8192
 _TOUCH_EVERY_CHUNK = """
@@ -121,7 +121,7 @@ def _values(table: Table, name: str, array: Any, before: int) -> list[Any]:
         try:
             values[index] = _json_value(value)
         except ValueError as error:
-            fix = "Correct it, or leave the column out with --drop."
+            fix = f"Correct it, or leave the column out with {table.option('drop')}."
             table.refuse(before + index + 1, f"{brief(name, 40)} {error}. {fix}")
     return values
 

@@ -3,14 +3,25 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from sealane.errors import InputError, listing
-from sealane.files import read_bytes, shown
-from sealane.tables.columns import GOLD_NAMES, ID_NAMES, INPUT_NAMES, named_column, path_steps
+from sealane.base.errors import InputError
+from sealane.base.files import display_path, read_bytes
+from sealane.base.text import listing
 from sealane.tables.decoding import utf8_text
 from sealane.tables.delimited import read_delimited
 from sealane.tables.json_rows import read_json
 from sealane.tables.parquet import read_parquet
-from sealane.tables.table import FORMATS, MAX_BYTES, Layout, Table, plain_name
+from sealane.tables.table import (
+    FORMATS,
+    GOLD_NAMES,
+    ID_NAMES,
+    INPUT_NAMES,
+    MAX_BYTES,
+    Layout,
+    Table,
+    named_column,
+    path_steps,
+    plain_name,
+)
 from sealane.tables.workbook import read_workbook
 
 _SUFFIXES = {name: name for name in FORMATS} | {
@@ -34,7 +45,7 @@ def read_table(
 
     `expected` are the names of the columns that matter. They tell the header from a title above it.
     """
-    table = Table(shown(path))
+    table = Table(display_path(path), layout.lane_table)
     data = read_bytes(path, MAX_BYTES)
     names = {plain_name(name) for asked in expected for name in (asked, path_steps(asked)[0])}
     kind = layout.format or _binary_format(data, table.where) or _SUFFIXES.get(path.suffix[1:].lower())
@@ -67,9 +78,11 @@ def _binary_format(data: bytes, where: str) -> str | None:
 
 
 def _drop(table: Table, asked: str) -> None:
-    column = named_column(table, asked, "--drop")
+    column = named_column(table, asked, table.option("drop"))
     if column.steps:
-        raise InputError(f"--drop takes a whole column, and {asked!r} is a field inside {column.name!r}.")
+        raise InputError(
+            f"{table.option('drop')} takes a whole column, and {asked!r} is a field inside {column.name!r}."
+        )
     table.columns.remove(column.name)
     for row in table.rows:
         row.pop(column.name, None)

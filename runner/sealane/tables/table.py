@@ -1,12 +1,17 @@
-"""A table read from a user's file, the choices that settle how it is read, and the limits on it."""
+"""A table read from a user's file: how it is read, its limits, and choosing its columns by name."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sealane.data.cases import MAX_SPLIT_BYTES
-from sealane.errors import InputError
+from msgspec import UNSET
+
+from sealane.base import canonical
+from sealane.base.errors import InputError
+from sealane.base.text import brief, nearest, quoted_list
+from sealane.model.cases import MAX_SPLIT_BYTES
 
 FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet")
 MAX_BYTES = MAX_SPLIT_BYTES  # of a file, and of what a compressed one expands to
@@ -17,7 +22,7 @@ MAX_CELLS = 100_000_000
 
 @dataclass(frozen=True)
 class Layout:
-    """What is left unset is worked out from the file. Messages name these as the flags of `split import`."""
+    """How a file is read. What is left unset is worked out from the file."""
 
     format: str | None = None
     encoding: str | None = None
@@ -29,16 +34,18 @@ class Layout:
     records: str | None = None  # where a JSON document holds its rows
     drop: tuple[str, ...] = ()
     keep_spelling: bool = False  # a JSON number such as 1.10 comes as `msgspec.Raw`, in place of a float
+    lane_table: str | None = None  # where these are keys in lane.toml, and not flags
 
 
 @dataclass
 class Table:
-    """Each row maps column names to JSON values. An empty cell has no key.
+    """A file's rows. Each maps column names to JSON values. An empty cell has no key.
 
     In a table `of_text` (CSV, TSV or xlsx) every value is a string. `notes` say what was worked out.
     """
 
     where: str
+    lane_table: str | None = None  # see Layout
     columns: list[str] = field(default_factory=list)
     rows: list[dict[str, Any]] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
@@ -48,6 +55,12 @@ class Table:
     unnamed: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+
+    def option(self, flag: str) -> str:
+        """One of the layout's settings as the user would give it, such as --header-row or recorded.header_row."""
+        if self.lane_table is None:
+            return f"--{flag}"
+        return f"{self.lane_table}.{'quotes = false' if flag == 'no-quotes' else flag.replace('-', '_')}"
 
     def place(self, line: int) -> str:
         return f"{self.where}:{line}" if self.unit == "line" else f"{self.where}, {self.unit} {line}"
@@ -74,3 +87,99 @@ def plain_name(name: str) -> str:
     """A column's name with case, spacing and separators aside: " Expected-Answer " is expected_answer."""
     text = unicodedata.normalize("NFKC", name).casefold()
     return re.sub(r"[\s_\-\u200b\ufeff]+", "_", text).strip("_:*")
+
+
+INPUT_NAMES = ("input", "question", "text", "prompt")
+GOLD_NAMES = ("gold", "answer", "target", "expected", "label")
+ID_NAMES = ("id", "case_id")
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column, or a field in it: `answers.0` is Column("answers", ("0",))."""
+
+    name: str
+    steps: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return ".".join((self.name, *self.steps))
+
+    def get(self, row: dict[str, Any]) -> Any:
+        """UNSET when the cell is empty or has no such field."""
+        value = row.get(self.name, UNSET)
+        return descend(value, self.steps) if self.steps else value
+
+
+def descend(value: Any, steps: Sequence[str]) -> Any:
+    for step in steps:
+        if isinstance(value, str):  # A CSV cell can hold JSON.
+            try:
+                value = canonical.loads(value)
+            except ValueError:
+                return UNSET
+        if isinstance(value, dict):
+            value = value.get(step, UNSET)
+        elif isinstance(value, list) and re.fullmatch("-?[0-9]{1,9}", step):
+            value = value[int(step)] if -len(value) <= int(step) < len(value) else UNSET
+        else:
+            return UNSET
+    return value
+
+
+def path_steps(path: str) -> list[str]:
+    """`a.b[0]` and `a.b.0` are the same path."""
+    return re.sub(r"\[(-?[0-9]+)\]", r".\1", path).split(".")
+
+
+def pick_column(
+    table: Table, asked: str | None, usual: Sequence[str], flag: str, taken: Sequence[Column | None] = ()
+) -> Column | None:
+    """The column that was asked for, or else the only one with a usual name that is not `taken`.
+
+    None when nothing was asked for and no name is usual. Two candidates are an error that names `flag`.
+    """
+    if asked is not None:
+        return named_column(table, asked, flag)
+    found = [name for name in table.columns if plain_name(name) in usual and Column(name) not in taken]
+    if len(found) > 1:
+        names = " and ".join(map(brief, found))
+        raise InputError(
+            f"{table.where}: the columns {names} could each be meant. Choose with {flag} COLUMN."
+        )
+    return Column(found[0]) if found else None
+
+
+def require_column(
+    table: Table, asked: str | None, usual: Sequence[str], flag: str, taken: Sequence[Column | None] = ()
+) -> Column:
+    if column := pick_column(table, asked, usual, flag, taken):
+        return column
+    headless = (
+        f" If the file has no header, name its columns with {table.option('columns')} A,B."
+        if table.of_text
+        else ""
+    )
+    raise InputError(
+        f"{table.where} has no column named {', '.join(usual[:-1])} or {usual[-1]}. "
+        f"Choose one with {flag} COLUMN. It has: {quoted_list(table.columns)}.{headless}"
+    )
+
+
+def named_column(table: Table, asked: str, flag: str) -> Column:
+    """A column whose name has dots in it comes before a nested field."""
+    steps = path_steps(asked)
+    cuts = [(asked, []), *((".".join(steps[:cut]), steps[cut:]) for cut in range(len(steps) - 1, 0, -1))]
+    for name, rest in cuts:
+        alike = [column for column in table.columns if plain_name(column) == plain_name(name)]
+        if name in alike or len(alike) == 1:
+            column = Column(name if name in alike else alike[0], tuple(rest))
+            if rest and all(column.get(row) is UNSET for row in table.rows):
+                sample = next((row[column.name] for row in table.rows if column.name in row), None)
+                raise InputError(
+                    f"{table.where}: no row has the field {asked!r} that {flag} names. "
+                    f"The first {column.name} is {brief(sample, 120)}."
+                )
+            return column
+    raise InputError(
+        f"{table.where} has no column {asked!r} for {flag}. {nearest(asked, table.columns[:50])}"
+    )

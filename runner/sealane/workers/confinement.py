@@ -9,13 +9,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from sealane.errors import SealaneError
-from sealane.files import expand_home
+from sealane.base.errors import SealaneError
+from sealane.base.keys import key_files
 from sealane.workers.launch import Sandbox
 
 T = TypeVar("T")
 
-KEY_VARIABLES = ("SEALANE_KEY", "SEALANE_KEY_FILE", "SEALANE_KEY_PASSPHRASE")
 # CAP_DAC_READ_SEARCH, CAP_SYS_RAWIO, CAP_SYS_PTRACE, CAP_SYS_ADMIN and CAP_PERFMON. With them, a worker that runs
 # as root could read the key from the runner's entry in /proc.
 _PRYING_CAPABILITIES = (2, 17, 19, 21, 38)
@@ -99,12 +98,6 @@ def _hidden(sandbox: Sandbox) -> set[Path]:
             hidden.remove(path)
             hidden.update(_all_but(path, {grant}))
     return hidden | set(key_files())
-
-
-def key_files() -> list[Path]:
-    """The holdout key's file, if there is one."""
-    named = expand_home(os.environ.get("SEALANE_KEY_FILE", "")).resolve()
-    return [named] if named.is_file() else []
 
 
 def _all_but(folder: Path, excluded: set[Path]) -> Iterator[Path]:

@@ -1,4 +1,4 @@
-"""Spreading items over workers so that a hang or a crash costs one item and no more."""
+"""A pool of workers, in which a hang or a crash costs one item and no more."""
 
 import os
 import select
@@ -8,8 +8,8 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
-from sealane.errors import InputError
-from sealane.workers.launch import Launch
+from sealane.base.errors import InputError
+from sealane.workers.launch import Launch, Loaded
 from sealane.workers.worker import Worker
 
 _BATCH_SECONDS = 0.05
@@ -25,8 +25,19 @@ def most_workers(jobs: int | None) -> int:
     return jobs or min(usable_cores(), _MAX_DEFAULT_JOBS)
 
 
+class LoadError(InputError):
+    """A worker could not load its function."""
+
+    def __init__(self, launch: Launch, cause: str) -> None:
+        super().__init__(launch, cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"cannot load {self.args[0]}: {self.cause}"
+
+
 class Pool:
-    """Workers start on first use and stay until `close`.
+    """Workers that run one function or command. They start on first use and stay until `close`.
 
     With `jobs=None` it starts one, and adds more only while the work left outweighs their start-up.
     A result is the returned JSON value or a `Failure`. A target that cannot be loaded raises InputError.
@@ -34,9 +45,7 @@ class Pool:
 
     def __init__(self, launch: Launch, jobs: int | None = None) -> None:
         self.launch = launch
-        self.loaded: dict[
-            str, str | None
-        ] = {}  # each file of code that a worker loaded, and what asked for it
+        self.loaded: Loaded = {}
         self._jobs = jobs
         self._workers: list[Worker] = []
         self._load_seconds = 0.0
@@ -128,9 +137,9 @@ class Pool:
             self._workers.remove(worker)
             worker.process.close()
             if not worker.ready:
-                raise InputError(f"cannot load {self.launch}: {worker.failure(worker.fault).message}")
+                raise LoadError(self.launch, worker.explained(worker.fault).message)
             if worker.pending:
-                results.append(worker.failure(worker.fault))
+                results.append(worker.explained(worker.fault))
             if rest := worker.pending[1:]:
                 waiting.appendleft(rest)
         return results
@@ -161,3 +170,23 @@ def _take(waiting: deque[range], size: int) -> range:
     if len(whole) > size:
         waiting.appendleft(whole[size:])
     return whole[:size]
+
+
+def map_each(pools: Sequence[Pool], items: Sequence[Any], jobs: int | None) -> list[list[Any]]:
+    """Each pool's results, in order. At most `jobs` pools work at a time, and each is closed when it is done."""
+
+    def finish(pool: Pool) -> list[Any]:
+        with pool:
+            return pool.map(items)
+
+    at_once = min(len(pools), most_workers(jobs))
+    if at_once < 2:
+        return list(map(finish, pools))
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(at_once) as threads:
+        try:
+            return list(threads.map(finish, pools))
+        finally:  # After an interrupt or an error, nobody should wait for a slow neighbour.
+            for pool in pools:
+                pool.abandoned.set()

@@ -11,8 +11,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from sealane.errors import InputError
-from sealane.workers.confinement import KEY_VARIABLES, start_confined
+from sealane.base.errors import InputError
+from sealane.base.keys import KEY_VARIABLES
+from sealane.workers.confinement import start_confined
 from sealane.workers.launch import Launch
 
 _PROGRAM = str(Path(__file__).with_name("program.py"))
@@ -23,7 +24,7 @@ _KEPT_OUTPUT = 2000
 
 
 class Process:
-    """`requests` and `replies` are the ends of its private pipes, and `output` is what it prints."""
+    """A child process. `requests` and `replies` are the ends of its private pipes, and `output` is what it prints."""
 
     def __init__(self, launch: Launch) -> None:
         self._printed = b""
@@ -41,6 +42,7 @@ class Process:
         in_memory = "/dev/shm" if secret and os.access("/dev/shm", os.W_OK) else None
         scratch = Path(tempfile.mkdtemp(prefix="sealane-", dir=in_memory))
         self._cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
+        self.scratch = f"{scratch}/"
         watcher = subprocess.Popen(
             ["/bin/sh", "-c", _WATCHER, scratch],
             stdin=subprocess.PIPE,

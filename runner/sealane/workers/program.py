@@ -140,7 +140,7 @@ def reply_line(value: object) -> bytes:
 
 
 def adapt(function: Function, mode: str) -> Function:
-    """See `Mode` in launch.py."""
+    """See `CallMode` in launch.py."""
 
     def spread(item: list[object]) -> object:
         arguments, keywords = item

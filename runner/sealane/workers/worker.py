@@ -8,12 +8,12 @@ from typing import Any
 
 import msgspec
 
-from sealane import canonical
-from sealane.data.replies import Failure
-from sealane.errors import InputError
-from sealane.text import brief
+from sealane.base import canonical
+from sealane.base.errors import InputError
+from sealane.base.text import brief
+from sealane.model.replies import Failure
 from sealane.workers.confinement import landlock_version
-from sealane.workers.launch import Launch
+from sealane.workers.launch import Launch, Loaded
 from sealane.workers.process import Process
 
 # Loading may mean a large model, so it has a limit of its own.
@@ -24,14 +24,14 @@ _decoder = msgspec.json.Decoder()
 
 
 class Worker:
-    """`pending` holds the positions of the items that it was sent and has not answered, in order."""
+    """One worker. `pending` holds the positions of the items that it was sent and has not answered."""
 
-    def __init__(self, launch: Launch, loaded: dict[str, str | None]) -> None:
+    def __init__(self, launch: Launch, loaded: Loaded) -> None:
         self.launch = launch
         self.process = Process(launch)
         self.pending = range(0)
         self.ready = launch.is_command
-        self.fault: str | None = None
+        self.fault: Failure | None = None
         self.last_heard = self.born = time.monotonic()
         self.unsent = memoryview(b"")
         self._loaded = loaded
@@ -78,12 +78,12 @@ class Worker:
             self._check_silence()
             return []
         if not data:
-            self.fault = self.process.explain_exit()
+            self.fault = Failure(self.process.explain_exit(), "crash")
             return []
         self._partial += data
         if b"\n" not in data:
             if len(self._partial) > MAX_REPLY_BYTES:
-                self.fault = f"the reply is longer than {MAX_REPLY_BYTES // 2**20} MiB"
+                self.fault = Failure(f"the reply is longer than {MAX_REPLY_BYTES // 2**20} MiB")
             elif time.monotonic() > self.deadline:
                 self._check_silence()
             return []
@@ -98,7 +98,7 @@ class Worker:
                 "to cases. Write one line for each input, and send logs to standard error."
             )
         if len(results) > len(self.pending):
-            self.fault = "it wrote more than one reply line for one input"
+            self.fault = Failure("it wrote more than one reply line for one input")
             return []
         if results:
             self.last_heard, self._has_replied = time.monotonic(), True
@@ -109,11 +109,10 @@ class Worker:
     def _check_silence(self) -> None:
         now = time.monotonic()
         if now > self.deadline:
-            self.fault = f"timed out after {self.deadline - self.last_heard:g} seconds"
+            why = f"timed out after {self.deadline - self.last_heard:g} seconds"
             if self.launch.is_command and not self._has_replied:
-                self.fault += (
-                    ". Start-up counts toward the first case's time, and each reply line must be flushed"
-                )
+                why += ". Start-up counts toward the first case's time, and each reply line must be flushed"
+            self.fault = Failure(why, "timeout")
         elif self.process.has_exited():
             # Its children may hold the pipe open. Ending them lets the next read see the end of it.
             self.process.kill()
@@ -132,19 +131,20 @@ class Worker:
                 else:
                     results.append(_decoder.decode(line))
             except (ValueError, TypeError):
-                self.fault = "the reply is not JSON that can be read back"
+                self.fault = Failure("the reply is not JSON that can be read back")
                 break
         return results
 
     def _message(self, kind: str, content: Any) -> list[Failure]:
         if kind == "loaded":
-            self._loaded.setdefault(content[0], content[1])
+            if not content[0].startswith(self.process.scratch):  # Libraries generate modules there.
+                self._loaded.setdefault(content[0], content[1])
         elif kind == "ready":
             self.ready, self.last_heard = True, time.monotonic()
         elif kind == "unloadable" and not self.ready:
-            self.fault = content
+            self.fault = Failure(content)
         else:
-            return [self.failure(content)]
+            return [self.explained(Failure(content))]
         return []
 
     def _command_results(self, lines: bytes) -> list[Any]:
@@ -154,14 +154,15 @@ class Worker:
                 results.append(canonical.loads(line))
             except ValueError:
                 text = brief(line.decode(errors="replace"))
-                self.fault = f"it wrote {text}, which is not JSON. Send logs to standard error"
+                self.fault = Failure(f"it wrote {text}, which is not JSON. Send logs to standard error")
                 return []
         return results
 
-    def failure(self, message: str) -> Failure:
-        return Failure(
-            "withheld, since the case is sealed" if self.launch.sandbox.secret else message + _hint(message)
-        )
+    def explained(self, failure: Failure) -> Failure:
+        """The failure as the user may see it."""
+        if self.launch.sandbox.secret:
+            return Failure("withheld, since the case is sealed")
+        return Failure(failure.message + _hint(failure.message), failure.kind)
 
     def finish(self) -> None:
         # If a command's replies have slipped, its last one may take as long as any case.

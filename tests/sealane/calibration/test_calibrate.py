@@ -6,13 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from remote_support import lane_of, run
-from sealane.calibration.adopt import settings_to_adopt
-from sealane.calibration.calibrate import calibrate
-from sealane.data.report import Row
-from sealane.data.risk import risk_curve
-from sealane.engine.options import Options
-from sealane.errors import InputError, UnsoundError
+from sealane.base.errors import InputError, UnsoundError
+from sealane.calibration import calibrate, settings_to_adopt
+from sealane.model.report import Row, risk_curve
+from sealane.model.runs import RunOptions
+from support.remote import lane_of, run
 
 DEV = [(0.9, "yes"), (0.8, "yes"), (0.7, "yes"), (0.7, "no"), (0.6, "yes")]
 TEST = [(0.95, "yes"), (0.8, "yes"), (0.75, "no"), (0.1, "yes")]
@@ -35,7 +33,7 @@ def make(project, contract="", **splits):
 
 
 def calibrated(lane, split=None, report_on=()):
-    return calibrate(lane, split, report_on, Options())
+    return calibrate(lane, split, report_on, RunOptions())
 
 
 def test_a_tie_with_a_wrong_answer_is_left_out_whole(project):

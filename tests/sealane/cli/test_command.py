@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from sealane.cli.main import _MODULES, cli
-from support import COMMAND, doubling
+from support.project import COMMAND, doubling, sealane
 
 
 def test_a_run_gives_the_verdict_the_failing_cases_and_the_bound(project):
@@ -96,3 +96,34 @@ def test_a_run_that_stopped_is_not_reported_as_the_pass_before_it(project):
     assert "did not pass" in project.sealane("report", "--format", "md", "--out", "-").out
     project.sealane("verify")
     assert "did not pass" not in project.sealane("report", "--format", "md", "--out", "-").out
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run absent", "verify absent", "calibrate absent", "split check absent", "split stats absent",
+        "holdout status absent", "holdout scan absent", "ask absent 1", "replay absent", "panel check absent",
+        "panel measure absent", "verify-reliability --lane absent", "list --absent",
+    ],
+)  # fmt: skip
+def test_with_json_an_error_is_json_too(project, command):
+    outcome = project.lane().sealane(*command.split(), "--json")
+    assert (outcome.code, outcome.json["passed"]) == (2, False)
+    assert "absent" in outcome.json["error"]
+
+
+def test_dash_c_runs_in_another_folder(project):
+    project.lane()
+    assert sealane("-C", project.root.name, "run", "--json", folder=project.root.parent).json["passed"]
+    outcome = project.sealane("-C", "absent", "run")
+    assert outcome.code == 2 and "absent: No such file" in outcome.err
+
+
+def test_ask_takes_reserved_words_inside_an_input_and_not_beside_it(project):
+    project.lane("def decide(order):\n    return order['status']\n")
+    reply = project.ok("ask", "demo", "--json-input", '{"order": 17, "status": "shipped"}', "--json").json
+    assert (reply["status"], reply["answer"]) == ("answered", "shipped")
+    reply = project.ok(
+        "ask", "demo", "--file", "-", "--json", stdin='{"input": {}, "status": "verified"}'
+    ).json
+    assert (reply["status"], reply["reason"]) == ("invalid", "protected_key")

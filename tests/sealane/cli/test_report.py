@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from rendering import Html, run
+from support.pages import Html, run
 
 WRONG = "def decide(x):\n    return x * x\n"
 

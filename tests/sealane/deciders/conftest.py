@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from remote_support import Server
-from sealane.deciders import caller
+from sealane.deciders.remote import client
+from support.remote import Server
 
 
 @pytest.fixture
@@ -12,6 +12,6 @@ def server(monkeypatch):
     for name in list(os.environ):
         if name.startswith("OPENAI_") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
-    monkeypatch.setattr(caller, "FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr(client, "FIRST_BACKOFF", 0.001)
     with Server() as running:
         yield running

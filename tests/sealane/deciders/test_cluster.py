@@ -7,14 +7,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from sealane.data.lane import load_lane
-from sealane.data.workspace import Workspace
-from sealane.deciders.base import Setting
-from sealane.deciders.choose import open_decider
-from sealane.deciders.shipment import pack, run_shipped
-from sealane.errors import InputError
-from sealane.workers.roles import Roles
-from support import DECIDER, ORACLE, doubling, wait_until
+from sealane.base.errors import InputError
+from sealane.deciders.cluster import pack, run_shipped
+from sealane.engine.context import LaneContext
+from sealane.model.lane import load_lane
+from sealane.model.runs import RunOptions
+from sealane.model.workspace import Workspace
+from support.project import DECIDER, ORACLE, doubling, wait_until
 
 distributed = pytest.importorskip("distributed")
 
@@ -90,12 +89,12 @@ def test_what_a_remote_worker_loads_is_held_to_the_independence_guard(project, c
 def test_no_gold_is_shipped_even_when_data_names_it(project):
     project.lane(contract='data = ["lanes/**/*.jsonl", "reports"]').write("reports/old.jsonl", "gold")
     lane = lane_of(project)
-    assert list(pack(lane, Roles(lane).decider()).files) == ["app.py"]
+    assert list(pack(lane, LaneContext(lane).launcher.decider()).files) == ["app.py"]
 
 
 def test_a_worker_with_other_versions_is_refused(project):
     lane = lane_of(project.lane("import click\n" + DECIDER))
-    shipment = pack(lane, Roles(lane).decider())
+    shipment = pack(lane, LaneContext(lane).launcher.decider())
     assert run_shipped(shipment, b"[[1, 2], {}]").results == [2, 4]
     with pytest.raises(InputError, match="differs from this machine in: click"):
         run_shipped(
@@ -105,7 +104,9 @@ def test_a_worker_with_other_versions_is_refused(project):
 
 def test_sealed_cases_are_refused(project, cluster):
     with pytest.raises(InputError, match="never leave this machine"):
-        open_decider(lane_of(project.lane()), Setting(secret=True, scheduler=cluster.address))
+        LaneContext(lane_of(project.lane()), RunOptions(scheduler=cluster.address), sealed=True).decide(
+            "dev", []
+        )
 
 
 def test_a_bad_address_is_a_clear_error(project):

@@ -5,9 +5,9 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
 
-from remote_support import Response, lane_of, results
-from sealane.data.replies import Failure
-from sealane.errors import InputError
+from sealane.base.errors import InputError
+from sealane.model.replies import Failure
+from support.remote import Response, lane_of, results
 
 HOSTILE = '", "x": {input} ${HOME} {config.a} \\ \n & / ? # é'
 

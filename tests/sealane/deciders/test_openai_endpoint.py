@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from remote_support import Response, completion, lane_of, results, run
-from sealane.errors import InputError
+from sealane.base.errors import InputError
+from support.remote import Response, completion, lane_of, results, run
 
 
 def test_it_needs_only_a_base_url_and_a_model_and_counts_tokens(project, server):

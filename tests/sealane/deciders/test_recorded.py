@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from remote_support import lane_of, results, run
-from sealane.data.replies import Failure
-from sealane.errors import InputError
+from sealane.base.errors import InputError
+from sealane.model.replies import Failure
+from support.remote import lane_of, results, run
 
 
 def recorded(project, content, keys="", name="out.csv", **lane):

@@ -5,23 +5,26 @@ import sys
 
 import pytest
 
-from remote_support import Response, all_files, completion, doubler, lane_of, results, run
-from sealane.deciders.recordings import ReplyCache, parse_recording, recording_bytes
-from sealane.engine.options import Options
-from sealane.engine.run import evaluate
-from sealane.errors import InputError
-from sealane.pins.pin import pin_lane
-from sealane.pins.verify import verify
-from support import CHECKOUT, doubling
+from sealane.base.errors import InputError
+from sealane.deciders.remote.decider import ReplyCache, parse_recording, recording_bytes
+from sealane.gate.pin import pin_lanes
+from sealane.gate.verify import verify_lanes
+from sealane.model.runs import RunOptions
+from support.project import CHECKOUT, doubling
+from support.remote import Response, all_files, completion, doubler, evaluated, lane_of, results, run
 
 SAMPLES = CHECKOUT / "tests/formats/v1"
 CACHE = ".sealane/replies/demo.jsonl"
 
 
 def pin(lane, **options):
-    pinning = pin_lane(lane, "why", Options(**options))
-    assert (pinning.run.status, pinning.flaky) == ("passed", None)
-    return pinning.run
+    (status,) = pin_lanes(lane.workspace, ["demo"], "why", RunOptions(**options))
+    assert status.passed, status.reasons
+    return status.run
+
+
+def verify(lane, **options):
+    return verify_lanes(lane.workspace, ("demo",), RunOptions(**options))[0]
 
 
 def test_run_pin_and_verify_offline_from_the_command_line(project, server):
@@ -44,10 +47,10 @@ def test_a_model_that_never_repeats_itself_pins_and_live_shows_the_drift(project
     project.split(cases, "more")
     pin(lane)
     assert len(server.requests) == 1
-    assert verify(lane.workspace, "demo", Options()).pin == "reproduced"
-    live = verify(lane.workspace, "demo", Options(recording="live"))
-    assert (live.pin, len(live.diff.cases), len(server.requests)) == ("drifted", 4, 2)
-    assert verify(lane.workspace, "demo", Options()).pin == "reproduced"
+    assert verify(lane).pin_state == "reproduced"
+    live = verify(lane, replies="live")
+    assert (live.pin_state, len(live.diff.cases), len(server.requests)) == ("drifted", 4, 2)
+    assert verify(lane).pin_state == "reproduced"
 
 
 def test_replay_needs_no_key_and_no_client_library(project, server, monkeypatch):
@@ -55,9 +58,9 @@ def test_replay_needs_no_key_and_no_client_library(project, server, monkeypatch)
     lane = lane_of(project, server.table("openai", 'api_key_env = "MY_KEY"'))
     pin(lane)
     monkeypatch.delenv("MY_KEY")
-    for module in ("openai", "httpx", "sealane.deciders.caller"):
+    for module in ("openai", "httpx", "sealane.deciders.remote.client"):
         monkeypatch.setitem(sys.modules, module, None)
-    assert verify(lane.workspace, "demo", Options()).status == "passed"
+    assert verify(lane).status == "passed"
 
 
 @pytest.mark.parametrize(
@@ -75,7 +78,7 @@ def test_replay_needs_no_key_and_no_client_library(project, server, monkeypatch)
 def test_one_setup_never_answers_for_another(project, server, change):
     pin(lane_of(project, server.table("openai")))
     changed = lane_of(project, server.table("openai").replace(*change))
-    missed = verify(changed.workspace, "demo", Options())
+    missed = verify(changed)
     assert (missed.status, missed.run.counts.error, len(server.requests)) == ("failed", 4, 4)
     assert "sealane pin demo" in missed.run.sidecar.notes["dev"]["c0"]
     assert run(changed).sidecar.usage["requests"] == 4
@@ -92,8 +95,8 @@ def test_what_only_reads_or_fetches_replies_needs_no_new_call(project, server):
 def test_a_recording_is_sorted_and_holds_only_this_run(project, server):
     pin(lane_of(project, server.table("http"), doubling(9)))
     lane = lane_of(project, server.table("http"), doubling(3))
-    recording = evaluate(lane, Options()).recording
-    assert recording == evaluate(lane, Options(recording="live", reverse=True)).recording
+    recording = evaluated(lane).recording
+    assert recording == evaluated(lane, replies="live", reverse=True).recording
     assert sorted(reply["answer"] for reply in parse_recording(recording, "it").values()) == [0, 2, 4]
 
 
@@ -101,7 +104,7 @@ def test_a_recording_is_sorted_and_holds_only_this_run(project, server):
 def test_an_error_is_not_recorded_and_is_asked_again(project, server, bad):
     lane = lane_of(project, server.table("openai", "retries = 0", "extract = '\\d+'"))
     server.reply = lambda request: bad if b'"1"' in request.body else doubler(request)
-    first = evaluate(lane, Options())
+    first = evaluated(lane)
     assert (first.run.counts.error, len(parse_recording(first.recording, "it"))) == (1, 3)
     server.reply = doubler
     again = run(lane)
@@ -120,7 +123,7 @@ def test_a_wrong_answer_is_not_rolled_again(project, server):
     run(lane)
     server.reply = doubler
     assert run(lane).counts.wrong == 4
-    assert run(lane, recording="live").status == run(lane).status == "passed"
+    assert run(lane, replies="live").status == run(lane).status == "passed"
 
 
 def test_a_newer_pin_wins_over_an_older_cache(project, server):
@@ -129,7 +132,7 @@ def test_a_newer_pin_wins_over_an_older_cache(project, server):
     run(lane)
     stale = project.read(CACHE)
     server.reply = doubler
-    pin(lane, recording="live")
+    pin(lane, replies="live")
     project.write(CACHE, stale)
     assert run(lane).status == "passed"
 
@@ -140,7 +143,7 @@ def test_an_edited_recording_is_neither_replayed_nor_reused(project, server):
     shutil.rmtree(project.root / ".sealane")
     name = "reports/demo.recording.jsonl"
     project.write(name, project.read(name).replace('"answer":2', '"answer":3'))
-    assert verify(lane.workspace, "demo", Options()).pin == "edited"
+    assert verify(lane).pin_state == "edited"
     assert run(lane).sidecar.usage["requests"] == 4
 
 
@@ -166,12 +169,12 @@ def test_sealed_cases_are_never_stored_or_shown(project, server):
     ] == "HTTP 400 Bad Request"
     assert all_files(project) == before
     server.reply = doubler
-    assert evaluate(lane, Options(secret=True)).recording is None
+    assert evaluated(lane, secret=True).recording is None
 
 
 def test_ask_is_always_live_and_stores_nothing(project, server):
     lane = lane_of(project, server.table("http"))
-    assert results(lane, [1, 1], recording="live") == [{"answer": 2}] * 2
+    assert results(lane, [1, 1], replies="live") == [{"answer": 2}] * 2
     assert len(server.requests) == 2
     assert not (project.root / CACHE).exists()
 
@@ -193,7 +196,7 @@ def test_the_first_formats_still_open_and_newer_ones_are_refused(project):
         (SAMPLES / "recording.jsonl").read_bytes(),
         (SAMPLES / "reply_cache.jsonl").read_bytes(),
     )
-    assert run(lane, recording="replay", recorded=recording).status == "passed"
+    assert run(lane, replies="replay", recording=recording).status == "passed"
     project.write(CACHE, cache)
     assert recording_bytes(lane, ReplyCache(lane).load()) == recording
     project.write(CACHE, cache.replace(b'"format":1', b'"format":2'))

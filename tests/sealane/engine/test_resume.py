@@ -3,11 +3,11 @@ from collections import Counter
 
 import pytest
 
-from sealane.data.lane import load_lane
-from sealane.data.workspace import Workspace
-from sealane.engine.fingerprint import run_inputs
-from sealane.source.lane_code import LaneCode
-from support import doubling, wait_until
+from sealane.engine.run import run_inputs
+from sealane.model.lane import load_lane
+from sealane.model.workspace import Workspace
+from sealane.source.snapshot import Snapshot
+from support.project import doubling, wait_until
 
 STALLS_ONCE = """
     import os, time
@@ -72,9 +72,9 @@ def test_a_command_in_another_language_is_fingerprinted_by_all_the_source_in_the
     project.write("bin/serve.sh", ". lib/rules.sh\n")
     lane = load_lane(Workspace(project.lane(decider_table='command = ["sh", "bin/serve.sh"]').root), "demo")
     project.write("lib/rules.sh", "N=2\n")
-    before = run_inputs(LaneCode(lane), [])
+    before = run_inputs(Snapshot(lane), [])
     project.write("lib/rules.sh", "N=3\n")
-    assert run_inputs(LaneCode(lane), [])["code"] != before["code"]
+    assert run_inputs(Snapshot(lane), [])["code"] != before["code"]
 
 
 def test_a_second_run_of_a_lane_at_once_is_told_so(project):

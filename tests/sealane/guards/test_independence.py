@@ -1,7 +1,7 @@
 import pytest
 
 from sealane import run_lane
-from support import DECIDER, ORACLE
+from support.project import DECIDER, ORACLE
 
 HELPER = "def twice(x):\n    return x * 2\n"
 USES_HELPER = "import helper\n" + ORACLE

@@ -1,7 +1,7 @@
 import pytest
 
 from sealane import run_lane
-from support import doubling
+from support.project import doubling
 
 SPY = "def decide(x):\n    open('called', 'w')\n    return 2 * x\n"
 DECLINING = "def derive(x):\n    return {'decline': 'negative'} if x < 0 else x + x\n"
@@ -55,7 +55,8 @@ def test_a_planted_fault_makes_the_lane_unsound_before_the_decider_runs(project,
 
 def test_a_lane_without_splits_is_unsound(project):
     project.lane().write("lanes/demo/lane.toml", project.read("lanes/demo/lane.toml").partition("[splits")[0])
-    assert project.sealane("run").code == 3
+    outcome = project.sealane("run")
+    assert outcome.code == 3 and "declares no split" in outcome.out
 
 
 def test_the_oracle_sees_only_the_listed_fields_and_the_decider_none(project):
@@ -93,7 +94,8 @@ def test_a_lanes_own_guard_fails_closed(project, body, message):
 def test_a_guard_written_with_assert_survives_an_optimising_environment(project):
     project.write("lanes/demo/guards.py", "def mine(split, cases):\n    assert not cases\n")
     project.lane(more='[[guards]]\npython = "guards:mine"')
-    assert project.sealane("run", env={"PYTHONOPTIMIZE": "1"}).code == 3
+    outcome = project.sealane("run", env={"PYTHONOPTIMIZE": "1"})
+    assert outcome.code == 3 and "did not finish: AssertionError" in outcome.out
 
 
 PAIR = """

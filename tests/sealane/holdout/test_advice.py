@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from holdout_support import SEALED
 from sealane.holdout.keys import Key
+from support.holdout import SEALED
 
 
 def test_a_setting_that_the_decider_does_not_take_is_refused_before_it_can_waste_a_look(vault):
@@ -28,7 +28,7 @@ def test_cases_can_be_piped_in(vault):
 @pytest.mark.parametrize(("name", "text"), [("a.csv", "input,gold\n1,2\n"), ("a.json", json.dumps(SEALED))])
 def test_a_table_is_sent_to_the_command_that_converts_it(vault, name, text):
     vault.write(name, text)
-    outcome = vault.do("holdout", "seal", name, "--lane", "demo", "--split", "held")
+    outcome = vault.sealane("holdout", "seal", name, "--lane", "demo", "--split", "held")
     assert outcome.code == 2 and f"split import {name} --lane demo --split held --seal" in outcome.err
 
 
@@ -48,8 +48,8 @@ def test_a_key_that_git_holds_is_warned_of(vault):
     vault.monkeypatch.setenv("SEALANE_KEY_FILE", "my.key")
     for outcome in (
         vault.seal(split="more"),
-        vault.do("holdout", "scan"),
-        vault.do("holdout", "keygen", "--existing"),
+        vault.sealane("holdout", "scan"),
+        vault.sealane("holdout", "keygen", "--existing"),
     ):
         assert "the key file my.key is tracked by git" in outcome.err
 
@@ -75,5 +75,5 @@ def test_rekey_says_when_a_holder_is_only_half_added_or_half_removed(vault):
 
 def test_a_signer_that_the_outside_list_lacks_is_not_blamed_on_the_checkout(vault):
     vault.sealed().monkeypatch.setenv("SEALANE_SIGNERS", Key.generate().signer)
-    outcome = vault.do("holdout", "status")
+    outcome = vault.sealane("holdout", "status")
     assert outcome.code == 1 and "SEALANE_SIGNERS" in outcome.out and "--remove" not in outcome.out

@@ -3,13 +3,12 @@ import shutil
 import msgspec
 import pytest
 
-from holdout_support import WRONG_WHEN_SEALED
 from sealane import verify_lane
 from sealane.holdout import demonstration
 from sealane.holdout.keys import Key, parse_keys
-from sealane.holdout.ledger import Ledger
-from sealane.holdout.records import signed
-from support import CHECKOUT
+from sealane.holdout.records import Ledger, signed
+from support.holdout import WRONG_WHEN_SEALED
+from support.project import CHECKOUT
 
 
 def pinned(vault):
@@ -21,8 +20,8 @@ def verdicts(vault, *flags):
     """With no key: the state, then the exit codes of `verify` and `verify --release`."""
     with vault.monkeypatch.context() as patch:
         patch.delenv("SEALANE_KEY_FILE", raising=False)
-        plain = vault.do("verify", "--json", *flags)
-        return plain.lane["sealed"][0]["state"], plain.code, vault.do("verify", "--release", *flags).code
+        plain = vault.sealane("verify", "--json", *flags)
+        return plain.lane["sealed"][0]["state"], plain.code, vault.sealane("verify", "--release", *flags).code
 
 
 def receipts(vault):
@@ -35,14 +34,14 @@ def test_missing_and_stale_warn_and_fail_only_a_release(vault):
     assert verdicts(vault) == ("attested", 0, 0)
     vault.refactor()
     assert verdicts(vault) == ("stale", 0, 1)
-    assert "warning: sealed split held: stale: the serving code changed" in vault.do("verify").out
+    assert "warning: sealed split held: stale: the serving code changed" in vault.sealane("verify").out
 
 
 def test_a_failure_stands_when_its_receipt_is_deleted_or_swapped(vault):
     pinned(vault).look()
     passing = receipts(vault)[0]
     vault.write("app.py", WRONG_WHEN_SEALED)
-    assert vault.do("run", "--sealed").code == 1
+    assert vault.sealane("run", "--sealed").code == 1
     assert verdicts(vault) == ("failed", 1, 1) and not verify_lane("demo")
     (failing,) = set(receipts(vault)) - {passing}
     shutil.copy(passing, failing)
@@ -96,7 +95,7 @@ def test_signers_from_outside_replace_those_that_a_pull_request_adds(vault):
     pinned(vault.lane(WRONG_WHEN_SEALED)).look()
     forger = Key.generate()
     forge_a_pass(vault, forger)
-    assert vault.state().state == "invalid" and vault.do("holdout", "rekey").code == 1
+    assert vault.state().state == "invalid" and vault.sealane("holdout", "rekey").code == 1
     vault.write("holdout/signers.txt", f"{vault.key.signer}\n{forger.signer}\n")
     assert vault.state().state == "attested"  # which is why CI takes its signers from outside
     (vault.outside / "trusted").write_text(f"# the release manager\n{vault.key.signer}\n")
@@ -110,7 +109,7 @@ def test_outside_signers_need_no_list_in_the_checkout_and_may_not_be_empty(vault
     (vault.root / "holdout/signers.txt").unlink()
     vault.ok("verify", "--release", "--signers", f"{Key.generate().signer},{vault.key.signer}")
     vault.monkeypatch.setenv("SEALANE_SIGNERS", "")
-    assert vault.do("verify").code == 2
+    assert vault.sealane("verify").code == 2
 
 
 def test_an_entry_that_a_stranger_appends_is_invalid(vault):
@@ -123,15 +122,15 @@ def test_an_entry_that_a_stranger_appends_is_invalid(vault):
 
 def test_a_release_needs_a_holdout_and_notices_one_that_was_dropped(vault):
     vault.lane(name="other").ok("pin", "--reason", "first")
-    assert "needs a sealed split" in vault.do("verify", "--release").out
-    assert vault.do("run", "--sealed").code == 2
+    assert "needs a sealed split" in vault.sealane("verify", "--release").out
+    assert vault.sealane("run", "--sealed").code == 2
     plain = vault.read("lanes/other/lane.toml")
     pinned(vault).look()
     assert "checked its pin alone" in vault.ok("verify", "--release").out
-    assert vault.do("verify", "other", "--release").code == 1
+    assert vault.sealane("verify", "other", "--release").code == 1
     vault.seal(lane="other")
     vault.write("lanes/other/lane.toml", plain)
-    assert "never retired" in vault.ok("verify").out and vault.do("verify", "--release").code == 1
+    assert "never retired" in vault.ok("verify").out and vault.sealane("verify", "--release").code == 1
 
 
 def test_a_clone_elsewhere_with_windows_line_ends_is_attested(vault):
@@ -183,13 +182,13 @@ def test_the_demonstration_is_labelled_everywhere(shown, demonstration_key):
 
 
 def test_the_demonstration_key_serves_no_other_split(shown, demonstration_key):
-    assert shown.seal().code == 2 and shown.do("holdout", "keygen", "--existing").code == 2
+    assert shown.seal().code == 2 and shown.sealane("holdout", "keygen", "--existing").code == 2
     shown.write("holdout/recipients.txt", demonstration.RECIPIENT + "\n")
     shown.write("holdout/signers.txt", demonstration.SIGNER + "\n")
     store = shown.sealed().store()
     seal = store.seal()
     assert (seal.recipients, seal.signers) == ([shown.key.recipient], [shown.key.signer])
-    assert shown.do("holdout", "rekey", "--add", demonstration.RECIPIENT).code == 2
+    assert shown.sealane("holdout", "rekey", "--add", demonstration.RECIPIENT).code == 2
     for marked in (False, True):
         forged = msgspec.structs.replace(seal, signers=[demonstration.SIGNER], demonstration=marked)
         store.save(forged, Ledger(), demonstration_key)
@@ -208,4 +207,4 @@ def test_what_the_demonstration_wrote_may_be_discarded(shown):
 def test_a_users_own_key_passes_the_demonstration_by(shown):
     shown.sealed().ok("holdout", "rekey")
     assert "demonstration: not run (sealed)" in shown.ok("run", "--sealed").out
-    assert shown.do("run", demonstration.LANE, "--sealed").code == 2
+    assert shown.sealane("run", demonstration.LANE, "--sealed").code == 2

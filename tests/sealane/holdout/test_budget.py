@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from holdout_support import SEALED
-from sealane.stats import upper_bound
-from support import DECIDER
+from sealane.base.stats import upper_bound
+from support.holdout import SEALED
+from support.project import DECIDER
 
 
 def spend(vault, looks):
@@ -51,7 +51,7 @@ def test_sealing_again_does_not_reset_the_budget(vault, name, cases):
     if name == "held":
         shutil.rmtree(vault.root / "holdout/demo")
     assert "still count" in vault.seal(split=name, cases=cases).err
-    assert "spent" in vault.do("run", "--sealed").err
+    assert "spent" in vault.sealane("run", "--sealed").err
 
 
 def test_fresh_cases_under_a_new_name_have_their_own_budget(vault):
@@ -75,7 +75,7 @@ def test_the_look_is_charged_before_decrypting(vault):
 
 def test_an_unsound_lane_spends_no_look(vault):
     vault.sealed().split([{"id": "a", "input": 1, "gold": 3}])
-    assert vault.do("run", "--sealed").code == 3 and vault.state().looks_taken == 0
+    assert vault.sealane("run", "--sealed").code == 3 and vault.state().looks_taken == 0
 
 
 def test_a_repeat_that_differs_is_charged_and_a_pass_does_not_clear_a_failure(vault):
@@ -114,7 +114,7 @@ def test_a_damaged_ledger_fails_until_it_is_mended(vault, damage):
     if damage in damaged:
         path.write_bytes(b"".join(damaged[damage]))
     assert vault.state().state == "invalid" and vault.look().code == 1
-    assert vault.do("holdout", "rekey").code == 1 and vault.do("holdout", "status").code == 1
+    assert vault.sealane("holdout", "rekey").code == 1 and vault.sealane("holdout", "status").code == 1
     vault.ok("holdout", "mend")
     assert (vault.state().state, vault.state().looks_taken) == ("attested", 2)
 
@@ -123,7 +123,7 @@ def test_mend_cannot_invent_what_is_lost(vault):
     spend(vault.sealed(), 1)
     vault.store().ledger_path.write_bytes(b"")
     shutil.rmtree(vault.root / ".sealane")
-    assert vault.do("holdout", "mend").code == 1 and vault.state().state == "invalid"
+    assert vault.sealane("holdout", "mend").code == 1 and vault.state().state == "invalid"
 
 
 def test_a_look_that_was_never_committed_is_remembered(vault):

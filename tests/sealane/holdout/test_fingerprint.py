@@ -3,7 +3,8 @@ from importlib import metadata
 import pytest
 
 from sealane.engine.run import evaluate
-from sealane.holdout.fingerprint import Snapshot
+from sealane.holdout.status import receipt_parts
+from sealane.source.snapshot import Snapshot
 
 LANE = "lanes/demo/lane.toml"
 WIRING = """
@@ -48,9 +49,13 @@ def rich(vault):
 
 
 def changed_by(vault, change):
-    before = Snapshot(vault.loaded()).parts("held")
+    before = receipt_parts(Snapshot(vault.loaded()), "held")
     change()
-    return [name for name, digest in Snapshot(vault.loaded()).parts("held").items() if before[name] != digest]
+    return [
+        name
+        for name, digest in receipt_parts(Snapshot(vault.loaded()), "held").items()
+        if before[name] != digest
+    ]
 
 
 def test_every_file_that_matters_is_covered_and_no_other(rich):
@@ -117,7 +122,7 @@ def decide(x):
 
 def test_code_loaded_behind_the_fingerprint_is_refused_until_it_is_declared(vault):
     vault.lane(HIDDEN_IMPORT % 0).write("plugin.py", "TWO = 2\n")
-    outcome = vault.sealed().do("run", "--sealed")
+    outcome = vault.sealed().sealane("run", "--sealed")
     assert outcome.code == 2 and "plugin.py" in outcome.err and vault.state().looks_taken == 0
     vault.replace(LANE, "[contract]", '[contract]\ndata = ["plugin.py"]')
     vault.ok("run", "--sealed")
@@ -131,7 +136,7 @@ def test_code_that_only_a_sealed_case_loads_is_refused_and_not_named(vault, is_i
     (vault.outside / "site-packages/plugin.py" if is_installed else vault.root / "plugin.py").write_text(
         "TWO = 2\n"
     )
-    outcome = vault.sealed().do("run", "--sealed")
+    outcome = vault.sealed().sealane("run", "--sealed")
     assert outcome.code == 1 and "plugin" not in outcome.text and vault.state().state == "missing"
 
 
@@ -146,6 +151,6 @@ def test_code_that_changes_during_the_run_gets_no_receipt(vault, is_undone):
             vault.write("app.py", code)
         return evaluation
 
-    vault.sealed().monkeypatch.setattr("sealane.holdout.looking.evaluate", meanwhile)
+    vault.sealed().monkeypatch.setattr("sealane.holdout.run.evaluate", meanwhile)
     outcome = vault.look()
     assert outcome.code == 1 and "changed during the run" in outcome.out and vault.state().receipt is None

@@ -1,6 +1,6 @@
 import pytest
 
-from remote_support import Response, Server, all_files, doubler, lane_of
+from support.remote import Response, Server, all_files, doubler, lane_of
 
 CANARY = 739173917391
 CASES = [{"id": "s", "input": CANARY, "gold": 2 * CANARY}]
@@ -16,7 +16,7 @@ def server():
 def test_every_run_is_asked_afresh_pays_a_look_and_records_nothing(vault, server, kind):
     lane_of(vault, server.table(kind))
     vault.sealed("--looks", "2", cases=CASES)
-    assert [vault.do("run", "--sealed").code for _ in range(3)] == [0, 0, 1]
+    assert [vault.sealane("run", "--sealed").code for _ in range(3)] == [0, 0, 1]
     assert sum(str(CANARY).encode() in request.body for request in server.requests) == 2
     vault.ok("pin", "--reason", "first")
     assert str(CANARY).encode() not in all_files(vault) and str(2 * CANARY).encode() not in all_files(vault)

@@ -9,8 +9,8 @@ import zipfile
 import pyarrow.parquet
 import pytest
 
-from sealane.holdout.contents import Contents
-from sealane.holdout.passages import Passages
+from sealane.holdout.scan.contents import Contents
+from sealane.holdout.scan.passages import Passages
 
 FERRY = "A ferry carries 48 cars across the strait each morning and 17 more after dusk. How many cars cross in a day?"
 KILN = 'Zoë fires 9 "large" bowls in her kiln,\nthen glazes 4 of them blue. How many stay plain?'
@@ -62,7 +62,7 @@ def test_scan_names_each_place_and_no_text(vault):
     with zipfile.ZipFile(vault.root / "sheet.xlsx", "w", zipfile.ZIP_DEFLATED) as sheet:
         sheet.writestr("strings.xml", f"<si><t>{FERRY}</t></si>")
     vault.split([{"id": "a", "input": 1}, {"id": "b", "input": 777}])
-    found = vault.do("holdout", "scan", "--json").json["findings"]
+    found = vault.sealane("holdout", "scan", "--json").json["findings"]
     assert {(each["place"], each["line"], bool(each["commit"])) for each in found} == {
         ("notes.md", 1, False),
         ("log.gz", 1, False),
@@ -71,7 +71,7 @@ def test_scan_names_each_place_and_no_text(vault):
         ("gone.txt", 2, True),
         ("(commit message)", 1, True),
     }
-    outcome = vault.do("holdout", "scan")
+    outcome = vault.sealane("holdout", "scan")
     assert outcome.code == 1 and not any(word in outcome.text for word in ("ferry", "kiln", "secret"))
     assert vault.state().looks_taken == 0
 
@@ -124,7 +124,7 @@ def test_a_case_is_found_however_it_is_packed(pack):
     ids=["cut", "parquet", "pdf", "nested", "large"],
 )
 def test_what_cannot_be_read_is_never_taken_for_clean(data, gap, monkeypatch):
-    monkeypatch.setattr("sealane.holdout.contents.MAX_BYTES", 4000)
+    monkeypatch.setattr("sealane.holdout.scan.contents.MAX_BYTES", 4000)
     contents = Contents(data)
     list(contents.texts())
     assert gap in contents.gap
@@ -135,7 +135,7 @@ def test_scan_hides_a_name_that_quotes_a_case_and_says_what_it_left_unread(vault
     vault.write(f"cache/{FERRY.replace(' ', '_')}", FERRY)
     vault.write("paper.pdf", "%PDF-1.7")
     vault.write("lanes/other/lane.toml", "broken")
-    outcome = vault.do("holdout", "scan", "demo")
+    outcome = vault.sealane("holdout", "scan", "demo")
     assert outcome.code == 1 and "cache/(a name that quotes a case):1: copy" in outcome.out
     assert "ferry" not in outcome.text
     assert "paper.pdf: PDF" in outcome.err and "lane other" in outcome.err

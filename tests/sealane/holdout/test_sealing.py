@@ -8,12 +8,12 @@ import msgspec
 import pyrage
 import pytest
 
-from holdout_support import SEALED
-from sealane.data.cases import make_case
-from sealane.errors import UnsoundError
-from sealane.holdout import envelope
+from sealane.base.errors import UnsoundError
 from sealane.holdout.keys import Key
 from sealane.holdout.seal import seal_cases
+from sealane.holdout.store import encrypt, make_payload
+from sealane.model.cases import make_case
+from support.holdout import SEALED
 
 needs_age = pytest.mark.skipif(not shutil.which("age"), reason="the age tool is not installed")
 
@@ -23,7 +23,7 @@ def test_keygen_writes_a_private_file_and_lists_its_public_halves(vault):
     assert (vault.outside / "first").stat().st_mode & 0o777 == 0o600
     assert key.recipient in vault.read("holdout/recipients.txt")
     assert key.signer in vault.read("holdout/signers.txt")
-    again = vault.do("holdout", "keygen", "--out", vault.outside / "first")
+    again = vault.sealane("holdout", "keygen", "--out", vault.outside / "first")
     assert again.code == 2 and vault.use("first").recipient == key.recipient
 
 
@@ -32,7 +32,7 @@ def test_keygen_refuses_a_place_that_git_would_track(vault):
     vault.commit()
     (vault.outside / "link").symlink_to(vault.root)
     for place in ("my.key", "new/folder/my.key", vault.outside / "link/my.key"):
-        outcome = vault.do("holdout", "keygen", "--out", place)
+        outcome = vault.sealane("holdout", "keygen", "--out", place)
         assert outcome.code == 2 and "git would track" in outcome.err
         assert not Path(place).exists()
     vault.ok("holdout", "keygen", "--out", "private/my.key")
@@ -64,7 +64,7 @@ def test_a_key_may_come_as_text_with_windows_line_ends(vault):
 
 def test_a_protected_key_needs_its_passphrase(vault):
     place = vault.outside / "locked"
-    assert vault.do("holdout", "keygen", "--out", place, "--passphrase").code == 2 and not place.exists()
+    assert vault.sealane("holdout", "keygen", "--out", place, "--passphrase").code == 2 and not place.exists()
     vault.monkeypatch.setenv("SEALANE_KEY_PASSPHRASE", "open sesame")
     vault.ok("holdout", "keygen", "--out", place, "--passphrase")
     assert b"AGE-SECRET-KEY" not in place.read_bytes()
@@ -143,7 +143,7 @@ def test_a_split_keeps_its_config_and_floor(vault):
 def test_an_open_run_lists_it_as_not_run_and_a_sealed_one_needs_the_key(vault):
     vault.sealed().monkeypatch.delenv("SEALANE_KEY_FILE")
     assert "held: not run (sealed)" in vault.ok("run").out
-    outcome = vault.do("run", "--sealed")
+    outcome = vault.sealane("run", "--sealed")
     assert outcome.code == 2 and "SEALANE_KEY_FILE" in outcome.err
 
 
@@ -156,13 +156,13 @@ def test_a_wrong_key_is_refused_at_no_cost(vault):
 @pytest.mark.parametrize("damage", ["cut", "flipped", "swapped", "plain", "deleted"])
 def test_a_damaged_file_fails_closed(vault, damage):
     path = vault.sealed().store().cipher_path
-    data, easy = path.read_bytes(), envelope.wrap(b'{"id":"a","input":1}\n')
+    data, easy = path.read_bytes(), make_payload(b'{"id":"a","input":1}\n')
     vault.split(SEALED, "held")  # There is no falling back to this.
     path.unlink()
     damaged = {
         "cut": data[:-9],
         "flipped": data[:-1] + bytes([data[-1] ^ 1]),
-        "swapped": envelope.encrypt(easy, [vault.key.recipient]),
+        "swapped": encrypt(easy, [vault.key.recipient]),
         "plain": easy,
     }
     if damage in damaged:
@@ -175,7 +175,7 @@ def test_a_signed_file_must_still_match_its_commitment(vault):
     store = vault.sealed().store()
     seal, other = (
         store.seal(),
-        envelope.encrypt(envelope.wrap(b'{"id":"a","input":1}\n'), [vault.key.recipient]),
+        encrypt(make_payload(b'{"id":"a","input":1}\n'), [vault.key.recipient]),
     )
     store.cipher_path.write_bytes(other)
     swapped = msgspec.structs.replace(seal, ciphertexts=[hashlib.sha256(other).hexdigest()])
@@ -205,7 +205,7 @@ def test_rekey_adds_and_removes_holders_and_keeps_pin_and_looks(vault):
 def test_rekey_never_leaves_a_split_with_no_recipient(vault):
     before = vault.sealed().holdout_files()
     for key in (vault.key.recipient, Key.generate().recipient, "nonsense"):
-        assert vault.do("holdout", "rekey", "--remove", key).code == 2
+        assert vault.sealane("holdout", "rekey", "--remove", key).code == 2
     assert vault.holdout_files() == before
 
 
@@ -249,7 +249,7 @@ def test_a_rekey_that_is_interrupted_at_any_step_leaves_a_split_that_opens(vault
     vault.ok("holdout", "rekey")
     vault.use("second")
     before, step = vault.holdout_files(), 1
-    while interrupt_at(vault, step, lambda: vault.do("holdout", "rekey", "--remove", first.recipient)):
+    while interrupt_at(vault, step, lambda: vault.sealane("holdout", "rekey", "--remove", first.recipient)):
         assert b"s100" in vault.store().decrypt(vault.store().seal(), second)
         vault.restore(before)
         step += 1
@@ -282,5 +282,5 @@ def test_a_retired_split_cannot_be_declared_sealed_again(vault):
 
 def test_retire_overwrites_nothing(vault):
     vault.sealed().write("lanes/demo/splits/held.jsonl", "mine\n")
-    assert vault.do("holdout", "retire", "--lane", "demo", "--split", "held").code == 2
+    assert vault.sealane("holdout", "retire", "--lane", "demo", "--split", "held").code == 2
     assert vault.read("lanes/demo/splits/held.jsonl") == "mine\n" and vault.look().code == 0

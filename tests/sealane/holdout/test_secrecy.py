@@ -56,8 +56,8 @@ def run_armed(vault, *flags):
     vault.sealed(*flags, cases=CASES)
     (vault.outside / "cases.jsonl").unlink()
     vault.monkeypatch.setenv("ARMED", "1")
-    outcome = vault.do("run", "--sealed", "--json")
-    shown = vault.do("holdout", "status")
+    outcome = vault.sealane("run", "--sealed", "--json")
+    shown = vault.sealane("holdout", "status")
     assert CANARY not in outcome.text + shown.text
     for path in vault.outside.rglob("*"):
         assert CANARY not in path.name and not (path.is_file() and CANARY.encode() in path.read_bytes()), path
@@ -135,7 +135,7 @@ def test_an_exception_in_the_runner_is_withheld(vault):
     def explode(lane, options, splits):
         raise RuntimeError(splits)
 
-    vault.monkeypatch.setattr("sealane.holdout.looking.evaluate", explode)
+    vault.monkeypatch.setattr("sealane.holdout.run.evaluate", explode)
     assert run_armed(vault).code == 1
 
 

@@ -1,12 +1,13 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from sealane.cli.panel import panel
-from sealane.panel import InputError, read_trust
+from sealane.panel import read_trust
+from support.project import sealane
 
 SAMPLES = Path(__file__).parents[2] / "formats" / "v1"
 VERIFIER = '{"verifier_id": "a", "evidence_class": "PRIMARY", "confidence": 1, "confirms": true}'
@@ -26,25 +27,31 @@ def folder(tmp_path, monkeypatch):
 
 
 def run(command):
-    return CliRunner().invoke(panel, command.split(), catch_exceptions=False)
+    return sealane("panel", *command.split())
+
+
+def refusal(command):
+    outcome = run(command)
+    assert outcome.code == 2, outcome
+    return outcome.err
 
 
 def printed(command):
-    return json.loads(run(command).stdout)
+    return json.loads(run(command).out)
 
 
 def test_from_a_new_key_to_a_measured_panel():
-    assert run("check panel.json").exit_code == 1
+    assert run("check panel.json").code == 1
     assert printed("check panel.json --json")["verdict"] == "CORRELATED_VERIFICATION"
 
-    public = run("keygen --out my.key --trust trust.txt").stdout.strip()
+    public = run("keygen --out my.key --trust trust.txt").out.strip()
     assert read_trust("trust.txt") == {public}
     for name in "ab":
         run(f"attest {name} --key my.key --into panel.json {SOURCES.format(name)}")
-    assert run("check panel.json --trust trust.txt").exit_code == 0
+    assert run("check panel.json --trust trust.txt").code == 0
     untrusted = run("check panel.json")
-    assert untrusted.exit_code == 1
-    assert "is not trusted" in untrusted.stdout
+    assert untrusted.code == 1
+    assert "is not trusted" in untrusted.out
 
     measured = printed("measure verdicts.csv --key my.key --into panel.json --json")
     manifest = printed("check panel.json --trust trust.txt --json")
@@ -81,11 +88,11 @@ def test_the_samples_of_format_1_open_and_keep_their_manifest():
         ('"confidence": 1', '"confidence": 1e999', "out of range"),
         ('"confidence": 1', '"confidence": 0, "confidence": 1', "appears twice"),
         ('"confidence": 1', '"confidance": 1', "Did you mean 'confidence'"),
-        ('"confidence": 1,', "", "missing confidence"),
+        ('"confidence": 1,', "", "missing required field `confidence`"),
         ("true", "1", "true or false"),
         ("true", '"false"', "true or false"),
         ("true", 'true, "independence": 1', "unknown key"),
-        ("true", 'true, "attestation": 0.9', "attestation: expected an object"),
+        ("true", 'true, "attestation": 0.9', "attestation: Expected `object`"),
         ("true", 'true, "attestation": {"format": 2, "new": 1}', "Upgrade"),
         ("PRIMARY", "TERTIARY", "unknown evidence_class"),
         ("PRIMARY", "primary", "Did you mean 'PRIMARY'"),
@@ -93,18 +100,17 @@ def test_the_samples_of_format_1_open_and_keep_their_manifest():
         (": 1}", ": true}", "policy: min_primary_verifiers"),
         (": 1}", ": 1.5}", "whole number"),
         ('"c",', '"c", "format": 2, "new": 1,', "Upgrade"),
-        ('"c",', '"c", "format": 0,', "format must be 1"),
+        ('"c",', '"c", "format": 0,', "It should be 1"),
         ('"c",', '"c", "trusted_keys": [],', "only from --trust"),
         ('"c",', '"c", "claim_sources": "draft",', "must be a list"),
-        ('"c",', '"c", "correlation": [[1, 0], [0, 1]],', "correlation: expected an object"),
-        (PANEL, "[]", "expected an object"),
+        ('"c",', '"c", "correlation": [[1, 0], [0, 1]],', "correlation: Expected `object`"),
+        (PANEL, "[]", "Expected `object`"),
         (PANEL, "", "not valid JSON"),
     ],
 )
 def test_a_bad_panel_is_refused_with_its_cause(old, new, why):
     Path("panel.json").write_text(PANEL.replace(old, new))
-    with pytest.raises(InputError, match=why):
-        run("check panel.json")
+    assert re.search(why, refusal("check panel.json"))
 
 
 def test_optional_keys_may_be_null_and_the_file_may_come_from_windows():
@@ -117,12 +123,12 @@ def test_optional_keys_may_be_null_and_the_file_may_come_from_windows():
 
 def test_names_cannot_drive_the_terminal_or_fake_a_line():
     Path("panel.json").write_text(PANEL.replace('"b"', r'"\u001b[2J\nPROCEED"'))
-    lines = run("check panel.json").stdout.splitlines()
+    lines = run("check panel.json").out.splitlines()
     assert not any("\x1b" in line or line.startswith("PROCEED") for line in lines)
 
 
 def test_keygen_adds_to_a_trust_file_and_overwrites_nothing():
-    keys = {run(f"keygen --out {name} --trust trust.txt").stdout.strip() for name in ("one", "two")}
+    keys = {run(f"keygen --out {name} --trust trust.txt").out.strip() for name in ("one", "two")}
     before = {path: path.read_bytes() for path in Path().iterdir()}
     for arguments in (
         "one --trust trust.txt",
@@ -130,8 +136,7 @@ def test_keygen_adds_to_a_trust_file_and_overwrites_nothing():
         "new --trust one",
         "new --trust new",
     ):
-        with pytest.raises(InputError):
-            run(f"keygen --out {arguments}")
+        assert "error:" in refusal(f"keygen --out {arguments}")
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
     assert read_trust("trust.txt") == keys
 
@@ -149,8 +154,7 @@ def test_keygen_adds_to_a_trust_file_and_overwrites_nothing():
 )
 def test_a_bad_command_changes_nothing(command, why):
     run("keygen --out my.key")
-    with pytest.raises(InputError, match=why):
-        run(command)
+    assert re.search(why, refusal(command))
     assert (Path("panel.json").read_text(), Path("verdicts.csv").read_text()) == (PANEL, CSV)
 
 
@@ -181,26 +185,39 @@ def test_verdicts_read_the_same_in_every_form(text, options):
         ("label,a\n1,1\n0,\n", 'other:3: "a" has no value'),
         ("label,a,b\n1,1,1\n0,0\n", 'other:3: "b" has no value'),
         ("label,a\n1,0.7\n", "other:2: .*true or false"),
-        ("label,a\n1,1,1\n", "other:2: .*no column name"),
-        ("label,a,a\n1,1,1\n", "appears twice"),
-        ("label,Label,a\n1,1,1\n", "appears twice"),
+        ("label,a\n1,1,1\n", "other:2: the row has 3 cells"),
+        ("label,,a\n1,1,1\n", "other:2: .*no column name"),
+        ("label,a,a\n1,1,1\n", "are both named"),
+        ("label,Label,a\n1,1,1\n", "are both named"),
         ("id,label,a\nq,1,1\nq,0,0\n", "other:3: .*also on line 2"),
         ("gold,a\n1,1\n", "--label"),
-        ("label,a\n", "holds no items"),
+        ("label,a\n", "has no rows"),
         ("label,a\n1,1\n1,0\n", "other: .*both true and false"),
         ('{"label": true, "a": true}\n{"label": false}', 'other:2: "a" has no value'),
-        ('{"label": true, "a": true}\n{"label": false, "a": true, "b": true}', 'other:2: "b" has no verdict'),
+        ('{"label": true, "a": true}\n{"label": false, "a": true, "b": true}', 'other:1: "b" has no value'),
         ('{"label": true, "a": true, "verdicts": {"a": false}}', "both inside and outside"),
-        ('{"label": true, "a": true}\n{"label"', "other:2: this is not valid JSON"),
-        ('{"label": true, "a": true}\n[\n]', "other:2: expected one object"),
+        ('{"label": true, "a": true}\n{"label"', "other:2: the line is not one valid JSON"),
+        ('{"label": true, "a": true}\n[\n]', "other:2: the line is not one valid JSON"),
     ],
 )
 def test_bad_verdicts_are_refused_with_their_line(text, why):
     Path("other").write_text(text)
-    with pytest.raises(InputError, match=why):
-        run("measure other")
+    assert re.search(why, refusal("measure other"))
 
 
 @pytest.mark.parametrize("command", panel.commands)
 def test_each_help_has_an_example(command):
-    assert f"sealane panel {command} " in run(f"{command} --help").stdout
+    assert f"sealane panel {command} " in run(f"{command} --help").out
+
+
+def test_verdicts_may_be_in_any_encoding_that_an_import_takes():
+    Path("other").write_bytes(CSV.replace("label,a,b", "label,modèle,règle").encode("cp1252"))
+    assert printed("measure other --json")["verifier_ids"] == ["modèle", "règle"]
+
+
+def test_a_holdout_key_signs_for_a_panel_too():
+    Path("lanes").mkdir()
+    assert sealane("holdout", "keygen", "--out", "holder.key").code == 0
+    for name in "ab":
+        assert run(f"attest {name} --key holder.key --into panel.json {SOURCES.format(name)}").code == 0
+    assert run("check panel.json --trust holdout/signers.txt").code == 0

@@ -1,6 +1,6 @@
 import pytest
 
-from sealane.errors import InputError
+from sealane.base.errors import InputError
 from sealane.reliability import Probe, PromotionBlocked, ReliabilityHarness, gate_promotion
 
 

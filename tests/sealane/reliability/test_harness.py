@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import pytest
 
-from sealane.errors import InputError
+from sealane.base.errors import InputError
 from sealane.reliability import ExactAnswerVerifier, Probe, ReliabilityHarness
 from sealane.verifiers.comparators import exact_answer
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from sealane.errors import UnsoundError
+from sealane.base.errors import UnsoundError
 from sealane.reliability import ReliabilityHarness
 
 LANE = """format = 1

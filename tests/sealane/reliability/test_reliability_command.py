@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sealane.errors import InputError
+from sealane.base.errors import InputError
 from sealane.reliability import Probe, ReliabilityHarness, load_probes
 
 SAMPLES = Path(__file__).parents[2] / "formats" / "v1"
@@ -80,7 +80,7 @@ def test_a_json_list_is_read_like_json_lines(tmp_path):
         (ROW.replace('"reference": "4"', '"reference": null'), "not null"),
         (ROW.replace("{", '{"format": 2, '), "Upgrade"),
         (f"[{ROW}, 3]", "item 2: a probe is an object"),
-        (f"[{ROW},\n", "line 2"),
+        (f"[{ROW},\n", "not valid JSON: Input data was truncated"),
     ],
 )
 def test_a_bad_probe_file_names_its_fault(tmp_path, text, cause):

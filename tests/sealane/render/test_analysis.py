@@ -7,12 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from rendering import review, run
-from sealane.data.diff import CaseChange, Diff, FieldChange
-from sealane.data.report import Counts, Row
-from sealane.data.risk import RiskPoint
-from sealane.render import case_data, changes, plots, slices
-from support import doubling
+from sealane.model.diff import CaseChange, Diff, FieldChange
+from sealane.model.report import Counts, RiskPoint, Row
+from sealane.render import case_text, changes, pages, plots, slices
+from support.pages import run, status_of_lane
+from support.project import doubling
 
 
 def row(outcome="correct", **fields):
@@ -34,7 +33,7 @@ def test_a_word_diff_finds_one_word_in_a_long_text():
 
 
 def test_long_values_are_cut_where_they_differ():
-    before, after = changes.differing_parts(FieldChange("answer", "x" * 5000 + "a", "x" * 5000 + "b"))
+    before, after = case_text.differing_parts(FieldChange("answer", "x" * 5000 + "a", "x" * 5000 + "b"))
     assert before.endswith('a"') and after.endswith('b"') and len(before) < 400
 
 
@@ -112,8 +111,8 @@ def test_thinning_a_long_curve_keeps_its_peak():
 def test_past_its_size_a_page_keeps_every_failure_and_says_what_it_left_out(project, monkeypatch, room, kept):
     decider = "def decide(x):\n    return {'answer': x * 2 + (x >= 20), 'trace': 'step' * 50}\n"
     run(project.lane(decider, cases=doubling(30)))
-    monkeypatch.setattr(case_data, "MOST_BYTES", room)
-    data = case_data.case_data(review(project), list(review(project).rows()))
+    monkeypatch.setattr(pages, "MOST_BYTES", room)
+    data = pages.case_data(status_of_lane(project), list(status_of_lane(project).rows()))
     cases = json.loads(data.cases)
     assert {case[2] for case in cases if case[0] == "wrong"} == {f"c{n}" for n in range(20, 30)}
     assert len(cases) == kept

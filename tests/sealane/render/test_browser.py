@@ -7,9 +7,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from rendering import HOSTILE, hostile_lane, pin, rendered, run
 from sealane.render.output import write_files
-from support import Project
+from support.pages import HOSTILE, hostile_lane, pin, rendered, run
+from support.project import Project
 
 DECIDER = """
 def decide(x):

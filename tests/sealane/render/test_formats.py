@@ -5,9 +5,9 @@ import pyarrow.parquet
 import pytest
 from markdown_it import MarkdownIt
 
-from rendering import HOSTILE, Html, hostile_lane, junit, pin, rendered, run
 from sealane.render import markdown
-from support import Project, doubling
+from support.pages import HOSTILE, Html, hostile_lane, junit, pin, rendered, run
+from support.project import Project, doubling
 
 MIXED = """
 def decide(x):

@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from sealane.errors import InputError
+from sealane.base.errors import InputError
 from sealane.render.output import MANIFEST, file_name, write_files
-from support import CHECKOUT
+from support.project import CHECKOUT
 
 
 @pytest.fixture

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from rendering import Html, junit, rendered, review, run
+from sealane.render import summary
 from sealane.render.formats import ENDINGS
+from support.pages import Html, junit, rendered, run, status_of_lane
 
 SECRET_CASES = [{"id": f"hidden{n}", "input": 7_654_321 + n, "gold": 2 * (7_654_321 + n)} for n in range(3)]
 
@@ -29,7 +30,7 @@ def assert_nothing_leaks(project):
 
 
 def assert_blocked_by(project, verdict):
-    assert review(project).verdict == verdict
+    assert summary.verdict(status_of_lane(project)) == verdict
     assert all(verdict in Html(page).text for page in rendered(project, "html").values())
     assert all(verdict.upper().encode() in data for data in rendered(project, "md").values())
     assert junit(project).find(".//failure").get("type") == verdict.lower()
@@ -38,11 +39,14 @@ def assert_blocked_by(project, verdict):
 def test_a_receipt_shows_totals_and_budget_until_it_is_forged(project, with_key, tmp_path):
     seal(with_key, tmp_path)
     run(project)
-    assert review(project).holdout_state == "not attested"
+    assert summary.holdout_state(status_of_lane(project)) == "not attested"
     assert "Holdout not attested" in Html(rendered(project, "html")["index.html"]).text
 
     assert with_key("run", "--sealed").code == 0
-    assert (review(project).verdict, review(project).holdout_state) == ("Passed", "attested")
+    assert (summary.verdict(status_of_lane(project)), summary.holdout_state(status_of_lane(project))) == (
+        "Passed",
+        "attested",
+    )
     text = Html(rendered(project, "html")["demo.html"]).text
     assert "n = 3, correct = 3" in text and "9 of 10 looks left" in text
     assert_nothing_leaks(project)
@@ -68,5 +72,5 @@ def test_a_split_that_was_sealed_after_it_ran_is_not_shown(project):
     project.split(SECRET_CASES, "test")
     run(project.lane(more="[splits.test]"))
     project.lane(more=f'[splits.test]\nsealed = "{"0" * 64}"')
-    assert not review(project).passed
+    assert not status_of_lane(project).passed
     assert_nothing_leaks(project)

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from sealane.errors import InputError
+from sealane.base.errors import InputError
 from sealane.tables import workbook
 from sealane.tables.read import read_table
 from sealane.tables.table import Layout

@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sealane.errors import InputError
+from sealane.base.errors import InputError
 from sealane.tables import delimited, grid, read, table
-from sealane.tables.columns import GOLD_NAMES, Column, named_column, pick_column
 from sealane.tables.read import read_table
-from sealane.tables.table import Layout
+from sealane.tables.table import GOLD_NAMES, Column, Layout, named_column, pick_column
 
 CLEAN = 'id,question,answer\n007,"Café, or tea?",NA\n12345678901234567890,"Two\nlines ""here""",1e5\n'
 ROWS = [

@@ -1,6 +1,7 @@
 """Deciders and oracles that are programs."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -37,7 +38,8 @@ def test_a_fault_costs_one_case(project, fault):
 
 
 def test_an_extra_reply_line_cannot_pass(project):
-    assert lane(project, "if x == 3: print(6, flush=True); time.sleep(0.1)").sealane("run").code in (1, 2)
+    outcome = lane(project, "if x == 3: print(6, flush=True); time.sleep(0.1)").sealane("run")
+    assert outcome.code and re.search("wrote more (than one reply line|lines than it was sent)", outcome.text)
 
 
 def test_no_shell_reads_the_arguments(project):
@@ -131,4 +133,4 @@ def test_a_slow_commands_slipped_replies_cannot_hide_a_wrong_answer(project):
     """
     cases = [{"id": name, "input": name, "gold": 0} for name in "ab"]
     outcome = project.lane(program, None, cases, decider_table=command("app.py")).sealane("run")
-    assert outcome.code in (1, 2)
+    assert outcome.code and re.search("wrote more (than one reply line|lines than it was sent)", outcome.text)

@@ -2,13 +2,12 @@
 
 import pytest
 
-from sealane.data.lane import load_lane
-from sealane.data.workspace import Workspace
-from sealane.engine.options import Options
+from sealane.engine.context import LaneContext
 from sealane.engine.run import evaluate
+from sealane.model.lane import load_lane
+from sealane.model.workspace import Workspace
 from sealane.workers.confinement import landlock_version
 from sealane.workers.pool import Pool
-from sealane.workers.roles import Roles
 
 PROBE = """
 import os, subprocess, tempfile
@@ -49,7 +48,9 @@ def ask(project, tmp_path, monkeypatch):
 
     def ask(*probes, secret=False, grants=""):
         project.lane(PROBE, decider_table=f'python = "app:decide"\n{grants}')
-        with Pool(Roles(load_lane(Workspace(project.root), "demo"), secret=secret).decider()) as pool:
+        with Pool(
+            LaneContext(load_lane(Workspace(project.root), "demo"), sealed=secret).launcher.decider()
+        ) as pool:
             return pool.map(probes)
 
     return ask
@@ -93,9 +94,9 @@ def test_a_grant_opens_what_it_names_and_never_the_key(ask):
 
 
 def test_a_kernel_without_landlock_is_said_and_recorded(project, monkeypatch):
-    for module in ("workers.confinement", "engine.run_log"):
+    for module in ("workers.confinement", "engine.run"):
         monkeypatch.setattr(f"sealane.{module}.landlock_version", lambda: 0)
-    sidecar = evaluate(load_lane(Workspace(project.lane().root), "demo"), Options()).run.sidecar
+    sidecar = evaluate(LaneContext(load_lane(Workspace(project.lane().root), "demo"))).run.sidecar
     assert sidecar.confinement == "none" and any("no Landlock" in remark for remark in sidecar.remarks)
 
 

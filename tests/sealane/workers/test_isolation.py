@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from sealane import run_lane
-from support import doubling, wait_until
+from support.project import doubling, wait_until
 
 FAULTS = {
     "exception": "raise KeyError(x)",

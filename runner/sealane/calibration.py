@@ -1,0 +1,214 @@
+"""Choosing a confidence threshold on one split, and judging it on others that had no say in it."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from msgspec import UNSET
+
+from sealane.base.errors import InputError, UnsoundError
+from sealane.base.files import locked, write_atomic
+from sealane.base.stats import upper_bound
+from sealane.base.text import brief, listing, plural
+from sealane.compare.builtin import text_key
+from sealane.deciders.base import kind_of
+from sealane.engine.context import LaneContext
+from sealane.engine.run import evaluate
+from sealane.model.lane import Lane, edited_lane_file
+from sealane.model.problems import Problem, score_problems
+from sealane.model.replies import LOW_CONFIDENCE
+from sealane.model.report import Counts, RiskPoint, Row, risk_curve
+from sealane.model.runs import Run, RunOptions
+
+# The names that people give to the split that they tune on, the likeliest first.
+_TUNING_NAMES = ("calibration", "calibrate", "calib", "cal", "tune", "dev", "validation", "val", "train")
+_HELD_OUT_NAMES = ("test", "eval", "holdout", "heldout", "check")
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A threshold and how it fared, or why none could be chosen."""
+
+    lane: str
+    chosen_on: str
+    reported_on: list[str]
+    curve: list[RiskPoint]  # of the split that it was chosen on
+    reasons: list[str]  # it passes only when there is none
+    culprits: list[Row]  # the cases behind the reasons
+    run: Run  # with no threshold
+    threshold: float | None = None
+    whole: dict[str, Counts] = dataclasses.field(default_factory=dict)  # each split, at the threshold
+    unseen: dict[str, Counts] = dataclasses.field(default_factory=dict)  # each reported split, less overlap
+    overlap: int = 0
+
+    @property
+    def held_out(self) -> Counts:
+        return Counts.total(self.unseen.values())
+
+    def as_json(self) -> dict[str, Any]:
+        def figures(counts: Counts) -> dict[str, Any]:
+            return {"counts": counts.as_json(), "committed": counts.committed, "coverage": counts.coverage}
+
+        found, held_out = self.threshold is not None, self.held_out
+        bound = upper_bound(held_out.wrong, held_out.committed)
+        reported = {"splits": self.reported_on, "overlap": self.overlap, "upper_bound": bound}
+        return {
+            "passed": not self.reasons,
+            "lane": self.lane,
+            "threshold": self.threshold,
+            "reasons": self.reasons,
+            "chosen_on": {"split": self.chosen_on} | (figures(self.whole[self.chosen_on]) if found else {}),
+            "reported_on": reported | figures(held_out) if found else None,
+            "curve": [
+                {"threshold": point.threshold, "coverage": point.coverage, "wrong": point.wrong}
+                for point in self.curve
+            ],
+        }
+
+
+def calibrate(
+    lane: Lane, choose_on: str | None, report_on: Sequence[str], options: RunOptions
+) -> Calibration:
+    tuning, others = _splits(lane, choose_on, report_on)
+    run = _run_without_threshold(lane, dataclasses.replace(options, splits=(tuning, *others)))
+    assert run.report
+    rows = list(run.report.rows())
+    tuning_rows = [row for row in rows if row.split == tuning]
+    # Repeats of a case that chose the threshold would flatter it, even in another spelling.
+    seen = {text_key(row.input) for row in tuning_rows}
+    fresh = [row for row in rows if row.split != tuning and text_key(row.input) not in seen]
+    if not fresh:
+        raise InputError(
+            f"every input of {' and '.join(others)} is also in {tuning}, so nothing is left to judge a "
+            "threshold on. Give the lane a split of other cases."
+        )
+    curve = risk_curve(tuning_rows)
+    outcome = Calibration(lane.name, tuning, others, curve, [], [], run)
+    if obstacle := _obstacle(lane, rows, tuning_rows, curve):
+        return dataclasses.replace(outcome, reasons=[obstacle[0]], culprits=obstacle[1])
+
+    threshold = [point for point in curve if not point.wrong][-1].threshold
+    wrong = [row for row in rows if _at(threshold, row).outcome == "wrong"]
+    outcome = dataclasses.replace(
+        outcome,
+        threshold=threshold,
+        whole=_counts(threshold, rows),
+        unseen=_counts(threshold, fresh),
+        overlap=len(rows) - len(tuning_rows) - len(fresh),
+    )
+    if wrong:
+        splits = " and ".join(sorted({row.split for row in wrong}))
+        reason = f"the threshold {threshold} lets {plural(len(wrong), 'wrong answer')} through on {splits}"
+        return dataclasses.replace(outcome, reasons=[reason], culprits=wrong)
+    if not outcome.held_out.committed:
+        reason = f"at the threshold {threshold} no new case of {' or '.join(others)} is answered, which proves nothing"
+        return dataclasses.replace(outcome, reasons=[reason])
+    return outcome
+
+
+def _splits(lane: Lane, choose_on: str | None, report_on: Sequence[str]) -> tuple[str, list[str]]:
+    if sealed := [name for name in (choose_on, *report_on) if name in lane.sealed_splits]:
+        raise InputError(f"split {sealed[0]} is sealed, and calibrate shows single cases. Use open splits.")
+    if choose_on in report_on:
+        raise InputError(
+            f"a threshold chosen on {choose_on} cannot be judged on {choose_on}. Name another split."
+        )
+    names = [name for name in lane.spec.splits if name in lane.open_splits]
+    free = [name for name in names if name not in report_on]
+    if len(names) < 2 or not (free or choose_on):
+        raise InputError(
+            f"calibrate needs two open splits, one to choose the threshold on and one to judge it on. Lane "
+            f"{lane.name} has: {', '.join(names) or 'none'}. Add one with "
+            f"`sealane split import FILE --lane {lane.name} --split NAME`."
+        )
+    usual = [name for name in _TUNING_NAMES if name in free]
+    tuning = choose_on or (usual or sorted(free, key=lambda name: name in _HELD_OUT_NAMES))[0]
+    return tuning, sorted(set(report_on or names) - {tuning})
+
+
+def _run_without_threshold(lane: Lane, options: RunOptions) -> Run:
+    """A run in which every answer meets the comparator, the lane's check and its case's `expect`."""
+    contract = msgspec.structs.replace(lane.spec.contract, min_confidence=None)
+    spec = msgspec.structs.replace(lane.spec, contract=contract)
+    run = evaluate(LaneContext(dataclasses.replace(lane, spec=spec), options)).run
+    if run.report is None:
+        problems = [problem for guard in run.sidecar.guards for problem in guard.problems]
+        raise UnsoundError(
+            f"lane {lane.name}: {'; '.join(run.reasons)}, so no case was scored.\n{listing(problems)}"
+        )
+    return run
+
+
+def _obstacle(
+    lane: Lane, rows: list[Row], tuning_rows: list[Row], curve: list[RiskPoint]
+) -> tuple[str, list[Row]] | None:
+    """Why no threshold can be chosen, with the cases that show it."""
+    answers = [row for row in rows if row.answer is not UNSET]
+    if answers and all(row.confidence is None for row in answers):
+        how = kind_of(lane).confidence_hint
+        raise InputError(
+            f"calibrate needs a `confidence` with each answer, and lane {lane.name} gives none. {how}"
+        )
+    if errors := [row for row in rows if row.outcome == "error"]:
+        return f"{plural(len(errors), 'error')}, and an error may hide a wrong answer", errors
+    if bare := [row for row in answers if row.confidence is None]:
+        return (
+            f"{plural(len(bare), 'answer')} came with no confidence, and a threshold makes that an error",
+            bare,
+        )
+    split = tuning_rows[0].split
+    if not curve:
+        return f"no case of {split} was answered", []
+    if curve[0].wrong:
+        top = curve[0].threshold
+        surest = [row for row in tuning_rows if row.outcome == "wrong" and row.confidence == top]
+        return (
+            f"no threshold gives wrong = 0 on {split}: a wrong answer has the highest confidence, {brief(top)}",
+            surest,
+        )
+    return None
+
+
+def _at(threshold: float, row: Row) -> Row:
+    """The row as it would score under the threshold."""
+    if row.answer is UNSET or (row.confidence is not None and row.confidence >= threshold):
+        return row
+    is_right = row.decline in (True, LOW_CONFIDENCE)
+    outcome = "quarantined" if row.quarantine else "correct" if is_right else "declined"
+    return msgspec.structs.replace(row, outcome=outcome)
+
+
+def _counts(threshold: float, rows: list[Row]) -> dict[str, Counts]:
+    counts: dict[str, Counts] = {}
+    for row in rows:
+        counts.setdefault(row.split, Counts()).add([_at(threshold, row)])
+    return counts
+
+
+def settings_to_adopt(lane: Lane, calibration: Calibration) -> dict[str, float]:
+    """The threshold, and a coverage floor if the lane needs one. A floor that the lane sets is never lowered."""
+    assert calibration.threshold is not None
+    settings = {"min_confidence": calibration.threshold}
+    floors = [
+        min(100 * counts.covered // counts.answerable, 99) if counts.answerable else 99
+        for split, counts in calibration.whole.items()
+        if counts.declined and lane.spec.splits[split].min_coverage is None
+    ]
+    if floors and lane.spec.contract.min_coverage is None:
+        settings["min_coverage"] = min(floors) / 100
+    return settings
+
+
+def problems_with(calibration: Calibration, settings: dict[str, float]) -> list[Problem]:
+    """What a run would still find once these settings are adopted."""
+    assert calibration.run.report
+    header = calibration.run.report.header
+    policy = header.policy | {"contract": header.policy.get("contract", {}) | settings}
+    return score_problems(msgspec.structs.replace(header, policy=policy), calibration.whole)
+
+
+def adopt(lane: Lane, settings: dict[str, float]) -> None:
+    with locked(lane.folder):
+        write_atomic(lane.file, edited_lane_file(lane, ("contract",), settings))

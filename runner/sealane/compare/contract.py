@@ -1,0 +1,120 @@
+"""A lane's contract at work: its comparator, vocabularies, extraction and threshold."""
+
+import re
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import msgspec
+from msgspec import UNSET
+
+from sealane.base.text import brief
+from sealane.compare.base import Pair, Services, Verdict
+from sealane.compare.table import comparator_of
+from sealane.model.cases import Case
+from sealane.model.lane import Lane
+from sealane.model.replies import LOW_CONFIDENCE, NO_MATCH, Failure, Reply, read_reply
+
+
+class Contract:
+    """Reads replies and compares answers as the lane says. `run` and `ask` use the same one."""
+
+    def __init__(self, lane: Lane, services: Services) -> None:
+        spec, table = lane.spec, lane.spec.contract
+        self.comparator = comparator = comparator_of(lane)
+        self._services = services
+        self._answers = table.answers
+        self._is_listed: dict[Hashable, bool] = dict.fromkeys(map(comparator.key, table.answers or ()), True)
+        self._reasons = None if table.reasons is None else set(table.reasons)
+        self._decline_words = set(map(comparator.word_key, table.decline_words or ()))
+        self._extract = re.compile(spec.decider.extract) if spec.decider.extract else None
+        self._no_match = spec.decider.no_match
+        self._threshold = table.min_confidence
+        self.is_plain = not (self._extract or self._decline_words) and (table.answers, table.reasons) == (
+            None,
+            None,
+        )
+
+    def compare(self, pairs: Sequence[Pair]) -> list[Verdict]:
+        return self.comparator.compare(pairs, self._services) if pairs else []
+
+    def means_decline(self, value: Any) -> bool:
+        return type(value) is str and self.comparator.word_key(value) in self._decline_words
+
+    def as_scored(self, case: Case) -> Case:
+        """The case, where gold that is one of the lane's decline words means decline."""
+        if self._decline_words and self.means_decline(case.gold):
+            return msgspec.structs.replace(case, gold=UNSET, decline=True)
+        return case
+
+    def answer_problem(self, answer: Any, given: Any = None) -> str | None:
+        """An answer is in the vocabulary when the comparator matches it with one of its words."""
+        if self._answers is None:
+            return None
+        key = self.comparator.key(answer)
+        if key not in self._is_listed:
+            self._is_listed[key] = True in self.compare([(answer, word, given) for word in self._answers])
+        return None if self._is_listed[key] else f"{brief(answer, 60)} is not among the contract's answers"
+
+    def gold_problem(self, gold: Any, given: Any = None) -> str | None:
+        return self.comparator.gold_problem(gold) or self.answer_problem(gold, given)
+
+    def label_problem(self, case: Case) -> str | None:
+        """Why no reply within the contract could match the case's gold or its reason to decline."""
+        if case.decline is not None:
+            return self.reason_problem(case.decline)
+        return None if self.means_decline(case.gold) else self.gold_problem(case.gold, case.input)
+
+    def reason_problem(self, reason: str | bool | None) -> str | None:
+        if isinstance(reason, str) and self._reasons is not None and reason not in self._reasons:
+            return f"{brief(reason, 60)} is not among the contract's decline reasons"
+        return None
+
+    def read_oracle(self, returned: Any) -> Reply | Failure:
+        reply = read_reply(returned)
+        if self._decline_words and isinstance(reply, Reply) and self.means_decline(reply.answer):
+            return _as_decline(reply, None)
+        return reply
+
+    def read_decider(self, returned: Any, given: Any = None) -> Reply | Failure:
+        reply = read_reply(returned)
+        if isinstance(reply, Failure) or (self.is_plain and self._threshold is None):
+            return reply
+        if reply.answer is UNSET:
+            problem = self.reason_problem(reply.reason)
+            return Failure(problem) if problem else reply
+        if self._extract and isinstance(reply.answer, str) and not self.means_decline(reply.answer):
+            text = reply.answer
+            reply.served = text if reply.served is None else reply.served
+            reply.answer = last_match(self._extract, text)
+            if reply.answer is None:
+                if self._no_match == "decline":
+                    return _as_decline(reply, NO_MATCH)
+                return Failure(f"`extract` found no answer in {brief(text)}")
+        if self.means_decline(reply.answer):
+            return _as_decline(reply, None)
+        problem = self.answer_problem(reply.answer, given)
+        return Failure(problem) if problem else self._apply_threshold(reply)
+
+    def _apply_threshold(self, reply: Reply) -> Reply | Failure:
+        if self._threshold is None:
+            return reply
+        if reply.confidence is None:
+            return Failure("the lane sets min_confidence, and the reply has no confidence")
+        if reply.confidence >= self._threshold:
+            return reply
+        # The served text and the trace would give the answer away.
+        return Reply(reason=LOW_CONFIDENCE, confidence=reply.confidence, withheld=reply.answer)
+
+
+def last_match(pattern: re.Pattern[str], text: str) -> str | None:
+    """Models reason first and answer last. The answer is the first group that took part, or the whole match."""
+    matches = list(pattern.finditer(text))
+    if not matches:
+        return None
+    groups = matches[-1].groups() or (matches[-1].group(),)
+    return next((group.strip() for group in groups if group is not None), None) or None
+
+
+def _as_decline(reply: Reply, reason: str | None) -> Reply:
+    status = "ask" if reply.status == "ask" else "refused"
+    return msgspec.structs.replace(reply, answer=UNSET, status=status, reason=reason)

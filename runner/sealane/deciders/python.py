@@ -1,0 +1,20 @@
+"""The `python` kind: a function, called in confined workers."""
+
+import dataclasses
+
+from sealane.deciders.command import WorkerDecider
+from sealane.workers.launch import Launcher
+from sealane.workers.pool import Pool
+
+
+class PythonDecider(WorkerDecider):
+    @classmethod
+    def settings(cls, launcher: Launcher) -> set[str] | None:
+        """The function's keyword arguments. One that cannot be loaded says why when it is called."""
+        launch = launcher.decider()
+        with Pool(dataclasses.replace(launch, target="sealane.workers.entries:keywords"), 1) as pool:
+            (named,) = pool.map([launch.target])
+        return set(named) if isinstance(named, list) else None
+
+
+KIND = PythonDecider

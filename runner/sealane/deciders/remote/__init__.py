@@ -1,0 +1,1 @@
+"""What the kinds that are asked over the network share."""

@@ -1,0 +1,103 @@
+"""Pinning a lane: two runs that pass and agree, then one atomic update."""
+
+import dataclasses
+import functools
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from sealane.base import canonical
+from sealane.base.errors import InputError, NewerFormatError, SealaneError
+from sealane.base.files import display_path, locked, write_together
+from sealane.base.text import plural, printable
+from sealane.engine.context import LaneContext
+from sealane.engine.run import evaluate, run_and_store
+from sealane.gate.status import LaneStatus, lane_status
+from sealane.model.diff import diff_reports
+from sealane.model.lane import Lane
+from sealane.model.problems import RUN, Kind
+from sealane.model.registry import ATTACHMENTS, PastPin, Pin, read_pins, registry_bytes
+from sealane.model.report import Report
+from sealane.model.runs import Run, RunOptions, note_stopped, save_latest
+from sealane.model.workspace import Workspace
+from sealane.serve.envelope import Fingerprint, envelope_bytes
+from sealane.source.snapshot import SERVING, Snapshot
+
+
+def pin_lanes(
+    workspace: Workspace, names: Sequence[str], reason: str, options: RunOptions
+) -> list[LaneStatus]:
+    """Pin each lane that passes. Its status then has the pin that was replaced, if there was one."""
+    if not reason.strip():
+        raise InputError("--reason is empty. Say why the pin is set or moves.")
+    pin = functools.partial(_pin, printable(reason.strip()), options)
+    return [lane_status(workspace, name, RUN, pin) for name in workspace.select(names)]
+
+
+def _pin(reason: str, options: RunOptions, lane: Lane, status: LaneStatus) -> Run:
+    workspace = lane.workspace
+    read_pins(workspace)  # A registry that cannot be updated should be found before the runs, not after.
+    fingerprint = Fingerprint.of(Snapshot(lane, SERVING))
+    first = run_and_store(lane, options)
+    run = first.run
+    if run.report is None or run.problems:
+        return run
+    otherwise = dataclasses.replace(
+        options, hash_seed=options.hash_seed + 1, reverse=True, replies="replay", recording=first.recording
+    )
+    second = evaluate(LaneContext(lane, otherwise)).run
+    if second.report is None:
+        return save_latest(workspace, second)
+    if second.report.data != run.report.data:
+        note_stopped(workspace, lane.name, "a pin was refused, since two runs gave different reports.")
+        status.diff = diff_reports(run.report, second.report)
+        changed = plural(len(status.diff.cases), "case")
+        status.add(Kind.FLAKY, f"flaky: {changed} changed under another hash seed and case order")
+        return run
+    if changes := Fingerprint.of(Snapshot(lane, SERVING)).changes_since(fingerprint):
+        raise SealaneError(
+            f"{changes[0]} changed while lane {lane.name} ran, so it was not pinned. Pin it again."
+        )
+    attachments = {"envelope": envelope_bytes(lane, run.report, fingerprint)}
+    if first.recording:
+        attachments["recording"] = first.recording
+    status.pin = _store(workspace, run.report, attachments, reason)
+    return run
+
+
+def _store(workspace: Workspace, report: Report, attachments: dict[str, bytes], reason: str) -> Pin | None:
+    name = report.header.lane
+    paths = {kind: workspace.reports / f"{name}.{ending}" for kind, ending in ATTACHMENTS.items()}
+    with locked(workspace.lanes):
+        pins = read_pins(workspace)
+        old = pins.get(name)
+        _check_replaceable(workspace.pinned_report(name), is_pinned=old is not None)
+        history = list(old.history) if old else []
+        if not history or (history[-1].sha256, history[-1].reason) != (report.sha256, reason):
+            history.append(
+                PastPin(report.sha256, time.strftime("%Y-%m-%d", time.gmtime()), reason, report.counts)
+            )
+        digests = {kind: canonical.sha256(data) for kind, data in attachments.items()}
+        pins[name] = Pin(report.sha256, history=history, **digests)
+        files: dict[Path, bytes | Iterable[bytes]] = {paths[kind]: data for kind, data in attachments.items()}
+        write_together(
+            files | {workspace.pinned_report(name): report.data, workspace.registry: registry_bytes(pins)}
+        )
+        for kind, path in paths.items():
+            if old and getattr(old, kind) and kind not in attachments:
+                path.unlink(missing_ok=True)
+    return old
+
+
+def _check_replaceable(path: Path, *, is_pinned: bool) -> None:
+    """A pin mends a damaged report. It never replaces a user's own file, or a later sealane's report."""
+    try:
+        if path.exists():
+            Report.read(path)
+    except NewerFormatError:
+        raise
+    except InputError:
+        if not is_pinned:
+            raise InputError(
+                f"{display_path(path)} is not a sealane report, and the pin would replace it. Move it."
+            ) from None

@@ -1,0 +1,305 @@
+"""A lane's status: all that is known of it, as typed problems. Every command and every view starts from here."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from sealane.base.errors import InputError, SealaneError
+from sealane.base.files import display_path, locked
+from sealane.base.text import abridged, plural
+from sealane.model.diff import Diff, diff_reports
+from sealane.model.lane import Lane, load_lane
+from sealane.model.problems import (
+    PIN_KINDS,
+    RECEIPT_KINDS,
+    Kind,
+    Policy,
+    Problem,
+    Status,
+    score_problems,
+    status_of,
+)
+from sealane.model.registry import ATTACHMENTS, BrokenPin, Pin, pinned_attachment, pinned_report, read_pins
+from sealane.model.report import Counts, Report, Row
+from sealane.model.runs import Run, load_latest, why_stopped
+from sealane.model.workspace import Workspace, check_name
+
+if TYPE_CHECKING:
+    from sealane.holdout.run import SealedRun
+    from sealane.holdout.status import SealedState
+
+PinState: TypeAlias = Literal[
+    "reproduced", "drifted", "partly checked", "not checked", "not pinned", "edited", "no lane"
+]
+_PIN_FAULTS: dict[Kind, PinState] = {
+    Kind.NO_LANE: "no lane",
+    Kind.PIN_EDITED: "edited",
+    Kind.NOT_PINNED: "not pinned",
+    Kind.DRIFTED: "drifted",
+}
+
+
+@dataclass
+class LaneStatus:
+    """One lane's facts and problems, weighed by one command's policy. `lane_status` makes it."""
+
+    name: str
+    workspace: Workspace
+    policy: Policy
+    lane: Lane | None = None
+    run: Run | None = None
+    pin: Pin | None = None
+    pinned: Report | None = None
+    recording: bytes | None = None  # the pin's
+    report: Report | None = None  # what is shown: the run's, or with no run stored, the pin's
+    diff: Diff | None = None  # None where there are not two reports to compare
+    sealed: Sequence["SealedState"] = ()
+    looks: list["SealedRun"] = field(default_factory=list)
+    error: SealaneError | None = None  # the first that stopped it
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def blockers(self) -> list[Problem]:
+        """Why the lane does not pass, the gravest first."""
+        return [problem for problem in self._ranked() if self.policy.blocks(problem.kind)]
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return [problem for problem in self._ranked() if problem.kind in self.policy.warns]
+
+    def _ranked(self) -> list[Problem]:
+        return sorted(self.problems, key=lambda problem: problem.kind.value)
+
+    @property
+    def status(self) -> Status:
+        return status_of(self.blockers)
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
+
+    @property
+    def reasons(self) -> list[str]:
+        return [problem.reason for problem in self.blockers]
+
+    def has(self, kind: Kind) -> bool:
+        return any(problem.kind is kind for problem in self.problems)
+
+    @property
+    def pin_state(self) -> PinState:
+        if fault := next((state for kind, state in _PIN_FAULTS.items() if self.has(kind)), None):
+            return fault
+        return "not checked" if self.diff is None else "partly checked" if self.skipped else "reproduced"
+
+    @property
+    def counts(self) -> Counts:
+        """Those of the open splits, whose report the digest names, unless only sealed ones ran."""
+        if self.report:
+            return self.report.counts
+        return Counts.total(look.totals for look in self.looks if look.totals)
+
+    @property
+    def skipped(self) -> list[str]:
+        """The open splits that the run left out."""
+        not_run = self.run.sidecar.not_run if self.run else {}
+        return [split for split, why in not_run.items() if why == "not selected"]
+
+    @property
+    def secret(self) -> set[str]:
+        """A split that was sealed after it ran is still in the stored reports, and must not be shown."""
+        if self.lane:
+            return set(self.lane.sealed_splits)
+        return set(self.pinned.header.sealed if self.pinned else ())
+
+    def rows(self) -> Iterator[Row]:
+        """The cases that may be shown."""
+        secret = self.secret
+        return (row for row in (self.report.rows() if self.report else ()) if row.split not in secret)
+
+    def note(self, row: Row) -> str | None:
+        return self.run.sidecar.notes.get(row.split, {}).get(row.id) if self.run else None
+
+    @cached_property
+    def short_splits(self) -> set[str]:
+        """The splits that miss their coverage floor."""
+        kinds = (Kind.BELOW_FLOOR, Kind.NOTHING_PROVED)
+        return {problem.split for problem in self.problems if problem.kind in kinds and problem.split}
+
+    def is_failure(self, row: Row) -> bool:
+        """Whether this case is one of those that fail the lane."""
+        return row.outcome in ("wrong", "error") or (
+            row.outcome == "declined" and row.split in self.short_splits
+        )
+
+    def add(self, kind: Kind, message: str, detail: str = "", split: str | None = None) -> None:
+        self.problems.append(Problem(kind, message, detail, split))
+
+    @contextlib.contextmanager
+    def noting_errors(self, caught: type[SealaneError] = InputError) -> Iterator[None]:
+        """What stops one lane is part of its status, so that it hides nothing that the others found."""
+        try:
+            yield
+        except caught as error:
+            self.error = self.error or error
+            self.add(Kind.CANNOT_RUN, str(error))
+
+
+Runner: TypeAlias = Callable[[Lane, LaneStatus], Run | None]
+
+
+def lane_status(
+    workspace: Workspace, name: str, policy: Policy, run: Runner | None = None, signers: Sequence[str] = ()
+) -> LaneStatus:
+    """Examine a lane, as far as the policy heeds. `run` makes a fresh run, and without it the stored one counts.
+
+    `signers`, or else SEALANE_SIGNERS, replace those of the checkout.
+    """
+    status = LaneStatus(name, workspace, policy)
+    caught = InputError if run else SealaneError
+    with status.noting_errors(caught):
+        check_name(name, "lane")
+    if status.error:
+        return status
+    is_orphan = policy.heeds(PIN_KINDS) and name not in workspace.lane_names()
+    with status.noting_errors(caught):
+        status.lane = None if is_orphan else load_lane(workspace, name)
+    # The pin and the receipts are read first, since the code that a run starts is free to write.
+    if policy.heeds(PIN_KINDS):
+        with status.noting_errors(caught):
+            _read_pin(status, is_orphan=is_orphan)
+    if status.lane and policy.heeds(RECEIPT_KINDS):
+        with status.noting_errors(caught):
+            _read_receipts(status, status.lane, signers)
+    if run is None:
+        _read_stored_result(status)
+    elif status.lane and not status.error:
+        with status.noting_errors():
+            status.run = run(status.lane, status)
+            status.report = status.run.report if status.run else None
+    with status.noting_errors(caught):
+        _judge_result(status)
+    return status
+
+
+def pinned_or_present(workspace: Workspace, names: tuple[str, ...]) -> list[str]:
+    """The named lanes, or all of them. A pin whose lane is gone counts too, so that it fails."""
+    orphans = set(read_pins(workspace)) - set(workspace.lane_names())
+    if names:
+        return list(dict.fromkeys(name if name in orphans else workspace.select([name])[0] for name in names))
+    return sorted(orphans.union(workspace.lane_names())) or workspace.select()
+
+
+def _read_pin(status: LaneStatus, *, is_orphan: bool) -> None:
+    workspace, name = status.workspace, status.name
+    if is_orphan:
+        fix = f"Restore the lane, or remove its entry from {display_path(workspace.registry)}."
+        status.add(Kind.NO_LANE, f"it has a pin but no lane. {fix}")
+    with locked(workspace.lanes):  # A pin that is being written is not an edited one.
+        status.pin = pin = read_pins(workspace).get(name)
+        if pin is None:
+            status.add(Kind.NOT_PINNED, f"it has no pin. Run `sealane pin {name} --reason TEXT`.")
+            return
+        try:
+            pinned = pinned_report(workspace, name, pin)
+            attached = {kind: pinned_attachment(workspace, name, pin, kind) for kind in ATTACHMENTS}
+            if pinned.header.lane != name:
+                raise BrokenPin(
+                    f"the pinned report is that of lane {pinned.header.lane}. Pin this lane again."
+                )
+        except BrokenPin as error:
+            status.add(Kind.PIN_EDITED, str(error))
+        else:
+            status.pinned, status.recording = pinned, attached["recording"]
+
+
+def _read_receipts(status: LaneStatus, lane: Lane, signers: Sequence[str]) -> None:
+    if not lane.sealed_splits:
+        only = "so --release checked its pin alone" if Kind.NO_HOLDOUT in status.policy.warns else None
+        why = only or "and --release needs a sealed split. Add one with `sealane holdout seal`"
+        status.add(Kind.NO_HOLDOUT, f"it has no sealed split, {why}")
+    folder = lane.workspace.holdout / lane.name
+    if not (lane.sealed_splits or signers or folder.exists()):
+        return  # Most lanes are spared loading the cryptography.
+    from sealane.holdout.holders import outside_signers
+    from sealane.holdout.status import sealed_states, undeclared_splits
+
+    status.sealed = sealed_states(lane, outside_signers(signers))
+    status.problems += filter(None, (state.problem for state in status.sealed))
+    for split in undeclared_splits(lane):
+        why = f"{display_path(folder)}/ holds it, but lane.toml does not declare it and it was never retired"
+        status.add(Kind.HOLDOUT_DROPPED, why, "Restore it, or retire it.", split)
+
+
+def _read_stored_result(status: LaneStatus) -> None:
+    """The latest run, or else the pin. An unsound run has no report, and the pin never stands in for it."""
+    from sealane.gate.staleness import changed_since
+
+    workspace, name = status.workspace, status.name
+    with status.noting_errors(SealaneError):
+        run = load_latest(workspace, name)
+        report = run.report if run else status.pinned
+        _ = report and report.by_split  # A damaged row is found here, and not halfway through a page.
+        status.run, status.report = run, report
+        if not (run or status.pin or status.error):
+            status.add(Kind.NOT_RUN, "this lane has neither a run nor a pin", f"Run `sealane run {name}`.")
+    if why := why_stopped(workspace, name):
+        with status.noting_errors():
+            raise InputError(f"the last attempt to run lane {name} stopped: {why}")
+    with status.noting_errors(SealaneError):
+        if status.lane and (changed := changed_since(status.lane, status.run, status.report)):
+            status.add(
+                Kind.STALE,
+                f"changed since this {'run' if status.run else 'pin'}: {abridged(changed, 5)}",
+                f"What is shown is out of date. Run `sealane run {name}`.",
+            )
+
+
+def _judge_result(status: LaneStatus) -> None:
+    run, report, name = status.run, status.report, status.name
+    if run:
+        status.problems += [*run.problems, *_notes(run)]
+    elif report:
+        status.problems += score_problems(report.header, report.by_split)
+        status.add(
+            Kind.PIN_ONLY,
+            "a pin holds no guard evidence, and nothing shows that the present code still gives this result",
+            f"Run `sealane verify {name}`.",
+        )
+    if count := status.counts.quarantined:
+        verb = "is" if count == 1 else "are"
+        status.add(
+            Kind.QUARANTINED,
+            f"{plural(count, 'case')} with disputed gold {verb} counted apart, and in no figure of coverage",
+        )
+    if status.skipped:
+        status.add(
+            Kind.PARTIAL, f"this run left out split {', '.join(status.skipped)}", f"Run `sealane run {name}`."
+        )
+    if run and report and status.pinned:
+        _compare_with_pin(status, report, status.pinned)
+
+
+def _notes(run: Run) -> Iterator[Problem]:
+    sidecar = run.sidecar
+    if unchecked := [guard.name for guard in sidecar.guards if guard.outcome == "not applicable"]:
+        yield Problem(Kind.GUARDS_SKIPPED, f"not checked: {', '.join(unchecked)}")
+    if varied := sum(map(len, sidecar.varied.values())):
+        yield Problem(Kind.VARIED, f"replies differed between repeats in {plural(varied, 'case')}")
+    if sidecar.confinement == "none":
+        yield Problem(Kind.UNCONFINED, "nothing kept the decider from reading gold or keys")
+
+
+def _compare_with_pin(status: LaneStatus, report: Report, pinned: Report) -> None:
+    whole, secret = diff_reports(pinned, report, status.skipped), status.secret
+    status.diff = Diff(whole.header, [change for change in whole.cases if change.split not in secret])
+    if whole or not (status.skipped or report.sha256 == pinned.sha256):
+        cases = len(status.diff.cases)
+        detail = (
+            f"The run differs from its pin in {plural(cases, 'case') if cases else 'its policy or data'}."
+        )
+        if status.run and not status.run.problems:
+            detail += f" If that is intended, run `sealane pin {status.name} --reason TEXT`."
+        drift = f"the report drifted from its pin ({pinned.sha256[:12]} -> {report.sha256[:12]})"
+        status.add(Kind.DRIFTED, drift, detail)

@@ -1,0 +1,1 @@
+"""Finding sealed cases that have leaked into files or git history."""

@@ -1,0 +1,1 @@
+"""What Sealane stores and passes around: workspaces, lanes, cases, replies, reports, pins and problems."""

@@ -1,0 +1,82 @@
+"""Where things are in a workspace."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sealane.base.errors import InputError
+from sealane.base.files import write_atomic
+from sealane.base.text import nearest
+
+_NAME = re.compile(r"\w[\w-]{0,99}")
+
+
+def check_name(name: str, kind: str) -> str:
+    """Lanes and splits become file names, so their names are kept plain."""
+    if not _NAME.fullmatch(name):
+        raise InputError(f"{name!r} cannot name a {kind}. Use up to 100 letters, digits, '_' and '-'.")
+    return name
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def find(cls, start: str | os.PathLike[str] | None = None) -> "Workspace":
+        """The nearest folder, from `start` up, that holds `lanes/`."""
+        folder = Path(start or ".").resolve()
+        if not folder.is_dir():
+            raise InputError(f"{folder} is not a folder.")
+        for candidate in (folder, *folder.parents):
+            if (candidate / "lanes").is_dir():
+                return cls(candidate)
+        raise InputError(
+            f"there is no lanes/ folder in {folder} or above it. Make a workspace with `sealane init`."
+        )
+
+    @property
+    def lanes(self) -> Path:
+        return self.root / "lanes"
+
+    @property
+    def registry(self) -> Path:
+        return self.lanes / "registry.toml"
+
+    @property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
+    @property
+    def holdout(self) -> Path:
+        return self.root / "holdout"
+
+    @property
+    def state(self) -> Path:
+        return self.root / ".sealane"
+
+    def pinned_report(self, lane: str) -> Path:
+        return self.reports / f"{lane}.jsonl"
+
+    def make_state(self, *parts: str) -> Path:
+        """A folder under `.sealane/`, which ignores itself so that it is never committed."""
+        if not (self.state / ".gitignore").exists():
+            write_atomic(self.state / ".gitignore", b"*\n")
+        return self.state.joinpath(*parts)
+
+    def lane_names(self) -> list[str]:
+        """A folder that has a lane's other parts counts too, so that a lost lane.toml is an error and no skip."""
+        parts = ("lane.toml", "contract.md", "splits")
+        return sorted({path.parent.name for part in parts for path in self.lanes.glob(f"[!.]*/{part}")})
+
+    def select(self, names: Sequence[str] = ()) -> list[str]:
+        """The named lanes, or all of them. Never none, since an empty run must not pass."""
+        known = self.lane_names()
+        for name in names:
+            if name not in known:
+                raise InputError(f"there is no lane {name!r} in {self.lanes}. {nearest(name, known)}")
+        if not known:
+            raise InputError(f"there is no lane in {self.lanes}. Add one with `sealane new NAME`.")
+        return list(dict.fromkeys(names)) or known

@@ -1,0 +1,210 @@
+"""The verdicts, findings and headline figures of a lane and of a workspace, worded once for every format."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from sealane.base.stats import percent, upper_bound
+from sealane.base.text import plural, sentence
+from sealane.gate.status import LaneStatus
+from sealane.holdout import demonstration
+from sealane.model.problems import SCORE_KINDS, Kind, Problem
+from sealane.model.report import Counts
+from sealane.model.runs import GuardResult
+
+if TYPE_CHECKING:
+    from sealane.holdout.status import SealedState
+
+# A word or two for each kind of problem, fit for a badge. Neighbours with one label are shown as one finding.
+_LABELS = {
+    Kind.CANNOT_RUN: "Broken",
+    Kind.NO_LANE: "Broken",
+    Kind.GUARD_FAILED: "Unsound",
+    Kind.PIN_EDITED: "Pin broken",
+    Kind.GUARDS_SKIPPED: "Guards not applicable",
+    Kind.VARIED: "Answers vary",
+    Kind.UNCONFINED: "Not confined",
+    Kind.HOLDOUT_MISSING: "Holdout not attested",
+    Kind.DEMONSTRATION: "Holdout demonstration",
+} | dict.fromkeys(SCORE_KINDS, "Failed")
+_OUT_OF_DATE = (Kind.STALE, Kind.PARTIAL, Kind.DRIFTED, Kind.NOT_RUN)
+_SEALED_STATES = {Kind.DEMONSTRATION: "demonstration", Kind.HOLDOUT_MISSING: "not attested"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A problem as it is shown: a label, and whole sentences that end with the fix if there is one."""
+
+    label: str
+    text: str
+
+
+def findings(status: LaneStatus, problems: Sequence[Problem]) -> list[Finding]:
+    found = []
+    for label, group in groupby(problems, lambda problem: _label(status, problem)):
+        alike = list(group)
+        details = dict.fromkeys(problem.detail for problem in alike if problem.detail)
+        text = " ".join([sentence("; ".join(problem.reason for problem in alike)), *details])
+        found.append(Finding(label, portable(status, text)))
+    return found
+
+
+def _label(status: LaneStatus, problem: Problem) -> str:
+    if problem.kind is Kind.QUARANTINED:
+        return f"{status.counts.quarantined:,} quarantined"
+    return _LABELS.get(problem.kind) or problem.kind.name.replace("_", " ").capitalize()
+
+
+def blockers(status: LaneStatus) -> list[Finding]:
+    return findings(status, status.blockers)
+
+
+def cautions(status: LaneStatus) -> list[Finding]:
+    return findings(status, status.warnings)
+
+
+def verdict(status: LaneStatus) -> str:
+    if status.passed:
+        return "Passed" if status.run else "Passed when pinned"
+    return _label(status, status.blockers[0])
+
+
+def tone(status: LaneStatus) -> str:
+    if status.passed:
+        return "good" if status.run else "pinned"
+    return "warn" if status.blockers[0].kind in _OUT_OF_DATE else "bad"
+
+
+def source(status: LaneStatus) -> str:
+    if status.run:
+        return f"the latest run, {status.run.sidecar.started.replace('T', ' ').replace('Z', ' UTC')}"
+    if status.pin and status.report:
+        return f"the pin of {status.pin.history[-1].date}" if status.pin.history else "the pin"
+    return "no run and no pin" if status.has(Kind.NOT_RUN) else "no readable result"
+
+
+def portable(status: LaneStatus, message: str) -> str:
+    """Reports travel, so they name files from the workspace and not from this machine's root."""
+    return message.replace(f"{status.workspace.root}/", "")
+
+
+def guards(status: LaneStatus) -> list[GuardResult]:
+    return [
+        replace(guard, problems=[portable(status, problem) for problem in guard.problems])
+        for guard in (status.run.sidecar.guards if status.run else ())
+    ]
+
+
+def remarks(status: LaneStatus) -> list[str]:
+    return [portable(status, remark) for remark in (status.run.sidecar.remarks if status.run else ())]
+
+
+@dataclass(frozen=True)
+class SealedSplit:
+    """What may be shown of a sealed split: its receipt, its released totals and its budget."""
+
+    name: str
+    state: str
+    finding: Finding | None  # None only for a real holdout that today's code passed
+    blocks: bool
+    facts: list[tuple[str, str]]
+
+
+def sealed_splits(status: LaneStatus) -> list[SealedSplit]:
+    def shown(
+        name: str, state: str, problem: Problem | None, facts: Iterable[tuple[str, str]]
+    ) -> SealedSplit:
+        if problem is None:
+            return SealedSplit(name, state, None, False, list(facts))
+        word, blocks = _SEALED_STATES.get(problem.kind, state), status.policy.blocks(problem.kind)
+        return SealedSplit(name, word, findings(status, [problem])[0], blocks, list(facts))
+
+    dropped = [problem for problem in status.problems if problem.kind is Kind.HOLDOUT_DROPPED]
+    return [
+        *(shown(state.split, state.state, state.problem, _sealed_facts(state)) for state in status.sealed),
+        *(shown(str(problem.split), "dropped", problem, ()) for problem in dropped),
+    ]
+
+
+def holdout_state(status: LaneStatus) -> str:
+    states = dict.fromkeys(split.state for split in sealed_splits(status))
+    return ", ".join(states) or ("none" if status.lane and not status.secret else "unknown")
+
+
+def totals_text(totals: Counts) -> str:
+    coverage = "" if totals.coverage is None else f", coverage {percent(totals.coverage)}"
+    return ", ".join(f"{name} = {count:,}" for name, count in totals.as_json().items()) + coverage
+
+
+def _sealed_facts(state: "SealedState") -> Iterator[tuple[str, str]]:
+    earlier = "earlier " if state.state == "stale" else ""
+    if receipt := state.receipt:
+        yield f"{earlier}receipt", f"{receipt.result.status}, {receipt.time}"
+        yield "signer", receipt.signer
+        yield "code fingerprint", receipt.fingerprint[:12]
+        if receipt.result.failed_guards:
+            yield "failed guards", ", ".join(receipt.result.failed_guards)
+        if state.totals:
+            yield f"{earlier}totals", totals_text(state.totals)
+        else:
+            yield "totals", "not released"
+    if state.bound is not None:
+        looks = plural(state.looks_taken or 1, "look")
+        yield f"{earlier}wrong rate", f"≤ {percent(state.bound)} (95% upper bound, corrected for {looks})"
+    if state.budget is not None:
+        yield "budget", f"{state.looks_left} of {plural(state.budget, 'look')} left"
+    labels = [demonstration.LABEL] if state.demonstration and state.state != "attested" else []
+    yield from (("note", remark) for remark in (*labels, *state.remarks))
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """A lane's coverage against its floors."""
+
+    share: str
+    floor: str  # such as "floor 80%", or which split misses its own
+    is_short: bool
+
+
+def coverage_text(counts: Counts) -> str:
+    return "n/a" if counts.coverage is None else percent(counts.coverage)
+
+
+def bound_text(counts: Counts) -> str:
+    return f"≤ {percent(upper_bound(counts.wrong, counts.committed))}" if counts.committed else "unknown"
+
+
+def coverage(status: LaneStatus) -> Coverage:
+    """Floors hold split by split, so a good total never hides a split that misses its own."""
+    report = status.report
+    if report is None:
+        return Coverage("n/a", "nothing scored", False)
+    short = sorted(status.short_splits)
+    floors = sorted({report.header.floor(split) for split in short or report.by_split})
+    floor = " to ".join(dict.fromkeys(map(percent, floors[:1] + floors[-1:])))
+    if not short:
+        words = f"floor {floor}" if floors else "nothing scored"
+    elif len(report.by_split) == 1:
+        words = f"misses floor {floor}"
+    else:
+        words = f"{short[0] if len(short) == 1 else plural(len(short), 'split')}: misses floor {floor}"
+    return Coverage(coverage_text(status.counts), words, bool(short))
+
+
+def headline(statuses: Sequence[LaneStatus]) -> str:
+    blocked, total = sum(not status.passed for status in statuses), len(statuses)
+    if blocked:
+        return f"{blocked:,} of {plural(total, 'lane')} did not pass"
+    when = "" if all(status.run for status in statuses) else ", as last run or pinned"
+    return f"{plural(total, 'lane')} passed{when}"
+
+
+def lanes_left_out(statuses: Sequence[LaneStatus]) -> list[str]:
+    return sorted(set(statuses[0].workspace.lane_names()) - {status.name for status in statuses})
+
+
+def worst_first(statuses: Sequence[LaneStatus]) -> list[LaneStatus]:
+    return sorted(statuses, key=lambda status: status.passed)

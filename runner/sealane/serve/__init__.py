@@ -1,0 +1,1 @@
+"""Serving a lane's decider to callers, inside what its pin audited."""

@@ -1,0 +1,1 @@
+"""Authoring cases: importing, adding, generating and checking them."""

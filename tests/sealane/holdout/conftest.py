@@ -1,3 +1,0 @@
-from holdout_support import vault
-
-__all__ = ["vault"]
