@@ -21,6 +21,7 @@ class Contract:
     def __init__(self, lane: Lane, services: Services) -> None:
         spec, table = lane.spec, lane.spec.contract
         self.comparator = comparator = comparator_of(lane)
+        self.warnings: list[str] = []
         self._services = services
         self._answers = table.answers
         self._is_listed: dict[Hashable, bool] = dict.fromkeys(map(comparator.key, table.answers or ()), True)

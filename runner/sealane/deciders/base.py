@@ -44,6 +44,7 @@ class Decider:
         self.loaded: Loaded = {}
         self.usage: dict[str, int] = {}
         self.remarks: list[str] = []
+        self.warnings: list[str] = []
         self.cleanup = contextlib.ExitStack()
 
     def __enter__(self) -> Self:

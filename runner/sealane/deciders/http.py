@@ -19,8 +19,8 @@ from sealane.deciders.templates import (
     uses_input,
 )
 from sealane.model.lane import Lane
+from sealane.model.remote_schema import HttpTable
 from sealane.model.replies import Failure
-from sealane.model.schema import HttpTable
 
 if TYPE_CHECKING:
     import httpx

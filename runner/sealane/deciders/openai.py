@@ -13,8 +13,8 @@ from sealane.deciders.remote.decider import RemoteDecider
 from sealane.deciders.remote.endpoint import Endpoint
 from sealane.deciders.templates import fill_text, placeholders, uses_input, value_at
 from sealane.model.lane import Lane
+from sealane.model.remote_schema import OpenAITable
 from sealane.model.replies import Failure
-from sealane.model.schema import OpenAITable
 from sealane.workers.launch import Launcher
 
 if TYPE_CHECKING:

@@ -18,9 +18,9 @@ from sealane.base.text import brief, quoted_list
 from sealane.compare.contract import Contract
 from sealane.deciders.base import Decider, Questions, Traits
 from sealane.deciders.templates import as_number, pick_reply
+from sealane.model.remote_schema import RecordedTable, ReplyFields
 from sealane.model.replies import Failure
 from sealane.model.runs import RunOptions
-from sealane.model.schema import RecordedTable, ReplyFields
 from sealane.tables.read import read_table
 from sealane.tables.table import (
     GOLD_NAMES,

@@ -13,8 +13,8 @@ from urllib.parse import quote
 from msgspec import UNSET
 
 from sealane.base.text import brief, truth_of
+from sealane.model.remote_schema import ReplyFields
 from sealane.model.replies import Failure
-from sealane.model.schema import ReplyFields
 from sealane.tables.table import descend, path_steps
 
 

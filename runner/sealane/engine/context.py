@@ -22,6 +22,7 @@ from sealane.model.runs import GuardResult, RunOptions
 from sealane.source.snapshot import LaneCode
 from sealane.workers.launch import Launch, Launcher, Loaded
 from sealane.workers.pool import Pool, map_each, most_workers
+from sealane.workers.sandbox import Sandboxes
 
 Stream = Callable[[list[Case]], Iterator[tuple[int, list[Any]]]]
 _UNANSWERED = object()
@@ -44,10 +45,11 @@ class LaneContext:
         source: Path | None = None,
     ) -> None:
         self.lane, self.options, self.sealed = lane, options or RunOptions(), sealed
-        self.launcher = Launcher(lane, self.options.hash_seed, sealed)
+        self.launcher = Launcher(lane, self.options.hash_seed, Sandboxes(lane, sealed))
         self.contract = Contract(lane, self)
         self.code = LaneCode(lane)
         self.journal = Journal()
+        self.warnings: list[str] = []  # for the user, about a lane that may not test what they think
         self._source = source
         self._pools: dict[tuple[str, object], Pool] = {}
         self._cleanup = contextlib.ExitStack()

@@ -61,7 +61,10 @@ def evaluate(context: LaneContext, splits: Splits | None = None) -> Evaluation:
     if not log.record([check_independence(context.code)]):
         return Evaluation(log.finish(None))
     log.remarks += decider.remarks
-    run = log.finish(sheet.report(), notes=sheet.notes, varied=sheet.varied, usage=decider.usage)
+    warnings = list(dict.fromkeys([*context.warnings, *context.contract.warnings, *decider.warnings]))
+    run = log.finish(
+        sheet.report(), notes=sheet.notes, varied=sheet.varied, usage=decider.usage, warnings=warnings
+    )
     return Evaluation(run, decider.recording() if decider.traits.recorded else None, context.loaded)
 
 

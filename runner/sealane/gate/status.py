@@ -283,6 +283,7 @@ def _judge_result(status: LaneStatus) -> None:
 
 def _notes(run: Run) -> Iterator[Problem]:
     sidecar = run.sidecar
+    yield from (Problem(Kind.WARNING, warning.rstrip(".")) for warning in sidecar.warnings)
     if unchecked := [guard.name for guard in sidecar.guards if guard.outcome == "not applicable"]:
         yield Problem(Kind.GUARDS_SKIPPED, f"not checked: {', '.join(unchecked)}")
     if varied := sum(map(len, sidecar.varied.values())):

@@ -18,6 +18,7 @@ from sealane.model.schema import DECIDER_KINDS, ORACLE_KINDS, LaneFile
 from sealane.model.workspace import Workspace, check_name
 
 TARGET = re.compile(r"[\w-]+(\.[\w-]+)*:\w+(\.\w+)*")
+_READING = ("returns", "decline_on", "decline_exit")  # These decide what a result means.
 _ANSWER_KEYS = {"gold", "decline", "expect", "quarantine"}
 
 
@@ -74,8 +75,8 @@ class Lane:
         spec = self.spec
         policy = {
             "contract": msgspec.to_builtins(spec.contract),
-            "decider": _only(spec.decider, "config", "extract", "no_match"),
-            "oracle": _only(spec.oracle, "labels", "fields", "shared"),
+            "decider": _only(spec.decider, "config", "extract", "no_match", *_READING),
+            "oracle": _only(spec.oracle, "labels", "fields", "shared", *_READING),
             "readers": spec.readers and {"count": len(spec.readers.python), "shared": spec.readers.shared},
             "splits": {
                 name: _only(split, "config", "min_coverage", "looks", "release")

@@ -41,6 +41,7 @@ class Kind(Enum):
     GUARDS_SKIPPED = auto()
     VARIED = auto()
     UNCONFINED = auto()
+    WARNING = auto()
     HOLDOUT_STALE = auto()
     HOLDOUT_MISSING = auto()
     HOLDOUT_DROPPED = auto()
@@ -86,7 +87,9 @@ PIN_KINDS = frozenset({Kind.NO_LANE, Kind.PIN_EDITED, Kind.NOT_PINNED, Kind.DRIF
 _UNATTESTED = frozenset({Kind.HOLDOUT_STALE, Kind.HOLDOUT_MISSING, Kind.HOLDOUT_DROPPED})
 RECEIPT_KINDS = _UNATTESTED | {Kind.HOLDOUT_FAILED, Kind.HOLDOUT_INVALID, Kind.DEMONSTRATION}
 # A run's own lines already say these.
-_NOTES = frozenset({Kind.QUARANTINED, Kind.PIN_ONLY, Kind.GUARDS_SKIPPED, Kind.VARIED, Kind.UNCONFINED})
+_NOTES = frozenset(
+    {Kind.QUARANTINED, Kind.PIN_ONLY, Kind.GUARDS_SKIPPED, Kind.VARIED, Kind.UNCONFINED, Kind.WARNING}
+)
 _ADVICE = frozenset({Kind.NO_HOLDOUT, Kind.ENVELOPE_STALE})
 
 RUN = Policy(ignores=PIN_KINDS | RECEIPT_KINDS | _NOTES | _ADVICE | {Kind.PARTIAL})

@@ -72,6 +72,7 @@ class Sidecar(StrictStruct, frozen=True):
     varied: dict[str, list[str]] = {}  # by split, the ids whose replies differed between repeats
     usage: dict[str, int] = {}  # such as requests and tokens
     remarks: list[str] = []  # sentences for the user, such as that replies were replayed
+    warnings: list[str] = []  # signs that the lane does not test what its author thinks
 
 
 @dataclass(frozen=True)

@@ -1,88 +1,40 @@
-"""The shape of lane.toml. `docs/lanes.md` and `docs/deciders.md` explain each key."""
+"""The shape of lane.toml. `docs/lanes.md` explains each key."""
 
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
 from sealane.base.documents import StrictStruct
+from sealane.model.remote_schema import Concurrency, HttpTable, OpenAITable, RecordedTable, Text
 
-Text = Annotated[str, Meta(min_length=1, pattern=r"^[^\x00]*$")]
-Absence = Literal["error", "decline"]
-Concurrency = Annotated[int, Meta(ge=1, le=1024)]
-Rate = Annotated[float, Meta(ge=0.001)]
-Retries = Annotated[int, Meta(ge=0, le=20)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Seconds = Annotated[float, Meta(gt=0, le=10**7)]
 Command = Annotated[list[Text], Meta(min_length=1)]
 
 # Each is a key of [decider], and the name of the module in `sealane.deciders` that implements it.
-DECIDER_KINDS = ("python", "command", "http", "openai", "recorded")
-ORACLE_KINDS = ("python", "command", "labels")
-DEFAULT_RETRIES = 3
-
-
-class ReplyFields(StrictStruct, frozen=True, kw_only=True):
-    """Where a reply's parts are in a JSON document or a row, each as a path such as "choices.0.text"."""
-
-    answer: Text | None = None
-    confidence: Text | None = None
-    decline: Text | None = None
-    served: Text | None = None
-    null: Absence = "error"
-    missing: Absence = "error"
-
-
-class RecordedTable(ReplyFields, frozen=True, kw_only=True):
-    path: Text
-    id: Text | None = None
-    input: Text | None = None
-    # How the file is read, as the flags of `split import` say it.
-    sheet: Text | None = None
-    encoding: Text | None = None
-    delimiter: Text | None = None
-    quotes: bool = True
-    header_row: Annotated[int, Meta(ge=1)] | None = None
-    columns: tuple[str, ...] = ()
-    records: Text | None = None
-    drop: tuple[str, ...] = ()
-
-
-class HttpTable(ReplyFields, frozen=True, kw_only=True):
-    url: Text
-    method: Literal["GET", "POST", "PUT"] | None = None
-    body: dict[str, Any] | list[Any] | str | None = None
-    reply: Literal["json", "text"] = "json"
-    headers: dict[str, str] = {}
-    concurrency: Concurrency | None = None
-    requests_per_second: Rate | None = None
-    retries: Retries = DEFAULT_RETRIES
-
-
-class OpenAITable(StrictStruct, frozen=True, kw_only=True):
-    base_url: Text
-    model: Text
-    prompt: Text = "{input}"
-    system: Text | None = None
-    api_key_env: Text | None = None
-    temperature: float | None = None
-    max_tokens: Annotated[int, Meta(ge=1)] | None = None
-    confidence: Literal["logprobs"] | None = None
-    refusal: Absence = "error"
-    headers: dict[str, str] = {}
-    concurrency: Concurrency | None = None
-    requests_per_second: Rate | None = None
-    retries: Retries = DEFAULT_RETRIES
+DECIDER_KINDS = ("python", "command", "exec", "http", "openai", "recorded")
+ORACLE_KINDS = ("python", "command", "exec", "labels")
 
 
 class ProgramTable(StrictStruct, frozen=True):
+    """What [decider] and [oracle] share: the code to run, where it runs, and how it is called."""
+
     python: str | None = None
     command: Command | None = None
+    exec: Command | None = None
     timeout: Seconds = 30
+    interpreter: Text | None = None
+    path: list[Text] = []
+    call: Literal["value", "args", "kwargs"] | None = None
+    returns: Literal["reply", "value"] | None = None
+    decline_on: list[Text] = []
+    decline_exit: list[Annotated[int, Meta(ge=1, le=255)]] = []
 
     @property
     def target(self) -> str | tuple[str, ...] | None:
         """What a worker runs, or None when the table names no code."""
-        return tuple(self.command) if self.command else self.python
+        words = self.command or self.exec
+        return tuple(words) if words else self.python
 
 
 class DeciderTable(ProgramTable, frozen=True):
@@ -95,6 +47,10 @@ class DeciderTable(ProgramTable, frozen=True):
     read: list[Text] = []
     write: list[Text] = []
     input_schema: Text | dict[str, Any] | None = None
+    concurrency: Concurrency | None = None
+    batch: Annotated[int, Meta(ge=1, le=100_000)] | None = None
+    record: bool = False
+    network: bool = True
 
     @property
     def kind(self) -> str:
@@ -118,6 +74,7 @@ class ContractTable(StrictStruct, frozen=True):
     reasons: list[str] | None = None
     decline_words: list[str] | None = None
     data: list[Text] | None = None
+    pin: Literal["all", "answers", "outcomes"] | None = None
 
 
 class FunctionTable(StrictStruct, frozen=True):

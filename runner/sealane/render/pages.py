@@ -136,7 +136,7 @@ _MAX_CONTRACT_BYTES = 2**20
 
 
 def index_page(statuses: Sequence[LaneStatus]) -> bytes:
-    return _render("index.html", statuses=statuses)
+    return render_page("index.html", statuses=statuses)
 
 
 def lane_page(status: LaneStatus) -> bytes:
@@ -144,7 +144,7 @@ def lane_page(status: LaneStatus) -> bytes:
     policy = status.report.header.policy if status.report else status.lane.policy() if status.lane else {}
     contract = policy.get("contract", {})
     curve = risk_curve(rows)
-    return _render(
+    return render_page(
         "lane.html",
         script=_asset("cases.js") if rows else "",
         status=status,
@@ -160,7 +160,7 @@ def lane_page(status: LaneStatus) -> bytes:
     )
 
 
-def _render(template: str, script: str = "", **values: Any) -> bytes:
+def render_page(template: str, script: str = "", **values: Any) -> bytes:
     style = _asset("page.css")
     policy = (
         f"default-src 'none'; style-src {_source(style)}; script-src {_source(script)}; "

@@ -92,7 +92,8 @@ def lane_json(status: LaneStatus) -> dict[str, Any]:
     if run:
         document["guards"] = list(map(msgspec.structs.asdict, run.sidecar.guards))
         document |= {
-            key: getattr(run.sidecar, key) for key in ("not_run", "varied", "usage", "confinement", "remarks")
+            key: getattr(run.sidecar, key)
+            for key in ("not_run", "varied", "usage", "confinement", "remarks", "warnings")
         }
     if status.policy.heeds(PIN_KINDS):
         changes = [
@@ -109,7 +110,7 @@ def lane_json(status: LaneStatus) -> dict[str, Any]:
             "pin": status.pin_state,
             "changes": changes,
             "sealed": sealed,
-            "warnings": _warnings(status),
+            "warnings": [*document.get("warnings", ()), *_warnings(status)],
         }
     if status.looks:
         document["sealed"] = [look.as_json() for look in status.looks]
@@ -141,6 +142,7 @@ def _run_lines(status: LaneStatus, run: Run) -> Iterator[str]:
             f"{count:,} {name.replace('_', ' ')}" for name, count in run.sidecar.usage.items()
         )
     yield from run.sidecar.remarks
+    yield from (f"warning: {warning}" for warning in run.sidecar.warnings)
     yield bound_sentence(run.counts)
 
 

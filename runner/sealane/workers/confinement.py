@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from sealane.base.errors import SealaneError
 from sealane.base.keys import key_files
-from sealane.workers.launch import Sandbox
+from sealane.workers.sandbox import Sandbox
 
 T = TypeVar("T")
 

@@ -1,16 +1,11 @@
 """How each part of a lane is launched in a worker, and what it is kept from."""
 
-import contextlib
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from sealane.base.errors import InputError
-from sealane.base.files import display_path, expand_home
-from sealane.model.lane import Lane, load_lane
-from sealane.model.workspace import Workspace
+from sealane.model.lane import Lane
+from sealane.workers.sandbox import Sandbox, Sandboxes
 
 # input:     f(item, **keywords)
 # arguments: the item is [positional, keywords], and a returned iterator becomes a list
@@ -18,16 +13,6 @@ from sealane.model.workspace import Workspace
 CallMode: TypeAlias = Literal["input", "arguments", "discard"]
 # Each file of code that a worker loaded, and the file that asked for it.
 Loaded: TypeAlias = dict[str, str | None]
-
-
-@dataclass(frozen=True)
-class Sandbox:
-    """What a worker may reach. With `secret`, it writes to a scratch folder only, and its output is dropped."""
-
-    hidden: tuple[Path, ...] = ()
-    read: tuple[Path, ...] = ()
-    write: tuple[Path, ...] = ()
-    secret: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,7 +26,7 @@ class Launch:
     mode: CallMode = "input"
     timeout: float = 30
     hash_seed: int = 1
-    sandbox: Sandbox = Sandbox()
+    sandbox: Sandbox = field(default_factory=Sandbox)
 
     @property
     def is_command(self) -> bool:
@@ -57,11 +42,15 @@ GUARD_SECONDS = 600
 
 @dataclass(frozen=True)
 class Launcher:
-    """Makes the launch of each part of a lane. `LaneContext` makes it, and so decides `secret`."""
+    """Makes the launch of each part of a lane."""
 
     lane: Lane
     hash_seed: int
-    secret: bool
+    sandboxes: Sandboxes
+
+    @property
+    def secret(self) -> bool:
+        return self.sandboxes.secret
 
     def decider(self) -> Launch:
         table = self.lane.spec.decider
@@ -73,12 +62,7 @@ class Launcher:
 
     def _serving(self, role: str, target: str | tuple[str, ...], mode: CallMode) -> Launch:
         table = self.lane.spec.decider
-        sandbox = Sandbox(self._gold, self._grants(table.read), self._grants(table.write), self.secret)
-        for path in sandbox.write:
-            if not path.exists():
-                raise InputError(
-                    f"{display_path(self.lane.file)}: `write` grants {path}, which does not exist. Create it."
-                )
+        sandbox = self.sandboxes.serving()
         return Launch(
             role, target, self.lane.workspace.root, (), mode, table.timeout, self.hash_seed, sandbox
         )
@@ -87,7 +71,7 @@ class Launcher:
         table, root = self.lane.spec.oracle, self.lane.workspace.root
         assert table.target
         mode: CallMode = "arguments" if table.fields else "input"
-        sandbox = Sandbox(self._gold, secret=self.secret)
+        sandbox = self.sandboxes.oracle()
         path = (root, self.lane.folder)
         return Launch("the oracle", table.target, root, path, mode, table.timeout, self.hash_seed, sandbox)
 
@@ -96,42 +80,5 @@ class Launcher:
         root = self.lane.workspace.root
         path = (self.lane.folder, root)
         return Launch(
-            role, target, root, path, "arguments", timeout, self.hash_seed, Sandbox(secret=self.secret)
+            role, target, root, path, "arguments", timeout, self.hash_seed, self.sandboxes.function()
         )
-
-    def _grants(self, paths: list[str]) -> tuple[Path, ...]:
-        return tuple(self.lane.folder / expand_home(path) for path in paths)
-
-    @cached_property
-    def _gold(self) -> tuple[Path, ...]:
-        return tuple(_places_with_gold(self.lane.workspace))
-
-
-def _places_with_gold(workspace: Workspace) -> Iterator[Path]:
-    with contextlib.suppress(InputError):
-        workspace.make_state()  # Only what exists when a worker starts can be hidden from it.
-    yield workspace.state
-    yield from _ours(workspace.reports)
-    yield from _ours(workspace.holdout)
-    for folder in (workspace.root, *workspace.root.parents):
-        yield folder / ".git"
-        if (folder / ".git").is_file():
-            yield _shared_repository(folder)
-    for name in workspace.lane_names():
-        yield workspace.lanes / name / "splits"
-        with contextlib.suppress(InputError):
-            lane = load_lane(workspace, name)
-            yield from map(lane.split_path, lane.open_splits)
-
-
-def _ours(folder: Path) -> list[Path]:
-    """The whole folder, unless it is also a Python package of the user's."""
-    if not any(folder.rglob("*.py")):
-        return [folder]
-    return [*folder.glob("*.jsonl"), *folder.glob("*.envelope.json"), folder / "html"]
-
-
-def _shared_repository(folder: Path) -> Path:
-    """In a worktree or a submodule, `.git` is a file that names the real one."""
-    named = folder / (folder / ".git").read_text(errors="replace").removeprefix("gitdir:").strip()
-    return next((parent for parent in named.parents if parent.name == ".git"), named)

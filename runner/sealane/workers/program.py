@@ -11,13 +11,24 @@ import sys
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from importlib.machinery import SourceFileLoader
-from types import CodeType, FrameType
+from types import ModuleType
+from typing import Any
 
 MAX_DEPTH = 100
-STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 Function = Callable[..., object]
 
 encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+
+
+def sibling(name: str) -> Any:
+    """A module beside this file. It is not imported by name, so that the user's code cannot meet or shadow it."""
+    module = ModuleType(name)
+    module.__file__ = os.path.join(os.path.dirname(__file__), f"{name}.py")
+    SourceFileLoader(name, module.__file__).exec_module(module)
+    return module
+
+
+watching = sibling("watching")
 
 
 class Channel:
@@ -40,62 +51,6 @@ class Channel:
         self.send(b"!" + json.dumps([kind, content]).encode() + b"\n")
 
 
-def is_installed(path: str) -> bool:
-    return "/site-packages/" in path or "/dist-packages/" in path
-
-
-def is_users(path: str) -> bool:
-    """Whether a file of code is neither Python's own nor this program."""
-    is_standard = path.startswith("<") or (path.startswith(STANDARD_LIBRARY) and not is_installed(path))
-    return not is_standard and path != __file__
-
-
-def watch_loading(channel: Channel, root: str) -> None:
-    """Report each file of code as it is loaded, with the file that asked for it.
-
-    An audit hook sees what `sys.modules` does not: `runpy`, loaders called by hand, and `exec` of a file's text.
-    """
-    seen: set[str] = set()
-    read_as_text: list[str] = []
-
-    def report(path: object, frame: FrameType | None) -> None:
-        if isinstance(path, str) and path not in seen and is_users(path):
-            seen.add(path)
-            while frame and not is_users(frame.f_code.co_filename):
-                frame = frame.f_back
-            channel.tell("loaded", [path, frame.f_code.co_filename if frame else None])
-
-    def hook(event: str, arguments: tuple[object, ...]) -> None:
-        if event == "exec":
-            caller = sys._getframe(1)
-            report(getattr(arguments[0], "co_filename", None), caller)
-            # Source that was only read is data, until the user's own code executes some text.
-            while read_as_text and is_users(name := caller.f_code.co_filename) and not is_installed(name):
-                report(read_as_text.pop(), caller)
-        elif event == "import":
-            report(arguments[1], sys._getframe(1))
-        elif event == "open" and arguments[1] == "r" and str(arguments[0]).endswith(".py"):
-            read_as_text.append(os.path.join(root, str(arguments[0])))
-
-    sys.addaudithook(hook)
-
-
-def ignore_cached_bytecode() -> None:
-    """Python trusts bytecode whose source has the same size and second, so a quick edit could go untested."""
-    cached = SourceFileLoader.get_code
-
-    def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
-        if (
-            loader.path.startswith(STANDARD_LIBRARY)
-            or is_installed(loader.path)
-            or name.startswith("sealane.")
-        ):
-            return cached(loader, name)
-        return compile(loader.get_data(loader.path), loader.path, "exec", dont_inherit=True)
-
-    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
-
-
 def load(target: str) -> Function:
     module, _, attributes = target.partition(":")
     found: object = import_module(module)
@@ -110,7 +65,7 @@ def describe(error: BaseException) -> str:
     place, step = "", error.__traceback__
     while step:
         filename = step.tb_frame.f_code.co_filename
-        if is_users(filename):
+        if watching.is_users(filename):
             place = f" (at {filename.removeprefix(os.getcwd() + os.sep)}:{step.tb_lineno})"
         step = step.tb_next
     try:
@@ -191,8 +146,7 @@ def main() -> None:
     start = json.loads(batches.readline())
     sys.path[:0] = start["path"]
     gc.set_threshold(5000)  # The default, 700 before Python 3.13, slows loading and busy deciders.
-    ignore_cached_bytecode()
-    watch_loading(channel, os.getcwd())
+    watching.start(channel.tell, start)
     try:
         function = adapt(load(start["target"]), start["mode"])
     except BaseException as error:

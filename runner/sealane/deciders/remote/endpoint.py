@@ -12,8 +12,8 @@ from sealane.base.errors import InputError
 from sealane.base.text import brief
 from sealane.deciders.templates import VARIABLE, placeholders, url_quoted
 from sealane.model.lane import Lane
+from sealane.model.remote_schema import HttpTable, OpenAITable
 from sealane.model.replies import Failure
-from sealane.model.schema import HttpTable, OpenAITable
 
 if TYPE_CHECKING:
     import httpx
