@@ -75,10 +75,7 @@ def calibrate(
     run = _run_without_threshold(lane, dataclasses.replace(options, splits=(tuning, *others)))
     assert run.report
     rows = list(run.report.rows())
-    tuning_rows = [row for row in rows if row.split == tuning]
-    # Repeats of a case that chose the threshold would flatter it, even in another spelling.
-    seen = {text_key(row.input) for row in tuning_rows}
-    fresh = [row for row in rows if row.split != tuning and text_key(row.input) not in seen]
+    tuning_rows, fresh = _part(rows, tuning)
     if not fresh:
         raise InputError(
             f"every input of {' and '.join(others)} is also in {tuning}, so nothing is left to judge a "
@@ -123,9 +120,47 @@ def _splits(lane: Lane, choose_on: str | None, report_on: Sequence[str]) -> tupl
             f"{lane.name} has: {', '.join(names) or 'none'}. Add one with "
             f"`sealane split import FILE --lane {lane.name} --split NAME`."
         )
-    usual = [name for name in _TUNING_NAMES if name in free]
-    tuning = choose_on or (usual or sorted(free, key=lambda name: name in _HELD_OUT_NAMES))[0]
+    tuning = choose_on or _usual_tuning(free)
     return tuning, sorted(set(report_on or names) - {tuning})
+
+
+def _usual_tuning(names: Sequence[str]) -> str:
+    usual = [name for name in _TUNING_NAMES if name in names]
+    return (usual or sorted(names, key=lambda name: name in _HELD_OUT_NAMES))[0]
+
+
+def _part(rows: Sequence[Row], tuning: str) -> tuple[list[Row], list[Row]]:
+    """The tuning split's rows, and the others less its inputs, which would flatter a threshold in any spelling."""
+    tuning_rows = [row for row in rows if row.split == tuning]
+    seen = {text_key(row.input) for row in tuning_rows}
+    return tuning_rows, [row for row in rows if row.split != tuning and text_key(row.input) not in seen]
+
+
+@dataclass(frozen=True)
+class SplitCurve:
+    """One split's risk curve. A split that judges a threshold leaves out the inputs of the one that chose it."""
+
+    split: str
+    is_tuning: bool
+    points: list[RiskPoint]
+
+    def at(self, threshold: float) -> RiskPoint | None:
+        """The figures under a threshold. None when it lets no answer through."""
+        return next((point for point in reversed(self.points) if point.threshold >= threshold), None)
+
+
+def curves_by_split(rows: Sequence[Row], declared: Sequence[str] = ()) -> list[SplitCurve]:
+    """The curves behind `calibrate`'s figures, the tuning split's first. `declared` is lane.toml's order of splits."""
+    present = dict.fromkeys(row.split for row in rows)
+    if all(row.confidence is None for row in rows):
+        return []
+    tuning = _usual_tuning([name for name in (*declared, *present) if name in present])
+    tuning_rows, fresh = _part(rows, tuning)
+    curves = [SplitCurve(tuning, True, risk_curve(tuning_rows))]
+    curves += [
+        SplitCurve(name, False, risk_curve(row for row in fresh if row.split == name)) for name in present
+    ]
+    return [curve for curve in curves if curve.points]
 
 
 def _run_without_threshold(lane: Lane, options: RunOptions) -> Run:

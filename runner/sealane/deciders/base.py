@@ -1,13 +1,16 @@
 """What every kind of decider is, and how the kind that a lane names is found."""
 
 import contextlib
+import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, ClassVar, Self
 
 from sealane.compare.contract import Contract
+from sealane.model.judging import has_judge
 from sealane.model.lane import Lane
+from sealane.model.latency import Latencies
 from sealane.model.runs import RunOptions
 from sealane.workers.launch import Launcher, Loaded
 
@@ -43,6 +46,11 @@ class Decider:
         self.options, self.contract = options, contract
         self.loaded: Loaded = {}
         self.usage: dict[str, int] = {}
+        self.latencies = Latencies()
+        self.models: list[str] = []  # those that its replies named
+        self.tokens: dict[
+            str, int
+        ] = {}  # behind its replies, the recorded ones too; `usage` is this run's cost
         self.remarks: list[str] = []
         self.warnings: list[str] = []
         self.cleanup = contextlib.ExitStack()
@@ -77,7 +85,9 @@ def kind_of(lane: Lane) -> type[Decider]:
 
 
 def traits_of(lane: Lane) -> Traits:
-    return kind_of(lane).traits
+    """The kind's traits. With a judge, a lane's results can change as a remote decider's do."""
+    traits = kind_of(lane).traits
+    return dataclasses.replace(traits, remote=True) if has_judge(lane) else traits
 
 
 def open_decider(launcher: Launcher, options: RunOptions, contract: Contract) -> Decider:

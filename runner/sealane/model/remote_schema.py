@@ -52,7 +52,9 @@ class HttpTable(ReplyFields, frozen=True, kw_only=True):
     retries: Retries = DEFAULT_RETRIES
 
 
-class OpenAITable(StrictStruct, frozen=True, kw_only=True):
+class ChatTable(StrictStruct, frozen=True, kw_only=True):
+    """An OpenAI-compatible endpoint, as a decider and a judge both name it."""
+
     base_url: Text
     model: Text
     prompt: Text = "{input}"
@@ -60,9 +62,12 @@ class OpenAITable(StrictStruct, frozen=True, kw_only=True):
     api_key_env: Text | None = None
     temperature: float | None = None
     max_tokens: Annotated[int, Meta(ge=1)] | None = None
-    confidence: Literal["logprobs"] | None = None
-    refusal: Absence = "error"
     headers: dict[str, str] = {}
     concurrency: Concurrency | None = None
     requests_per_second: Rate | None = None
     retries: Retries = DEFAULT_RETRIES
+
+
+class OpenAITable(ChatTable, frozen=True, kw_only=True):
+    confidence: Literal["logprobs"] | None = None
+    refusal: Absence = "error"

@@ -1,0 +1,30 @@
+"""The `judge` comparator: a model says whether an answer matches its gold. `engine.judge` asks it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Protocol, cast
+
+from sealane.base.errors import InputError
+from sealane.compare.base import Comparator, Pair, Services, Verdict
+from sealane.model.remote_schema import ChatTable, Text
+
+
+class _Judging(Protocol):
+    def ask_judge(self, pairs: Sequence[Pair]) -> list[Verdict]: ...
+
+
+class Judge(Comparator, frozen=True, kw_only=True):
+    openai: ChatTable
+    prompt: Text | None = None
+    probes: Text | None = None
+
+    def compare(self, pairs: Sequence[Pair], services: Services) -> list[Verdict]:
+        return cast("_Judging", services).ask_judge(pairs)
+
+    def own_sources(self) -> list[Path]:
+        return [Path(__file__).with_name("judge_prompt.py")]
+
+    def audited(self) -> Callable[[Any, Any], Any]:
+        raise InputError(
+            "a judge is measured by each run of its lane. Give it `probes` in [contract.compare]."
+        )
