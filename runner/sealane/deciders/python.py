@@ -12,7 +12,7 @@ class PythonDecider(WorkerDecider):
     def settings(cls, launcher: Launcher) -> set[str] | None:
         """The function's keyword arguments. One that cannot be loaded says why when it is called."""
         launch = launcher.decider()
-        with Pool(dataclasses.replace(launch, target="sealane.workers.entries:keywords"), 1) as pool:
+        with Pool(dataclasses.replace(launch, target=".entries:keywords"), 1) as pool:
             (named,) = pool.map([launch.target])
         return set(named) if isinstance(named, list) else None
 

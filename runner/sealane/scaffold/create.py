@@ -9,6 +9,7 @@ from sealane.base.files import display_path, write_atomic, write_together
 from sealane.compare.table import comparator_of
 from sealane.model.lane import parse_lane
 from sealane.model.workspace import Workspace, check_name
+from sealane.workers.interpreters import toml_line, usual_keys
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _TEMPLATES = _PACKAGE / "scaffold" / "templates"
@@ -45,10 +46,11 @@ def new_lane(
             raise InputError(
                 "say where the gold comes from: give either --oracle MODULE:FUNCTION or --labels WHO."
             )
-        source = f"python = {_quoted(oracle)}" if oracle else f"labels = {_quoted(labels)}"
+        layout = "".join(f"\n{toml_line(*entry)}" for entry in usual_keys(workspace.root).items())
+        source = f"python = {_quoted(oracle)}{layout}" if oracle else f"labels = {_quoted(labels)}"
         values = {
             "name": name,
-            "decider": _quoted(decider),
+            "decider": _quoted(decider) + layout,
             "oracle": source,
             "compare": _quoted(compare or "exact"),
         }

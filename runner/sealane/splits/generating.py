@@ -114,7 +114,7 @@ def _draw(context: LaneContext, seed: int, count: int, known: Iterable[Case]) ->
         inputs.add(input_key(case.input))
         ids.add(case.id)
     timeout = max(_MIN_SECONDS, lane.spec.decider.timeout)
-    with Pool(context.launcher.function("the generator", "sealane.workers.entries:draw", timeout), 1) as pool:
+    with Pool(context.launcher.function("the generator", ".entries:draw", timeout), 1) as pool:
         while (wanted := count - len(drawn.cases)) and not drawn.shortfall:
             [batch] = pool.map([((target, seed, min(wanted, _BATCH)), {})])
             if isinstance(batch, Failure):

@@ -1,5 +1,7 @@
 """Functions of ours that run inside a worker, where they call the user's code."""
 
+from __future__ import annotations
+
 import functools
 import inspect
 import json
@@ -9,7 +11,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from sealane.workers.program import encode, load
+from .program import encode, load
 
 _BATCH_SECONDS = 1
 _BATCH_CHARACTERS = 2**22

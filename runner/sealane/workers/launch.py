@@ -5,6 +5,13 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from sealane.model.lane import Lane
+from sealane.workers.interpreters import (
+    Side,
+    function_folders,
+    functions_side,
+    import_folders,
+    interpreter_of,
+)
 from sealane.workers.sandbox import Sandbox, Sandboxes
 
 # input:     f(item, **keywords)
@@ -27,6 +34,8 @@ class Launch:
     timeout: float = 30
     hash_seed: int = 1
     sandbox: Sandbox = field(default_factory=Sandbox)
+    interpreter: Path | None = None  # None is Sealane's own
+    side: Side | None = None  # the table of lane.toml that sets `interpreter` and `path`
 
     @property
     def is_command(self) -> bool:
@@ -61,24 +70,37 @@ class Launcher:
         return self._serving("a reader", target, "discard")
 
     def _serving(self, role: str, target: str | tuple[str, ...], mode: CallMode) -> Launch:
-        table = self.lane.spec.decider
-        sandbox = self.sandboxes.serving()
-        return Launch(
-            role, target, self.lane.workspace.root, (), mode, table.timeout, self.hash_seed, sandbox
-        )
+        folders = import_folders(self.lane, "decider")
+        path = (self.lane.workspace.root, *folders) if folders else ()
+        timeout = self.lane.spec.decider.timeout
+        return self._launch(role, target, "decider", path, mode, timeout, self.sandboxes.serving())
 
     def oracle(self) -> Launch:
-        table, root = self.lane.spec.oracle, self.lane.workspace.root
+        table, sandbox = self.lane.spec.oracle, self.sandboxes.oracle()
         assert table.target
         mode: CallMode = "arguments" if table.fields else "input"
-        sandbox = self.sandboxes.oracle()
-        path = (root, self.lane.folder)
-        return Launch("the oracle", table.target, root, path, mode, table.timeout, self.hash_seed, sandbox)
+        path = (self.lane.workspace.root, self.lane.folder, *import_folders(self.lane, "oracle"))
+        return self._launch("the oracle", table.target, "oracle", path, mode, table.timeout, sandbox)
 
     def function(self, role: str, target: str, timeout: float = GUARD_SECONDS) -> Launch:
-        """One of the lane's own functions. Each item is `[positional, keywords]`."""
-        root = self.lane.workspace.root
-        path = (self.lane.folder, root)
-        return Launch(
-            role, target, root, path, "arguments", timeout, self.hash_seed, self.sandboxes.function()
+        """One of the lane's own functions, or one of ours. Each item is `[positional, keywords]`."""
+        lane, sandbox = self.lane, self.sandboxes.function()
+        if target.startswith("sealane."):  # It needs our interpreter, and nothing of the user's.
+            return self._launch(role, target, None, (), "arguments", timeout, sandbox)
+        return self._launch(
+            role, target, functions_side(lane), function_folders(lane), "arguments", timeout, sandbox
         )
+
+    def _launch(
+        self,
+        role: str,
+        target: str | tuple[str, ...],
+        side: Side | None,
+        path: tuple[Path, ...],
+        mode: CallMode,
+        timeout: float,
+        sandbox: Sandbox,
+    ) -> Launch:
+        interpreter = interpreter_of(self.lane, side) if side and isinstance(target, str) else None
+        root = self.lane.workspace.root
+        return Launch(role, target, root, path, mode, timeout, self.hash_seed, sandbox, interpreter, side)

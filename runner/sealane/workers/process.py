@@ -16,7 +16,7 @@ from sealane.base.keys import KEY_VARIABLES
 from sealane.workers.confinement import start_confined
 from sealane.workers.launch import Launch
 
-_PROGRAM = str(Path(__file__).with_name("program.py"))
+_BOOT = str(Path(__file__).with_name("boot.py"))
 # The watcher's input closes however the runner ends, SIGKILL included. A worker cannot watch for that itself,
 # since it may be stuck in C code or be another language's program.
 _WATCHER = 'read group; read end; [ -n "$group" ] && kill -s KILL -- "-$group"; rm -rf -- "$0"'
@@ -61,9 +61,8 @@ class Process:
             their_output, self.output = self._pipe(theirs, we_read=True)
             printed = subprocess.DEVNULL if secret else their_output
             private = () if launch.is_command else (their_requests, their_replies)
-            command = (
-                launch.target if launch.is_command else [sys.executable, "-P", _PROGRAM, *map(str, private)]
-            )
+            python = str(launch.interpreter or sys.executable)
+            command = launch.target if launch.is_command else [python, _BOOT, *map(str, private)]
             self._child = start_confined(
                 lambda: subprocess.Popen(
                     command,
@@ -151,6 +150,8 @@ def _environment(launch: Launch, scratch: Path) -> dict[str, str]:
             str(Path(entry).absolute()) for entry in search.split(os.pathsep)
         )
     inherited.pop("PYTHONOPTIMIZE", None)  # It would switch off every guard that is written with `assert`.
+    if launch.interpreter:  # It would lend that Python the standard library of ours.
+        inherited.pop("PYTHONHOME", None)
     if launch.is_command:  # A Python script would trust this bytecode after a quick edit.
         inherited["PYTHONDONTWRITEBYTECODE"] = "1"
     # UTF-8 mode keeps a decider's reading of its own files the same in every locale.

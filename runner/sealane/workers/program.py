@@ -1,8 +1,10 @@
 """The program that a worker runs: load one function, call it on each item, reply line by line.
 
-It imports the standard library alone, so that nothing of ours is in the process beside the user's code.
+It and its relative imports use the standard library of Python 3.9 alone, since they run in the user's interpreter.
 A reply line is the JSON of the returned value. A line that starts with "!" is a message of the worker's own.
 """
+
+from __future__ import annotations
 
 import gc
 import json
@@ -10,25 +12,14 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from importlib import import_module
-from importlib.machinery import SourceFileLoader
-from types import ModuleType
-from typing import Any
+
+from . import watching
 
 MAX_DEPTH = 100
+_DENIED = ("Permission denied", "unable to open database")  # how libraries pass it on
 Function = Callable[..., object]
 
 encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
-
-
-def sibling(name: str) -> Any:
-    """A module beside this file. It is not imported by name, so that the user's code cannot meet or shadow it."""
-    module = ModuleType(name)
-    module.__file__ = os.path.join(os.path.dirname(__file__), f"{name}.py")
-    SourceFileLoader(name, module.__file__).exec_module(module)
-    return module
-
-
-watching = sibling("watching")
 
 
 class Channel:
@@ -52,8 +43,9 @@ class Channel:
 
 
 def load(target: str) -> Function:
+    """A target that starts with a dot is one of ours, beside this file."""
     module, _, attributes = target.partition(":")
-    found: object = import_module(module)
+    found: object = import_module(module, __package__)
     for attribute in attributes.split("."):
         found = getattr(found, attribute)
     if not callable(found):
@@ -75,10 +67,19 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {text}{place}".encode(errors="backslashreplace").decode()
 
 
+def clue(error: BaseException) -> list[str]:
+    """What kind of failure it is and what it concerns, from which the runner words a hint."""
+    if isinstance(error, ImportError):
+        return ["import", error.name or ""]
+    if isinstance(error, PermissionError) or any(sign in describe(error) for sign in _DENIED):
+        return ["denied", ""]
+    return ["", ""]
+
+
 def depth(value: object) -> int:
     if isinstance(value, dict):
         value = list(value.values())
-    return 1 + max(map(depth, value), default=0) if isinstance(value, list | tuple) else 0
+    return 1 + max(map(depth, value), default=0) if isinstance(value, (list, tuple)) else 0
 
 
 def reply_line(value: object) -> bytes:
@@ -114,7 +115,7 @@ def serve(function: Function, batches: Iterator[bytes], channel: Channel) -> Non
     for batch in batches:
         keywords, items = json.loads(batch)
         # A function may change a list or a table in its config, and the next case must not see that.
-        mutable = any(isinstance(value, list | dict) for value in keywords.values()) and json.dumps(keywords)
+        mutable = any(isinstance(value, (list, dict)) for value in keywords.values()) and json.dumps(keywords)
         for item in items:
             try:
                 value = function(item, **(json.loads(mutable) if mutable else keywords))
@@ -125,12 +126,14 @@ def serve(function: Function, batches: Iterator[bytes], channel: Channel) -> Non
                     loop = loop or asyncio.new_event_loop()
                     value = loop.run_until_complete(value)
             except BaseException as error:
-                channel.tell("failed", describe(error))
+                channel.tell("failed", [describe(error), *clue(error)])
                 continue
             try:
                 line = reply_line(value)
             except Exception as error:
-                channel.tell("failed", f"the reply is not JSON: {describe(error).partition(' (at ')[0]}")
+                channel.tell(
+                    "failed", [f"the reply is not JSON: {describe(error).partition(' (at ')[0]}", "", ""]
+                )
             else:
                 channel.send(line)
 
@@ -150,11 +153,7 @@ def main() -> None:
     try:
         function = adapt(load(start["target"]), start["mode"])
     except BaseException as error:
-        channel.tell("unloadable", describe(error))
+        channel.tell("unloadable", [describe(error), *clue(error)])
         return
     channel.tell("ready", None)
     serve(function, batches, channel)
-
-
-if __name__ == "__main__":
-    main()

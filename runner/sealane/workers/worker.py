@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 import time
 from typing import Any
 
@@ -12,7 +11,7 @@ from sealane.base import canonical
 from sealane.base.errors import InputError
 from sealane.base.text import brief
 from sealane.model.replies import Failure
-from sealane.workers.confinement import landlock_version
+from sealane.workers.hints import hint
 from sealane.workers.launch import Launch, Loaded
 from sealane.workers.process import Process
 
@@ -37,6 +36,7 @@ class Worker:
         self._loaded = loaded
         self._partial = bytearray()
         self._has_replied = False
+        self._hints: dict[tuple[str, str], str] = {}
         if not launch.is_command:
             path = [str(folder) for folder in launch.path or (launch.folder,)]
             # A folder's name need not be Unicode, which only the standard encoder can carry.
@@ -78,7 +78,9 @@ class Worker:
             self._check_silence()
             return []
         if not data:
-            self.fault = Failure(self.process.explain_exit(), "crash")
+            cause = self.process.explain_exit()
+            clue = "denied" if "Permission denied" in cause else ""  # Another program has only its words.
+            self.fault = Failure(self._failure(cause, clue, "").message, "crash")
             return []
         self._partial += data
         if b"\n" not in data:
@@ -142,10 +144,15 @@ class Worker:
         elif kind == "ready":
             self.ready, self.last_heard = True, time.monotonic()
         elif kind == "unloadable" and not self.ready:
-            self.fault = Failure(content)
+            self.fault = self._failure(*content)
         else:
-            return [self.explained(Failure(content))]
+            return [self.explained(self._failure(*content))]
         return []
+
+    def _failure(self, message: str, clue: str, subject: str) -> Failure:
+        if (clue, subject) not in self._hints:
+            self._hints[clue, subject] = hint(self.launch, clue, subject)
+        return Failure(f"{message}\n{self._hints[clue, subject]}".removesuffix("\n"))
 
     def _command_results(self, lines: bytes) -> list[Any]:
         results = []
@@ -160,26 +167,10 @@ class Worker:
 
     def explained(self, failure: Failure) -> Failure:
         """The failure as the user may see it."""
-        if self.launch.sandbox.secret:
-            return Failure("withheld, since the case is sealed")
-        return Failure(failure.message + _hint(failure.message), failure.kind)
+        return Failure("withheld, since the case is sealed") if self.launch.sandbox.secret else failure
 
     def finish(self) -> None:
         # If a command's replies have slipped, its last one may take as long as any case.
         self.process.hang_up(self.launch.timeout if self.launch.is_command else 0.5)
         if self.launch.is_command:
             self.receive()  # Nothing is due, so any line now is one too many.
-
-
-def _hint(message: str) -> str:
-    if message.startswith("ModuleNotFoundError"):
-        return (
-            f"\nModules are found from the workspace root, PYTHONPATH and what is installed for {sys.executable}. "
-            "For a src/ layout, install your project there or set PYTHONPATH=src."
-        )
-    if ("Permission denied" in message or "unable to open database" in message) and landlock_version():
-        return (
-            "\nWorkers are confined: they cannot read gold, nor read back a file created directly in the workspace "
-            "root or above it. Keep such files in TMPDIR, or in a folder that exists before the run."
-        )
-    return ""

@@ -1,0 +1,55 @@
+"""What to change in lane.toml, for the failures of a worker that have a usual cure."""
+
+import sys
+from pathlib import Path
+
+from sealane.workers.confinement import landlock_version
+from sealane.workers.interpreters import toml_line, usual_keys
+from sealane.workers.launch import Launch
+
+
+def hint(launch: Launch, clue: str, subject: str) -> str:
+    """A line to add to a failure's message. `clue` is the worker's word for what went wrong: see `program.clue`."""
+    if clue == "import":
+        return _import_hint(launch, subject)
+    if clue == "denied" and landlock_version():
+        return (
+            "Workers are confined: they cannot read gold, nor read back a file created directly in the workspace "
+            "root or above it. Keep such files in TMPDIR, or in a folder that exists before the run."
+        )
+    return ""
+
+
+def _import_hint(launch: Launch, module: str) -> str:
+    python = launch.interpreter or sys.executable
+    if launch.side is None:
+        return f"Modules are found from the current folder, PYTHONPATH and what is installed for {python}."
+    lines = []
+    if not launch.interpreter and (interpreter := usual_keys(launch.folder).get("interpreter")):
+        lines.append(toml_line("interpreter", interpreter))
+    if folder := _folder_with(launch, module):
+        lines.append(toml_line("path", [folder]))
+    if lines:
+        return f"Add to [{launch.side}] in lane.toml:\n  " + "\n  ".join(lines)
+    found = (
+        f"Modules are found from the workspace root, `path`, PYTHONPATH and what is installed for {python}."
+    )
+    if launch.interpreter:
+        return f'{found} Install it there, or add its folder to [{launch.side}], as in path = ["src"].'
+    return (
+        f"{found} To use your project's own environment and folders, add to [{launch.side}] in lane.toml:\n"
+        '  interpreter = ".venv/bin/python"\n  path = ["src"]'
+    )
+
+
+def _folder_with(launch: Launch, module: str) -> str | None:
+    """A folder near the top of the workspace that holds the module, and is not searched yet."""
+    top = module.partition(".")[0]
+    if not top.isidentifier():
+        return None
+    for pattern in (f"src/{top}", f"*/{top}.py", f"*/{top}/__init__.py", f"*/src/{top}", f"*/*/src/{top}"):
+        for found in sorted(launch.folder.glob(pattern)):
+            folder: Path = (found.parent if found.name == "__init__.py" else found).parent
+            if folder not in launch.path and not (folder / "__init__.py").exists():
+                return folder.relative_to(launch.folder).as_posix()
+    return None
