@@ -14,12 +14,19 @@ from sealane.model.workspace import Workspace
 
 @dataclass(frozen=True)
 class Sandbox:
-    """What a worker may reach. With `secret`, it writes to a scratch folder only, and its output is dropped."""
+    """What a worker may reach."""
 
     hidden: tuple[Path, ...] = ()
     read: tuple[Path, ...] = ()
     write: tuple[Path, ...] = ()
-    secret: bool = False
+    secret: bool = False  # its cases are sealed, so its output is dropped
+    trial: bool = False  # its cases are open, but it is confined as if they were sealed
+    network: bool = True
+
+    @property
+    def is_read_only(self) -> bool:
+        """Whether nothing that it writes outlives it, but for `write`."""
+        return self.secret or self.trial
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,7 @@ class Sandboxes:
 
     lane: Lane
     secret: bool
+    trial: bool = False
 
     def serving(self) -> Sandbox:
         """For the decider and the readers."""
