@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
+from sealane.model.probes import Probe
 from sealane.reliability import edits
-from sealane.reliability.probes import Probe
 from sealane.reliability.report import HARD_MODES, WEIGHTS, Outcome
 from sealane.reliability.rules import Judge, Rule, Trial, shrink_crash
 from sealane.reliability.verifier import AuditedVerifier, Reading

@@ -10,8 +10,8 @@ from typing import Any
 
 from sealane.base import canonical
 from sealane.base.errors import InputError, SealaneError
+from sealane.model.probes import Probe
 from sealane.reliability.audit import Audit
-from sealane.reliability.probes import Probe
 from sealane.reliability.report import ReliabilityReport
 from sealane.reliability.verifier import AuditedVerifier
 

@@ -17,10 +17,10 @@ from sealane.engine.run import make_header
 from sealane.engine.scoresheet import Scoresheet
 from sealane.model.cases import Case, Splits
 from sealane.model.lane import load_lane
+from sealane.model.probes import Probe
 from sealane.model.problems import score_problems
 from sealane.model.report import Header
 from sealane.model.workspace import Workspace
-from sealane.reliability.probes import Probe
 from sealane.reliability.report import Outcome
 from sealane.reliability.verifier import AuditedVerifier
 from sealane.verifiers.comparators import as_text

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from sealane.base.text import brief
-from sealane.reliability.probes import Probe
+from sealane.model.probes import Probe
 from sealane.reliability.report import HARD_MODES, Outcome
 from sealane.reliability.verifier import AuditedVerifier, Reading
 

@@ -22,8 +22,8 @@ import cloudpickle  # type: ignore[import-untyped, unused-ignore]
 from sealane.base.errors import InputError
 from sealane.base.text import nearest
 from sealane.compare.table import COMPARATORS, make_comparator
+from sealane.model.probes import Probe
 from sealane.model.replies import Failure
-from sealane.reliability.probes import Probe
 from sealane.workers.launch import Launch
 from sealane.workers.pool import LoadError, Pool
 

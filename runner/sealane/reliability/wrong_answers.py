@@ -8,7 +8,7 @@ from decimal import Decimal, localcontext
 from random import Random
 from typing import Any
 
-from sealane.reliability.probes import Probe
+from sealane.model.probes import Probe
 from sealane.verifiers.comparators import final_answer
 from sealane.verifiers.equality import same_math
 from sealane.verifiers.marks import Mark, stated
