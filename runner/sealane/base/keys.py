@@ -3,6 +3,7 @@
 import getpass
 import os
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from sealane.base.files import clean_text, expand_home
 KEY_VARIABLES = ("SEALANE_KEY", "SEALANE_KEY_FILE", "SEALANE_KEY_PASSPHRASE")
 MAX_KEY_BYTES = 2**20
 _PROTECTED = (b"age-encryption.org/", b"-----BEGIN AGE ENCRYPTED FILE-----")
+_UNSUPPORTED = {"AGE-PLUGIN-": "a plugin's", "AGE-SECRET-KEY-PQ-": "a post-quantum"}
+_BUSY_TRIES, _BUSY_PAUSE = 40, 0.05
 
 
 def key_files() -> list[Path]:
@@ -35,7 +38,24 @@ def key_lines(data: bytes, where: str) -> list[tuple[int, str]]:
     return [(number, line) for number, line in enumerate(lines, 1) if line]
 
 
-def parse_identity(text: str, where: str) -> Any:
+def parse_identities(lines: list[tuple[int, str]], where: str) -> list[Any]:
+    """The X25519 identities on these lines. age's other kinds may stand beside them, and are passed over."""
+    usable = [(number, text) for number, text in lines if not _unsupported_kind(text)]
+    if lines and not usable:
+        number, text = lines[0]
+        raise InputError(
+            f"{where}:{number}: this is {_unsupported_kind(text)} age identity, which Sealane cannot use. It "
+            "derives its signing key from an X25519 identity, which starts with AGE-SECRET-KEY-1. "
+            "`sealane holdout keygen` makes one."
+        )
+    return [_parse_identity(text, f"{where}:{number}") for number, text in usable]
+
+
+def _unsupported_kind(text: str) -> str | None:
+    return next((kind for start, kind in _UNSUPPORTED.items() if text.upper().startswith(start)), None)
+
+
+def _parse_identity(text: str, where: str) -> Any:
     import pyrage
 
     try:
@@ -65,12 +85,22 @@ def _unlock(data: bytes, where: str) -> bytes:
     import pyrage
 
     data = data if data.startswith(_PROTECTED[0]) else data.strip() + b"\n"
-    try:
-        return bytes(pyrage.passphrase.decrypt(data, _passphrase(where)))
-    except pyrage.DecryptError as error:
-        raise InputError(
-            f"cannot open {where}: the passphrase is wrong, or it is not a whole key file ({error})."
-        ) from None
+    passphrase = _passphrase(where)
+    for _ in range(_BUSY_TRIES):
+        try:
+            return bytes(pyrage.passphrase.decrypt(data, passphrase))
+        except pyrage.DecryptError as error:
+            # age times a few milliseconds of work, and refuses a file that would take over 16 seconds at that
+            # pace, so one pause by the scheduler is enough. pyrage has one class of error for every cause.
+            if "Excessive work" not in str(error):
+                raise InputError(
+                    f"cannot open {where}: the passphrase is wrong, or it is not a whole key file ({error})."
+                ) from None
+        time.sleep(_BUSY_PAUSE)
+    raise InputError(
+        f"cannot open {where}: age would not try the passphrase, since that would take this machine too long. "
+        "It is very busy, or much slower than the one that protected the key. Try again when it is idle."
+    )
 
 
 def _passphrase(what: str) -> str:

@@ -17,7 +17,7 @@ from sealane.base import canonical
 from sealane.base.documents import check_format
 from sealane.base.errors import InputError
 from sealane.base.files import display_path, locked, read_bytes, read_text, write_atomic
-from sealane.base.keys import MAX_KEY_BYTES, derive_secret, key_lines, parse_identity
+from sealane.base.keys import MAX_KEY_BYTES, derive_secret, key_lines, parse_identities
 
 _KEY_FORMAT = 1
 _PUBLIC_PREFIX = "ed25519:"
@@ -47,9 +47,10 @@ class SigningKey:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a key from `sealane panel keygen` or from `sealane holdout keygen`."""
-        where, lines = display_path(Path(path)), [line for _, line in _content_lines(Path(path))]
-        if lines and lines[0].upper().startswith("AGE-SECRET-KEY-"):
-            return cls.from_identity(parse_identity(lines[0], where))
+        where, numbered = display_path(Path(path)), _content_lines(Path(path))
+        lines = [line for _, line in numbered]
+        if lines and lines[0].upper().startswith("AGE-"):
+            return cls.from_identity(parse_identities(numbered, where)[0])
         found = _SECRET.fullmatch(lines[0]) if len(lines) == 1 else None
         if found:
             check_format({"format": int(found[1])}, where, _KEY_FORMAT)

@@ -87,7 +87,10 @@ def keygen(out: Path | None, protect: bool, existing: bool) -> None:
 )
 @click.option("--min-coverage", type=click.FloatRange(0, 1), help="The split's own coverage floor.")
 @click.option("--set", "config", multiple=True, metavar="KEY=VALUE", help="The split's config, in TOML.")
-def seal(file: Path, lane_name: str, split: str, config: Names, **terms: Any) -> None:
+@click.option(
+    "--drop-duplicates", is_flag=True, help="Leave out repeated inputs, and those that an open split has."
+)
+def seal(file: Path, lane_name: str, split: str, config: Names, drop_duplicates: bool, **terms: Any) -> None:
     """Check a JSON Lines file of cases, encrypt it, and declare it in the lane. The file is left as it is.
 
     With - for FILE, the cases come from standard input.
@@ -102,9 +105,9 @@ def seal(file: Path, lane_name: str, split: str, config: Names, **terms: Any) ->
     file = Path("/dev/stdin") if str(file) == "-" else expand_home(file)
     cases = _cases_to_seal(file, lane_name, split)
     settings = {name: value for name, value in terms.items() if value is not None}
-    sealing = seal_cases(lane, split, cases, settings=settings, source=file)
+    sealing = seal_cases(lane, split, cases, settings=settings, source=file, drop_duplicates=drop_duplicates)
     say(
-        f"Sealed {plural(len(cases), 'case')} in {display_path(sealing.path)}, with commitment {sealing.commitment}."
+        f"Sealed {plural(sealing.cases, 'case')} in {display_path(sealing.path)}, with commitment {sealing.commitment}."
     )
     say(f"It opens for: {', '.join(sealing.recipients)}")
     if file.is_file():

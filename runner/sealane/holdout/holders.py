@@ -49,7 +49,13 @@ def _recipient(text: str, where: str) -> str:
     try:
         return str(pyrage.x25519.Recipient.from_str(text))
     except pyrage.RecipientError:
-        what = "a private key, to be kept secret" if "SECRET" in text.upper() else "not an age public key"
+        # In Bech32 the last 1 ends the prefix, and only an X25519 recipient has the bare prefix `age`.
+        if text.lower().rpartition("1")[0].startswith("age1"):
+            raise InputError(
+                f"{where}: this is a plugin's or a post-quantum age recipient. Sealane takes X25519 ones alone."
+            ) from None
+        is_secret = "SECRET" in text.upper() or text.upper().startswith("AGE-PLUGIN-")
+        what = "a private key, to be kept secret" if is_secret else "not an age public key"
         raise InputError(f"{where}: this is {what}. A recipient starts with age1.") from None
 
 

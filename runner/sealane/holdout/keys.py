@@ -12,7 +12,7 @@ import pyrage
 from sealane.base.errors import InputError
 from sealane.base.files import display_path, expand_home, read_bytes, write_atomic
 from sealane.base.git import exposure, would_track
-from sealane.base.keys import MAX_KEY_BYTES, derive_secret, has_passphrase, key_lines, parse_identity
+from sealane.base.keys import MAX_KEY_BYTES, derive_secret, has_passphrase, key_lines, parse_identities
 from sealane.base.signing import SigningKey
 from sealane.holdout import demonstration
 
@@ -95,7 +95,7 @@ def key_exposures(root: Path) -> Iterator[str]:
 
 
 def parse_keys(data: bytes, where: str) -> list[Key]:
-    keys = [Key(parse_identity(text, f"{where}:{number}")) for number, text in key_lines(data, where)]
+    keys = [Key(identity) for identity in parse_identities(key_lines(data, where), where)]
     if not keys:
         raise InputError(f"{where} holds no key. A key is a line that starts with AGE-SECRET-KEY-1.")
     return keys

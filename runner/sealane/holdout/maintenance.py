@@ -130,14 +130,15 @@ def mend(store: Store, keys: list[Key]) -> int:
     with store.lock():
         seal = store.seal()
         key = store.holder(seal, keys)
-        known = list(store.remembered(local=True))
+        known = store.remembered(seal)
         ledger = chain_to(seal.head, known)
         if ledger is None:
             raise Untrusted(
                 f"{display_path(store.ledger_path)} cannot be mended here, since some of its entries are in neither "
                 "git history nor this checkout. Mend it where its last look was taken, or retire the split."
             )
-        ledger = ledger.with_copies(authentic(known, seal, store.trusted(seal), ledger), seal, key.signing)
+        known = authentic(known, seal, store.trusted(seal), ledger)
+        ledger = ledger.continued(known).with_copies(known, seal, key.signing)
         store.save(seal, ledger, key)
     return len(ledger.looks)
 

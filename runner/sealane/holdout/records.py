@@ -66,6 +66,12 @@ class Seal(Record, frozen=True, kw_only=True):
     salt: str | None = None  # published when the split is retired
     demonstration: bool = False
 
+    def entries_in(self, ledgers: Iterable[bytes]) -> Iterator["Entry"]:
+        """The entries that these texts hold for this seal's commitment, unchecked."""
+        mark = self.commitment.encode()
+        found = salvage(data for data in ledgers if mark in data)
+        return (entry for entry in found if entry.commitment == self.commitment)
+
 
 class Entry(Record, frozen=True, kw_only=True):
     """A line of the ledger. A look is charged before decrypting, and a result follows it."""
@@ -141,6 +147,18 @@ class Ledger:
     def looks(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.kind == "look"]
 
+    @property
+    def last_result(self) -> Entry | None:
+        results = (entry for entry in reversed(self.entries) if entry.kind == "result")
+        return max(results, key=lambda entry: entry.time, default=None)
+
+    @property
+    def inherited_failure(self) -> Entry | None:
+        """The failure of the same cases under an earlier seal, until a look under this one has a result."""
+        last = self.last_result
+        is_untried = all(entry.copy_of for entry in self.entries if entry.kind == "result")
+        return last if last and is_untried and last.status != "passed" else None
+
     def of(self, fingerprint: str) -> list[Entry]:
         return [entry for entry in self.entries if entry.fingerprint == fingerprint]
 
@@ -160,6 +178,14 @@ class Ledger:
                 entry, lane=seal.lane, split=seal.split, commitment=seal.commitment, copy_of=entry.origin
             )
             ledger = ledger.with_entry(copy, key)
+        return ledger
+
+    def continued(self, known: Iterable[Entry]) -> "Ledger":
+        """With those of `known` that follow from its head, as they were written."""
+        following = {entry.previous: entry for entry in known}
+        ledger = self
+        while ledger.head in following:
+            ledger = Ledger((*ledger.entries, following[ledger.head]))
         return ledger
 
     def as_bytes(self) -> bytes:
@@ -192,6 +218,14 @@ def salvage(versions: Iterable[bytes]) -> Iterator[Entry]:
     for line in dict.fromkeys(line for data in versions for line in data.splitlines()):
         with contextlib.suppress(Untrusted):
             yield parse(line, Entry, "")
+
+
+def signed_seals(versions: Iterable[bytes]) -> Iterator[Seal]:
+    """Those of these texts that are seals with a true signature, by any key."""
+    for data in dict.fromkeys(versions):
+        with contextlib.suppress(Untrusted):
+            if not (seal := parse(data, Seal, "")).signature_problem():
+                yield seal
 
 
 def chain_to(head: str | None, entries: Iterable[Entry]) -> Ledger | None:

@@ -1,6 +1,5 @@
 """Sealing cases: check them, encrypt them, sign the commitment, and declare the split."""
 
-import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +12,13 @@ from sealane.base.git import exposure
 from sealane.base.text import listing, plural
 from sealane.engine.context import LaneContext
 from sealane.holdout import demonstration
+from sealane.holdout.duplicates import distinct_cases
+from sealane.holdout.history import LEDGER_SUFFIX, SEAL_SUFFIX
 from sealane.holdout.holders import Holders, edit_holders, read_holders
 from sealane.holdout.keys import Key, key_exposures, load_keys
-from sealane.holdout.records import DEFAULT_LOOKS, FORMAT, Entry, Ledger, Seal, Untrusted
-from sealane.holdout.store import SEAL_SUFFIX, Store, case_lines, encrypt, make_payload
-from sealane.model.cases import Case, input_key, parse_cases, read_cases
+from sealane.holdout.records import DEFAULT_LOOKS, FORMAT, Entry, Ledger, Seal, salvage, signed_seals
+from sealane.holdout.store import Store, case_lines, encrypt, make_payload
+from sealane.model.cases import Case, parse_cases
 from sealane.model.lane import Lane, edited_lane_file, load_lane, parse_lane
 from sealane.model.workspace import check_name
 
@@ -27,6 +28,7 @@ class Sealing:
     """What sealing wrote."""
 
     path: Path
+    cases: int
     commitment: str
     recipients: list[str]
     warnings: list[str]
@@ -39,6 +41,7 @@ def seal_cases(
     *,
     settings: dict[str, Any] | None = None,
     source: Path | None = None,
+    drop_duplicates: bool = False,
 ) -> Sealing:
     """Seal with the key in the environment. No plaintext reaches the disk.
 
@@ -47,6 +50,7 @@ def seal_cases(
     """
     check_free(lane, check_name(split, "split"))
     key = _sealing_key(lane, split)
+    cases, warnings = distinct_cases(lane, cases, source, drop=drop_duplicates)
     lines = case_lines(cases)
     plaintext = make_payload(lines)
     table = {"path": None, "sealed": canonical.sha256(plaintext), **(settings or {})}
@@ -54,7 +58,7 @@ def seal_cases(
         lane.workspace, lane.name, edited_lane_file(lane, ("splits", split), table).decode()
     )
     _check_cases(declared, split, lines, cases, source)
-    warnings = [*_exposures(lane, cases, source), *key_exposures(lane.workspace.root)]
+    warnings += [*_exposures(lane, source), *key_exposures(lane.workspace.root)]
     if not declared.open_splits:
         warnings.append(
             f"Lane {lane.name} needs an open split too, since `pin` and `verify` score those alone."
@@ -93,7 +97,7 @@ def seal_cases(
         write_atomic(lane.file, edited_lane_file(lane, ("splits", split), table))
     if key.is_demonstration:
         warnings.append(demonstration.LABEL)
-    return Sealing(store.cipher_path, seal.commitment, recipients, warnings)
+    return Sealing(store.cipher_path, len(cases), seal.commitment, recipients, warnings)
 
 
 def check_free(lane: Lane, split: str) -> None:
@@ -139,37 +143,31 @@ def _check_cases(lane: Lane, split: str, lines: bytes, given: Sequence[Case], so
         raise UnsoundError(f"guard {failed.name} failed, so nothing was sealed.{problems}")
 
 
-def _exposures(lane: Lane, cases: Sequence[Case], source: Path | None) -> Iterator[str]:
+def _exposures(lane: Lane, source: Path | None) -> Iterator[str]:
     if source and (how := exposure(source, lane.workspace.root)):
         yield f"{display_path(source)} {how}, and there anyone can read these cases."
     elif source and source.resolve().is_relative_to(lane.workspace.root):
         yield f"{display_path(source)} is inside the workspace, where people and deciders can read it."
-    inputs = {input_key(case.input) for case in cases}
-    for name in lane.open_splits:
-        with contextlib.suppress(InputError):  # A broken open split is for `run` to report.
-            if shared := inputs.intersection(input_key(c.input) for c in read_cases(lane.split_path(name))):
-                yield f"The open split {name} holds {plural(len(shared), 'input')} of these cases."
 
 
-def _earlier_looks(store: Store, seal: Seal) -> Iterator[Entry]:
-    """The looks at the same inputs under any name, and at whatever had this name and was not retired."""
-    workspace = store.lane.workspace
-    others = [
-        Store(Lane(path.parent.name, workspace, store.lane.spec), path.name.removesuffix(SEAL_SUFFIX))
-        for path in sorted(workspace.holdout.glob(f"*/*{SEAL_SUFFIX}"))
-        if path != store.seal_path
+def _earlier_looks(store: Store, seal: Seal) -> list[Entry]:
+    """The looks and results for the same inputs under any name, and the looks at whatever had this name."""
+    history, folder = store.history, store.lane.workspace.holdout
+    written = [*history.written_in_checkout(), *history.written_in_clone()]
+
+    def versions(suffix: str) -> list[bytes]:
+        return [*history.committed(suffix), *map(read_bytes, sorted(folder.glob(f"*/*{suffix}")))]
+
+    seals = list(signed_seals([*versions(SEAL_SUFFIX), *b"".join(written).splitlines()]))
+    same = {earlier.commitment for earlier in seals if earlier.content == seal.content}
+    retired = {earlier.commitment for earlier in seals if earlier.salt}
+    files = (store.ledger_path, history.checkout_file(seal.lane, seal.split))
+    namesakes = [*history.committed_at(store.ledger_path), *(read_bytes(f) for f in files if f.is_file())]
+    entries = [
+        *(entry for entry in salvage([*versions(LEDGER_SUFFIX), *written]) if entry.commitment in same),
+        *(entry for entry in salvage(namesakes) if entry.kind == "look" and entry.commitment not in retired),
     ]
-    for other in (store, *others):
-        try:
-            earlier = other.unchecked_seal()
-        except Untrusted:
-            counts = other is store
-        else:
-            counts = earlier.content == seal.content or (other is store and earlier.salt is None)
-        if counts:
-            for entry in other.remembered(local=True):
-                if entry.kind == "look" and not entry.signature_problem():
-                    yield entry
+    return [entry for entry in entries if not entry.signature_problem()]
 
 
 def _set_aside(store: Store) -> list[str]:

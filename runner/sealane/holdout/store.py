@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,11 +12,12 @@ import pyrage
 from sealane.base import canonical
 from sealane.base.documents import check_format
 from sealane.base.errors import InputError
-from sealane.base.files import display_path, locked, read_bytes, write_atomic, write_together
-from sealane.base.git import committed_versions
+from sealane.base.files import display_path, locked, read_bytes, write_together
 from sealane.base.jsonl import stored_header
 from sealane.base.text import nearest
 from sealane.holdout import demonstration
+from sealane.holdout.history import LEDGER_SUFFIX, History
+from sealane.holdout.history import SEAL_SUFFIX as SEAL_SUFFIX
 from sealane.holdout.holders import Outside, outside_signers, read_holders
 from sealane.holdout.keys import Key
 from sealane.holdout.records import (
@@ -29,14 +30,13 @@ from sealane.holdout.records import (
     Untrusted,
     parse,
     parse_ledger,
-    salvage,
     signed,
+    signed_seals,
 )
 from sealane.model.cases import Case, parse_cases
 from sealane.model.lane import Lane, load_lane
 from sealane.model.workspace import Workspace
 
-SEAL_SUFFIX = ".seal.json"
 _MEND = "A key holder can restore it with `sealane holdout mend`."
 
 
@@ -65,7 +65,7 @@ class Store:
 
     @property
     def ledger_path(self) -> Path:
-        return self.folder / f"{self.split}.ledger.jsonl"
+        return self.folder / f"{self.split}{LEDGER_SUFFIX}"
 
     @property
     def receipts_folder(self) -> Path:
@@ -75,9 +75,8 @@ class Store:
         return self.receipts_folder / f"{fingerprint[:16]}.json"
 
     @property
-    def _local_path(self) -> Path:
-        """Every entry written in this checkout. It outlives `git restore holdout/`."""
-        return self.lane.workspace.state / "looks" / self.lane.name / f"{self.split}.jsonl"
+    def history(self) -> History:
+        return History(self.lane.workspace)
 
     def lock(self) -> contextlib.AbstractContextManager[None]:
         return locked(self.folder) if self.folder.is_dir() else contextlib.nullcontext()
@@ -125,38 +124,54 @@ class Store:
         )
 
     def ledger(self, seal: Seal, *, local: bool) -> Ledger:
-        """The ledger, once it is known to be whole. With `local`, looks that were never committed count too."""
+        """The ledger, once it is known to be whole. With `local`, looks on other branches count too."""
         where, trusted = display_path(self.ledger_path), self.trusted(seal)
         if self._was_retired(seal, trusted):
             raise Untrusted(
                 f"{self} was retired, so its cases are known. Finish with `sealane holdout retire`."
             )
-        local = local and not seal.demonstration  # Whoever tries the demonstration may discard what it wrote.
         try:
             ledger = parse_ledger(self._read(self.ledger_path), where, seal, trusted)
         except Untrusted as error:
             raise Untrusted(f"{error} {_MEND}") from None
-        if lost := authentic(ledger.lacks(self.remembered(local=local)), seal, trusted, ledger):
+        if lost := authentic(self._lost(seal, ledger, local=local), seal, trusted, ledger):
             raise Untrusted(
                 f"{where}: the ledger was rolled back or forked: it lacks the {lost[0].kind} of "
                 f"{lost[0].time}, which git history or this checkout remembers. {_MEND}"
             )
         return ledger
 
+    def _lost(self, seal: Seal, ledger: Ledger, *, local: bool) -> list[Entry]:
+        """The entries that the ledger should hold and does not, unchecked."""
+        history = self.history
+        lost = ledger.lacks(seal.entries_in(history.committed(LEDGER_SUFFIX)))
+        if seal.demonstration:  # Whoever tries the demonstration may discard what it wrote.
+            return lost
+        in_checkout = history.written_in_checkout()
+        if local:
+            lost += ledger.lacks(seal.entries_in(in_checkout))
+        if written := ledger.lacks(seal.entries_in([*in_checkout, *history.written_in_clone()])):
+            # A look that another branch holds is not lost, unless it is a later word on code that was judged here.
+            branches = seal.entries_in(history.ledgers_ahead("--branches", "--remotes"))
+            elsewhere = {entry.origin for entry in branches}
+            lost += (each for each in written if each.origin not in elsewhere or ledger.of(each.fingerprint))
+        return lost
+
     def _was_retired(self, seal: Seal, trusted: frozenset[str]) -> bool:
         """Putting back the seal from before a retirement does not make the cases secret again."""
-        for data in committed_versions(self.lane.workspace.root, self.seal_path):
-            with contextlib.suppress(Untrusted):
-                old = parse(data, Seal, "")
-                if old.salt and old.commitment == seal.commitment and not old.signature_problem(trusted):
-                    return True
-        return seal.salt is not None
+        marks = (seal.commitment.encode(), b'"salt"')
+        versions = (data for data in self.history.committed(SEAL_SUFFIX) if all(m in data for m in marks))
+        return seal.salt is not None or any(
+            old.salt and old.commitment == seal.commitment and old.signer in trusted
+            for old in signed_seals(versions)
+        )
 
-    def remembered(self, *, local: bool) -> Iterator[Entry]:
-        """Every entry that this split's ledger is known to have held, unchecked."""
-        paths = [self.ledger_path, self._local_path] if local else [self.ledger_path]
-        history = committed_versions(self.lane.workspace.root, self.ledger_path)
-        return salvage([*history, *(read_bytes(path) for path in paths if path.is_file())])
+    def remembered(self, seal: Seal) -> list[Entry]:
+        """Every entry that this seal's ledger is known to have held, unchecked."""
+        history = self.history
+        present = [read_bytes(self.ledger_path)] if self.ledger_path.is_file() else []
+        written = [*history.written_in_checkout(), *history.written_in_clone()]
+        return list(seal.entries_in([*history.committed(LEDGER_SUFFIX), *present, *written]))
 
     def budget(self, seal: Seal, ledger: Ledger) -> int:
         """lane.toml can lower a budget. Nothing raises one."""
@@ -198,12 +213,10 @@ class Store:
         files: dict[Path, bytes | Iterable[bytes]] = {self.ledger_path: ledger.as_bytes()}
         if receipt:
             files[self.receipt_path(receipt.fingerprint)] = receipt.as_page()
-        files[self.seal_path] = signed(msgspec.structs.replace(seal, head=ledger.head), key.signing).as_page()
+        seal = signed(msgspec.structs.replace(seal, head=ledger.head), key.signing)
+        files[self.seal_path] = seal.as_page()
         write_together(files)
-        self.lane.workspace.make_state()
-        earlier = read_bytes(self._local_path) if self._local_path.is_file() else b""
-        lines = dict.fromkeys([*earlier.splitlines(), *ledger.as_bytes().splitlines()])
-        write_atomic(self._local_path, (line + b"\n" for line in lines))
+        self.history.remember(seal, ledger)
 
     def _read(self, path: Path) -> bytes:
         if not path.is_file():

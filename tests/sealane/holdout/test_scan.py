@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import hashlib
 import io
 import json
 import lzma
@@ -11,6 +12,7 @@ import pytest
 
 from sealane.holdout.scan.contents import Contents
 from sealane.holdout.scan.passages import Passages
+from support.project import Project
 
 FERRY = "A ferry carries 48 cars across the strait each morning and 17 more after dusk. How many cars cross in a day?"
 KILN = 'Zoë fires 9 "large" bowls in her kiln,\nthen glazes 4 of them blue. How many stay plain?'
@@ -139,3 +141,49 @@ def test_scan_hides_a_name_that_quotes_a_case_and_says_what_it_left_unread(vault
     assert outcome.code == 1 and "cache/(a name that quotes a case):1: copy" in outcome.out
     assert "ferry" not in outcome.text
     assert "paper.pdf: PDF" in outcome.err and "lane other" in outcome.err
+
+
+def places(project):
+    found = project.sealane("holdout", "scan", "--json").json
+    return {each["place"] for each in found["findings"]}, " ".join(found["skipped"])
+
+
+def test_each_leak_names_the_commit_that_brought_it(vault):
+    vault.sealed(cases=CASES).commit()
+    commits = []
+    for text in (FERRY, KILN, "clean", FERRY):
+        vault.write("notes.txt", text)
+        vault.commit()
+        commits.append(vault.git("rev-parse", "HEAD").stdout.decode()[:7])
+    found = vault.sealane("holdout", "scan", "--json").json["findings"]
+    assert {each["commit"] for each in found} == {None, *commits[:2]}
+
+
+def test_a_submodules_history_is_scanned_or_said_to_be_missing(vault):
+    library = Project(vault.outside / "library")
+    library.write("gone.txt", FERRY)
+    library.commit()
+    library.git("rm", "-q", "gone.txt")
+    library.commit()
+    vault.sealed(cases=CASES).commit()
+    vault.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "vendor/library")
+    vault.commit()
+    assert places(vault) == ({"vendor/library/gone.txt"}, "")
+    vault.git("clone", "-q", ".", "../clone")
+    found, skipped = places(Project(vault.outside / "clone"))
+    assert not found and "submodule vendor/library" in skipped
+    vault.git("rm", "-q", "vendor/library")
+    vault.commit()
+    assert places(vault) == ({"vendor/library/gone.txt"}, "")
+
+
+def test_a_file_in_git_lfs_is_scanned_or_said_to_be_missing(vault):
+    digest = hashlib.sha256(FERRY.encode()).hexdigest()
+    vault.write(
+        "big.txt", f"version https://git-lfs.github.com/spec/v1\noid sha256:{digest}\nsize {len(FERRY)}\n"
+    )
+    vault.sealed(cases=CASES).commit()
+    found, skipped = places(vault)
+    assert not found and "big.txt in git history: Git LFS" in skipped
+    vault.write(f".git/lfs/objects/{digest[:2]}/{digest[2:4]}/{digest}", FERRY)
+    assert places(vault) == ({"big.txt"}, "")

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from sealane.base.errors import InputError
 from sealane.base.files import display_path
-from sealane.base.git import first_commit, git, history_gap, is_in_repository, objects
+from sealane.base.git import GitError, git, history_gap, is_in_repository
 from sealane.base.jsonl import json_lines
 from sealane.holdout.keys import Key
 from sealane.holdout.scan.contents import MAX_BYTES, Contents
 from sealane.holdout.scan.passages import Likeness, Passages
+from sealane.holdout.scan.repository import Repository
 from sealane.holdout.store import Store, cases_in
 from sealane.model.lane import load_lane
 from sealane.model.workspace import Workspace
@@ -44,36 +45,95 @@ def scan(workspace: Workspace, stores: Sequence[Store], keys: list[Key]) -> Scan
     search = _Search([(store, _passages(store, keys)) for store in stores])
     result = search.result
     top = Path((git(workspace.root, "rev-parse", "--show-toplevel") or str(workspace.root)).rstrip("\n"))
-    clean: set[int] = set()  # Most of git's objects are the files that were just read.
-    for path in dict.fromkeys([*_files(top), *_open_splits(workspace, result)]):
-        try:
-            if path.stat().st_size > MAX_BYTES:
-                search.skip(display_path(path), _TOO_LARGE)
-                continue
-            data = path.read_bytes()
-        except OSError as error:
-            search.skip(display_path(path), str(error.strerror))
-            continue
-        result.files += 1
-        if found := search.find(data, display_path(path)):
-            search.report(found, display_path(path))
-        else:
-            clean.add(hash(data))
-    for name, place, data in _history(top, result):
-        result.objects += 1
-        where = f"{place or name[:7]} in git history"
-        if len(data) > MAX_BYTES:
-            search.skip(where, _TOO_LARGE)
-        elif hash(data) not in clean and (found := search.find(data, where)):
-            commit = (first_commit(top, name) or "the index") if place else name[:7]
-            search.report(found, place or "(commit message)", commit)
+    nested: list[Path] = []
+    for path in dict.fromkeys([*_files(top, nested), *_open_splits(workspace, result)]):
+        search.in_file(path)
+    try:
+        search.in_repository(top, "")
+    except GitError as error:
+        raise InputError(f"git cannot read the history of {top}, so it was not scanned: {error}.") from None
+    for folder in nested:
+        search.in_submodule(folder, f"{folder.relative_to(top)}/")
+    while search.submodule_stores:
+        search.in_submodule(*search.submodule_stores.pop())
+    for path in sorted(
+        {path for name, path in search.submodule_commits.items() if name not in search.messages}
+    ):
+        search.skip(
+            f"submodule {path}", "some of its commits are not here. Try `git submodule update --init`"
+        )
     return result
 
 
 @dataclass
 class _Search:
+    """A scan under way."""
+
     sought: list[tuple[Store, Passages]]
     result: Scan = field(default_factory=Scan)
+    clean: set[int] = field(default_factory=set)  # Most of git's objects are the files that were just read.
+    stores: set[Path] = field(default_factory=set)  # the git folders that were searched
+    messages: set[str] = field(default_factory=set)  # the commits and tags that were searched
+    submodule_stores: list[tuple[Path, str]] = field(default_factory=list)
+    submodule_commits: dict[str, str] = field(default_factory=dict)
+
+    def in_file(self, path: Path) -> None:
+        place = display_path(path)
+        if (data := self.read(path, place)) is None:
+            return
+        self.result.files += 1
+        if found := self.find(data, place):
+            self.report(found, place)
+        else:
+            self.clean.add(hash(data))
+
+    def in_repository(self, folder: Path, prefix: str) -> None:
+        """`prefix` stands before the paths of its files."""
+        if not is_in_repository(folder) or (repository := Repository(folder)).store in self.stores:
+            return
+        self.stores.add(repository.store)
+        if gap := history_gap(folder):
+            self.skip(f"older commits{prefix and ' of ' + prefix}", gap)
+        for name, path, stored in repository.contents():
+            self.result.objects += 1
+            if path is None:
+                self.messages.add(name)
+            where = f"{prefix}{path or name[:7]} in git history"
+            data = self._content(stored, repository, where)
+            if data and hash(data) not in self.clean and (found := self.find(data, where)):
+                commit = (repository.first_commit(name) or "the index") if path else name[:7]
+                self.report(found, prefix + (path or "(commit message)"), commit)
+        self.submodule_commits |= {name: prefix + at for name, at in repository.submodule_commits().items()}
+        self.submodule_stores += (
+            (store, f"{prefix}{store.relative_to(repository.store / 'modules')}/")
+            for store in repository.submodule_stores()
+        )
+
+    def in_submodule(self, folder: Path, prefix: str) -> None:
+        try:
+            self.in_repository(folder, prefix)
+        except GitError as error:
+            self.skip(f"the history of {prefix}", str(error))
+
+    def _content(self, stored: bytes, repository: Repository, place: str) -> bytes | None:
+        if large := repository.lfs_file(stored):
+            if large.is_file():
+                return self.read(large, place)
+            self.skip(place, "Git LFS holds it, and it is not in this clone. Try `git lfs fetch --all`")
+        elif len(stored) > MAX_BYTES:
+            self.skip(place, _TOO_LARGE)
+        else:
+            return stored
+        return None
+
+    def read(self, path: Path, place: str) -> bytes | None:
+        try:
+            if path.stat().st_size <= MAX_BYTES:
+                return path.read_bytes()
+            self.skip(place, _TOO_LARGE)
+        except OSError as error:
+            self.skip(place, str(error.strerror))
+        return None
 
     def find(self, data: bytes, place: str) -> list[tuple[Store, int, Likeness]]:
         contents = Contents(data)
@@ -128,8 +188,11 @@ def _same_rows(passages: Passages, text: str) -> dict[int, Likeness]:
     }
 
 
-def _files(top: Path) -> Iterator[Path]:
+def _files(top: Path, nested: list[Path]) -> Iterator[Path]:
+    """Each folder that is a repository of its own is added to `nested`."""
     for folder, folders, names in os.walk(top):
+        if ".git" in (*folders, *names) and Path(folder) != top:
+            nested.append(Path(folder))
         is_environment = "pyvenv.cfg" in names and Path(folder) != top
         folders[:] = [] if is_environment else sorted(set(folders).difference(_SKIPPED_FOLDERS))
         if not is_environment:
@@ -147,22 +210,3 @@ def _open_splits(workspace: Workspace, result: Scan) -> Iterator[Path]:
             )
         else:
             yield from (lane.split_path(split).resolve() for split in lane.open_splits)
-
-
-def _history(top: Path, result: Scan) -> Iterator[tuple[str, str | None, bytes]]:
-    """The name, path and content of each file and commit that a branch, tag, stash, reflog or the index holds."""
-    if not is_in_repository(top):
-        return
-    listed = git(top, "rev-list", "--objects", "--all", "--reflog", "--indexed-objects")
-    if listed is None:
-        raise InputError(
-            f"git cannot read the history of {top}, so it was not scanned. Try `git status` there."
-        )
-    if gap := history_gap(top):
-        result.skipped.append(f"older commits, since {gap}")
-    paths = {name: path for name, _, path in (line.partition(" ") for line in listed.split("\n") if line)}
-    for name, kind, data in objects(top, paths):
-        if kind == "blob":
-            yield name, paths[name] or name[:7], data
-        elif kind != "tree":
-            yield name, None, data.partition(b"\n\n")[2]
