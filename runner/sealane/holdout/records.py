@@ -6,18 +6,20 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from sealane.base import canonical, signing
-from sealane.base.documents import StrictStruct, convert, parse_json
+from sealane.base.documents import StrictStruct, check_format, parse_json, validate
 from sealane.base.errors import InputError, SealaneError
 from sealane.base.files import clean_text
 from sealane.base.jsonl import text_lines
 from sealane.base.signing import SigningKey
 from sealane.model.problems import Status
 from sealane.model.report import Counts
+from sealane.model.scope import Scope
 
 FORMAT = 1
+SCOPED_FORMAT = 2  # of the entries and receipts that have a scope
 DEFAULT_LOOKS = 10
 Digest = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 Release = Literal["totals", "verdict"]
@@ -86,6 +88,7 @@ class Entry(Record, frozen=True, kw_only=True):
     receipt: Digest | None = None  # of a result
     outcome: Digest | None = None  # of a result: a digest of what it released
     copy_of: Digest | None = None  # the entry that this one carries over, from a lost or earlier ledger
+    scope: Scope | UnsetType = UNSET  # since format 2
 
     @property
     def origin(self) -> str:
@@ -111,6 +114,9 @@ class Receipt(Record, frozen=True, kw_only=True):
     result: Released
     confinement: str
     demonstration: bool = False
+    scope: Scope | UnsetType = UNSET  # this and the next two since format 2
+    network: bool | UnsetType = UNSET  # False when the decider was denied TCP
+    not_covered: list[str] | UnsetType = UNSET
 
 
 R = TypeVar("R", bound=Record)
@@ -124,7 +130,8 @@ def signed(record: R, key: signing.SigningKey) -> R:
 def parse(data: bytes, kind: type[R], where: str) -> R:
     try:
         document = parse_json(clean_text(data, where), where)
-        record = convert(document, kind, where)
+        check_format(document, where, FORMAT if kind is Seal else SCOPED_FORMAT)
+        record = validate(document, kind, where)
     except InputError as error:
         raise Untrusted(str(error)) from None
     # Decoding drops what it does not know, and that would then stand unsigned in a signed file.

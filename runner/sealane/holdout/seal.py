@@ -20,6 +20,7 @@ from sealane.holdout.records import DEFAULT_LOOKS, FORMAT, Entry, Ledger, Seal, 
 from sealane.holdout.store import Store, case_lines, encrypt, make_payload
 from sealane.model.cases import Case, parse_cases
 from sealane.model.lane import Lane, edited_lane_file, load_lane, parse_lane
+from sealane.model.sources import note_source
 from sealane.model.workspace import check_name
 
 
@@ -95,6 +96,8 @@ def seal_cases(
         store.save(seal, ledger, key)
         # The declaration comes last, so that an interrupted seal leaves the lane as it was.
         write_atomic(lane.file, edited_lane_file(lane, ("splits", split), table))
+    if source:
+        note_source(lane, source, sealed=True)
     if key.is_demonstration:
         warnings.append(demonstration.LABEL)
     return Sealing(store.cipher_path, len(cases), seal.commitment, recipients, warnings)
@@ -147,7 +150,7 @@ def _exposures(lane: Lane, source: Path | None) -> Iterator[str]:
     if source and (how := exposure(source, lane.workspace.root)):
         yield f"{display_path(source)} {how}, and there anyone can read these cases."
     elif source and source.resolve().is_relative_to(lane.workspace.root):
-        yield f"{display_path(source)} is inside the workspace, where people and deciders can read it."
+        yield f"{display_path(source)} is inside the workspace, where whoever works on the decider can read it."
 
 
 def _earlier_looks(store: Store, seal: Seal) -> list[Entry]:
