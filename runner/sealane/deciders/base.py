@@ -21,7 +21,7 @@ class Traits:
 
     remote: bool  # its answers can change while every file stays the same, so each sealed run costs a look
     recorded: bool  # a pin keeps its replies, and `verify` replays them
-    confined: bool  # its code runs in our workers, where it can be seen and kept from the gold
+    confined: bool  # its answers come from code in our workers alone, which is seen and kept from the gold
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,16 @@ class Decider:
 
 def kind_of(lane: Lane) -> type[Decider]:
     """Each kind is the module that has its name, and is imported only when a lane uses it."""
-    kind: type[Decider] = import_module(f"sealane.deciders.{lane.spec.decider.kind}").KIND
+    table = lane.spec.decider
+    if table.record and table.python:
+        from sealane.deciders.python_recording import RecordedPythonDecider
+
+        return RecordedPythonDecider
+    kind: type[Decider] = import_module(f"sealane.deciders.{table.kind}").KIND
+    if table.record and not kind.traits.recorded:
+        raise lane.error(
+            "`record` is for python deciders, whose every source file can be seen.", "decider", "record"
+        )
     return kind
 
 

@@ -1,36 +1,46 @@
 """The `http` kind: a URL, a body template, and the path of the answer in the reply."""
 
-from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import msgspec
+from msgspec import UNSET
 
 from sealane.base import canonical
 from sealane.base.text import brief
+from sealane.compare.contract import Contract
+from sealane.deciders.base import Questions
+from sealane.deciders.recording import Entry, make_keys
 from sealane.deciders.remote.decider import RemoteDecider
-from sealane.deciders.remote.endpoint import Endpoint
+from sealane.deciders.remote.endpoint import FINISHED, Endpoint, counts_at, model_of
 from sealane.deciders.templates import (
     VARIABLE,
+    Unfillable,
+    as_text,
     fill_json,
     fill_text,
     pick_reply,
     strings_in,
     url_quoted,
     uses_input,
+    value_at,
 )
 from sealane.model.lane import Lane
 from sealane.model.remote_schema import HttpTable
 from sealane.model.replies import Failure
+from sealane.model.runs import RunOptions
+from sealane.workers.launch import Launcher
 
 if TYPE_CHECKING:
     import httpx
 
 _FORM = "application/x-www-form-urlencoded"
+_PATHS = ("answer", "confidence", "decline", "served", "finish_reason", "prompt_tokens", "completion_tokens")
+_READING = (*_PATHS, "null", "missing", "finished")
 
 
 class HttpEndpoint(Endpoint):
     def __init__(self, lane: Lane, table: HttpTable) -> None:
-        super().__init__(lane, table, "url")
+        super().__init__(lane, table, "url", ("http",))
         self._is_text = table.reply == "text"
         self._fields = table
         self._method = table.method or ("GET" if table.body is None and uses_input(table.url) else "POST")
@@ -67,8 +77,10 @@ class HttpEndpoint(Endpoint):
                 "body", f'a table is sent as JSON. For {self._type}, write `body` as a string: "q={{input}}".'
             )
         fields = self._fields
-        if self._is_text and (fields.answer or fields.confidence or fields.decline or fields.served):
+        if self._is_text and any(getattr(fields, key) for key in _PATHS):
             self.refuse("reply", "a text reply has no fields. Find the answer in it with `extract`.")
+        if fields.finished and not fields.finish_reason:
+            self.refuse("finished", "`finished` lists values of `finish_reason`. Give that path too.")
 
     async def send(self, values: dict[str, Any]) -> "httpx.Response":
         headers, content = self.headers, None
@@ -90,13 +102,30 @@ class HttpEndpoint(Endpoint):
             return fill_text(str(self._body), values, escape).encode()
         return fill_text(str(self._body), values, url_quoted if _FORM in kind else str).encode()
 
-    def read(self, response: "httpx.Response", usage: Counter[str]) -> Any:
-        document = (
-            self.credentials.redact(response.text.strip()) if self._is_text else self.document(response)
-        )
-        if isinstance(document, Failure):
-            return document
+    def document(self, response: "httpx.Response") -> Any:
+        return self.credentials.redact(response.text.strip()) if self._is_text else super().document(response)
+
+    def tokens(self, document: Any) -> dict[str, int]:
+        paths = {name: getattr(self._fields, name) for name in ("prompt_tokens", "completion_tokens")}
+        return counts_at(document, paths)
+
+    def expects(self, document: Any, status: int | None) -> bool:
+        """A service may answer beside an `error`, or decline with one. An outage is never a decline."""
+        if status is None or (status < 500 and status not in (401, 402, 408, 429)):
+            return True
+        reply = self._reply(document)
+        return isinstance(reply, dict) and "answer" in reply
+
+    def entry(self, document: Any) -> Entry:
+        return Entry(body=document, model=model_of(document))
+
+    def read(self, entry: Entry) -> Any:
+        return entry.reply if entry.body is UNSET else self._reply(entry.body)
+
+    def _reply(self, document: Any) -> Any:
         fields = self._fields
+        if fields.finish_reason and (cut := self._cut_off(document, fields.finish_reason)):
+            return cut
         if fields.answer is None and isinstance(document, dict):
             if not ({"answer", "decline"} & document.keys() or fields.decline or fields.missing == "decline"):
                 return Failure(
@@ -105,13 +134,37 @@ class HttpEndpoint(Endpoint):
             return pick_reply(document, fields, own_form=True)
         return pick_reply(document, fields)
 
+    def _cut_off(self, document: Any, path: str) -> Failure | None:
+        try:
+            reason = value_at(document, path)
+        except Unfillable as error:
+            return Failure(str(error))
+        finished = [as_text(word).lower() for word in self._fields.finished or FINISHED]
+        if reason is not UNSET and as_text(reason).lower() in finished:
+            return None
+        return Failure(
+            f"the reply may be cut off: {path} is {'missing' if reason is UNSET else brief(reason, 40)}, and "
+            f"`finished` lists {', '.join(finished)}"
+        )
+
 
 class HttpDecider(RemoteDecider):
     confidence_hint = 'Give its path in the reply: confidence = "result.score".'
 
-    def endpoint(self) -> Endpoint:
+    def __init__(self, launcher: Launcher, options: RunOptions, contract: Contract) -> None:
+        super().__init__(launcher, options, contract)
         assert self.lane.spec.decider.http
-        return HttpEndpoint(self.lane, self.lane.spec.decider.http)
+        self.endpoint = HttpEndpoint(self.lane, self.lane.spec.decider.http)
+
+    def keys(self, questions: Questions) -> list[str]:
+        """The whole body is recorded, so the paths into it are no part of a key."""
+        return make_keys(["http body", self.endpoint.setup(*_READING), questions.config], questions.inputs)
+
+    def former_keys(self, questions: Questions) -> list[str]:
+        return make_keys(["http", self.endpoint.setup(), questions.config], questions.inputs)
+
+    def tokens_of(self, entry: Entry) -> dict[str, int]:
+        return self.endpoint.tokens(entry.body)
 
 
 KIND = HttpDecider

@@ -17,14 +17,37 @@ from sealane.model.remote_schema import ReplyFields
 from sealane.model.replies import Failure
 from sealane.tables.table import descend, path_steps
 
+# Such as [type=text], and perhaps an index among the items that it picks.
+_FILTER = re.compile(r"""\[ *([\w.-]+) *==? *["']?([^\]]*?)["']? *\](?:\[(-?[0-9]{1,9})\])?""")
+
+
+class Unfillable(ValueError):
+    """A template or a path asks for something that the value does not have."""
+
 
 def value_at(document: Any, path: str) -> Any:
-    """The value at "a.b.0" or "a.b[0]", or UNSET. "." is the whole, and a key may itself hold dots."""
+    """The value at "a.b.0", "a.b[0]" or "a[type=text].b", or UNSET. "." is the whole, and a key may hold dots.
+
+    Raises Unfillable where a field picks several items, since the first may be a draft or a part.
+    """
     if path == ".":
         return document
     if isinstance(document, dict) and path in document:
         return document[path]
-    return descend(document, [step for step in path_steps(path.removeprefix("$.")) if step])
+    found = _FILTER.search(path)
+    steps = path_steps(path[: found.start() if found else None].removeprefix("$."))
+    value = descend(document, [step for step in steps if step])
+    if not found:
+        return value
+    field, wanted, index = found.groups()
+    items = [
+        item
+        for item in (value if isinstance(value, list) else ())
+        if (mark := value_at(item, field)) is not UNSET and as_text(mark) == wanted
+    ]
+    if len(items) > 1 and index is None:
+        raise Unfillable(f"{found[0]} picks {len(items)} items. Choose one, such as the last: {found[0]}[-1]")
+    return value_at(descend(items, [index or "0"]), path[found.end() :] or ".")
 
 
 def pick_reply(document: Any, fields: ReplyFields, *, own_form: bool = False) -> Any:
@@ -32,6 +55,13 @@ def pick_reply(document: Any, fields: ReplyFields, *, own_form: bool = False) ->
 
     With `own_form` the document has that form already, and the paths only add to it.
     """
+    try:
+        return _pick_reply(document, fields, own_form)
+    except Unfillable as error:
+        return Failure(str(error))
+
+
+def _pick_reply(document: Any, fields: ReplyFields, own_form: bool) -> Any:
     reply = dict(document) if own_form else {}
     answer = reply.pop("answer", UNSET) if own_form else value_at(document, fields.answer or ".")
     stated = reply.pop("decline", None)
@@ -85,14 +115,14 @@ def as_number(value: Any) -> float | None:
     return number if math.isfinite(number) else None
 
 
-_PATH = r"(?:input|config)(?:\.[\w-]+|\[\d+\])*"
-# Doubled braces are how many other tools write a placeholder.
-PLACEHOLDER = re.compile(rf"\{{\{{ *({_PATH}) *\}}\}}|\{{({_PATH})\}}")
+def placeholder_pattern(*names: str) -> re.Pattern[str]:
+    path = rf"(?:{'|'.join(names)})(?:\.[\w-]+|\[\d+\])*"
+    # Doubled braces are how many other tools write a placeholder.
+    return re.compile(rf"\{{\{{ *({path}) *\}}\}}|\{{({path})\}}")
+
+
+PLACEHOLDER = placeholder_pattern("input", "config")
 VARIABLE = re.compile(r"\$\{(?!input\b|config\b)([A-Za-z_]\w*)\}")
-
-
-class Unfillable(ValueError):
-    """The template asks for something that this input, or the config, does not have."""
 
 
 def strings_in(template: Any) -> Iterator[str]:
@@ -112,14 +142,14 @@ def uses_input(template: Any) -> bool:
 
 
 def fill_text(template: str, values: dict[str, Any], escape: Callable[[str], str] = str) -> str:
-    return PLACEHOLDER.sub(lambda found: escape(_as_text(_value(found, values))), template)
+    return PLACEHOLDER.sub(lambda found: escape(as_text(placeholder_value(found, values))), template)
 
 
 def fill_json(template: Any, values: dict[str, Any]) -> Any:
     """A string that is one placeholder and no more takes the value itself, with its JSON type."""
     if isinstance(template, str):
         whole = PLACEHOLDER.fullmatch(template)
-        return _value(whole, values) if whole else fill_text(template, values)
+        return placeholder_value(whole, values) if whole else fill_text(template, values)
     if isinstance(template, list):
         return [fill_json(inner, values) for inner in template]
     if isinstance(template, dict):
@@ -132,15 +162,14 @@ def url_quoted(text: str) -> str:
     return text.replace(".", "%2E") if text in (".", "..") else quote(text, safe="")
 
 
-def _value(found: re.Match[str], values: dict[str, Any]) -> Any:
+def placeholder_value(found: re.Match[str], values: dict[str, Any]) -> Any:
     path = found[1] or found[2]
     value = value_at(values, path)
     if value is UNSET:
-        owner = "the input" if path.startswith("input") else "the config"
-        raise Unfillable(f"the template has {{{path}}}, and {owner} has no such field")
+        raise Unfillable(f"the template has {{{path}}}, and the {path_steps(path)[0]} has no such field")
     return value
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     # Sorted, because inputs that differ only in the order of their keys share one recorded reply.
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)

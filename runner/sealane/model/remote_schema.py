@@ -13,6 +13,7 @@ Rate = Annotated[float, Meta(ge=0.001)]
 Retries = Annotated[int, Meta(ge=0, le=20)]
 
 DEFAULT_RETRIES = 3
+DEFAULT_PROMPT = "{input}"
 
 
 class ReplyFields(StrictStruct, frozen=True, kw_only=True):
@@ -46,6 +47,10 @@ class HttpTable(ReplyFields, frozen=True, kw_only=True):
     method: Literal["GET", "POST", "PUT"] | None = None
     body: dict[str, Any] | list[Any] | str | None = None
     reply: Literal["json", "text"] = "json"
+    finish_reason: Text | None = None
+    finished: Annotated[list[str | bool | int], Meta(min_length=1)] | None = None
+    prompt_tokens: Text | None = None
+    completion_tokens: Text | None = None
     headers: dict[str, str] = {}
     concurrency: Concurrency | None = None
     requests_per_second: Rate | None = None
@@ -57,11 +62,12 @@ class ChatTable(StrictStruct, frozen=True, kw_only=True):
 
     base_url: Text
     model: Text
-    prompt: Text = "{input}"
+    prompt: Text = DEFAULT_PROMPT
     system: Text | None = None
     api_key_env: Text | None = None
     temperature: float | None = None
     max_tokens: Annotated[int, Meta(ge=1)] | None = None
+    max_completion_tokens: Annotated[int, Meta(ge=1)] | None = None
     headers: dict[str, str] = {}
     concurrency: Concurrency | None = None
     requests_per_second: Rate | None = None
@@ -69,5 +75,8 @@ class ChatTable(StrictStruct, frozen=True, kw_only=True):
 
 
 class OpenAITable(ChatTable, frozen=True, kw_only=True):
+    messages: Text | list[dict[str, Any] | Text] | None = None
+    tools: Text | list[dict[str, Any]] | None = None
+    answer: Literal["text", "json", "tool_calls"] = "text"
     confidence: Literal["logprobs"] | None = None
     refusal: Absence = "error"

@@ -14,7 +14,7 @@ import pytest
 
 from sealane.base.errors import InputError
 from sealane.deciders.remote import transport
-from sealane.deciders.remote.transport import retry_after
+from sealane.deciders.remote.faults import retry_after
 from support.project import doubling, wait_until
 from support.remote import (
     DRIP,

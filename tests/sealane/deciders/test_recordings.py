@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from sealane.base.errors import InputError
-from sealane.deciders.remote.decider import ReplyCache, parse_recording, recording_bytes
+from sealane.deciders.recording import ReplyCache, parse_recording, recording_bytes
 from sealane.gate.pin import pin_lanes
 from sealane.gate.verify import verify_lanes
 from sealane.model.runs import RunOptions
@@ -97,7 +97,7 @@ def test_a_recording_is_sorted_and_holds_only_this_run(project, server):
     lane = lane_of(project, server.table("http"), doubling(3))
     recording = evaluated(lane).recording
     assert recording == evaluated(lane, replies="live", reverse=True).recording
-    assert sorted(reply["answer"] for reply in parse_recording(recording, "it").values()) == [0, 2, 4]
+    assert sorted(entry.body["answer"] for entry in parse_recording(recording, lane).values()) == [0, 2, 4]
 
 
 @pytest.mark.parametrize("bad", [Response(500), completion("2", "length"), completion("no number")])
@@ -105,7 +105,7 @@ def test_an_error_is_not_recorded_and_is_asked_again(project, server, bad):
     lane = lane_of(project, server.table("openai", "retries = 0", "extract = '\\d+'"))
     server.reply = lambda request: bad if b'"1"' in request.body else doubler(request)
     first = evaluated(lane)
-    assert (first.run.counts.error, len(parse_recording(first.recording, "it"))) == (1, 3)
+    assert (first.run.counts.error, len(parse_recording(first.recording, lane))) == (1, 3)
     server.reply = doubler
     again = run(lane)
     assert (again.status, again.sidecar.usage["requests"]) == ("passed", 1)
@@ -198,9 +198,9 @@ def test_the_first_formats_still_open_and_newer_ones_are_refused(project):
     )
     assert run(lane, replies="replay", recording=recording).status == "passed"
     project.write(CACHE, cache)
-    assert recording_bytes(lane, ReplyCache(lane).load()) == recording
+    assert recording_bytes(lane, ReplyCache(lane).load().values()) == recording
     project.write(CACHE, cache.replace(b'"format":1', b'"format":2'))
     with pytest.raises(InputError, match="Upgrade sealane"):
         ReplyCache(lane).load()
     with pytest.raises(InputError, match="Upgrade sealane"):
-        parse_recording(recording.replace(b'"format":1', b'"format":2'), "it")
+        parse_recording(recording.replace(b'"format":1', b'"format":3'), lane)

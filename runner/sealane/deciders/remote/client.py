@@ -14,12 +14,15 @@ from concurrent.futures import Future
 from typing import Any
 
 import httpx
+import msgspec
 
 from sealane import __version__
 from sealane.base.errors import InputError
 from sealane.base.text import plural
+from sealane.deciders.recording import Entry
 from sealane.deciders.remote.endpoint import Endpoint
-from sealane.deciders.remote.transport import Fault, Transport, fault_of_error, fault_of_status
+from sealane.deciders.remote.faults import Fault, fault_in_body, fault_of_error, fault_of_status
+from sealane.deciders.remote.transport import Transport
 from sealane.deciders.templates import Unfillable
 from sealane.model.replies import Failure
 
@@ -43,7 +46,7 @@ class Client:
         self._endpoint, self._secret, self._usage = endpoint, secret, usage
         limits = endpoint.limits
         self._pace = Pace(limits.concurrency, jobs, limits.requests_per_second)
-        self._timeout = endpoint.lane.spec.decider.timeout
+        self._timeout = endpoint.timeout
         transport = Transport(endpoint.address, min(CONNECT_SECONDS, 0.9 * self._timeout))
         self._client = httpx.AsyncClient(
             transport=transport,
@@ -61,7 +64,7 @@ class Client:
     def _is_from_elsewhere(self, record: logging.LogRecord) -> bool:
         return threading.current_thread() is not self._thread
 
-    def ask(self, inputs: Sequence[Any], config: dict[str, Any]) -> Iterator[tuple[int, Any]]:
+    def ask(self, inputs: Sequence[Any], config: dict[str, Any]) -> Iterator[tuple[int, Entry | Failure]]:
         """Each input's position and result, as they come.
 
         A request starts only once an earlier result has been taken, so a kill loses only those in flight.
@@ -71,9 +74,12 @@ class Client:
         waiting = iter(range(len(inputs)))
         # Faults are held back until the endpoint answers again. If it is dead, a resumed run asks them anew.
         streak: list[tuple[int, Failure]] = []
+        # Before any answer, a 403 may be about the credential or about one input. Other inputs tell which.
+        forbidden: list[Fault] = []
         try:
             for left in reversed(range(len(inputs))):
-                for position in itertools.islice(waiting, max(self._pace.window - len(flying), 0)):
+                window = 1 if forbidden and not self._pace.answered else self._pace.window
+                for position in itertools.islice(waiting, max(window - len(flying), 0)):
                     delay = STAGGER_SECONDS * position if left == len(inputs) - 1 else 0
                     call = self._call({"input": inputs[position], "config": config}, delay)
                     future = asyncio.run_coroutine_threadsafe(call, self._loop)
@@ -82,6 +88,9 @@ class Client:
                 future = finished.get()
                 position, result = flying.pop(future), future.result()
                 if isinstance(result, Fault):
+                    forbidden += [result] if result.status == 403 else []
+                    if len(forbidden) > 1 and not (flying or self._pace.answered):
+                        raise self._refused(forbidden[0])
                     streak.append((position, Failure(result.describe(secret=self._secret))))
                     is_long = len(streak) >= (STREAK_LATER if self._pace.answered else STREAK_AT_START)
                     if is_long and left > len(flying):
@@ -96,7 +105,7 @@ class Client:
                 future.cancel()
 
     async def _call(self, values: dict[str, Any], delay: float) -> Any:
-        """A result, a Failure of this case alone, or the Fault that outlasted the retries."""
+        """An entry, a Failure of this case alone, or the Fault that outlasted the retries."""
         await asyncio.sleep(delay)
         pace, retries = self._pace, self._endpoint.limits.retries
         answered_at_start, retried, queued = pace.answered, 0, 0
@@ -109,7 +118,10 @@ class Client:
                 return self._failure(f"the request could not be made: {error}")
             self._usage["requests"] += 1
             if not isinstance(outcome, Fault):
-                return self._result(outcome)
+                pace.note_answer()
+                return outcome
+            if outcome.is_flagged:
+                return Failure(outcome.summary)
             self._stop_if_hopeless(outcome)
             # While the server answers some cases and turns others away too, this one is only in a queue.
             is_queued = outcome.status == 429 and pace.answered > answered and pace.throttled > throttled
@@ -132,15 +144,8 @@ class Client:
                     min(FIRST_BACKOFF * 2 ** (retried - 1), LONGEST_BACKOFF) * random.uniform(0.5, 1)
                 )
 
-    def _result(self, response: httpx.Response) -> Any:
-        self._pace.note_answer()
-        result = self._endpoint.read(response, self._usage)
-        if isinstance(result, Failure):
-            return self._failure(result.message)
-        return self._endpoint.credentials.redact(result)  # A path may have opened JSON inside a string.
-
-    async def _try(self, values: dict[str, Any]) -> httpx.Response | Fault:
-        credentials = self._endpoint.credentials
+    async def _try(self, values: dict[str, Any]) -> Entry | Failure | Fault:
+        credentials, started = self._endpoint.credentials, time.monotonic()
         try:
             async with asyncio.timeout(self._timeout):
                 response = await self._endpoint.send(values)
@@ -148,22 +153,48 @@ class Client:
             return Fault(f"timed out: no whole reply came in {self._timeout:g} s", may_pass=True)
         except (httpx.HTTPError, OSError) as error:
             return fault_of_error(error, credentials)
-        return response if response.is_success else fault_of_status(response, credentials)
+        if not response.is_success:
+            return fault_of_status(response, credentials)
+        return self._outcome(response, round(time.monotonic() - started, 4))
+
+    def _outcome(self, response: httpx.Response, seconds: float) -> Entry | Failure | Fault:
+        endpoint = self._endpoint
+        document = endpoint.document(response)
+        if isinstance(document, Failure):
+            return self._failure(document.message)
+        self._usage.update(endpoint.tokens(document))
+        if (fault := fault_in_body(document, response)) and not endpoint.expects(document, fault.status):
+            return fault
+        entry = endpoint.entry(document)
+        if isinstance(entry, Failure):
+            return self._failure(entry.message)
+        # Reading may open JSON inside a string, and a replay has no credential to look for there.
+        if (
+            endpoint.credentials.variables
+            and endpoint.credentials.redact(read := endpoint.read(entry)) != read
+        ):
+            return self._failure("the reply holds a credential in a form that cannot be redacted")
+        return msgspec.structs.replace(entry, seconds=seconds)
 
     def _stop_if_hopeless(self, fault: Fault) -> None:
         status = fault.status or 0
-        # A firewall may forbid one input, and a service may redirect one. At the start they mean the lane.
-        if status in (401, 407) or (status == 403 and not self._pace.answered):
-            raise self._stopped("refused the credential:", fault, self._endpoint.credential_advice())
+        if status in (401, 407):
+            raise self._refused(fault)
+        if fault.is_unpaid:
+            raise self._stopped("has no credit or quota left:", fault, "Check the account, then run again.")
+        # A service may redirect one input. At the start it means the lane.
         if 300 <= status < 400 and not self._pace.answered:
             raise self._stopped("redirects, and that is not followed:", fault, "Write the final address.")
-        if status == 402 or status in self._endpoint.fatal_statuses:
+        if status in self._endpoint.fatal_statuses:
             raise self._stopped("answered", fault, "Check the address, the model and the account.")
         if (fault.retry_after or 0) > LONGEST_RETRY_AFTER:
             wait = plural(round(fault.retry_after or 0), "second")
             raise self._stopped(
                 f"asks for a wait of {wait}:", fault, "Go on later with `sealane run --resume`."
             )
+
+    def _refused(self, fault: Fault) -> InputError:
+        return self._stopped("refused the credential:", fault, self._endpoint.credential_advice())
 
     def _stopped(self, what: str, fault: Fault, advice: str = "") -> InputError:
         endpoint, why = self._endpoint, fault.describe(secret=self._secret).rstrip(".")
@@ -172,9 +203,7 @@ class Client:
         )
 
     def _failure(self, message: str) -> Failure:
-        if self._secret:
-            return Failure("the request or its reply could not be used")
-        return Failure(self._endpoint.credentials.redact(message))
+        return self._endpoint.failure(message, secret=self._secret)
 
     def close(self) -> None:
         with contextlib.suppress(TimeoutError):

@@ -1,24 +1,31 @@
 """What every remote endpoint has: an address, headers, and credentials that are never stored or shown."""
 
 import base64
+import contextlib
 import os
 import re
-from collections import Counter
 from typing import TYPE_CHECKING, Any, NoReturn
 from urllib.parse import parse_qsl, urlsplit
+
+import msgspec
 
 from sealane.base import canonical
 from sealane.base.errors import InputError
 from sealane.base.text import brief
-from sealane.deciders.templates import VARIABLE, placeholders, url_quoted
+from sealane.deciders.recording import Entry
+from sealane.deciders.templates import VARIABLE, Unfillable, placeholders, url_quoted, value_at
 from sealane.model.lane import Lane
-from sealane.model.remote_schema import HttpTable, OpenAITable
+from sealane.model.remote_schema import ChatTable, HttpTable
 from sealane.model.replies import Failure
 
 if TYPE_CHECKING:
     import httpx
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+# These change how a reply is fetched, and never what it says.
+_FETCHING = ("concurrency", "requests_per_second", "retries", "api_key_env")
+# Servers have their own words for a natural end. Any other word, or none, may hide a cut.
+FINISHED = ("stop", "eos", "eos_token", "end_turn", "stop_sequence")
 
 
 class Endpoint:
@@ -27,8 +34,12 @@ class Endpoint:
     # Statuses that no case can get past, besides those that refuse a credential.
     fatal_statuses: tuple[int, ...] = ()
 
-    def __init__(self, lane: Lane, table: HttpTable | OpenAITable, url_key: str) -> None:
-        self.lane = lane
+    def __init__(
+        self, lane: Lane, table: HttpTable | ChatTable, url_key: str, place: tuple[str, ...]
+    ) -> None:
+        """`place` is where the table is in lane.toml."""
+        self.lane, self._place = lane, place
+        self.timeout = lane.spec.decider.timeout
         self.limits = table
         self.credentials = Credentials()
         self.url: str = getattr(table, url_key)
@@ -40,6 +51,14 @@ class Endpoint:
     def address(self) -> str:
         """The URL as messages show it. The query is left out, since keys are often written there."""
         return re.split("[?#]", self.url)[0]
+
+    def setup(self, *reading: str) -> dict[str, Any]:
+        """The table as a recording's keys cover it, less the keys that only read a reply.
+
+        Defaults are left out, so that a later sealane can add a setting and keep every key.
+        """
+        table = msgspec.to_builtins(self.limits)
+        return {key: table[key] for key in table if key not in (*_FETCHING, *reading)}
 
     def connect(self, client: "httpx.AsyncClient") -> None:
         """Read the credentials. It is called once, before the first request."""
@@ -57,9 +76,26 @@ class Endpoint:
         """One request for `values`, which holds the input and the config. It returns whatever the status."""
         raise NotImplementedError
 
-    def read(self, response: "httpx.Response", usage: Counter[str]) -> Any:
-        """What a successful response says, as a decider would return it, or a Failure."""
+    def entry(self, document: Any) -> Entry | Failure:
+        """What to record of a successful response."""
         raise NotImplementedError
+
+    def read(self, entry: Entry) -> Any:
+        """What an entry says, as a decider would return it, or a Failure."""
+        raise NotImplementedError
+
+    def tokens(self, document: Any) -> dict[str, int]:
+        raise NotImplementedError
+
+    def expects(self, document: Any, status: int | None) -> bool:
+        """Whether a document with an `error` of this status is, for this service, a reply all the same."""
+        return False
+
+    def failure(self, message: str, *, secret: bool) -> Failure:
+        """A message may quote a sealed case, or a credential."""
+        return Failure(
+            "the request or its reply could not be used" if secret else self.credentials.redact(message)
+        )
 
     def credential_advice(self) -> str:
         if variables := sorted(set(self.credentials.variables)):
@@ -75,7 +111,7 @@ class Endpoint:
             return Failure(f"the reply is not valid JSON ({why}): {brief(body)}")
 
     def refuse(self, key: str, problem: str) -> NoReturn:
-        raise self.lane.error(problem, self.lane.spec.decider.kind, key)
+        raise self.lane.error(problem, *self._place, key)
 
     def _check_url(self, key: str) -> None:
         if VARIABLE.search(self.address):
@@ -112,10 +148,25 @@ class Endpoint:
                 self.refuse("headers", f"header {name} needs braces around its variable: ${{VARIABLE}}.")
 
 
+def counts_at(document: Any, paths: dict[str, str | None]) -> dict[str, int]:
+    """By name, the whole numbers that are at these paths."""
+    counts = {}
+    for name, path in paths.items():
+        with contextlib.suppress(Unfillable):
+            if path and type(count := value_at(document, path)) is int:
+                counts[name] = count
+    return counts
+
+
+def model_of(document: Any) -> str | None:
+    name = document.get("model") if isinstance(document, dict) else None
+    return name[:200] if isinstance(name, str) else None
+
+
 REDACTED = "[redacted]"
 # Local servers take placeholders such as "x" or "EMPTY" for a key. Blanking those would damage answers.
 _SHORTEST_SECRET = 6
-_CREDENTIAL_NAME = re.compile(r"authorization|cookie|(key|token|secret|password|signature|sig|auth)$", re.I)
+CREDENTIAL_NAME = re.compile(r"authorization|cookie|(key|token|secret|password|signature|sig|auth)$", re.I)
 
 
 class Credentials:
@@ -129,7 +180,7 @@ class Credentials:
     def read(self, variable: str) -> str:
         value = os.environ.get(variable, "").strip()
         if not value:
-            raise InputError(f"the decider needs the environment variable {variable}, which is not set.")
+            raise InputError(f"the lane needs the environment variable {variable}, which is not set.")
         if not (value.isascii() and value.isprintable()):
             raise InputError(
                 f"the environment variable {variable} holds a line break or a character outside ASCII, "
@@ -141,7 +192,7 @@ class Credentials:
 
     def notice(self, name: str, value: str) -> None:
         """Hide a header's or a parameter's value if its name says that it is a credential."""
-        if _CREDENTIAL_NAME.search(name):
+        if CREDENTIAL_NAME.search(name):
             self._hide(value.rpartition(" ")[2])
 
     def _hide(self, secret: str) -> None:
