@@ -12,6 +12,7 @@ import msgspec.inspect as types
 from sealane.base import canonical
 from sealane.base.errors import InputError, NewerFormatError
 from sealane.base.files import display_path, read_text
+from sealane.base.jsonl import json_fault
 from sealane.base.text import listing, nearest
 
 T = TypeVar("T")
@@ -47,12 +48,8 @@ def parse_json(text: bytes | str, where: str) -> Any:
     try:
         return canonical.loads(raw)
     except ValueError as error:
-        cause = str(error)
-        if found := re.search(r" \(byte ([0-9]+)\)", cause):
-            offset = int(found[1])
-            where += ":" + str(raw.count(b"\n", 0, offset) + 1)
-            is_constant = raw.startswith((b"NaN", b"Infinity", b"-Infinity"), offset)
-            cause = "NaN and Infinity are not allowed" if is_constant else cause.replace(found[0], "")
+        offset, cause = json_fault(raw, error)
+        where += "" if offset is None else ":" + str(raw.count(b"\n", 0, offset) + 1)
         raise InputError(f"{where}: this is not valid JSON: {cause}.") from None
 
 

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +17,29 @@ T = TypeVar("T")
 
 MAX_LINE_BYTES = 16 * 2**20
 _CHUNK_BYTES = 2**20
+# What people write in JSON, which its parser calls an invalid character.
+_MISTAKES = {
+    (b"NaN", b"-NaN", b"nan", b"Infinity", b"-Infinity", b"inf", b"-inf"): (
+        "NaN and Infinity are not allowed. Write null, or the word in quotes"
+    ),
+    (b"//", b"/*", b"#"): "JSON has no comments. Remove the comment",
+    (b"```",): "a Markdown code fence is no part of JSON. Remove the lines of ```",
+    (b"'", "“".encode(), "‘".encode()): 'text takes straight double quotes (")',
+    (b"True", b"False", b"None"): "write true, false and null as JSON spells them, and not as Python does",
+    (b"<<<<<<<", b"=======", b">>>>>>>"): "this is the marker of a merge conflict. Resolve it",
+}
+_ARRAY = "the file is one JSON array, and must hold one object a line. `sealane split import` reads an array"
+
+
+def json_fault(raw: bytes, error: ValueError) -> tuple[int | None, str]:
+    """The offset at which `canonical.loads` stopped, if it says, and the cause in plain words."""
+    if not (found := re.search(r" \(byte ([0-9]+)\)", str(error))):
+        return None, str(error)
+    offset = int(found[1])
+    # The parser may have passed the first character of the mistake.
+    starts = (offset, max(offset - 1, 0))
+    named = (cause for at in starts for marks, cause in _MISTAKES.items() if raw.startswith(marks, at))
+    return offset, next(named, str(error).replace(found[0], ""))
 
 
 def text_lines(text: bytes) -> Iterator[tuple[int, bytes]]:
@@ -32,6 +56,9 @@ def text_lines(text: bytes) -> Iterator[tuple[int, bytes]]:
 
 def json_lines(text: bytes) -> Iterator[tuple[int, Any]]:
     """The number and value of each line that is not blank. A bad line's value is a ValueError that says why."""
+    if _is_array_of_objects(text):
+        yield 1, ValueError(_ARRAY)
+        return
     start, first = 0, 1
     while start < len(text):
         end = text.find(b"\n", start + _CHUNK_BYTES)
@@ -44,6 +71,13 @@ def json_lines(text: bytes) -> Iterator[tuple[int, Any]]:
         else:
             yield from ((first + number - 1, _decode(line)) for number, line in text_lines(chunk))
         start, first = end + 1, first + len(lines)
+
+
+def _is_array_of_objects(text: bytes) -> bool:
+    try:
+        return bool(re.match(rb"\s*\[\s*\{", text) and msgspec.json.decode(text, type=msgspec.Raw))
+    except (ValueError, RecursionError):
+        return False
 
 
 def _decode_plain(chunk: bytes, lines: list[bytes]) -> list[Any] | None:
@@ -66,7 +100,10 @@ def _decode(line: bytes) -> Any:
     try:
         return canonical.loads(line.rstrip(b"\n"))
     except ValueError as error:
-        return ValueError(f"the line is not one valid JSON value: {error}")
+        offset, cause = json_fault(line, error)
+        return ValueError(
+            f"the line is not one valid JSON value{'' if offset is None else f' (byte {offset})'}: {cause}"
+        )
 
 
 def stored_header(data: bytes, where: str) -> Any:

@@ -51,7 +51,7 @@ writing = together(
 )
 layout = together(
     click.option("--format", type=click.Choice(FORMATS), help="Default: by the file's content and name."),
-    click.option("--encoding", metavar="NAME", help="Default: UTF-8, UTF-16 or Windows-1252."),
+    click.option("--encoding", metavar="NAME", help="Default: the one that the bytes suggest."),
     click.option("--delimiter", metavar="CHAR", help="One character, or tab. Default: the one that fits."),
     click.option("--quotes/--no-quotes", default=True, help="Whether quotes enclose a cell."),
     click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number."),
@@ -60,7 +60,7 @@ layout = together(
     ),
     click.option("--columns", metavar="A,B", help="Names for the columns of a file that has no header."),
     click.option(
-        "--records", metavar="PATH", help="Where a JSON document holds its rows, such as data.items."
+        "--records", metavar="PATH", help="Where JSON or YAML holds its rows, such as data.*.items."
     ),
     click.option("--drop", multiple=True, metavar="COL", help="Leave this column out. May be repeated."),
 )

@@ -12,7 +12,7 @@ import click
 
 from sealane.base import canonical
 from sealane.base.errors import BAD_INPUT, FAILED, PASSED, InputError
-from sealane.base.files import clean_text, display_path, expand_home, read_bytes
+from sealane.base.files import clean_text, display_path, expand_home, read_bytes, read_stream
 from sealane.base.jsonl import json_lines, text_lines
 from sealane.base.text import brief, listing, plural
 from sealane.cli import options
@@ -126,7 +126,7 @@ def _typed_call(gateway: Gateway, text: str, json_input: bool) -> Any:
 
 def _read(file: Path) -> tuple[str, bytes]:
     if str(file) == "-":
-        return "<stdin>", clean_text(sys.stdin.buffer.read(), "<stdin>")
+        return "<stdin>", clean_text(read_stream(sys.stdin.buffer, MAX_SPLIT_BYTES, "<stdin>"), "<stdin>")
     return display_path(file), clean_text(read_bytes(file, MAX_SPLIT_BYTES), display_path(file))
 
 

@@ -14,6 +14,7 @@ from sealane.cli.options import Names
 from sealane.cli.output import ProgressLine, say, say_json, say_table
 from sealane.cli.split_cases import add, generate, quarantine
 from sealane.cli.split_import import curriculum, import_table
+from sealane.cli.split_label import label_queue
 from sealane.model.lane import load_lanes
 from sealane.model.runs import RunOptions
 from sealane.model.workspace import Workspace
@@ -157,9 +158,9 @@ def _say_progress(when: str, progress: BoundProgress) -> None:
     say(f"{when}: {counts}. " + (f"It needs {progress.more:,} more." if progress.more else "That is enough."))
 
 
-@click.group(commands=[import_table, add, check, generate, stats, quarantine, curriculum])
+@click.group(commands=[import_table, add, label_queue, check, generate, stats, quarantine, curriculum])
 def split() -> None:
-    """Import, add, check and generate a lane's cases.
+    """Import, add, label, check and generate a lane's cases.
 
     \b
     Example:

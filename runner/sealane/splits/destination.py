@@ -101,7 +101,8 @@ class Merger:
     same_input: list[tuple[Case, Case]] = field(default_factory=list)
 
     @classmethod
-    def of(cls, existing: Sequence[Case], drafts: Sequence[Draft]) -> "Merger":
+    def of(cls, existing: Sequence[Case], drafts: Sequence[Draft], *, unique: bool = False) -> "Merger":
+        """A draft with an id of its own is no repeat, unless the split has it already or inputs are `unique`."""
         merger = cls()
         by_id = {case.id: case for case in existing}
         by_input = {input_key(case.input): case for case in existing}
@@ -113,7 +114,7 @@ class Merger:
             is_old = case.id in old_ids and namesake is not None and exact(namesake.input, case.input)
             if twin is not case:
                 merger.same_input.append((case, twin))
-            if twin is not case and (draft.id_is_derived or is_old):
+            if twin is not case and (draft.id_is_derived or is_old or unique):
                 merger.repeats.append((case, twin))
             elif namesake:
                 merger.same_id.append((case, namesake))
@@ -163,9 +164,10 @@ class Destination:
                 f"{display_path(self.path)} would be larger than the limit of {MAX_SPLIT_BYTES // 2**20:,} MiB. "
                 "Divide the cases among several splits."
             )
-        # The split goes first, so that lane.toml never declares a file that is not there.
+        # A kill between the two must not leave cases that no run scores. A declared file that is missing is an
+        # error, which the same command mends.
         declaration = {self.lane.file.resolve(): self.lane_file} if self.lane_file else {}
-        write_together({self.path.resolve(): lines, **declaration})
+        write_together({**declaration, self.path.resolve(): lines})
 
 
 @contextlib.contextmanager

@@ -1,9 +1,11 @@
 """Which of a table's columns make which part of a case, and turning each row into one."""
 
 import re
+import shlex
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import msgspec
@@ -14,7 +16,7 @@ from sealane.base.text import brief, quoted_list, truth_of
 from sealane.compare.contract import last_match
 from sealane.engine.context import LaneContext
 from sealane.model.lane import Lane
-from sealane.splits.text_values import parse_text
+from sealane.splits.text_values import parse_inside, parse_text
 from sealane.tables.table import (
     GOLD_NAMES,
     ID_NAMES,
@@ -32,6 +34,12 @@ _RARER_INPUT = ("query", "problem")
 _RARER_GOLD = ("expected_answer", "expected_output", "correct_answer", "gold_answer", "ground_truth")
 _OPTIONS = ("decline", "tags", "expect", "quarantine")
 _CASE_KEYS = ("id", "input", "gold", *_OPTIONS)
+# Columns that describe a row, and so do not make it another question.
+_DESCRIPTIVE = ("description", "comment", "comments", "note", "notes")
+_CHOICE_COLUMN = re.compile(
+    r"(?:(?:answer_|multiple_)?(?:option|choice)|ending|alternative|distractor)s?(?:_?(?:[a-j]|[0-9]+))?"
+    r"|op[a-e]|(?:answer|ans|sol|opt)_?[a-e0-9]"
+)
 
 
 @dataclass(frozen=True)
@@ -45,8 +53,14 @@ class ImportOptions:
     gold_regex: str | None = None
     parse: tuple[str, ...] = ()
     decimal_comma: bool | None = None
-    empty_gold: Literal["decline", "skip"] | None = None
+    empty_gold: Literal["decline", "skip", "keep"] | None = None
     empty_input: Literal["keep", "skip"] | None = None
+    unique: bool = False
+    queue: bool = False  # the rows wait for their gold, so no column is taken for it
+
+    @property
+    def named(self) -> list[str]:
+        return [name for name in (*self.input, self.gold, self.id, self.tags) if name]
 
     @property
     def expected_names(self) -> list[str]:
@@ -68,7 +82,32 @@ class Mapping:
     def _kept(self) -> list[str]:
         return [key for key in self.parts if key not in _CASE_KEYS]
 
-    def warnings(self) -> Iterator[str]:
+    @cached_property
+    def telling(self) -> dict[str, Column]:
+        """The kept columns in which two rows of one input must agree, to be one question."""
+        gold = self.parts.get("gold")
+        return {
+            key: column
+            for key in self._kept
+            if plain_name((column := self.parts[key]).name) not in _DESCRIPTIVE
+            and not (gold and column.name == gold.name)
+        }
+
+    def input_flags(self, more: Sequence[str]) -> str:
+        """The flags that add these columns to the input, with every column of options."""
+        choices = _choice_columns([column.name for column in self.telling.values()])
+        names = dict.fromkeys([*map(str, self.inputs), *choices, *more])
+        return " ".join(f"--input {shlex.quote(name)}" for name in names)
+
+    def warnings(self, table: Table) -> Iterator[str]:
+        used = {self.parts[key] for key in _CASE_KEYS if key in self.parts} | set(self.inputs)
+        if choices := [
+            name for name in _choice_columns(table.columns) if all(name != each.name for each in used)
+        ]:
+            yield (
+                f"The input leaves out {quoted_list(choices)}, so the decider will not see them. "
+                f"If they are the options to choose from, import with {self.input_flags(choices)}."
+            )
         unexplained = [str(self.parts[key]) for key in self._kept if key not in self.oracle_fields]
         if "gold" not in self.parts and unexplained:
             yield (
@@ -90,6 +129,12 @@ class Mapping:
             yield f"Left out the columns that have no name: {quoted_list(unnamed)}."
 
 
+def _choice_columns(names: Sequence[str]) -> list[str]:
+    plain = {name: plain_name(name).strip("().") for name in names}
+    letters = set("abcdefghij") if {"a", "b"} <= set(plain.values()) else set()
+    return [name for name in names if plain[name] in letters or _CHOICE_COLUMN.fullmatch(plain[name])]
+
+
 def map_columns(table: Table, options: ImportOptions, lane: Lane) -> Mapping:
     fields = {plain_name(name): name for name in lane.spec.oracle.fields}
     asked = {"id": options.id, "gold": options.gold, "tags": options.tags}
@@ -104,14 +149,18 @@ def map_columns(table: Table, options: ImportOptions, lane: Lane) -> Mapping:
         _usual(table, INPUT_NAMES, _RARER_INPUT, "--input", taken)
         or require_column(table, None, INPUT_NAMES, "--input", taken)
     ]
-    if "gold" not in parts and (gold := _usual(table, GOLD_NAMES, _RARER_GOLD, "--gold", taken)):
+    if not ("gold" in parts or options.queue) and (
+        gold := _usual(table, GOLD_NAMES, _RARER_GOLD, "--gold", taken)
+    ):
         parts["gold"] = gold
     if "id" not in parts and (found := _usual(table, ID_NAMES[:1], ID_NAMES[1:], "--id", taken)):
         parts["id"] = found
     if "gold" in parts:
         _refuse_leak(parts["gold"], inputs, fields)
     _keep_others(table, inputs, parts, fields, keep_gold=options.gold_regex is not None)
-    if "gold" not in parts and (options.gold_regex or not (lane.has_oracle or "decline" in parts)):
+    if options.queue:  # Any other column may hold what the decider answered.
+        parts = {key: column for key, column in parts.items() if key in ("id", "tags", *fields.values())}
+    elif "gold" not in parts and (options.gold_regex or not (lane.has_oracle or "decline" in parts)):
         require_column(table, None, GOLD_NAMES, "--gold", taken)
     parsed: set[Column] = set()
     for name in options.parse:
@@ -166,6 +215,11 @@ class CaseRows:
         self._table, self._mapping, self._options = table, mapping, options
         self._contract, self._has_oracle = context.contract, lane.has_oracle
         self._others = [(key, column) for key, column in mapping.parts.items() if key not in ("id", "gold")]
+        keys = [(column.name, *column.steps)[-1] for column in mapping.inputs]
+        self._input_keys = [
+            key if keys.count(key) == 1 else str(column)
+            for key, column in zip(keys, mapping.inputs, strict=True)
+        ]
         self._numeric = {mapping.parts.get(key) for key in ("gold", *lane.spec.oracle.fields)}
         # Where commas separate cells, a comma in an input is punctuation.
         self._numeric |= set(mapping.inputs if table.delimiter == ";" or options.decimal_comma else ())
@@ -190,53 +244,58 @@ class CaseRows:
         for key, column in self._others:
             if (value := _option(key, self._typed(self._cell(cells, column), column))) is not UNSET:
                 row[key] = value
-        return row if "gold" in row or "decline" in row else self._without_gold(row)
+        return row if "gold" in row or "decline" in row or self._options.queue else self._without_gold(row)
 
     def _cell(self, cells: dict[str, Any], column: Column | None) -> Any:
         value = UNSET if column is None else column.get(cells)
         is_blank = self._table.of_text and isinstance(value, str) and value.isspace()
         return UNSET if value is None or is_blank else value
 
+    def _written(self, cells: dict[str, Any], column: Column) -> Any:
+        """The cell as the file has it, where it is empty too."""
+        value = column.get(cells)
+        return self._table.empty if value is UNSET and column.name not in cells else value
+
     def _input(self, cells: dict[str, Any]) -> Any:
         columns = self._mapping.inputs
-        values = [self._typed(self._cell(cells, column), column) for column in columns]
-        if all(value is UNSET for value in values):
+        values = [self._typed(self._written(cells, column), column) for column in columns]
+        if all(map(_is_empty, values)):
             if self._options.empty_input == "skip":
                 return UNSET
             if self._options.empty_input is None:
                 raise ValueError(
                     f"the input, {brief(str(columns[0]), 40)}, is empty. Fill it in, or pass --empty-input skip or keep"
                 )
-            written = columns[0].get(cells)
-            values[0] = "" if written is UNSET else written
         if len(columns) == 1:
-            return values[0]
-        pairs = zip(columns, values, strict=True)
-        return {(column.name, *column.steps)[-1]: value for column, value in pairs if value is not UNSET}
+            return "" if values[0] is UNSET else values[0]
+        return {key: value for key, value in zip(self._input_keys, values, strict=True) if value is not UNSET}
 
     def _gold(self, cells: dict[str, Any]) -> Any:
         column = self._mapping.parts.get("gold")
-        gold = self._cell(cells, column)
-        if gold is UNSET or self._contract.means_decline(gold):
+        gold = UNSET if column is None else self._written(cells, column)
+        if _is_empty(gold):
+            return gold if self._options.empty_gold == "keep" else UNSET
+        if self._contract.means_decline(gold):
             return gold
         if self._pattern:
             text = gold if isinstance(gold, str) else msgspec.json.encode(gold).decode()
             gold = last_match(self._pattern, text)
-            if not gold and self._options.empty_gold:
+            if not gold and self._options.empty_gold in ("decline", "skip"):
                 return UNSET
             if not gold:
                 raise ValueError(
                     f"--gold-regex finds nothing in the gold, which ends {brief(text[-60:])}. "
                     "Change the expression, or pass --empty-gold skip or decline"
                 )
-        return self._typed(gold, column)
+        gold = self._typed(gold, column)
+        return UNSET if _is_empty(gold) and self._options.empty_gold != "keep" else gold
 
     def _typed(self, value: Any, column: Column | None) -> Any:
         if not isinstance(value, str):
-            return value
+            return parse_inside(value) if self._table.is_untyped and column in self._mapping.parsed else value
         if ("," in value or self._options.decimal_comma) and column in self._numeric:
             value = self._settle_comma(value)
-        if column not in self._mapping.parsed:
+        if column not in self._mapping.parsed or not value.strip():
             return value
         try:
             return parse_text(value)
@@ -260,14 +319,18 @@ class CaseRows:
         )
 
     def _without_gold(self, row: dict[str, Any]) -> dict[str, Any] | None:
-        choice = self._options.empty_gold
+        choice = None if self._options.empty_gold == "keep" else self._options.empty_gold
         if choice is None and not self._has_oracle:
             raise ValueError(
                 "the gold is empty, and the lane has no oracle to derive it. "
-                "Fill it in, or pass --empty-gold decline or skip"
+                "Fill it in, or pass --empty-gold decline, skip or keep"
             )
         self.counts[f"no gold: {choice}" if choice else "no gold"] += 1
         return None if choice == "skip" else row | {"decline": True} if choice else row
+
+
+def _is_empty(value: Any) -> bool:
+    return not value.strip() if type(value) is str else value is None or value is UNSET or value == []
 
 
 def is_ticked(cell: Any) -> bool | None:

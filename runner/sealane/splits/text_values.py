@@ -35,6 +35,15 @@ def parse_text(text: str, *, keep_spelling: bool = True) -> Any:
         raise ValueError(f"{brief(text, 60)} is not a JSON number, list, object, true or false") from None
 
 
+def parse_inside(value: Any) -> Any:
+    """A list or an object, where each text that spells a number or a truth value has become one."""
+    if isinstance(value, list):
+        return list(map(parse_inside, value))
+    if isinstance(value, dict):
+        return {key: parse_inside(inner) for key, inner in value.items()}
+    return parse_text(value) if isinstance(as_other_type(value), int | float) else value
+
+
 def as_other_type(value: Any) -> Any:
     """The number, list, object or truth value that a string spells, or else UNSET."""
     if type(value) is str and _STARTS_LIKE_JSON.match(value):

@@ -1,10 +1,11 @@
 """CSV and TSV. The `csv` module reads them, since pandas hides short rows and loses line numbers."""
 
+import _csv
 import contextlib
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -12,11 +13,11 @@ from sealane.base.errors import InputError
 from sealane.base.jsonl import MAX_LINE_BYTES
 from sealane.base.text import brief
 from sealane.tables.grid import SAMPLE_ROWS, Line, fill_table, find_header, is_filled, known_names, width
-from sealane.tables.table import Layout, Table
+from sealane.tables.table import MAX_CELLS, MAX_ROWS, Layout, Table, over_limit
 
 _DELIMITERS = ",\t;|"
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
-_EXCEL_HINT = re.compile(rb'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_EXCEL_HINT = re.compile(rb'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
 
 class _Malformed(InputError):
@@ -33,7 +34,7 @@ class _Dialect:
 def read_delimited(table: Table, text: bytes, expected: Collection[str], layout: Layout, tabs: bool) -> None:
     candidates = "\t" + _DELIMITERS if tabs else _DELIMITERS
     if hint := _EXCEL_HINT.match(text):
-        candidates, text = hint[1].decode(), text[hint.end() - 1 :]
+        candidates, text = hint[1].decode(), text[hint.end() :]
     if layout.delimiter is not None:
         candidates = _NAMED.get(layout.delimiter, layout.delimiter)
         if len(candidates) != 1 or candidates in '"\r\n':
@@ -44,6 +45,7 @@ def read_delimited(table: Table, text: bytes, expected: Collection[str], layout:
     limit = csv.field_size_limit(MAX_LINE_BYTES)
     try:
         dialect = max(dialects, key=lambda each: _fit(_sample(text, each, layout), expected, layout))
+        _check_size(text, dialect, table.where, has_header=not layout.columns)
         dialect = _refined(dialect, text, table, layout)
         table.delimiter = dialect.delimiter
         if dialect.delimiter != candidates[0] and b"%c" % ord(dialect.delimiter) in text:
@@ -51,6 +53,19 @@ def read_delimited(table: Table, text: bytes, expected: Collection[str], layout:
         fill_table(table, _lines(text, dialect, table), expected, layout)
     finally:
         csv.field_size_limit(limit)
+
+
+def _check_size(text: bytes, dialect: _Dialect, where: str, *, has_header: bool) -> None:
+    """Refuses a file that is past a limit before any of its rows is kept."""
+    most_rows, ends = MAX_ROWS + has_header, max(text.count(b"\n"), text.count(b"\r"))
+    with contextlib.suppress(csv.Error):  # Reading the rows will name the line.
+        if ends >= most_rows and sum(map(any, _reader(_text_file(text), dialect))) > most_rows:
+            raise over_limit(where, MAX_ROWS, "rows")
+        if (
+            len(text) > MAX_CELLS
+            and sum(map(len, filter(any, _reader(_text_file(text), dialect)))) > MAX_CELLS
+        ):
+            raise over_limit(where, MAX_CELLS, "cells")
 
 
 def _refined(dialect: _Dialect, text: bytes, table: Table, layout: Layout) -> _Dialect:
@@ -92,14 +107,23 @@ def _fit(sample: list[Line], expected: Collection[str], layout: Layout) -> tuple
     return known, columns > 1, fitting, columns
 
 
-def _lines(text: bytes, dialect: _Dialect, table: Table, *, strict: bool = True) -> Iterator[Line]:
-    reader = csv.reader(
-        _bounded_lines(text, table.where),
+def _text_file(text: bytes) -> io.TextIOWrapper:
+    """Any line end divides lines, and is kept, since inside quotes it is part of a value."""
+    return io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
+
+
+def _reader(lines: Iterable[str], dialect: _Dialect, *, strict: bool = True) -> "_csv.Reader":
+    return csv.reader(
+        lines,
         delimiter=dialect.delimiter,
         quoting=csv.QUOTE_MINIMAL if dialect.quotes else csv.QUOTE_NONE,
         skipinitialspace=dialect.padded,
         strict=strict,
     )
+
+
+def _lines(text: bytes, dialect: _Dialect, table: Table, *, strict: bool = True) -> Iterator[Line]:
+    reader = _reader(_bounded_lines(text, table.where), dialect, strict=strict)
     number = 1
     try:
         for cells in reader:
@@ -116,9 +140,9 @@ def _lines(text: bytes, dialect: _Dialect, table: Table, *, strict: bool = True)
 
 
 def _bounded_lines(text: bytes, where: str) -> Iterator[str]:
-    for number, line in enumerate(io.BytesIO(text), 1):
+    for number, line in enumerate(_text_file(text), 1):
         if len(line) > MAX_LINE_BYTES:
             limit = f"the line is longer than the limit of {MAX_LINE_BYTES // 2**20} MiB."
             raise (InputError if where else _Malformed)(f"{where}:{number}: {limit}")
         # Joining files that Windows saved leaves a byte order mark in the middle.
-        yield line.decode().removeprefix("\ufeff")
+        yield line.removeprefix("\ufeff")

@@ -50,7 +50,7 @@ def find_header(sample: Sequence[Line], expected: Collection[str], layout: Layou
 
 
 def fill_table(table: Table, lines: Iterator[Line], expected: Collection[str], layout: Layout) -> None:
-    table.of_text = True
+    table.of_text, table.empty = True, ""
     lines = filter(is_filled, lines)
     sample = list(islice(lines, SAMPLE_ROWS + (layout.header_row or 0)))
     if not sample:
@@ -116,6 +116,8 @@ def _add_rows(
             repeats += 1
         elif len(cells) > len(names) and width(cells) > len(names):
             table.refuse(number, _too_wide(table, cells))
+        elif len(cells) < needed and not is_sheet and cells[0].startswith(("#", "//")):
+            table.refuse(number, "the row looks like a comment, which CSV does not have. Remove it.")
         elif len(cells) < needed and not is_sheet:
             table.refuse(
                 number,

@@ -37,7 +37,7 @@ def read_parquet(table: Table, data: bytes, layout: Layout) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    table.unit = "row"
+    table.unit, table.empty = "row", None
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
         _check_size(file, data, table.where)

@@ -1,10 +1,13 @@
 """Reading a table from any of the files that people have. No value is retyped."""
 
+import gzip
+import io
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
 from sealane.base.errors import InputError
-from sealane.base.files import display_path, read_bytes
+from sealane.base.files import check_not_pointer, display_path, read_bytes
 from sealane.base.text import listing
 from sealane.tables.decoding import utf8_text
 from sealane.tables.delimited import read_delimited
@@ -18,21 +21,24 @@ from sealane.tables.table import (
     MAX_BYTES,
     Layout,
     Table,
+    expands_too_far,
     named_column,
     path_steps,
     plain_name,
 )
 from sealane.tables.workbook import read_workbook
+from sealane.tables.yaml_rows import read_yaml
 
 _SUFFIXES = {name: name for name in FORMATS} | {
     "ndjson": "jsonl",
     "tab": "tsv",
     "xlsm": "xlsx",
+    "yml": "yaml",
     "pq": "parquet",
 }
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an old xls workbook, or one with a password. Save it as plain xlsx or as CSV",
-    b"\x1f\x8b": "compressed with gzip. Unpack it first",
+    **dict.fromkeys((b"\x28\xb5\x2f\xfd", b"\xfd7zXZ"), "compressed, and not with gzip. Unpack it first"),
     b"%PDF": "a PDF. Export the table as CSV or xlsx",
 }
 _AUTOMATIC = Layout()
@@ -46,16 +52,22 @@ def read_table(
     `expected` are the names of the columns that matter. They tell the header from a title above it.
     """
     table = Table(display_path(path), layout.lane_table)
-    data = read_bytes(path, MAX_BYTES)
+    data = _unpacked(read_bytes(path, MAX_BYTES), table.where)
+    check_not_pointer(data, table.where)
     names = {plain_name(name) for asked in expected for name in (asked, path_steps(asked)[0])}
-    kind = layout.format or _binary_format(data, table.where) or _SUFFIXES.get(path.suffix[1:].lower())
+    kind = layout.format or _binary_format(data, table.where) or format_by_name(path)
     if kind == "xlsx":
         read_workbook(table, data, names, layout)
     elif kind == "parquet":
         read_parquet(table, data, layout)
     else:
         data = utf8_text(data, layout.encoding, table)
-        if kind in ("json", "jsonl") or (kind is None and data[:1000].lstrip().startswith((b"{", b"["))):
+        start = data[:1000].lstrip()
+        if start.startswith(b"```") and not layout.columns:
+            raise InputError(f"{table.where} is inside a Markdown code fence. Remove the lines of ```.")
+        if kind == "yaml":
+            read_yaml(table, data, layout)
+        elif kind in ("json", "jsonl") or (kind is None and start.startswith((b"{", b"["))):
             read_json(table, data, layout, named_lines=kind == "jsonl")
         else:
             read_delimited(table, data, names, layout, tabs=kind == "tsv")
@@ -66,6 +78,27 @@ def read_table(
     for asked in layout.drop:
         _drop(table, asked)
     return table
+
+
+def format_by_name(path: Path) -> str | None:
+    return _SUFFIXES.get(Path(path.name.lower().removesuffix(".gz")).suffix[1:])
+
+
+def _unpacked(data: bytes, where: str) -> bytes:
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
+            # Seeking unpacks without keeping, so a file past the limit takes no memory.
+            if file.seek(MAX_BYTES + 1) > MAX_BYTES:
+                raise expands_too_far(where)
+            file.rewind()
+            data = file.read()
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{where} is not a whole gzip file: {error}.") from None
+    if data[257:262] == b"ustar":
+        raise InputError(f"{where} is a tar archive. Unpack it, and import the folder.")
+    return data
 
 
 def _binary_format(data: bytes, where: str) -> str | None:

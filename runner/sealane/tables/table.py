@@ -13,11 +13,14 @@ from sealane.base.errors import InputError
 from sealane.base.text import brief, nearest, quoted_list
 from sealane.model.cases import MAX_SPLIT_BYTES
 
-FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet")
+FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "yaml", "parquet")
 MAX_BYTES = MAX_SPLIT_BYTES  # of a file, and of what a compressed one expands to
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 100_000_000
+# Sheets compress about tenfold, and very repetitive ones thirtyfold.
+MAX_EXPANSION = 100
+_ALWAYS_ALLOWED_BYTES = 16 * 2**20
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,8 @@ class Layout:
     sheet: str | None = None
     header_row: int | None = None
     columns: tuple[str, ...] = ()  # names for a file that has no header
-    records: str | None = None  # where a JSON document holds its rows
+    records: str | None = None  # where a document holds its rows
+    named: tuple[str, ...] = ()  # fields that the user asked for, which any object around a row may hold
     drop: tuple[str, ...] = ()
     keep_spelling: bool = False  # a JSON number such as 1.10 comes as `msgspec.Raw`, in place of a float
     lane_table: str | None = None  # where these are keys in lane.toml, and not flags
@@ -51,6 +55,8 @@ class Table:
     lines: list[int] = field(default_factory=list)
     unit: str = "line"
     of_text: bool = False
+    is_untyped: bool = False  # even the values inside lists and objects are text, as in YAML
+    empty: Any = UNSET  # what the file holds where a row has no key
     delimiter: str | None = None
     unnamed: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -77,6 +83,11 @@ class Table:
 
 def over_limit(where: str, limit: int, what: str) -> InputError:
     return InputError(f"{where} has more than the limit of {limit:,} {what}. Divide it.")
+
+
+def allowance(data: bytes) -> int:
+    """The most that a workbook, or YAML with aliases, may expand to."""
+    return min(MAX_BYTES, max(_ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * len(data)))
 
 
 def expands_too_far(where: str) -> InputError:

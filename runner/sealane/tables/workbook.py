@@ -20,19 +20,24 @@ from sealane.tables.table import (
     MAX_BYTES,
     MAX_CELLS,
     MAX_COLUMNS,
+    MAX_EXPANSION,
     Layout,
     Table,
+    allowance,
     expands_too_far,
     over_limit,
     plain_name,
 )
 
 MAX_SHEET_ROWS = 2**20  # the format's own
-# Sheets compress about tenfold, and very repetitive ones thirtyfold.
-MAX_EXPANSION = 100
-_ALWAYS_ALLOWED_BYTES = 16 * 2**20
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
-_NO_VALUE = BadCell("is a formula with no saved result. Open the file in a spreadsheet program and save it")
+_RECALCULATE = re.compile(rb"""\b(?:fullCalcOnLoad=["'](?:1|true)|calcCompleted=["'](?:0|false))""")
+_OPEN_AND_SAVE = "Open the file in a spreadsheet program, recalculate it and save it"
+_NO_VALUE = BadCell(f"is a formula with no saved result. {_OPEN_AND_SAVE}")
+# Programs that write formulas and cannot compute them store a stand-in, such as 0.
+_STALE = BadCell(
+    f"is a formula whose saved result may be a stand-in: the workbook asks to be recalculated. {_OPEN_AND_SAVE}"
+)
 
 
 def read_workbook(table: Table, data: bytes, expected: Collection[str], layout: Layout) -> None:
@@ -40,15 +45,15 @@ def read_workbook(table: Table, data: bytes, expected: Collection[str], layout: 
 
     table.unit = "row"
     with _readable(table.where), warnings.catch_warnings(action="ignore"):
-        has_formulas = _inspect(data, table.where)
+        has_formulas, is_stale = _inspect(data, table.where)
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
         # A cell far to the right takes a few bytes, and stands for every empty one before it.
-        most_cells = min(MAX_CELLS, _allowance(data))
+        most_cells = min(MAX_CELLS, allowance(data))
         sheet = _choose_sheet(book, table, expected, layout.sheet, most_cells)
         formulas = None
         if has_formulas:
             formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True, keep_links=False)[sheet.title]
-        fill_table(table, _lines(sheet, formulas, table.where, most_cells), expected, layout)
+        fill_table(table, _lines(sheet, formulas, table.where, most_cells, is_stale), expected, layout)
 
 
 @contextlib.contextmanager
@@ -63,18 +68,17 @@ def _readable(where: str) -> Iterator[None]:
         ) from None
 
 
-def _allowance(data: bytes) -> int:
-    return max(_ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * len(data))
+def _inspect(data: bytes, where: str) -> tuple[bool, bool]:
+    """Whether any cell has a formula, and whether the workbook asks to be recalculated.
 
-
-def _inspect(data: bytes, where: str) -> bool:
-    """Whether any cell has a formula. zipfile never unpacks more than a part declares, so those sizes bind."""
-    has_formulas = False
+    zipfile never unpacks more than a part declares, so those sizes bind. openpyxl takes every workbook to ask.
+    """
+    has_formulas = is_stale = False
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         size = sum(part.file_size for part in archive.infolist())
         if size > MAX_BYTES:
             raise expands_too_far(where)
-        if size > _allowance(data):
+        if size > allowance(data):
             raise InputError(
                 f"{where} expands to {size // 2**20:,} MiB, more than the limit of {MAX_EXPANSION} times its "
                 "size. If it is a real workbook, save the sheet as CSV."
@@ -84,10 +88,12 @@ def _inspect(data: bytes, where: str) -> bool:
                 chunk = file.read(2**20)
                 if part.filename.endswith((".xml", ".rels")) and b"<!DOCTYPE" in chunk.replace(b"\0", b""):
                     raise InputError(f"{where} declares XML entities, which can expand without limit.")
+                if part.filename.lower().endswith("workbook.xml"):
+                    is_stale |= bool(_RECALCULATE.search(chunk + file.read()))
                 while chunk and not has_formulas and "worksheets/" in part.filename:
                     has_formulas = bool(_FORMULA.search(chunk))
                     chunk = (more := file.read(2**20)) and chunk[-20:] + more
-    return has_formulas
+    return has_formulas, is_stale
 
 
 def _choose_sheet(
@@ -128,7 +134,7 @@ def _rows(sheet: Any) -> Iterator[Any]:
     yield from sheet.iter_rows()
 
 
-def _lines(sheet: Any, formulas: Any, where: str, most_cells: int) -> Iterator[Line]:
+def _lines(sheet: Any, formulas: Any, where: str, most_cells: int, is_stale: bool = False) -> Iterator[Line]:
     from openpyxl.cell.read_only import EMPTY_CELL
 
     cells_seen = characters = 0
@@ -143,7 +149,7 @@ def _lines(sheet: Any, formulas: Any, where: str, most_cells: int) -> Iterator[L
             )
         texts: list[str] = []
         for column in compress(count(), map(operator.is_not, cells, repeat(EMPTY_CELL))):
-            if text := _text(cells[column], bool(written) and written[column].data_type == "f"):
+            if text := _text(cells[column], bool(written) and written[column].data_type == "f", is_stale):
                 texts += [*repeat("", column - len(texts)), text]
         if len(texts) > MAX_COLUMNS:
             raise over_limit(where, MAX_COLUMNS, "columns")
@@ -153,10 +159,12 @@ def _lines(sheet: Any, formulas: Any, where: str, most_cells: int) -> Iterator[L
         yield Line(number, texts)
 
 
-def _text(cell: Any, is_formula: bool) -> str:
+def _text(cell: Any, is_formula: bool, is_stale: bool) -> str:
     # A formula whose saved result is the empty string is marked as text.
     if is_formula and cell.value is None and cell.data_type != "str":
         return _NO_VALUE
+    if is_formula and is_stale:
+        return _STALE
     if cell.data_type == "e":
         return BadCell(f"holds the error {cell.value}. Correct the cell")
     value = cell.value
@@ -170,8 +178,7 @@ _ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-Fa-f])_")
 
 def cell_text(value: Any, number_format: str) -> str:
     if isinstance(value, str):
-        text = _ESCAPED_CONTROL.sub(lambda found: chr(int(found[1], 16)), value) if "_x" in value else value
-        return text.replace("\r\n", "\n")
+        return _ESCAPED_CONTROL.sub(lambda found: chr(int(found[1], 16)), value) if "_x" in value else value
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if isinstance(value, int | float):

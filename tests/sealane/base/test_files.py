@@ -1,9 +1,13 @@
 import errno
+import io
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 from sealane.base.errors import InputError
-from sealane.base.files import clean_text, write_atomic, write_together
+from sealane.base.files import clean_text, read_bytes, read_stream, write_atomic, write_together
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
@@ -27,6 +31,23 @@ def test_a_full_disk_changes_none_of_the_files(tmp_path):
     with pytest.raises(InputError, match="No space left"):
         write_together({first: b"new", second: runs_out()})
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"first": b"1", "second": b"2"}
+
+
+def test_a_kill_leaves_nothing_that_git_would_add(tmp_path):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    script = (
+        "import os, pathlib; from sealane.base.files import write_atomic; "
+        "os.fsync = lambda _: os.kill(os.getpid(), 9); write_atomic(pathlib.Path('report'), b'half')"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -9
+    assert [path.read_bytes() for path in tmp_path.glob(".sealane-*/staged")] == [b"half"]
+    assert not subprocess.check_output(["git", "status", "--porcelain"], cwd=tmp_path)
+
+
+def test_a_stream_obeys_the_limit():
+    assert read_stream(io.BytesIO(b"abc"), 3, "<stdin>") == b"abc"
+    with pytest.raises(InputError, match="larger than the limit"):
+        read_bytes(Path("/dev/zero"), 2**20)
 
 
 def test_a_file_can_be_kept_from_being_replaced(tmp_path):

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from sealane.base.errors import InputError
-from sealane.tables import workbook
+from sealane.tables import table, workbook
 from sealane.tables.read import read_table
 from sealane.tables.table import Layout
 
@@ -40,12 +40,12 @@ def parquet(tmp_path):
     return save
 
 
-def edit_sheet(path, old, new):
+def edit_sheet(path, old, new, part=SHEET):
     with zipfile.ZipFile(path) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
-    assert old in parts[SHEET]
+    assert old in parts[part]
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in (parts | {SHEET: parts[SHEET].replace(old, new, 1)}).items():
+        for name, data in (parts | {part: parts[part].replace(old, new, 1)}).items():
             archive.writestr(name, data)
     return path
 
@@ -71,7 +71,7 @@ CELLS = [
     (datetime.datetime(2024, 1, 2, 3, 4), "yyyy-mm-dd hh:mm", "2024-01-02 03:04:00"),
     (datetime.time(9, 30), "hh:mm", "09:30:00"),
     (datetime.timedelta(hours=30, seconds=5), "[h]:mm:ss", "30:00:05"),
-    ("one_x000D_\ntwo", "General", "one\ntwo"),
+    ("one_x000D_\ntwo", "General", "one\r\ntwo"),
 ]
 
 
@@ -97,8 +97,11 @@ def test_a_cell_with_no_faithful_text_is_refused_unless_dropped(xlsx, value, mes
     assert read_table(path, Layout(drop=("gold",))).rows == [{"input": "a"}]
 
 
-def test_a_formula_gives_its_saved_result(xlsx):
+def test_a_formula_gives_its_saved_result_unless_the_workbook_asks_to_be_recalculated(xlsx):
     path = edit_sheet(xlsx(["input", "gold"], ["a", "=1+1"]), b"<v />", b"<v>2</v>")
+    with pytest.raises(InputError, match=r"row 2: .*asks to be recalculated. Open the file"):
+        read_table(path)
+    edit_sheet(path, b' fullCalcOnLoad="1"', b"", "xl/workbook.xml")
     assert read_table(path).rows == [{"input": "a", "gold": "2"}]
 
 
@@ -179,7 +182,7 @@ def test_empty_cells_far_to_the_right_count_as_expansion(xlsx, monkeypatch):
     rows = [["input", "note", "gold"], *([f"q{number}", None, "a"] for number in range(100))]
     path = xlsx(*rows, formats={f"XFD{row}": "0" for row in range(1, 100)})
     assert read_table(path).rows[0] == {"input": "q0", "gold": "a"}
-    monkeypatch.setattr(workbook, "_ALWAYS_ALLOWED_BYTES", 0)
+    monkeypatch.setattr(table, "_ALWAYS_ALLOWED_BYTES", 0)
     with pytest.raises(InputError, match="cells, empty ones included"):
         read_table(path)
 

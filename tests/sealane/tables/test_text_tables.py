@@ -39,8 +39,8 @@ SAVED = {
     "utf-16": separated("\t").encode("utf-16"),
     "utf-16 with no mark": CLEAN.encode("utf-16-le"),
     "windows-1252": CLEAN.encode("cp1252"),
-    "crlf": CLEAN.replace("\n", "\r\n"),
-    "cr": CLEAN.replace("\n", "\r"),
+    "crlf": separated(","),
+    "cr": separated(",").replace("\r\n", "\r"),
     "semicolons": separated(";"),
     "bars": separated("|"),
     "excel's hint": "sep=;\r\n" + separated(";"),
@@ -84,9 +84,10 @@ def test_a_value_that_is_a_columns_name_does_not_become_the_header(load):
     assert load("q,kind\nhello,greeting\nnote,text\n").columns == ["q", "kind"]
 
 
-def test_windows_1252_that_happens_to_hold_a_utf8_sequence(load):
-    text = "«\xa0été\xa0»"
-    assert load(f"input\n{text}\n".encode("cp1252")).rows == [{"input": text}]
+@pytest.mark.parametrize("end", ["\r\n", "\r", "\n"])
+def test_a_line_end_inside_quotes_is_kept(load, end):
+    found = load(f'input,gold\r\n"one{end}two",x\r\ny,z\r\n')
+    assert (found.rows[0]["input"], found.lines) == (f"one{end}two", [2, 4])
 
 
 def test_one_column_may_hold_commas(load):
@@ -125,8 +126,6 @@ def test_a_row_may_leave_off_only_columns_that_do_not_matter(load):
         ("input,Gold, gold\na,1,2\n", r"cases.csv:1: columns 2 and 3 .*--columns"),
         ('input,gold\na,1\n"b,2\nc,3\n', r"cases.csv:3: a quote is not closed.*--no-quotes"),
         ('input,gold\n"a"b,1\n', r"cases.csv:2: text follows a closing quote"),
-        ("input\nПривет\n".encode("cp1251"), r"cases.csv:2: .*--encoding"),
-        ("input\ncafé\n".encode() + "thé\n".encode("cp1252"), r"cases.csv:3: .*--encoding"),
         ("input,gold\nabcdefghi\0,1\n", r"cases.csv:2: .*NUL"),
         ("input,gold\n", "no rows below its header"),
         ("", "has no rows"),
@@ -208,25 +207,3 @@ def test_columns_are_picked_by_name_and_path(load):
         named_column(found, "a.c.2", "--gold")
     with pytest.raises(InputError, match="Did you mean 'cell'"):
         named_column(found, "cel", "--gold")
-
-
-@pytest.mark.parametrize("text", ["äöüß ÄÖÜ", "«éèêà»", "¿¡ñáéíóú", "æøåÆØÅ", "€€€€€€ ………………", "±½°²"])
-def test_a_run_of_western_letters_or_signs_is_windows_1252(load, text):
-    assert load(f"input\n{text}\n".encode("cp1252")).rows == [{"input": text}]
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("Москва", "cp1251"),
-        ("ερώτηση", "cp1253"),
-        ("שלום", "cp1255"),
-        ("こんにちは", "shift_jis"),
-        ("你好世界", "gbk"),
-        ("안녕하세요", "euc_kr"),
-        ("вопрос", "koi8_r"),
-    ],
-)
-def test_another_script_is_not_taken_for_windows_1252(load, text, encoding):
-    with pytest.raises(InputError, match="--encoding"):
-        load(f"input\n{text}\n".encode(encoding))
