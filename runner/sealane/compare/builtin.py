@@ -2,19 +2,29 @@
 
 import json
 import re
+import string
 import unicodedata
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
+
+from msgspec import Meta
 
 from sealane.base.canonical import exact, exact_key
-from sealane.base.text import brief
-from sealane.compare.base import Comparator, Pair, Services, Verdict
+from sealane.base.text import brief, truth_of
+from sealane.compare.base import Comparator, Mismatch, Pair, Services, Verdict
+from sealane.compare.differences import Differ, members
 from sealane.model.replies import Failure
 
 # Commas count only as separators of thousands. "1,5" is no number, since it may mean 1.5.
 _DECIMAL = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+"
 _NUMBER = re.compile(rf"[-+]?(?:[0-9]+/0*[1-9][0-9]*|(?:{_DECIMAL})(?:[eE][-+]?[0-9]{{1,3}})?)")
+_ARTICLES = re.compile(r"\b(?:a|an|the)\b")
+# The first group is a mark that belongs to a number. Without it, 1.5 would match 15, and -3 would match 3.
+_MARKS = re.compile(
+    r"((?<=\d)(?:[-./:]|,(?!\d{3}(?!\d)))(?=\d)|(?<![\w.])(?:-(?=\$?\.?\d)|\.(?=\d)))|[^\w\s]|_"
+)
+_DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
 
 
 def text_key(value: Any) -> Hashable:
@@ -41,28 +51,95 @@ def number_key(value: Any) -> Hashable:
 class Exact(Comparator, frozen=True):
     """Equal JSON values."""
 
-    def matches(self, answer: Any, gold: Any) -> bool:
-        return exact(answer, gold)
+    def matches(self, answer: Any, gold: Any) -> bool | Mismatch:
+        return exact(answer, gold) or _where(answer, gold)
+
+
+def _where(answer: Any, gold: Any) -> Literal[False] | Mismatch:
+    """Two structures that differ get the place. Anything else is plain to see."""
+    is_structure = type(answer) is type(gold) and isinstance(gold, dict | list)
+    reason = is_structure and Differ().explain(answer, gold)
+    return Mismatch(reason) if reason else False
 
 
 class Text(Comparator, frozen=True):
-    """Equal text, with case, spacing and Unicode form aside."""
+    """Equal text, with case, spacing, Unicode form and what `ignore` names aside."""
+
+    ignore: list[Literal["articles", "punctuation"]] = []
+
+    def matches(self, answer: Any, gold: Any) -> bool | Mismatch:
+        key = self._plain(answer)
+        if self.ignore and key == "":
+            return Mismatch(f"nothing is left of the answer without {' and '.join(self.ignore)}")
+        return key == self._plain(gold) or _where(answer, gold)
 
     def key(self, value: Any) -> Hashable:
-        return text_key(value)
+        return self._plain(value) or ("empty", text_key(value))
 
     def word_key(self, text: str) -> Hashable:
-        return text_key(text)
+        return self.key(text)
+
+    def _plain(self, value: Any) -> Hashable:
+        key = text_key(value)
+        if not self.ignore or not isinstance(key, str):
+            return key
+        if "punctuation" in self.ignore:
+            key = _MARKS.sub(_unless_punctuation, key.translate(_DASHES))
+        if "articles" in self.ignore:
+            key = _ARTICLES.sub(" ", key)
+        return " ".join(key.split())
 
 
-class Number(Comparator, frozen=True):
+def _unless_punctuation(found: re.Match[str]) -> str:
+    mark = found[0]
+    return (
+        "" if not found[1] and (mark in string.punctuation or unicodedata.category(mark)[0] == "P") else mark
+    )
+
+
+class Tolerant(Comparator, frozen=True):
+    """A comparator for which numbers may be a little off. It is enough to be within either tolerance."""
+
+    tolerance: Annotated[float, Meta(ge=0)] = 0
+    relative_tolerance: Annotated[float, Meta(ge=0, lt=1)] = 0  # a share of the gold
+
+    @property
+    def is_tolerant(self) -> bool:
+        return bool(self.tolerance or self.relative_tolerance)
+
+    def close(self, answer: Any, gold: Any) -> bool:
+        """Worked in exact decimals, so that 1.01 is within 0.01 of 1."""
+        found, wanted, absolute, relative = map(
+            _fraction, (answer, gold, self.tolerance, self.relative_tolerance)
+        )
+        return bool(abs(found - wanted) <= max(absolute, relative * abs(wanted)))
+
+
+def _fraction(number: Any) -> Any:
+    from fractions import Fraction
+
+    return Fraction(repr(number)) if isinstance(number, float) else number
+
+
+class Number(Tolerant, frozen=True):
     """Equal numbers, or lists of them, however they are written."""
 
     constrains_gold = True
 
-    def matches(self, answer: Any, gold: Any) -> bool:
-        wanted = number_key(gold)
-        return wanted is not None and number_key(answer) == wanted
+    def matches(self, answer: Any, gold: Any) -> bool | Mismatch:
+        if isinstance(answer, list) and isinstance(gold, list):
+            if len(answer) != len(gold):
+                return Mismatch(f"expected a list of {len(gold):,}, got one of {len(answer):,}")
+            for at, (ours, theirs) in enumerate(zip(answer, gold, strict=True)):
+                if not self.matches(ours, theirs):
+                    return Mismatch(f"at [{at}]: expected {brief(theirs, 60)}, got {brief(ours, 60)}")
+            return True
+        found, wanted = number_key(answer), number_key(gold)
+        if found is None or wanted is None or isinstance(answer, list) or isinstance(gold, list):
+            return False
+        if not self.is_tolerant:
+            return found == wanted
+        return self.close(found, wanted) or Mismatch("it is off by more than the tolerance")
 
     def key(self, value: Any) -> Hashable:
         number = number_key(value)
@@ -79,8 +156,17 @@ class Set(Comparator, frozen=True):
 
     constrains_gold = True
 
-    def matches(self, answer: Any, gold: Any) -> bool:
-        return isinstance(gold, list) and self.key(answer) == self.key(gold)
+    def matches(self, answer: Any, gold: Any) -> bool | Mismatch:
+        if not (isinstance(answer, list) and isinstance(gold, list)):
+            return False
+        found, wanted = ({exact_key(item): item for item in items} for items in (answer, gold))
+        if found.keys() == wanted.keys():
+            return True
+        extra = [item for key, item in found.items() if key not in wanted]
+        return Mismatch(members(extra, [item for key, item in wanted.items() if key not in found]))
+
+    def list_warning(self, golds: Iterable[Any]) -> str | None:
+        return None  # Its golds are lists by definition.
 
     def key(self, value: Any) -> Hashable:
         return frozenset(map(exact_key, value)) if isinstance(value, list) else ("other", exact_key(value))
@@ -101,23 +187,40 @@ class WorkerComparator(Comparator, frozen=True):
         raise NotImplementedError
 
     def compare(self, pairs: Sequence[Pair], services: Services) -> list[Verdict]:
-        results = services.call("the comparator", self.target, [(pair[:2], {}) for pair in pairs])
-        return list(map(_verdict, results))
+        calls = [((answer, gold), self.keywords(given)) for answer, gold, given in pairs]
+        return list(map(_verdict, services.call("the comparator", self.target, calls)))
+
+    def keywords(self, given: Any) -> dict[str, Any]:
+        return {}
 
     def audited(self) -> str:
         return self.target
 
 
 def _verdict(result: Any) -> Verdict:
-    return (
-        result if isinstance(result, bool | Failure) else Failure(f"it returned {brief(result)}, not a bool")
-    )
+    match result:
+        case bool() | Failure():
+            return result
+        case str(word) if truth_of(word) is not None:  # "yes" is a verdict in the wrong type, and no reason.
+            pass
+        case str(reason) | [False, str(reason)] if reason.strip():
+            return Mismatch(reason[:1000])
+        case [bool(matched), str() | None]:
+            return matched
+    return Failure(f"it returned {brief(result)}, not a bool, a reason or (bool, reason)")
 
 
 class UserFunction(WorkerComparator, frozen=True):
-    """The user's "module:function"."""
+    """The user's "module:function", which takes the table's other keys as keywords."""
 
     kind: str
+    options: dict[str, Any] = {}
+
+    def keywords(self, given: Any) -> dict[str, Any]:
+        return self.options | {"input?": given}
+
+    def takes_lists(self) -> bool:
+        return True
 
     @property
     def target(self) -> str:

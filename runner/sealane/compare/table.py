@@ -8,6 +8,8 @@ from sealane.base.files import display_path
 from sealane.base.text import nearest
 from sealane.compare import builtin
 from sealane.compare.base import Comparator
+from sealane.compare.judge import Judge
+from sealane.compare.structured import Json
 from sealane.model.lane import TARGET, Lane
 
 COMPARATORS: dict[str, type[Comparator]] = {
@@ -15,9 +17,11 @@ COMPARATORS: dict[str, type[Comparator]] = {
     "text": builtin.Text,
     "number": builtin.Number,
     "set": builtin.Set,
+    "json": Json,
     "exact_answer": builtin.ExactAnswer,
     "math": builtin.Math,
     "contains": builtin.Contains,
+    "judge": Judge,
 }
 _KEYS = ("contract", "compare")
 
@@ -40,7 +44,8 @@ def make_comparator(
         options.pop("kind", None)
         return validate(options, COMPARATORS[name], where, text, _KEYS)
     if TARGET.fullmatch(name):
-        return validate(options | {"kind": name}, builtin.UserFunction, where, text, _KEYS)
+        ours = {key: options.pop(key) for key in ("kind", "any_of") if key in options}
+        return validate(ours | {"kind": name, "options": options}, builtin.UserFunction, where, text, _KEYS)
     raise InputError(
         f'{locate(where, text, *_KEYS)}: {name!r} is no comparator or "module:function". '
         + nearest(name, COMPARATORS)

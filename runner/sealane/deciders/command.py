@@ -18,7 +18,11 @@ class WorkerDecider(Decider):
     def __init__(self, launcher: Launcher, options: RunOptions, contract: Contract) -> None:
         super().__init__(launcher, options, contract)
         self._pool = self.cleanup.enter_context(Pool(launcher.decider(), options.jobs))
-        self.loaded = self._pool.loaded
+        self.loaded, self.latencies, self.warnings = (
+            self._pool.loaded,
+            self._pool.latencies,
+            self._pool.warnings,
+        )
 
     def stream(self, questions: Questions) -> Iterator[tuple[int, list[Any]]]:
         return self._pool.stream(questions.inputs, questions.config)

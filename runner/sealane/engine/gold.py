@@ -6,7 +6,7 @@ from msgspec import UNSET
 
 from sealane.base.canonical import exact
 from sealane.base.text import brief
-from sealane.compare.base import Verdict
+from sealane.compare.base import Mismatch, Verdict
 from sealane.compare.contract import Contract
 from sealane.model.cases import Case, Dispute
 from sealane.model.replies import Failure, Reply
@@ -25,7 +25,7 @@ def settle_gold(contract: Contract, cases: list[Case], results: list[Any]) -> li
             and not case.quarantine
         ):
             continue
-        reply = contract.read_oracle(returned)
+        reply = contract.read_oracle(returned, case)
         if isinstance(reply, Failure):
             disputes.append(Dispute(case, f"the oracle failed: {reply.message}", is_failure=True))
         elif case.is_labelled:
@@ -45,7 +45,7 @@ def settle_gold(contract: Contract, cases: list[Case], results: list[Any]) -> li
         elif case.quarantine:
             case.disputed = reply.answer
         elif not agreed:
-            disputes.append(Dispute(case, _disagreement(case, reply)))
+            disputes.append(Dispute(case, _disagreement(case, reply, agreed)))
     return disputes
 
 
@@ -61,11 +61,21 @@ def _agreement(contract: Contract, labelled: list[tuple[Case, Reply]]) -> list[V
             if not agreed[-1]:
                 unsettled[index] = (reply.answer, case.gold, case.input)
     for index, verdict in zip(unsettled, contract.compare(list(unsettled.values())), strict=True):
+        derived, gold, given = unsettled[index]
+        if (
+            not verdict
+            and contract.comparator.any_of
+            and isinstance(derived, list)
+            and isinstance(gold, list)
+        ):
+            # The oracle lists the right answers, and each that the gold accepts must be one of them.
+            each = contract.compare([(one, derived, given) for one in gold])
+            verdict = next((found for found in each if found is not True), True)
         agreed[index] = verdict
     return agreed
 
 
-def _disagreement(case: Case, reply: Reply) -> str:
+def _disagreement(case: Case, reply: Reply, verdict: Verdict) -> str:
     def because(reason: str | bool | None) -> str:
         return f" ({reason})" if isinstance(reason, str) else ""
 
@@ -73,4 +83,5 @@ def _disagreement(case: Case, reply: Reply) -> str:
     derived = (
         f"declines{because(reply.reason)}" if reply.answer is UNSET else f"derives {brief(reply.answer)}"
     )
-    return f"gold {gold}, but the oracle {derived}"
+    where = f" ({verdict.reason})" if isinstance(verdict, Mismatch) else ""
+    return f"gold {gold}, but the oracle {derived}{where}"

@@ -1,5 +1,6 @@
 """A reply: what a decider or an oracle returned for one case."""
 
+import sys
 from typing import Any, Literal
 
 import msgspec
@@ -53,7 +54,9 @@ def read_reply(returned: Any) -> Reply | Failure:
     if "answer" not in returned and "decline" not in returned:
         return Reply(returned, "answered")
     if problem := _malformed(returned):
-        return Failure(f"the reply is outside the contract: {problem}")
+        return Failure(
+            f'the reply is outside the contract: {problem}. If the whole object is the answer, set returns = "value"'
+        )
     decline = returned.get("decline")
     return Reply(
         returned.get("answer", UNSET),
@@ -80,4 +83,6 @@ def _malformed(reply: dict[str, Any]) -> str | None:
         return '"served" must be text'
     if type(reply.get("confidence")) not in (int, float, type(None)):
         return '"confidence" must be a number'
+    if abs(reply.get("confidence") or 0) > sys.float_info.max:
+        return '"confidence" is too large for a floating-point number'
     return None

@@ -9,20 +9,38 @@ from sealane.workers.launch import Launch
 
 
 def hint(launch: Launch, clue: str, subject: str) -> str:
-    """A line to add to a failure's message. `clue` is the worker's word for what went wrong: see `program.clue`."""
+    """A line to add to a failure's message. `clue` says what went wrong, and `subject` what that concerns."""
     if clue == "import":
         return _import_hint(launch, subject)
     if clue == "denied" and landlock_version():
         return (
-            "Workers are confined: they cannot read gold, nor read back a file created directly in the workspace "
-            "root or above it. Keep such files in TMPDIR, or in a folder that exists before the run."
+            "Workers are confined: they cannot read gold, nor the file that a split was imported from unless `data` "
+            "lists it, nor read back a file created directly in the workspace root or above it. "
+            "Keep such files in TMPDIR, or in a folder that exists before the run."
+        )
+    if not launch.takes_keys:
+        return ""
+    table = f"[{launch.side}]"
+    if clue == "arguments" and subject and not launch.calling.batch:
+        return f'To spread the input into arguments, set call = "{subject}" in {table}.'
+    if clue == "raised":
+        line = toml_line("decline_on", [*launch.calling.decline_on, subject])
+        return f"If that is how it refuses an input, set {line} in {table}."
+    if clue == "exit":
+        line = toml_line("decline_exit", [*launch.calling.decline_exit, int(subject)])
+        return f"If that is how it refuses an input, set {line} in {table}."
+    if clue == "first reply" and launch.speaks_lines:
+        return "If it is an ordinary program, which takes one input and ends, write `exec` in place of `command`."
+    if clue == "first call" and not launch.is_command:
+        return (
+            "This was its first call. If it loads a model then, load it at import, which has a longer limit."
         )
     return ""
 
 
 def _import_hint(launch: Launch, module: str) -> str:
     python = launch.interpreter or sys.executable
-    if launch.side is None:
+    if launch.side is None or launch.is_command:
         return f"Modules are found from the current folder, PYTHONPATH and what is installed for {python}."
     lines = []
     if not launch.interpreter and (interpreter := usual_keys(launch.folder).get("interpreter")):

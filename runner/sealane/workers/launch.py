@@ -1,10 +1,11 @@
 """How each part of a lane is launched in a worker, and what it is kept from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from sealane.model.lane import Lane
+from sealane.model.schema import ProgramTable
 from sealane.workers.interpreters import (
     Side,
     function_folders,
@@ -15,11 +16,39 @@ from sealane.workers.interpreters import (
 from sealane.workers.sandbox import Sandbox, Sandboxes
 
 # input:     f(item, **keywords)
-# arguments: the item is [positional, keywords], and a returned iterator becomes a list
+# arguments: the item is [positional, keywords], and a returned iterator becomes a list.
+#            The keyword "input?" is passed only to a function that asks for the input.
 # discard:   f(item) is called for what it loads, and its result is dropped
 CallMode: TypeAlias = Literal["input", "arguments", "discard"]
 # Each file of code that a worker loaded, and the file that asked for it.
 Loaded: TypeAlias = dict[str, str | None]
+
+
+@dataclass(frozen=True)
+class Calling:
+    """The keys of lane.toml that say how a decider or an oracle is called."""
+
+    call: str | None = None
+    returns: str | None = None
+    decline_on: tuple[str, ...] = ()
+    exec: bool = False
+    decline_exit: tuple[int, ...] = ()
+    batch: int | None = None
+    concurrency: int | None = None
+
+    @classmethod
+    def of(cls, table: ProgramTable, batch: int | None = None, concurrency: int | None = None) -> "Calling":
+        declines, codes = tuple(table.decline_on), tuple(table.decline_exit)
+        return cls(table.call, table.returns, declines, bool(table.exec), codes, batch, concurrency)
+
+    @property
+    def overlaps(self) -> bool:
+        return bool(self.batch or self.concurrency)
+
+    @property
+    def at_once(self) -> int:
+        """How many cases one worker may have under way."""
+        return (self.batch or 1) * (self.concurrency or 1)
 
 
 @dataclass(frozen=True)
@@ -36,10 +65,17 @@ class Launch:
     sandbox: Sandbox = field(default_factory=Sandbox)
     interpreter: Path | None = None  # None is Sealane's own
     side: Side | None = None  # the table of lane.toml that sets `interpreter` and `path`
+    calling: Calling = Calling()
+    takes_keys: bool = False  # whether it is the decider or the oracle, to which `call` and its like apply
 
     @property
     def is_command(self) -> bool:
         return not isinstance(self.target, str)
+
+    @property
+    def speaks_lines(self) -> bool:
+        """Whether the command is itself the worker. For `exec`, a Python worker of ours starts it."""
+        return self.is_command and not self.calling.exec
 
     def __str__(self) -> str:
         return f"{self.role} ({self.target if isinstance(self.target, str) else ' '.join(self.target)})"
@@ -64,7 +100,8 @@ class Launcher:
     def decider(self) -> Launch:
         table = self.lane.spec.decider
         assert table.target
-        return self._serving("the decider", table.target, "input")
+        launch = self._serving("the decider", table.target, "input")
+        return replace(launch, calling=Calling.of(table, table.batch, table.concurrency), takes_keys=True)
 
     def reader(self, target: str) -> Launch:
         return self._serving("a reader", target, "discard")
@@ -80,7 +117,8 @@ class Launcher:
         assert table.target
         mode: CallMode = "arguments" if table.fields else "input"
         path = (self.lane.workspace.root, self.lane.folder, *import_folders(self.lane, "oracle"))
-        return self._launch("the oracle", table.target, "oracle", path, mode, table.timeout, sandbox)
+        launch = self._launch("the oracle", table.target, "oracle", path, mode, table.timeout, sandbox)
+        return replace(launch, calling=Calling.of(table), takes_keys=True)
 
     def function(self, role: str, target: str, timeout: float = GUARD_SECONDS) -> Launch:
         """One of the lane's own functions, or one of ours. Each item is `[positional, keywords]`."""

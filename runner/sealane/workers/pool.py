@@ -9,12 +9,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from sealane.base.errors import InputError
+from sealane.model.latency import Latencies
+from sealane.model.replies import Failure
 from sealane.workers.launch import Launch, Loaded
-from sealane.workers.worker import Worker
+from sealane.workers.worker import Again, Placed, Worker
 
 _BATCH_SECONDS = 0.05
 _MAX_BATCH = 4096
 _MAX_DEFAULT_JOBS = 8
+
+Run = tuple[int, list[Any]]  # results in a row, and the position of the first
 
 
 def usable_cores() -> int:
@@ -46,7 +50,9 @@ class Pool:
     def __init__(self, launch: Launch, jobs: int | None = None) -> None:
         self.launch = launch
         self.loaded: Loaded = {}
-        self._jobs = jobs
+        self.latencies = Latencies()
+        self.warnings: list[str] = []
+        self._jobs = 1 if launch.calling.concurrency else jobs  # The limit is on all calls in flight.
         self._workers: list[Worker] = []
         self._load_seconds = 0.0
         self.abandoned = threading.Event()  # set by another thread, to end `stream` at its next step
@@ -73,11 +79,9 @@ class Pool:
             results[start : start + len(some)] = some
         return results
 
-    def stream(
-        self, items: Sequence[Any], keywords: dict[str, Any] | None = None
-    ) -> Iterator[tuple[int, list[Any]]]:
+    def stream(self, items: Sequence[Any], keywords: dict[str, Any] | None = None) -> Iterator[Run]:
         """Yield runs of results as they arrive, each with the position of its first item."""
-        waiting = deque([range(len(items))])
+        waiting = _Waiting(len(items))
         left, most = len(items), most_workers(self._jobs)
         pace = _Pace()
         try:
@@ -87,20 +91,34 @@ class Pool:
                 self._staff(left, pace, waiting)
                 for worker in self._workers:
                     if waiting and worker.ready and not worker.pending:
-                        size = 1 if self.launch.is_command else pace.batch_size(left, most)
-                        batch = _take(waiting, size)
+                        batch = waiting.take(self._assignment_size(pace, left, most))
                         worker.assign(batch, list(items[batch.start : batch.stop]), keywords or {})
                 self._wait(pace)
                 for worker in list(self._workers):
-                    start = worker.pending.start
-                    if results := self._collect(worker, waiting, pace):
+                    for start, results in self._collect(worker, waiting, pace):
                         left -= len(results)
+                        waiting.note(start, results)
                         yield start, results
+            self._warn_of_company(waiting.unexplained())
         finally:
             if left:  # Replies still on their way must not be taken for those of the next call.
                 self.close(gently=False)
 
-    def _staff(self, left: int, pace: "_Pace", waiting: deque[range]) -> None:
+    def _assignment_size(self, pace: "_Pace", left: int, workers: int) -> int:
+        calling = self.launch.calling
+        if calling.concurrency:  # Calls thin out at the end of each assignment, so it is long.
+            return calling.at_once * max(2, _MAX_BATCH // calling.at_once)
+        # A batch never depends on the pace, since a model's results may depend on the batch.
+        return calling.batch or (1 if self.launch.speaks_lines else pace.batch_size(left, workers))
+
+    def _warn_of_company(self, cause: str | None) -> None:
+        if cause and not self.warnings:
+            self.warnings.append(
+                f"Cases that failed together under `batch` or `concurrency` did not fail apart, and are scored by "
+                f"those later calls. Production may meet the same failure: {cause}"
+            )
+
+    def _staff(self, left: int, pace: "_Pace", waiting: "_Waiting") -> None:
         if not waiting:
             return
         wanted = self._jobs or 1
@@ -121,28 +139,89 @@ class Pool:
                 watch.register(worker.process.requests, select.POLLOUT)
         watch.poll(50)
 
-    def _collect(self, worker: Worker, waiting: deque[range], pace: "_Pace") -> list[Any]:
+    def _collect(self, worker: Worker, waiting: "_Waiting", pace: "_Pace") -> list[Run]:
         if worker.unsent:
             worker.flush()
         was_ready, since = worker.ready, worker.last_heard
         if was_ready and not worker.pending:
             worker.last_heard = time.monotonic()  # An idle worker cannot time out.
-        results = worker.receive()
-        if results:
-            pace.record(len(results), worker.last_heard - since)
+        runs: list[Run] = []
+        if results := worker.receive():
+            seconds = worker.last_heard - since
+            pace.record(len(results), seconds)
+            if self.launch.calling.overlaps:
+                runs = self._in_any_order(worker, results, waiting)
+            else:
+                self.latencies.add(seconds / len(results), len(results))
+                runs, worker.pending = [(worker.pending[0], results)], worker.pending[len(results) :]
         if worker.ready and not was_ready:
             self._load_seconds = worker.last_heard - worker.born
-        worker.pending = worker.pending[len(results) :]
-        if worker.fault:
-            self._workers.remove(worker)
-            worker.process.close()
-            if not worker.ready:
-                raise LoadError(self.launch, worker.explained(worker.fault).message)
-            if worker.pending:
-                results.append(worker.explained(worker.fault))
-            if rest := worker.pending[1:]:
-                waiting.appendleft(rest)
-        return results
+        return runs + self._retire(worker, worker.fault, waiting) if worker.fault else runs
+
+    def _in_any_order(self, worker: Worker, replies: list[Placed], waiting: "_Waiting") -> list[Run]:
+        answered = {reply.position for reply in replies}
+        worker.pending = [position for position in worker.pending if position not in answered]
+        runs: list[Run] = []
+        for position, seconds, result in replies:
+            if isinstance(result, Again):
+                waiting.retry_apart([position], result.cause)
+                continue
+            self.latencies.add(seconds)
+            if runs and runs[-1][0] + len(runs[-1][1]) == position:
+                runs[-1][1].append(result)
+            else:
+                runs.append((position, [result]))
+        return runs
+
+    def _retire(self, worker: Worker, fault: Failure, waiting: "_Waiting") -> list[Run]:
+        """The fault is that of the one item under way. If several were, each is tried again by itself."""
+        self._workers.remove(worker)
+        worker.process.close()
+        failure = worker.explained(fault)
+        if not worker.ready:
+            raise LoadError(self.launch, failure.message)
+        at_once = min(self.launch.calling.at_once, len(worker.assigned)) or 1
+        suspects, rest = worker.pending[:at_once], worker.pending[at_once:]
+        if rest:
+            waiting.put_back(range(rest[0], rest[-1] + 1))
+        if at_once == 1:
+            return [(position, [failure]) for position in suspects]
+        waiting.retry_apart(suspects, failure.message)
+        return []
+
+
+class _Waiting:
+    """The items that no worker holds, as ranges of positions. An assignment never spans two."""
+
+    def __init__(self, count: int) -> None:
+        self._ranges = deque([range(count)])
+        self._causes: dict[int, str] = {}  # why each item that is tried again failed in company
+        self._explained: set[str] = {""}
+
+    def __bool__(self) -> bool:
+        return bool(self._ranges)
+
+    def take(self, size: int) -> range:
+        whole = self._ranges.popleft()
+        if len(whole) > size:
+            self.put_back(whole[size:])
+        return whole[:size]
+
+    def put_back(self, positions: range) -> None:
+        self._ranges.appendleft(positions)
+
+    def retry_apart(self, positions: Sequence[int], cause: str) -> None:
+        for position in reversed(positions):
+            self._causes[position] = cause
+            self.put_back(range(position, position + 1))
+
+    def note(self, start: int, results: list[Any]) -> None:
+        if start in self._causes and isinstance(results[0], Failure):
+            self._explained.add(self._causes[start])
+
+    def unexplained(self) -> str | None:
+        """A failure in company that none of its items showed alone."""
+        return min(set(self._causes.values()) - self._explained, default=None)
 
 
 class _Pace:
@@ -163,13 +242,6 @@ class _Pace:
     def batch_size(self, left: int, workers: int) -> int:
         by_time = int(_BATCH_SECONDS / max(self.seconds_each, 1e-7))
         return max(1, min(by_time, _MAX_BATCH, 4 * self.done, -(-left // workers)))
-
-
-def _take(waiting: deque[range], size: int) -> range:
-    whole = waiting.popleft()
-    if len(whole) > size:
-        waiting.appendleft(whole[size:])
-    return whole[:size]
 
 
 def map_each(pools: Sequence[Pool], items: Sequence[Any], jobs: int | None) -> list[list[Any]]:

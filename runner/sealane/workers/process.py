@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import functools
 import os
 import resource
 import shutil
@@ -39,7 +40,7 @@ class Process:
 
     def _start(self, launch: Launch) -> None:
         secret = launch.sandbox.secret
-        in_memory = "/dev/shm" if secret and os.access("/dev/shm", os.W_OK) else None
+        in_memory = "/dev/shm" if launch.sandbox.is_read_only and os.access("/dev/shm", os.W_OK) else None
         scratch = Path(tempfile.mkdtemp(prefix="sealane-", dir=in_memory))
         self._cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
         self.scratch = f"{scratch}/"
@@ -60,14 +61,15 @@ class Process:
             their_replies, self.replies = self._pipe(theirs, we_read=True)
             their_output, self.output = self._pipe(theirs, we_read=True)
             printed = subprocess.DEVNULL if secret else their_output
-            private = () if launch.is_command else (their_requests, their_replies)
+            private = () if launch.speaks_lines else (their_requests, their_replies)
             python = str(launch.interpreter or sys.executable)
-            command = launch.target if launch.is_command else [python, _BOOT, *map(str, private)]
+            command = launch.target if launch.speaks_lines else [python, _BOOT, *map(str, private)]
             self._child = start_confined(
-                lambda: subprocess.Popen(
+                functools.partial(
+                    subprocess.Popen,
                     command,
-                    stdin=their_requests if launch.is_command else subprocess.DEVNULL,
-                    stdout=their_replies if launch.is_command else printed,
+                    stdin=their_requests if launch.speaks_lines else subprocess.DEVNULL,
+                    stdout=their_replies if launch.speaks_lines else printed,
                     stderr=printed,
                     pass_fds=private,
                     cwd=launch.folder,

@@ -1,9 +1,11 @@
 """The runner's side of the conversation with one worker."""
 
+import dataclasses
 import json
 import os
 import time
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -22,14 +24,29 @@ MAX_REPLY_BYTES = 64 * 2**20
 _decoder = msgspec.json.Decoder()
 
 
+class Again(NamedTuple):
+    """In place of a result: the item failed beside others, so it must be sent by itself."""
+
+    cause: str  # empty for a decline
+
+
+class Placed(NamedTuple):
+    """A result of a worker whose calls overlap, and which therefore replies in any order."""
+
+    position: int
+    seconds: float
+    result: Any
+
+
 class Worker:
-    """One worker. `pending` holds the positions of the items that it was sent and has not answered."""
+    """One worker. Of the items that it was last `assigned`, `pending` holds the positions not yet answered."""
 
     def __init__(self, launch: Launch, loaded: Loaded) -> None:
         self.launch = launch
         self.process = Process(launch)
-        self.pending = range(0)
-        self.ready = launch.is_command
+        self.assigned = range(0)
+        self.pending: Sequence[int] = range(0)
+        self.ready = launch.speaks_lines
         self.fault: Failure | None = None
         self.last_heard = self.born = time.monotonic()
         self.unsent = memoryview(b"")
@@ -37,15 +54,16 @@ class Worker:
         self._partial = bytearray()
         self._has_replied = False
         self._hints: dict[tuple[str, str], str] = {}
-        if not launch.is_command:
+        if not launch.speaks_lines:
             path = [str(folder) for folder in launch.path or (launch.folder,)]
+            start = {"target": launch.target, "mode": launch.mode, "path": path, "timeout": launch.timeout}
             # A folder's name need not be Unicode, which only the standard encoder can carry.
-            self._send(msgspec.Raw(json.dumps({"target": launch.target, "mode": launch.mode, "path": path})))
+            self._send(msgspec.Raw(json.dumps(start | {"calling": dataclasses.asdict(launch.calling)})))
 
     def assign(self, positions: range, items: list[Any], keywords: dict[str, Any]) -> None:
-        self.pending = positions
+        self.assigned = self.pending = positions
         self.last_heard = time.monotonic()
-        if not self.launch.is_command:
+        if not self.launch.speaks_lines:
             self._send([keywords, items])
         elif self.launch.mode == "arguments":
             (given,), fields = items[0]
@@ -79,8 +97,9 @@ class Worker:
             return []
         if not data:
             cause = self.process.explain_exit()
-            clue = "denied" if "Permission denied" in cause else ""  # Another program has only its words.
-            self.fault = Failure(self._failure(cause, clue, "").message, "crash")
+            # Another program has only its words.
+            clue = "denied" if "Permission denied" in cause else self._if_first("first reply")
+            self.fault = self._failure(cause, clue, kind="crash")
             return []
         self._partial += data
         if b"\n" not in data:
@@ -89,11 +108,12 @@ class Worker:
             elif time.monotonic() > self.deadline:
                 self._check_silence()
             return []
-        lines, _, self._partial = self._partial.rpartition(b"\n")
-        results = (
-            self._command_results(bytes(lines)) if self.launch.is_command else self._results(bytes(lines))
-        )
-        if self.launch.is_command and not self.pending and (results or self.fault):
+        # The buffer is cut where it lies, since a copy of a long reply may not fit in memory.
+        lines, end = self._partial, self._partial.rindex(b"\n")
+        self._partial = lines[end + 1 :]
+        del lines[end:]
+        results = self._command_results(lines) if self.launch.speaks_lines else self._results(lines)
+        if self.launch.speaks_lines and not self.pending and (results or self.fault):
             # A command's replies carry no ids, so a line left over means that they may have slipped by one.
             raise InputError(
                 f"{self.launch} wrote more lines than it was sent inputs, so its replies cannot be matched "
@@ -112,15 +132,16 @@ class Worker:
         now = time.monotonic()
         if now > self.deadline:
             why = f"timed out after {self.deadline - self.last_heard:g} seconds"
-            if self.launch.is_command and not self._has_replied:
+            if self.launch.speaks_lines and not self._has_replied:
                 why += ". Start-up counts toward the first case's time, and each reply line must be flushed"
-            self.fault = Failure(why, "timeout")
+            clue = "first reply" if self.launch.speaks_lines else "first call"
+            self.fault = self._failure(why, self._if_first(clue) if self.ready else "", kind="timeout")
         elif self.process.has_exited():
             # Its children may hold the pipe open. Ending them lets the next read see the end of it.
             self.process.kill()
 
-    def _results(self, lines: bytes) -> list[Any]:
-        if not lines.startswith(b"!") and b"\n!" not in lines:
+    def _results(self, lines: bytearray) -> list[Any]:
+        if not self.launch.calling.overlaps and not lines.startswith(b"!") and b"\n!" not in lines:
             try:
                 return _decoder.decode_lines(lines)
             except ValueError:
@@ -128,41 +149,55 @@ class Worker:
         results: list[Any] = []
         for line in lines.split(b"\n"):
             try:
-                if line.startswith(b"!"):
-                    results.extend(self._message(*json.loads(line[1:])))
-                else:
-                    results.append(_decoder.decode(line))
-            except (ValueError, TypeError):
+                results += self._placed(line) if line.startswith(b"@") else self._line(line)
+            except (ValueError, TypeError, IndexError):
                 self.fault = Failure("the reply is not JSON that can be read back")
                 break
         return results
 
-    def _message(self, kind: str, content: Any) -> list[Failure]:
+    def _line(self, line: bytearray) -> list[Any]:
+        return self._message(*json.loads(line[1:])) if line.startswith(b"!") else [_decoder.decode(line)]
+
+    def _placed(self, line: bytearray) -> list[Placed]:
+        offset, seconds, rest = line[1:].split(b" ", 2)
+        return [Placed(self.assigned[int(offset)], float(seconds), result) for result in self._line(rest)]
+
+    def _message(self, kind: str, content: Any) -> list[Failure | Again]:
         if kind == "loaded":
             if not content[0].startswith(self.process.scratch):  # Libraries generate modules there.
                 self._loaded.setdefault(content[0], content[1])
         elif kind == "ready":
             self.ready, self.last_heard = True, time.monotonic()
         elif kind == "unloadable" and not self.ready:
-            self.fault = self._failure(*content)
+            message, clue, subject = content
+            self.fault = self._failure(message, "" if clue == "raised" else clue, subject)
+        elif kind == "again":
+            return [Again(content and self.explained(Failure(content)).message)]
         else:
             return [self.explained(self._failure(*content))]
         return []
 
-    def _failure(self, message: str, clue: str, subject: str) -> Failure:
+    def _if_first(self, clue: str) -> str:
+        return "" if self._has_replied else clue
+
+    def _failure(
+        self, message: str, clue: str, subject: str = "", kind: Literal["error", "timeout", "crash"] = "error"
+    ) -> Failure:
         if (clue, subject) not in self._hints:
             self._hints[clue, subject] = hint(self.launch, clue, subject)
-        return Failure(f"{message}\n{self._hints[clue, subject]}".removesuffix("\n"))
+        return Failure(f"{message}\n{self._hints[clue, subject]}".removesuffix("\n"), kind)
 
-    def _command_results(self, lines: bytes) -> list[Any]:
+    def _command_results(self, lines: bytearray) -> list[Any]:
         results = []
-        for line in filter(bytes.strip, lines.split(b"\n")):
+        for line in filter(bytes.strip, bytes(lines).split(b"\n")):
             try:
-                results.append(canonical.loads(line))
+                value = canonical.loads(line)
             except ValueError:
                 text = brief(line.decode(errors="replace"))
-                self.fault = Failure(f"it wrote {text}, which is not JSON. Send logs to standard error")
+                why = f"it wrote {text}, which is not JSON. Send logs to standard error"
+                self.fault = self._failure(why, self._if_first("first reply"))
                 return []
+            results.append({"answer": value} if self.launch.calling.returns == "value" else value)
         return results
 
     def explained(self, failure: Failure) -> Failure:
@@ -171,6 +206,6 @@ class Worker:
 
     def finish(self) -> None:
         # If a command's replies have slipped, its last one may take as long as any case.
-        self.process.hang_up(self.launch.timeout if self.launch.is_command else 0.5)
-        if self.launch.is_command:
+        self.process.hang_up(self.launch.timeout if self.launch.speaks_lines else 0.5)
+        if self.launch.speaks_lines:
             self.receive()  # Nothing is due, so any line now is one too many.

@@ -42,4 +42,4 @@ def test_matches(name, answer, gold):
     ],
 )
 def test_differs(name, answer, gold):
-    assert make_comparator(name).matches(answer, gold) is False
+    assert not make_comparator(name).matches(answer, gold)

@@ -9,7 +9,7 @@ from sealane.deciders.base import Traits
 from sealane.model.schema import DECIDER_KINDS
 
 
-@pytest.mark.parametrize("name", COMPARATORS)
+@pytest.mark.parametrize("name", [name for name in COMPARATORS if name != "judge"])  # It needs options.
 def test_each_name_serves_new_a_lane_and_the_audit(project, name):
     value = [4] if name == "set" else 4
     project.lane(f"def decide(x):\n    return {value}\n")

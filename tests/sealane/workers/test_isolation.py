@@ -21,7 +21,7 @@ FAULTS = {
     "exit with a child that holds the pipe": "os.fork() and os._exit(0); time.sleep(600)",
     "closed pipes": "os.closerange(3, 200)",
     "NaN": "return float('nan')",
-    "set": "return {1}",
+    "bytes": "return b'1'",
     "generator": "return (n for n in [1])",
     "lone surrogate": "return '\\ud800'",
     "cycle": "a = []; a.append(a); return a",
