@@ -17,7 +17,7 @@ SHAPES = {
     "batch = 8": "def decide(xs):\n    return [one(x) for x in xs]\n",
     "concurrency = 4": "async def decide(x):\n    await asyncio.sleep(x % 3 / 100)\n    return one(x)\n",
     "concurrency = 3": "decide = one\n",
-    "batch = 3\nconcurrency = 2": "async def decide(xs):\n    await asyncio.sleep(0.01)\n    return list(map(one, xs))\n",
+    "batch = 3\nconcurrency = 2": "async def decide(xs):\n    await asyncio.sleep(0)\n    return [*map(one, xs)]\n",
 }
 
 
