@@ -1,5 +1,6 @@
 """The Python API: run, pin and verify a lane as the commands of those names do."""
 
+import dataclasses
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from sealane.gate.verify import verify_lanes
 from sealane.model.problems import Status
 from sealane.model.runs import Run, RunOptions
 from sealane.model.workspace import Workspace
-from sealane.render.terminal import lane_json
+from sealane.render.terminal import lane_json, weakenings_json
 
 if TYPE_CHECKING:
     import pandas
@@ -32,12 +33,15 @@ class LaneResult:
         self.lane = lane
         self.status: str = status
         self.passed = status == "passed"
+        self.ok = status in ("passed", "baseline")  # the command would exit 0
         self.reasons = reasons
-        self.sha256 = run.sidecar.sha256 if run else None
+        self.sha256 = run.digest if run else None
         self.report: Path | None = run.path if run else None
         self.counts: dict[str, int] = run.counts.as_json() if run else {}
         self.sealed: list[dict[str, Any]] = []  # each sealed split, as `--json` gives it
         self.warnings: list[str] = []
+        self.weakenings: list[dict[str, Any]] = []
+        self.approval: str | None = None
         self._run = run
 
     def __bool__(self) -> bool:
@@ -68,15 +72,20 @@ def run_lane(
     splits: Sequence[str] = (),
     jobs: int | None = None,
     sealed: bool = False,
+    baseline: bool = False,
 ) -> LaneResult:
     """Run a lane. A failure is a result, and bad input raises SealaneError. With `sealed`, it may cost a look."""
     options = _options(jobs, (splits,) if isinstance(splits, str) else tuple(splits))
+    options = dataclasses.replace(options, baseline=baseline)
     return _result(run_lanes(Workspace.find(workspace), [name], options, sealed=sealed))
 
 
-def pin_lane(name: str, workspace: Folder = None, *, reason: str, jobs: int | None = None) -> LaneResult:
-    """Pin a lane, if it passes twice with the same report. The result is true only when it was pinned."""
-    return _result(pin_lanes(Workspace.find(workspace), [name], reason, _options(jobs)))
+def pin_lane(
+    name: str, workspace: Folder = None, *, reason: str, baseline: bool = False, jobs: int | None = None
+) -> LaneResult:
+    """Pin a lane that gives the same report twice and has no new failure. It was pinned when the result is `ok`."""
+    options = dataclasses.replace(_options(jobs), baseline=baseline)
+    return _result(pin_lanes(Workspace.find(workspace), [name], reason, options))
 
 
 def verify_lane(
@@ -85,12 +94,24 @@ def verify_lane(
     *,
     jobs: int | None = None,
     release: bool = False,
+    allow_baseline: bool = False,
     signers: Sequence[str] = (),
+    base: str | None = None,
+    approve: str | None = None,
 ) -> LaneResult:
-    """Run a lane and compare it with its pin. With `release`, each of its sealed splits must be attested."""
+    """Run a lane and compare it with its pin. The keywords are the flags of `sealane verify`."""
     trusted = (signers,) if isinstance(signers, str) else signers
     return _result(
-        verify_lanes(Workspace.find(workspace), (name,), _options(jobs), release=release, signers=trusted)
+        verify_lanes(
+            Workspace.find(workspace),
+            (name,),
+            _options(jobs),
+            release=release,
+            allow_baseline=allow_baseline,
+            signers=trusted,
+            base=base,
+            approve=approve,
+        )
     )
 
 
@@ -113,4 +134,6 @@ def _result(statuses: list[LaneStatus]) -> LaneResult:
     )
     result.counts = document["counts"] if status.run or status.looks else {}
     result.sealed, result.warnings = document.get("sealed", []), document.get("warnings", [])
+    result.weakenings = weakenings_json(status)
+    result.approval = status.review.approval if status.review else None
     return result

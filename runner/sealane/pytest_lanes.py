@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 
 from sealane.base.errors import SealaneError
-from sealane.base.text import printable
+from sealane.base.text import abridged, printable
 from sealane.gate.run import run_open
 from sealane.gate.status import pinned_or_present
 from sealane.gate.verify import verify_lanes
@@ -84,6 +84,9 @@ class LaneItem(pytest.Item):
                 status = run_open(self._workspace, self.name, RunOptions())
         except SealaneError as error:
             pytest.fail(printable(f"lane {self.name}: {error}"), pytrace=False)
+        if status.status == "baseline":
+            known = [f"{row.split}/{row.id}" for row in filter(status.is_known, status.rows())]
+            pytest.xfail(printable(f"lane {lane_heading(status)}: {abridged(known, 10)}"))
         if not status.passed:
             pytest.fail(
                 printable("\n".join([f"lane {lane_heading(status)}", *lane_lines(status)])), pytrace=False

@@ -2,18 +2,18 @@
 
 import shlex
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import click
 
 from sealane.base.errors import PASSED
 from sealane.base.files import display_path
-from sealane.base.text import plural
 from sealane.cli import options
 from sealane.cli.options import Names
 from sealane.cli.output import ProgressLine, say, say_json, say_table, say_verdict
 from sealane.gate.run import run_lanes
 from sealane.gate.status import LaneStatus
-from sealane.model.problems import EXIT_CODES, worst
+from sealane.model.problems import EXIT_CODES, Kind, worst
 from sealane.model.runs import RunOptions
 from sealane.model.workspace import Workspace
 from sealane.render.terminal import (
@@ -24,6 +24,8 @@ from sealane.render.terminal import (
     lane_json,
     lane_lines,
     table_rows,
+    verdict_detail,
+    weakening_lines,
 )
 
 
@@ -33,6 +35,7 @@ from sealane.render.terminal import (
 @click.option(
     "--sealed", is_flag=True, help="Run the sealed splits too. It needs the key, and may cost a look."
 )
+@click.option("--baseline", is_flag=True, help="With --sealed: take the count of sealed failures as known.")
 @click.option("--resume", is_flag=True, help="Go on from where an interrupted run stopped.")
 @click.option(
     "--repeat", type=click.IntRange(1, 1000), default=1, help="Ask each case N times. The worst counts."
@@ -45,6 +48,7 @@ def run(
     names: Names,
     splits: Names,
     sealed: bool,
+    baseline: bool,
     resume: bool,
     repeat: int,
     scheduler: str | None,
@@ -69,6 +73,7 @@ def run(
             replies="live" if live else "reuse",
             journal=True,
             resume=resume,
+            baseline=baseline,
             progress=progress,
         )
         try:
@@ -93,26 +98,34 @@ def _resume_command(names: Names, chosen: RunOptions) -> str:
 @click.command()
 @options.lanes
 @click.option("--reason", required=True, metavar="TEXT", help="Why the pin is set or moves. It is recorded.")
+@click.option(
+    "--baseline", is_flag=True, help="Take today's wrong and errored cases as known, and pin anyway."
+)
 @options.live
 @options.jobs
-def pin(names: Names, reason: str, live: bool, jobs: int | None) -> int:
+def pin(names: Names, reason: str, baseline: bool, live: bool, jobs: int | None) -> int:
     """Pin each lane that passes twice, byte for byte, under different hash seeds and case orders.
 
     \b
-    Example:
+    Examples:
       sealane pin refunds --reason "covers gift cards"
+      sealane pin intents --baseline --reason "32 known mistakes"
     """
     from sealane.gate.pin import pin_lanes
 
     with ProgressLine() as progress:
-        chosen = RunOptions(jobs=jobs, replies="live" if live else "reuse", progress=progress)
+        chosen = RunOptions(
+            jobs=jobs, baseline=baseline, replies="live" if live else "reuse", progress=progress
+        )
         statuses = pin_lanes(Workspace.find(), names, reason, chosen)
-    return _conclude(statuses, "pin", lambda status: _digest(status) if status.passed else "refused", _pinned)
+    return _conclude(statuses, "pin", lambda status: _digest(status) if status.ok else "refused", _pinned)
 
 
 def _pinned(status: LaneStatus) -> Iterable[str]:
-    if status.passed and status.report:
-        sha256, old, workspace = status.report.sha256, status.pin, status.workspace
+    if status.has(Kind.WRONG_ANSWERS) or status.has(Kind.ERRORS):
+        yield "To start from these failures and keep out new ones, pin it with --baseline."
+    if status.ok and status.run:
+        sha256, old, workspace = status.run.digest, status.pin, status.workspace
         move = "new" if old is None else "unchanged" if old.sha256 == sha256 else f"was {old.sha256[:12]}"
         files = f"{display_path(workspace.registry)} and {display_path(workspace.reports)}/"
         yield f"Pinned {sha256} ({move}). Commit {files}."
@@ -121,6 +134,13 @@ def _pinned(status: LaneStatus) -> Iterable[str]:
 @click.command()
 @options.lanes
 @click.option("--release", is_flag=True, help="Fail unless there are sealed splits, and each is attested.")
+@click.option(
+    "--allow-baseline", is_flag=True, help="With --release: accept the failures that a baseline lists."
+)
+@click.option("--base", metavar="REF", help="Also fail if the gate is weaker than at this git revision.")
+@click.option(
+    "--approve", metavar="DIGEST", help="Accept the weakenings that --base listed with this digest."
+)
 @click.option(
     "--signers",
     multiple=True,
@@ -132,11 +152,10 @@ def _pinned(status: LaneStatus) -> Iterable[str]:
 @options.as_json
 def verify(
     names: Names,
-    release: bool,
-    signers: Names,
     live: bool,
     jobs: int | None,
     as_json: bool,
+    **checks: Any,
 ) -> int:
     """Run each lane again, and fail unless it passes and gives its pinned report.
 
@@ -145,13 +164,14 @@ def verify(
     \b
     Examples:
       sealane verify
+      sealane verify --base origin/main
       sealane verify refunds --release
     """
     from sealane.gate.verify import verify_lanes
 
     with ProgressLine() as progress:
         chosen = RunOptions(jobs=jobs, replies="live" if live else "replay", progress=progress)
-        statuses = verify_lanes(Workspace.find(), names, chosen, release=release, signers=signers)
+        statuses = verify_lanes(Workspace.find(), names, chosen, **checks)
     return _conclude(statuses, "pin", lambda status: status.pin_state, as_json=as_json)
 
 
@@ -176,7 +196,7 @@ def diff(name: str, everything: bool, exit_code: bool) -> int:
 
 
 def _digest(status: LaneStatus) -> str:
-    return status.report.sha256[:12] if status.report else "-"
+    return ((status.run and status.run.digest) or "-")[:12]
 
 
 def _conclude(
@@ -195,12 +215,13 @@ def _conclude(
             say(f"error: lane {status.name}: {status.error}", err=True)
     verdict = worst(status.status for status in statuses)
     if as_json:
-        say_json({"passed": verdict == "passed", "lanes": list(map(lane_json, statuses))})
+        review = statuses[0].review
+        approval = {"approval": review.approval} if review else {}
+        say_json({"passed": verdict == "passed", "lanes": list(map(lane_json, statuses))} | approval)
         return EXIT_CODES[verdict]
-    bad, lanes = [status.name for status in statuses if not status.passed], plural(len(statuses), "lane")
-    say_verdict(
-        verdict, f"{len(bad)} of {lanes} did not pass ({', '.join(bad)})" if bad else f"{lanes}, wrong = 0"
-    )
+    say_verdict(verdict, verdict_detail(statuses))
+    for line in weakening_lines(statuses):
+        say(line)
     say()
     rows = [row for status in statuses for row in table_rows(status, last_cell(status))]
     say_table((*TABLE_HEADING, last_column), rows, right=range(2, len(TABLE_HEADING)))

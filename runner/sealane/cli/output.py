@@ -10,7 +10,7 @@ import click
 
 from sealane.base.text import printable
 
-_COLOURS = {"passed": "green", "failed": "red", "unsound": "magenta", "error": "red"}
+_COLOURS = {"passed": "green", "baseline": "yellow", "failed": "red", "unsound": "magenta", "error": "red"}
 
 
 def say(text: str = "", *, indent: int = 0, err: bool = False, **style: Any) -> None:

@@ -63,7 +63,12 @@ def evaluate(context: LaneContext, splits: Splits | None = None) -> Evaluation:
     log.remarks += decider.remarks
     warnings = list(dict.fromkeys([*context.warnings, *context.contract.warnings, *decider.warnings]))
     run = log.finish(
-        sheet.report(), notes=sheet.notes, varied=sheet.varied, usage=decider.usage, warnings=warnings
+        sheet.report(),
+        notes=sheet.notes,
+        varied=sheet.varied,
+        quarantined_right=sheet.quarantined_right,
+        usage=decider.usage,
+        warnings=warnings,
     )
     return Evaluation(run, decider.recording() if decider.traits.recorded else None, context.loaded)
 

@@ -25,6 +25,7 @@ class Scoresheet:
 
     def __init__(self, context: LaneContext, header: Header) -> None:
         self.notes: dict[str, dict[str, str]] = {}
+        self.quarantined_right: dict[str, list[str]] = {}
         self.varied: dict[str, list[str]] = {}
         self._context, self._contract = context, context.contract
         self._has_oracle = context.lane.has_oracle
@@ -41,7 +42,10 @@ class Scoresheet:
             rows = [row for row, _ in scored]
             if notes := {row.id: note for row, note in scored if note}:
                 self.notes.setdefault(split, {}).update(notes)
+            before = counts.quarantined
             counts.add(rows)
+            if counts.quarantined > before:
+                self._note_right([row for row in rows if row.outcome == "quarantined"])
             self._lines.append(canonical.dump_lines(rows))
 
     def report(self) -> Report:
@@ -74,6 +78,14 @@ class Scoresheet:
         for position, verdict in zip(positions, self._contract.compare(pairs), strict=True):
             matches[position] = matches[position] or verdict
         return matches
+
+    def _note_right(self, quarantined: list[Row]) -> None:
+        """A quarantined case is not scored by its gold, but a bound must know whether it would have been wrong."""
+        answered = [row for row in quarantined if UNSET not in (row.answer, row.gold)]
+        verdicts = self._contract.compare([(row.answer, row.gold, row.input) for row in answered])
+        for row, verdict in zip(answered, verdicts, strict=True):
+            if verdict is True:
+                self.quarantined_right.setdefault(row.split, []).append(row.id)
 
     def _worst(self, repeats: tuple[Scored, ...]) -> Scored:
         first = repeats[0][0]

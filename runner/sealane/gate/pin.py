@@ -1,22 +1,24 @@
-"""Pinning a lane: two runs that pass and agree, then one atomic update."""
+"""Pinning a lane: two runs that agree and have no new failure, then one atomic update."""
 
+import contextlib
 import dataclasses
-import functools
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from sealane.base import canonical
 from sealane.base.errors import InputError, NewerFormatError, SealaneError
-from sealane.base.files import display_path, locked, write_together
+from sealane.base.files import display_path, locked, read_bytes, write_atomic, write_together
 from sealane.base.text import plural, printable
 from sealane.engine.context import LaneContext
 from sealane.engine.run import evaluate, run_and_store
+from sealane.gate.baseline import failures_in, known_counts, merged_baseline
 from sealane.gate.status import LaneStatus, lane_status
+from sealane.gate.weakenings import weakenings_since_pin
 from sealane.model.diff import diff_reports
 from sealane.model.lane import Lane
-from sealane.model.problems import RUN, Kind
-from sealane.model.registry import ATTACHMENTS, PastPin, Pin, read_pins, registry_bytes
+from sealane.model.problems import RUN, Kind, score_problems
+from sealane.model.registry import ATTACHMENTS, PastPin, Pin, merged_pins, read_pins, registry_bytes
 from sealane.model.report import Report
 from sealane.model.runs import Run, RunOptions, note_stopped, save_latest
 from sealane.model.workspace import Workspace
@@ -27,20 +29,47 @@ from sealane.source.snapshot import SERVING, Snapshot
 def pin_lanes(
     workspace: Workspace, names: Sequence[str], reason: str, options: RunOptions
 ) -> list[LaneStatus]:
-    """Pin each lane that passes. Its status then has the pin that was replaced, if there was one."""
+    """Pin each lane that passes, or whose failures are known. Its status then has the pin that was replaced."""
     if not reason.strip():
         raise InputError("--reason is empty. Say why the pin is set or moves.")
-    pin = functools.partial(_pin, printable(reason.strip()), options)
-    return [lane_status(workspace, name, RUN, pin) for name in workspace.select(names)]
+    selected = workspace.select(names)
+    with _settling_conflict(workspace) as merged:
+
+        def pin(lane: Lane, status: LaneStatus) -> Run:
+            if lane.name in merged and merged[lane.name].baseline and not status.baseline:
+                status.baseline = merged_baseline(workspace, lane.name)
+            return _pin(lane, status, printable(reason.strip()), options)
+
+        return [lane_status(workspace, name, RUN, pin) for name in selected]
 
 
-def _pin(reason: str, options: RunOptions, lane: Lane, status: LaneStatus) -> Run:
+@contextlib.contextmanager
+def _settling_conflict(workspace: Workspace) -> Iterator[dict[str, Pin]]:
+    """Join the two sides of a registry in conflict. If no lane is then pinned, the conflict is put back."""
+    with locked(workspace.lanes):
+        if merged := merged_pins(workspace):
+            conflict, joined = read_bytes(workspace.registry), registry_bytes(merged)
+            write_atomic(workspace.registry, joined)
+    try:
+        yield merged or {}
+    finally:
+        if merged and read_bytes(workspace.registry) == joined:
+            write_atomic(workspace.registry, conflict)
+
+
+def _pin(lane: Lane, status: LaneStatus, reason: str, options: RunOptions) -> Run:
     workspace = lane.workspace
-    read_pins(workspace)  # A registry that cannot be updated should be found before the runs, not after.
+    old = read_pins(workspace).get(lane.name)  # A registry that cannot be updated is found before the runs.
     fingerprint = Fingerprint.of(Snapshot(lane, SERVING))
     first = run_and_store(lane, options)
     run = first.run
-    if run.report is None or run.problems:
+    if run.report is None:
+        return run
+    report = run.report.pinned_form
+    if options.baseline:
+        status.baseline = failures_in(report.rows())
+    problems = score_problems(report.header, report.by_split, known_counts(status.baseline, report))
+    if any(RUN.blocks(problem.kind) for problem in problems):
         return run
     otherwise = dataclasses.replace(
         options, hash_seed=options.hash_seed + 1, reverse=True, replies="replay", recording=first.recording
@@ -48,9 +77,9 @@ def _pin(reason: str, options: RunOptions, lane: Lane, status: LaneStatus) -> Ru
     second = evaluate(LaneContext(lane, otherwise)).run
     if second.report is None:
         return save_latest(workspace, second)
-    if second.report.data != run.report.data:
+    if second.digest != run.digest:
         note_stopped(workspace, lane.name, "a pin was refused, since two runs gave different reports.")
-        status.diff = diff_reports(run.report, second.report)
+        status.diff = diff_reports(report, second.report.pinned_form)
         changed = plural(len(status.diff.cases), "case")
         status.add(Kind.FLAKY, f"flaky: {changed} changed under another hash seed and case order")
         return run
@@ -58,14 +87,19 @@ def _pin(reason: str, options: RunOptions, lane: Lane, status: LaneStatus) -> Ru
         raise SealaneError(
             f"{changes[0]} changed while lane {lane.name} ran, so it was not pinned. Pin it again."
         )
-    attachments = {"envelope": envelope_bytes(lane, run.report, fingerprint)}
+    # A lane with known wrong answers gets no envelope, and so never serves an answer as verified.
+    attachments = {} if problems else {"envelope": envelope_bytes(lane, report, fingerprint)}
     if first.recording:
         attachments["recording"] = first.recording
-    status.pin = _store(workspace, run.report, attachments, reason)
+    if old:
+        status.weakenings = weakenings_since_pin(lane, old, report, first.recording, options)
+    status.pin = _store(workspace, report, attachments, reason, baseline=bool(problems))
     return run
 
 
-def _store(workspace: Workspace, report: Report, attachments: dict[str, bytes], reason: str) -> Pin | None:
+def _store(
+    workspace: Workspace, report: Report, attachments: dict[str, bytes], reason: str, *, baseline: bool
+) -> Pin | None:
     name = report.header.lane
     paths = {kind: workspace.reports / f"{name}.{ending}" for kind, ending in ATTACHMENTS.items()}
     with locked(workspace.lanes):
@@ -78,7 +112,7 @@ def _store(workspace: Workspace, report: Report, attachments: dict[str, bytes], 
                 PastPin(report.sha256, time.strftime("%Y-%m-%d", time.gmtime()), reason, report.counts)
             )
         digests = {kind: canonical.sha256(data) for kind, data in attachments.items()}
-        pins[name] = Pin(report.sha256, history=history, **digests)
+        pins[name] = Pin(report.sha256, baseline=baseline, history=history, **digests)
         files: dict[Path, bytes | Iterable[bytes]] = {paths[kind]: data for kind, data in attachments.items()}
         write_together(
             files | {workspace.pinned_report(name): report.data, workspace.registry: registry_bytes(pins)}

@@ -21,6 +21,10 @@ def run_lanes(
     """Run the named lanes, or all of them. With no names, a choice of splits also chooses the lanes."""
     if options.scheduler is not None and not options.scheduler.strip():
         raise InputError("--scheduler is empty. Give an address, such as tcp://127.0.0.1:8786.")
+    if options.baseline and not sealed:
+        raise InputError(
+            "--baseline here is for sealed splits, so give --sealed. For open ones, use `sealane pin --baseline`."
+        )
     lanes, broken = load_lanes(workspace, names, options.splits)
     if sealed and lanes:
         statuses = _run_with_sealed(lanes, dataclasses.replace(options, journal=False))
@@ -58,7 +62,7 @@ def _run_with_sealed(lanes: list[Lane], options: RunOptions) -> list[LaneStatus]
     # Every open split comes first, so that no error in one lane loses what a look in another paid for.
     statuses = [lane_status(lane.workspace, lane.name, RUN, open_part) for lane in lanes]
     for status in statuses:
-        if status.status in ("passed", "failed"):
+        if status.status not in ("unsound", "error"):
             with status.noting_errors():
                 for look in looks[status.name]:
                     status.looks.append(look.take(options))

@@ -6,14 +6,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
+from msgspec import UNSET
+
+from sealane.base.canonical import exact
 from sealane.base.errors import InputError, SealaneError
 from sealane.base.files import display_path, locked
-from sealane.base.text import abridged, plural
-from sealane.model.diff import Diff, diff_reports
+from sealane.base.text import abridged, plural, quoted_list
+from sealane.gate.baseline import Baseline, is_known, known_counts, read_baseline
+from sealane.model.diff import Diff, diff_reports, pin_mode_hint
 from sealane.model.lane import Lane, load_lane
 from sealane.model.problems import (
     PIN_KINDS,
     RECEIPT_KINDS,
+    SCORE_KINDS,
+    Bound,
     Kind,
     Policy,
     Problem,
@@ -23,6 +29,7 @@ from sealane.model.problems import (
 )
 from sealane.model.registry import ATTACHMENTS, BrokenPin, Pin, pinned_attachment, pinned_report, read_pins
 from sealane.model.report import Counts, Report, Row
+from sealane.model.review import LaneReview, Review, Weakening
 from sealane.model.runs import Run, load_latest, why_stopped
 from sealane.model.workspace import Workspace, check_name
 
@@ -57,6 +64,12 @@ class LaneStatus:
     diff: Diff | None = None  # None where there are not two reports to compare
     sealed: Sequence["SealedState"] = ()
     looks: list["SealedRun"] = field(default_factory=list)
+    baseline: Baseline = field(default_factory=dict)
+    known: dict[str, Counts] = field(default_factory=dict)  # by split, the failures that the baseline lists
+    review: Review | None = None
+    weakenings: list[Weakening] = field(
+        default_factory=list
+    )  # against the base, or the pin that was replaced
     error: SealaneError | None = None  # the first that stopped it
     problems: list[Problem] = field(default_factory=list)
 
@@ -74,11 +87,16 @@ class LaneStatus:
 
     @property
     def status(self) -> Status:
-        return status_of(self.blockers)
+        return status_of(self.problems, self.policy)
 
     @property
     def passed(self) -> bool:
         return self.status == "passed"
+
+    @property
+    def ok(self) -> bool:
+        """Whether the command exits 0: the lane passed, or has only failures that are allowed as known."""
+        return not self.blockers
 
     @property
     def reasons(self) -> list[str]:
@@ -99,6 +117,34 @@ class LaneStatus:
         if self.report:
             return self.report.counts
         return Counts.total(look.totals for look in self.looks if look.totals)
+
+    @property
+    def known_count(self) -> int:
+        return sum(counts.n for counts in self.known.values())
+
+    def counts_json(self) -> dict[str, int]:
+        return self.counts.as_json() | ({"known": self.known_count} if self.baseline else {})
+
+    @cached_property
+    def quarantined(self) -> tuple[list[Row], list[Row]]:
+        """The quarantined cases that were answered: those that match their gold, and those that differ from it."""
+        if not (self.report and self.counts.quarantined):
+            return [], []
+        listed = self.run.sidecar.quarantined_right if self.run else {}
+        right = {(split, identifier) for split, ids in listed.items() for identifier in ids}
+        groups: tuple[list[Row], list[Row]] = [], []
+        for row in self.report.rows():
+            # With no status, the pin left the answer out, and it may have been any.
+            if row.outcome == "quarantined" and (row.answer is not UNSET or row.status is None):
+                is_right = (row.split, row.id) in right or (
+                    row.gold is not UNSET and exact(row.answer, row.gold)
+                )
+                groups[not is_right].append(row)
+        return groups
+
+    @cached_property
+    def bound(self) -> Bound:
+        return Bound.of(self.counts, len(self.quarantined[1]))
 
     @property
     def skipped(self) -> list[str]:
@@ -129,9 +175,28 @@ class LaneStatus:
 
     def is_failure(self, row: Row) -> bool:
         """Whether this case is one of those that fail the lane."""
-        return row.outcome in ("wrong", "error") or (
-            row.outcome == "declined" and row.split in self.short_splits
-        )
+        if row.has_failed:
+            return not self.is_known(row)
+        return row.outcome == "declined" and row.split in self.short_splits
+
+    def is_known(self, row: Row) -> bool:
+        return is_known(self.baseline, row)
+
+    def add_review(self, review: Review) -> None:
+        """Take in this lane's part of a review against a base."""
+        own = review.lanes.get(self.name, LaneReview())
+        self.review, self.weakenings = review, own.weakenings
+        self.problems += (Problem(Kind.SPELLED_OUT, warning) for warning in own.warnings)
+        if own.weakenings:
+            message = f"the gate is weaker than at {review.base} in {plural(len(own.weakenings), 'way')}"
+            if review.is_approved:
+                self.add(Kind.APPROVED, f"{message}, which was approved")
+            else:
+                self.add(
+                    Kind.WEAKENED,
+                    message,
+                    f"A reviewer who accepts that can give --approve {review.approval}",
+                )
 
     def add(self, kind: Kind, message: str, detail: str = "", split: str | None = None) -> None:
         self.problems.append(Problem(kind, message, detail, split))
@@ -169,6 +234,7 @@ def lane_status(
     if policy.heeds(PIN_KINDS):
         with status.noting_errors(caught):
             _read_pin(status, is_orphan=is_orphan)
+    status.baseline = read_baseline(workspace, name)
     if status.lane and policy.heeds(RECEIPT_KINDS):
         with status.noting_errors(caught):
             _read_receipts(status, status.lane, signers)
@@ -258,10 +324,12 @@ def _read_stored_result(status: LaneStatus) -> None:
 
 def _judge_result(status: LaneStatus) -> None:
     run, report, name = status.run, status.report, status.name
+    if report:
+        status.known = known_counts(status.baseline, report)
+        status.problems += score_problems(report.header, report.by_split, status.known)
     if run:
-        status.problems += [*run.problems, *_notes(run)]
+        status.problems += [*(() if report else run.problems), *_notes(run)]
     elif report:
-        status.problems += score_problems(report.header, report.by_split)
         status.add(
             Kind.PIN_ONLY,
             "a pin holds no guard evidence, and nothing shows that the present code still gives this result",
@@ -273,12 +341,18 @@ def _judge_result(status: LaneStatus) -> None:
             Kind.QUARANTINED,
             f"{plural(count, 'case')} with disputed gold {verb} counted apart, and in no figure of coverage",
         )
+    if right := [f"{row.split}/{row.id}" for row in status.quarantined[0] if row.split not in status.secret]:
+        status.add(
+            Kind.QUARANTINED_RIGHT,
+            f"the answer matches the gold in {plural(len(right), 'quarantined case')}: {quoted_list(right, 10)}",
+            "If that gold is right after all, lift the quarantine.",
+        )
     if status.skipped:
         status.add(
             Kind.PARTIAL, f"this run left out split {', '.join(status.skipped)}", f"Run `sealane run {name}`."
         )
     if run and report and status.pinned:
-        _compare_with_pin(status, report, status.pinned)
+        _compare_with_pin(status, report.pinned_form, status.pinned)
 
 
 def _notes(run: Run) -> Iterator[Problem]:
@@ -300,7 +374,7 @@ def _compare_with_pin(status: LaneStatus, report: Report, pinned: Report) -> Non
         detail = (
             f"The run differs from its pin in {plural(cases, 'case') if cases else 'its policy or data'}."
         )
-        if status.run and not status.run.problems:
+        if not any(map(status.has, SCORE_KINDS)):
             detail += f" If that is intended, run `sealane pin {status.name} --reason TEXT`."
         drift = f"the report drifted from its pin ({pinned.sha256[:12]} -> {report.sha256[:12]})"
-        status.add(Kind.DRIFTED, drift, detail)
+        status.add(Kind.DRIFTED, drift, f"{detail} {pin_mode_hint(whole)}".rstrip())

@@ -1,5 +1,6 @@
 """Checking lanes against their pins and receipts: by running again, or from what is stored."""
 
+import contextlib
 import dataclasses
 from collections.abc import Sequence
 
@@ -7,7 +8,9 @@ from sealane.base.errors import InputError, SealaneError, UnsoundError
 from sealane.engine.run import run_and_store
 from sealane.gate.status import LaneStatus, lane_status, pinned_or_present
 from sealane.model.lane import Lane, load_lanes
-from sealane.model.problems import DIFF, RELEASE, RELEASE_BESIDE_HOLDOUT, REPORT, VERIFY, Kind
+from sealane.model.problems import BASELINE_KINDS, DIFF, RELEASE, REPORT, VERIFY, Kind, Policy
+from sealane.model.registry import read_pins
+from sealane.model.review import load_review
 from sealane.model.runs import Run, RunOptions
 from sealane.model.workspace import Workspace
 from sealane.serve.envelope import envelope_trouble
@@ -19,9 +22,15 @@ def verify_lanes(
     options: RunOptions,
     *,
     release: bool = False,
+    allow_baseline: bool = False,
     signers: Sequence[str] = (),
+    base: str | None = None,
+    approve: str | None = None,
 ) -> list[LaneStatus]:
-    """Each lane must pass again and give the pinned bytes. For a release, its sealed splits must be attested."""
+    """Each lane must pass again and give the pinned bytes. For a release, its sealed splits must be attested.
+
+    With `base`, a git revision, the gate must also be no weaker than it was there, unless `approve` names how.
+    """
 
     def run(lane: Lane, status: LaneStatus) -> Run | None:
         if status.pinned is None:
@@ -29,19 +38,42 @@ def verify_lanes(
         replaying = dataclasses.replace(options, replies="replay", recording=status.recording)
         return run_and_store(lane, options if options.replies == "live" else replaying).run
 
-    selected, policy = pinned_or_present(workspace, names), RELEASE if release else VERIFY
+    if approve is not None and base is None:
+        raise InputError("--approve names the weakenings that --base finds, so give --base too.")
+    if allow_baseline and not release:
+        raise InputError("--allow-baseline is for --release. Without it, a baseline is always allowed.")
+    policy = _release_policy(workspace, names, allow_baseline) if release else VERIFY
+    with contextlib.ExitStack() as stack:
+        earlier = None
+        if base is not None:
+            from sealane.gate.base import open_base
+
+            earlier = stack.enter_context(open_base(workspace, base))
+        gone = earlier.removed_lanes(names) if earlier else []
+        kept = tuple(name for name in names if name not in gone)
+        has_others = kept or not (names or (gone and not workspace.lane_names() and not read_pins(workspace)))
+        selected = pinned_or_present(workspace, kept) if has_others else []
+        statuses = [lane_status(workspace, name, policy, run, signers) for name in selected]
+        statuses += [LaneStatus(name, workspace, policy) for name in gone if name not in selected]
+        if earlier:
+            earlier.review(statuses, options, approve)
+    for status in statuses:
+        is_served = status.lane and status.pin_state == "reproduced" and not status.baseline
+        if status.lane and is_served and (trouble := envelope_trouble(status.lane)):
+            status.add(Kind.ENVELOPE_STALE, f"MCP will serve nothing as verified: {trouble.rstrip('.')}")
+    return statuses
+
+
+def _release_policy(workspace: Workspace, names: tuple[str, ...], allow_baseline: bool) -> Policy:
+    policy = RELEASE.allowing(BASELINE_KINDS) if allow_baseline else RELEASE
+    # A release of a whole workspace may include lanes with no holdout, provided that some lane has one.
     if (
-        release
-        and not names
+        not names
         and workspace.lane_names()
         and any(lane.sealed_splits for lane in load_lanes(workspace, ())[0])
     ):
-        policy = RELEASE_BESIDE_HOLDOUT
-    statuses = [lane_status(workspace, name, policy, run, signers) for name in selected]
-    for status in statuses:
-        if status.lane and status.pin_state == "reproduced" and (trouble := envelope_trouble(status.lane)):
-            status.add(Kind.ENVELOPE_STALE, f"MCP will serve nothing as verified: {trouble.rstrip('.')}")
-    return statuses
+        return policy.allowing(frozenset({Kind.NO_HOLDOUT}))
+    return policy
 
 
 def stored_statuses(workspace: Workspace, names: tuple[str, ...] = ()) -> list[LaneStatus]:
@@ -50,7 +82,20 @@ def stored_statuses(workspace: Workspace, names: tuple[str, ...] = ()) -> list[L
         chosen = pinned_or_present(workspace, names)
     except InputError:
         chosen = workspace.select(names)  # Each status then reports the registry's fault.
-    return [lane_status(workspace, name, REPORT) for name in chosen]
+    statuses = [lane_status(workspace, name, REPORT) for name in chosen]
+    if review := load_review(workspace):
+        gone = [] if names else sorted(review.lanes.keys() - set(chosen))
+        statuses += [LaneStatus(name, workspace, REPORT) for name in gone if not review.lanes[name].run]
+        # A review speaks of the runs that it made, and of no later ones.
+        current = [
+            s
+            for s in statuses
+            if s.name in review.lanes and review.lanes[s.name].run in ("", s.run and s.run.stamp)
+        ]
+        if any(status.run for status in current) or not any(lane.run for lane in review.lanes.values()):
+            for status in current:
+                status.add_review(review)
+    return [status for status in statuses if status.problems or status.lane]
 
 
 def diff_status(workspace: Workspace, name: str) -> LaneStatus:

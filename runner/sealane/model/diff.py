@@ -8,7 +8,7 @@ import msgspec
 from msgspec import UNSET
 
 from sealane.base import canonical
-from sealane.model.report import SEVERITY, Report, Row
+from sealane.model.report import SEVERITY, UNPINNED_FIELDS, Report, Row
 
 
 @dataclass(frozen=True)
@@ -71,3 +71,17 @@ def _changes(before: dict[str, Any], after: dict[str, Any], prefix: str) -> Iter
             yield from _changes(old, new, f"{prefix}{key}.")
         elif old is UNSET or new is UNSET or canonical.dumps(old) != canonical.dumps(new):
             yield FieldChange(prefix + key, old, new)
+
+
+def pin_mode_hint(diff: Diff) -> str:
+    """For a difference that lies only in fields which a lane may leave out of its pin, the key that does so."""
+    if diff.header or not diff.cases or any(change.kind != "changed" for change in diff.cases):
+        return ""
+    changed = {field.name.partition(".")[0] for change in diff.cases for field in change.fields}
+    for mode, left_out in UNPINNED_FIELDS.items():
+        if changed and changed <= set(left_out):
+            return (
+                f"Only these differ: {', '.join(sorted(changed))}. "
+                f'If they need not be pinned, set pin = "{mode}" under [contract].'
+            )
+    return ""

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -20,6 +21,15 @@ Outcome: TypeAlias = Literal["correct", "wrong", "declined", "error", "quarantin
 SEVERITY: dict[Outcome, int] = {"correct": 0, "quarantined": 0, "declined": 1, "error": 2, "wrong": 3}
 
 
+# For each value of `pin` in [contract], the fields of a row that it leaves out.
+UNPINNED_FIELDS: dict[str, tuple[str, ...]] = {
+    "all": (),
+    "answers": ("served", "trace", "confidence", "withheld"),
+    "outcomes": ("served", "trace", "confidence", "withheld", "status", "answer", "reason"),
+}
+_CHUNK = 1000
+
+
 class Header(StrictStruct, frozen=True):
     """The first line of a report: the rules under which its cases were scored."""
 
@@ -29,6 +39,10 @@ class Header(StrictStruct, frozen=True):
     guards: list[str]  # the lane's own
     data: dict[str, str]  # each data file's digest
     sealed: dict[str, str]  # each sealed split's commitment
+
+    @property
+    def pin_mode(self) -> str:
+        return str(self.policy.get("contract", {}).get("pin", "all"))
 
     def floor(self, split: str) -> float:
         """The coverage that a split must reach."""
@@ -55,6 +69,16 @@ class Row(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=Fal
     expect: dict[str, Any] | None = None
     quarantine: str | None = None
     withheld: Literal["correct", "wrong"] | None = None  # what the threshold held back would have been
+
+    @property
+    def has_failed(self) -> bool:
+        return self.outcome in ("wrong", "error")
+
+    @property
+    def question(self) -> str:
+        """A digest of what was asked, and of what is right for it."""
+        gold = [] if self.gold is UNSET else [self.gold]
+        return canonical.digest([self.input, gold, self.decline, self.expect])
 
 
 class Counts(msgspec.Struct):
@@ -117,6 +141,20 @@ class Report:
     @cached_property
     def sha256(self) -> str:
         return canonical.sha256(self.data)
+
+    @cached_property
+    def pinned_form(self) -> "Report":
+        """The report less the fields that the lane leaves out of its pin."""
+        blanks = {
+            name: UNSET if name == "answer" else None
+            for name in UNPINNED_FIELDS.get(self.header.pin_mode, ())
+        }
+        if not blanks:
+            return self
+        rows, lines = self.rows(), [self.data[: self.data.find(b"\n") + 1]]
+        while chunk := [msgspec.structs.replace(row, **blanks) for row in islice(rows, _CHUNK)]:
+            lines.append(canonical.dump_lines(chunk))
+        return Report(b"".join(lines), self._where, self._counts)
 
     def rows(self) -> Iterator[Row]:
         """In order of split, then id."""

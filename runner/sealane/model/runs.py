@@ -33,6 +33,7 @@ class RunOptions:
     hash_seed: int = 1
     reverse: bool = False  # ask the cases in the opposite order
     repeat: int = 1
+    baseline: bool = False  # take today's failures as known
     replies: ReplyMode = "reuse"
     recording: bytes | None = None  # what "replay" replays
     journal: bool = False
@@ -70,6 +71,9 @@ class Sidecar(StrictStruct, frozen=True):
     notes: dict[str, dict[str, str]] = {}  # by split and id: an error's text, or why a reply was wrong
     not_run: dict[str, Literal["sealed", "not selected"]] = {}
     varied: dict[str, list[str]] = {}  # by split, the ids whose replies differed between repeats
+    quarantined_right: dict[
+        str, list[str]
+    ] = {}  # by split, the quarantined ids whose answers match their gold
     usage: dict[str, int] = {}  # such as requests and tokens
     remarks: list[str] = []  # sentences for the user, such as that replies were replayed
     warnings: list[str] = []  # signs that the lane does not test what its author thinks
@@ -104,6 +108,16 @@ class Run:
     @property
     def status(self) -> Status:
         return status_of(self.problems)
+
+    @property
+    def stamp(self) -> str:
+        """Tells this run from any other of its lane."""
+        return f"{self.sidecar.started} {self.sidecar.seconds} {self.sidecar.sha256}"
+
+    @property
+    def digest(self) -> str | None:
+        """The SHA-256 that a pin of this run has."""
+        return self.report.pinned_form.sha256 if self.report else None
 
     @property
     def counts(self) -> Counts:

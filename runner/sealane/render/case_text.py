@@ -26,7 +26,7 @@ def gold(row: Row) -> str:
 def answer(row: Row) -> str:
     if row.answer is not UNSET:
         return json_text(row.answer)
-    return _decline(row.reason) if row.status else "no reply"
+    return _decline(row.reason) if row.status else "no reply" if row.outcome == "error" else "not pinned"
 
 
 def _decline(reason: str | bool | None) -> str:
@@ -40,6 +40,8 @@ def why(status: LaneStatus, row: Row) -> str:
         reasons.append(
             'only the types differ. To ignore that, set compare = "number" or "text" under [contract].'
         )
+    if status.is_known(row):
+        reasons.append("Known: the baseline lists this failure.")
     if row.withheld:
         reasons.append(f"Below min_confidence. The answer would have been {row.withheld}.")
     return "\n".join(filter(None, reasons))

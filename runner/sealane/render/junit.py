@@ -19,13 +19,14 @@ def junit_file(status: LaneStatus) -> bytes:
     properties = SubElement(suite, "properties")
     for name, value in _properties(status):
         _add(properties, "property", name=name, value=value)
-    guard_lines = [f"{guard.name}: {text}" for guard in summary.guards(status) for text in guard.problems]
+    details = [f"{guard.name}: {text}" for guard in summary.guards(status) for text in guard.problems]
+    details += [found.message for found in status.weakenings]
     for finding in summary.findings(status, _lane_faults(status)):
         test = _add(suite, "testcase", classname=status.name, name=f"lane: {finding.label.lower()}")
         _add(
             test,
             "failure",
-            "\n".join([finding.text, *guard_lines]),
+            "\n".join([finding.text, *details]),
             type=finding.label.lower(),
             message=finding.text,
         )
@@ -57,7 +58,11 @@ def _properties(status: LaneStatus) -> Iterator[tuple[str, str]]:
         ("pin", status.pin_state),
     )
     if status.report:
-        yield from (("sha256", status.report.sha256), ("quarantined", str(status.counts.quarantined)))
+        yield "known", str(status.known_count)
+        yield from (
+            ("sha256", status.report.pinned_form.sha256),
+            ("quarantined", str(status.counts.quarantined)),
+        )
     yield from ((f"guard {guard.name}", guard.outcome) for guard in summary.guards(status))
     yield from ((f"sealed split {split.name}", split.state) for split in summary.sealed_splits(status))
 
@@ -89,6 +94,14 @@ def _add_case(suite: Element, status: LaneStatus, row: Row) -> None:
         return
     gold, answer, why = case_text.gold(row), case_text.answer(row), case_text.why(status, row)
     message = case_text.cut(f"{row.outcome}: {why or f'gold {gold}, answer {answer}'}", 300)
+    if status.is_known(row):
+        _add(
+            test,
+            "skipped",
+            type="pytest.xfail",
+            message=f"expected failure, known in the baseline: {message}",
+        )
+        return
     if row.outcome == "quarantined" or (
         row.outcome == "declined" and not _forbids_declines(status, row.split)
     ):

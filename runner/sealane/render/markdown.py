@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from sealane.base.stats import percent
-from sealane.base.text import printable
+from sealane.base.text import abridged, plural, printable
 from sealane.gate.status import LaneStatus
 from sealane.model.diff import CaseChange, FieldChange
-from sealane.model.problems import bound_sentence
 from sealane.model.report import Row
 from sealane.render import case_text, changes, summary
 from sealane.render.summary import Finding
@@ -27,7 +26,7 @@ def text(value: str, most: int = _MOST_CHARACTERS) -> str:
 
 
 def index(statuses: Sequence[LaneStatus]) -> str:
-    lines = [f"# Sealane: {summary.headline(statuses)}", ""]
+    lines = [f"# Sealane: {summary.headline(statuses)}", "", *_weakenings(statuses)]
     heading = ("Lane", "Verdict", "Correct", "Wrong", "Declined", "Error", "Coverage", "Wrong rate", "Pin")
     lines += _table((*heading, "Holdout"), map(_summary_row, summary.worst_first(statuses)))
     if others := summary.lanes_left_out(statuses):
@@ -44,21 +43,35 @@ def _summary_row(status: LaneStatus) -> list[str]:
         "; ".join([summary.verdict(status).upper(), *dict.fromkeys(flags)]),
         *(f"{count:,}" if status.report else "n/a" for count in scored),
         f"{coverage.share} ({coverage.floor})",
-        summary.bound_text(counts),
+        summary.bound_text(status.bound),
         status.pin_state,
         summary.holdout_state(status),
     ]
 
 
 def lane_section(status: LaneStatus) -> str:
-    lines = [f"## {text(status.name)}: {summary.verdict(status).upper()}", ""]
+    lines = [f"## {text(status.name)}: {summary.verdict(status).upper()}", "", *_weakenings([status])]
     if findings := summary.blockers(status) + summary.cautions(status):
         lines += [*map(_finding, findings), ""]
     lines += [f"Source: {text(summary.source(status))}. Pin: {status.pin_state}.", ""]
     lines += _cases("What broke", status, case_text.failures(status))
+    if status.known:
+        lines += _cases("Known failures", status, list(filter(status.is_known, status.rows())))
     if status.counts.quarantined:
         lines += _cases("Quarantined", status, [row for row in status.rows() if row.outcome == "quarantined"])
     return "\n".join([*lines, *_guards(status), *_splits(status), *_sealed(status), *_changes(status)])
+
+
+def _weakenings(statuses: Sequence[LaneStatus]) -> list[str]:
+    if not (lead := summary.weakenings_lead(statuses)):
+        return []
+    items = [
+        f"- {text(status.name)}: {text(found.message, 600)}"
+        + (f" ({text(abridged(found.cases, 5), 400)})" if found.cases else "")
+        for status in statuses
+        for found in status.weakenings
+    ]
+    return [f"**{text(lead, 400)}**", "", *items, "", text(summary.approval_sentence(statuses), 400), ""]
 
 
 def _finding(finding: Finding) -> str:
@@ -124,7 +137,7 @@ def _splits(status: LaneStatus) -> list[str]:
         for split, counts in report.by_split.items()
     )
     heading = ("Split", "Cases", "Correct", "Wrong", "Declined", "Error", "Coverage", "Floor")
-    return ["### Splits", "", *_table(heading, rows), bound_sentence(status.counts), ""]
+    return ["### Splits", "", *_table(heading, rows), status.bound.sentence, ""]
 
 
 def _sealed(status: LaneStatus) -> Iterator[str]:
@@ -148,7 +161,9 @@ def _changes(status: LaneStatus) -> Iterator[str]:
         yield from _more(len(diff.header))
     if diff.cases:
         rows = map(_change_cells, changes.by_importance(diff.cases)[:MOST_ROWS])
-        yield from (changes.paired_test(diff).sentence, "")
+        mended = summary.quarantined_now_right(status)
+        note = f" {plural(mended, 'quarantined case')} became right." if mended else ""
+        yield from (changes.paired_test(diff).sentence + note, "")
         yield from _table(("Case", "Outcome", "First change", "Pinned", "Now"), rows, 400)
         yield from _more(len(diff.cases))
 

@@ -21,9 +21,8 @@ from sealane.base.errors import InputError
 from sealane.base.files import read_text
 from sealane.base.html import template_environment
 from sealane.base.stats import percent
-from sealane.base.text import plural, printable
+from sealane.base.text import abridged, plural, printable
 from sealane.gate.status import LaneStatus
-from sealane.model.problems import bound_sentence
 from sealane.model.report import SEVERITY, Row, risk_curve
 from sealane.render import case_text, changes, plots, slices, summary
 from sealane.render.output import file_name
@@ -48,7 +47,7 @@ def case_data(status: LaneStatus, rows: Sequence[Row]) -> CaseData:
     unsteady = {(split, identifier) for split, ids in varied.items() for identifier in ids}
 
     def is_always_kept(row: Row) -> bool:
-        return status.is_failure(row) or row.outcome == "quarantined"
+        return row.has_failed or status.is_failure(row) or row.outcome == "quarantined"
 
     ordered = sorted(
         rows,
@@ -151,6 +150,7 @@ def lane_page(status: LaneStatus) -> bytes:
         policy=policy,
         prose=_contract_prose(status),
         failures=case_text.failures(status),
+        known=list(filter(status.is_known, rows)),
         quarantined=[row for row in rows if row.outcome == "quarantined"],
         tags=slices.by_tag(rows),
         reasons=slices.by_reason(rows),
@@ -188,8 +188,8 @@ def _environment() -> jinja2.Environment:
         changes=changes,
         summary=summary,
         plots=plots,
-        bound_sentence=bound_sentence,
         plural=plural,
+        abridged=abridged,
     )
     environment.filters.update(
         number="{:,}".format,

@@ -64,24 +64,31 @@ def _axis_label(share: float) -> str:
 
 
 def history_plot(history: Sequence[PastPin]) -> Plot:
+    """The count of known failures over the pins, or the coverage of a lane that never had any."""
+
     def across(number: int) -> float:
         return _x((number - 0.5) / len(history))
 
+    numbers = range(len(history), 0, -(1 + len(history) // 10))
+    x_ticks = [(across(number), str(number)) for number in numbers]
+    failures = [pin.counts.wrong + pin.counts.error for pin in history]
+    if any(failures):
+        top = -(-max(failures) // 4) * 4
+        dots = [
+            Point(across(number), _y(count / top), f"Pin {number}, {pin.date}: {count:,} known")
+            for number, (pin, count) in enumerate(zip(history, failures, strict=True), 1)
+        ]
+        y_ticks = [(_y(share), f"{round(share * top):,}") for share in _QUARTERS]
+        return Plot(
+            "Known failures at each pin, oldest first.", "Pin", "Known failures", x_ticks, y_ticks, dots, dots
+        )
     dots = [
         Point(across(number), _y(share), f"Pin {number}, {pin.date}: coverage {percent(share)}")
         for number, pin in enumerate(history, 1)
         if (share := pin.counts.coverage) is not None
     ]
-    numbers = range(len(history), 0, -(1 + len(history) // 10))
-    return Plot(
-        "Coverage at each pin, oldest first.",
-        "Pin",
-        "Coverage",
-        [(across(number), str(number)) for number in numbers],
-        [(_y(share), _axis_label(share)) for share in _QUARTERS],
-        dots,
-        dots,
-    )
+    y_ticks = [(_y(share), _axis_label(share)) for share in _QUARTERS]
+    return Plot("Coverage at each pin, oldest first.", "Pin", "Coverage", x_ticks, y_ticks, dots, dots)
 
 
 def risk_plot(curve: Sequence[RiskPoint], min_confidence: float | None) -> Plot:

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from sealane.base.stats import percent, upper_bound
+from sealane.base.stats import percent
 from sealane.base.text import plural, sentence
 from sealane.gate.status import LaneStatus
 from sealane.holdout import demonstration
-from sealane.model.problems import SCORE_KINDS, Kind, Problem
+from sealane.model.problems import SCORE_KINDS, Bound, Kind, Problem
 from sealane.model.report import Counts
+from sealane.model.review import Review
 from sealane.model.runs import GuardResult
 
 if TYPE_CHECKING:
@@ -25,6 +26,9 @@ _LABELS = {
     Kind.GUARD_FAILED: "Unsound",
     Kind.PIN_EDITED: "Pin broken",
     Kind.GUARDS_SKIPPED: "Guards not applicable",
+    Kind.QUARANTINED_RIGHT: "Quarantined and right",
+    Kind.APPROVED: "Weakened, with approval",
+    Kind.SPELLED_OUT: "Inputs in the source",
     Kind.VARIED: "Answers vary",
     Kind.UNCONFINED: "Not confined",
     Kind.HOLDOUT_MISSING: "Holdout not attested",
@@ -53,6 +57,8 @@ def findings(status: LaneStatus, problems: Sequence[Problem]) -> list[Finding]:
 
 
 def _label(status: LaneStatus, problem: Problem) -> str:
+    if problem.kind is Kind.BASELINE and not status.policy.blocks(problem.kind):
+        return f"{status.known_count:,} known"
     if problem.kind is Kind.QUARANTINED:
         return f"{status.counts.quarantined:,} quarantined"
     return _LABELS.get(problem.kind) or problem.kind.name.replace("_", " ").capitalize()
@@ -67,6 +73,8 @@ def cautions(status: LaneStatus) -> list[Finding]:
 
 
 def verdict(status: LaneStatus) -> str:
+    if status.status == "baseline":
+        return "Baseline"
     if status.passed:
         return "Passed" if status.run else "Passed when pinned"
     return _label(status, status.blockers[0])
@@ -75,7 +83,7 @@ def verdict(status: LaneStatus) -> str:
 def tone(status: LaneStatus) -> str:
     if status.passed:
         return "good" if status.run else "pinned"
-    return "warn" if status.blockers[0].kind in _OUT_OF_DATE else "bad"
+    return "warn" if status.ok or status.blockers[0].kind in _OUT_OF_DATE else "bad"
 
 
 def source(status: LaneStatus) -> str:
@@ -173,8 +181,38 @@ def coverage_text(counts: Counts) -> str:
     return "n/a" if counts.coverage is None else percent(counts.coverage)
 
 
-def bound_text(counts: Counts) -> str:
-    return f"≤ {percent(upper_bound(counts.wrong, counts.committed))}" if counts.committed else "unknown"
+def bound_text(bound: Bound) -> str:
+    return "unknown" if bound.value is None else f"≤ {percent(bound.value)}"
+
+
+def weakenings_lead(statuses: Sequence[LaneStatus]) -> str:
+    """The sentence above the list of weakenings. Empty when there is none."""
+    total, review = sum(len(status.weakenings) for status in statuses), _review(statuses)
+    since = f"at {review.base} ({review.commit[:12]})" if review else "in the pin that this replaces"
+    return f"The gate is weaker than {since} in {plural(total, 'way')}:" if total else ""
+
+
+def approval_sentence(statuses: Sequence[LaneStatus]) -> str:
+    review = _review(statuses)
+    if review is None or review.approval is None:
+        return ""
+    if review.is_approved:
+        return f"This list was approved: {review.approval}"
+    void = "The approval that was given is for another list. " if review.given else ""
+    return f"{void}A reviewer who accepts all of this can give --approve {review.approval}"
+
+
+def _review(statuses: Sequence[LaneStatus]) -> Review | None:
+    return next((status.review for status in statuses if status.weakenings), None)
+
+
+def quarantined_now_right(status: LaneStatus) -> int:
+    """How many quarantined cases match their gold now, and gave another answer in the pin."""
+    right = {(row.split, row.id) for row in status.quarantined[0]}
+    return sum(
+        (change.split, change.id) in right and any(field.name.startswith("answer") for field in change.fields)
+        for change in (status.diff.cases if status.diff else ())
+    )
 
 
 def coverage(status: LaneStatus) -> Coverage:

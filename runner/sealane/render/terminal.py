@@ -1,17 +1,17 @@
 """Results as lines of plain text, and as the JSON that `--json` prints."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from sealane.base.stats import percent
-from sealane.base.text import brief, listing, more_lines, plural, printable, quoted_list
+from sealane.base.text import abridged, brief, listing, more_lines, plural, printable, quoted_list, sentence
 from sealane.gate.status import LaneStatus
 from sealane.holdout import demonstration
-from sealane.model.diff import CaseChange, Diff, FieldChange
-from sealane.model.problems import PIN_KINDS, Kind, bound_sentence
+from sealane.model.diff import CaseChange, Diff, FieldChange, pin_mode_hint
+from sealane.model.problems import BASELINE_KINDS, PIN_KINDS, SCORE_KINDS, Kind
 from sealane.model.report import SEVERITY, Counts, Row
 from sealane.model.runs import Run
 from sealane.render import case_text, summary
@@ -21,6 +21,25 @@ if TYPE_CHECKING:
 
 MOST_CASES = 10
 TABLE_HEADING = ("lane", "status", "n", "correct", "wrong", "declined", "error", "coverage")
+
+
+def verdict_detail(statuses: Sequence[LaneStatus]) -> str:
+    bad, lanes = [status.name for status in statuses if not status.passed], plural(len(statuses), "lane")
+    known = sum(status.known_count for status in statuses)
+    allowed = f", with {plural(known, 'known failure')}" if known else ""
+    return f"{len(bad)} of {lanes} did not pass ({', '.join(bad)}){allowed}" if bad else f"{lanes}, wrong = 0"
+
+
+def weakening_lines(statuses: Sequence[LaneStatus]) -> Iterator[str]:
+    """What became weaker, in every lane. It stands before all else."""
+    lead, closing = summary.weakenings_lead(statuses), summary.approval_sentence(statuses)
+    yield from ("", lead) if lead else ()
+    for status in statuses:
+        for weakening in status.weakenings:
+            yield f"  {status.name}: {weakening.message}"
+            if weakening.cases:
+                yield f"    {abridged(list(map(_name, weakening.cases)), 8)}"
+    yield from (closing,) if closing else ()
 
 
 def table_rows(status: LaneStatus, last_cell: str) -> Iterator[tuple[str, ...]]:
@@ -50,6 +69,7 @@ def _cells(counts: Counts | None) -> list[str]:
 
 def lane_heading(status: LaneStatus) -> str:
     reasons = ["it could not be run"] if status.error else status.reasons
+    reasons += [problem.reason for problem in status.warnings if problem.kind in BASELINE_KINDS]
     return status.name + (": " + "; ".join(reason.rstrip(".") for reason in reasons) if reasons else "")
 
 
@@ -58,12 +78,13 @@ def lane_lines(status: LaneStatus) -> Iterator[str]:
     if status.error:
         yield from str(status.error).split("\n")
     if status.diff and status.has(Kind.FLAKY):
-        yield from diff_lines(status.diff, most=100)
+        yield from filter(None, [*diff_lines(status.diff, most=100), pin_mode_hint(status.diff)])
         return
     if status.run:
         yield from _run_lines(status, status.run)
     if status.diff:
         yield from ("Changes since the pin:", *(f"  {line}" for line in diff_lines(status.diff)))
+        yield from _change_notes(status, status.diff)
     yield from (f"warning: {warning}." for warning in _warnings(status))
     for state in status.sealed:
         yield from state_lines(state)
@@ -76,7 +97,11 @@ def lane_lines(status: LaneStatus) -> Iterator[str]:
 
 def _warnings(status: LaneStatus) -> list[str]:
     """A declared sealed split has lines of its own, which say what it lacks."""
-    return [problem.reason for problem in status.warnings if problem.split not in status.secret]
+    return [
+        problem.reason
+        for problem in status.warnings
+        if problem.split not in status.secret and problem.kind is not Kind.BASELINE
+    ]
 
 
 def lane_json(status: LaneStatus) -> dict[str, Any]:
@@ -84,9 +109,9 @@ def lane_json(status: LaneStatus) -> dict[str, Any]:
     document: dict[str, Any] = {
         "lane": status.name,
         "status": status.status,
-        "sha256": run.sidecar.sha256 if run else None,
+        "sha256": run.digest if run else None,
         "report": str(run.path) if run and run.path else None,
-        "counts": status.counts.as_json(),
+        "counts": status.counts_json(),
         "reasons": status.reasons,
     }
     if run:
@@ -112,9 +137,17 @@ def lane_json(status: LaneStatus) -> dict[str, Any]:
             "sealed": sealed,
             "warnings": [*document.get("warnings", ()), *_warnings(status)],
         }
+    if status.review:
+        document["weakenings"] = weakenings_json(status)
     if status.looks:
         document["sealed"] = [look.as_json() for look in status.looks]
     return document
+
+
+def weakenings_json(status: LaneStatus) -> list[dict[str, Any]]:
+    return [
+        {"kind": found.kind, "message": found.message, "cases": found.cases} for found in status.weakenings
+    ]
 
 
 def _run_lines(status: LaneStatus, run: Run) -> Iterator[str]:
@@ -129,10 +162,15 @@ def _run_lines(status: LaneStatus, run: Run) -> Iterator[str]:
     if run.report is None:
         yield "No case was scored."
         return
-    if run.problems:
+    if any(map(status.has, SCORE_KINDS)):
         yield from _failing_cases(status)
     if run.counts.quarantined:
         yield f"{plural(run.counts.quarantined, 'case')} quarantined, and counted apart."
+    yield from (
+        f"{sentence(found.reason)} {found.detail}"
+        for found in status.problems
+        if found.kind is Kind.QUARANTINED_RIGHT
+    )
     for split, ids in run.sidecar.varied.items():
         yield f"Answers vary between repeats in split {split}: {quoted_list(ids, 50)}"
     for split, why in run.sidecar.not_run.items():
@@ -143,7 +181,7 @@ def _run_lines(status: LaneStatus, run: Run) -> Iterator[str]:
         )
     yield from run.sidecar.remarks
     yield from (f"warning: {warning}" for warning in run.sidecar.warnings)
-    yield bound_sentence(run.counts)
+    yield status.bound.sentence
 
 
 def _failing_cases(status: LaneStatus) -> Iterator[str]:
@@ -158,7 +196,7 @@ def _failing_cases(status: LaneStatus) -> Iterator[str]:
         if why := case_text.why(status, row):
             yield f"  why:    {' '.join(why.split())[:600]}"
     short = sum(status.report.by_split[split].declined for split in status.short_splits)
-    total = status.counts.wrong + status.counts.error + short
+    total = status.counts.wrong + status.counts.error + short - status.known_count
     yield from more_lines(total, MOST_CASES, f"`sealane report {status.name}` shows them all.")
 
 
@@ -180,7 +218,7 @@ def diff_heading(status: LaneStatus) -> str:
         result = f"differs from the pin in {plural(len(status.diff.cases), 'case')}"
         result += ", and in its policy or data" if status.diff.header else ""
     else:
-        result = "matches the pin" if status.passed else "gave the pinned report, but that no longer holds"
+        result = "matches the pin" if status.ok else "gave the pinned report, but that no longer holds"
     return f"{status.name}: the run of {status.run.sidecar.started} {result}"
 
 
@@ -191,6 +229,23 @@ def diff_details(status: LaneStatus, *, everything: bool) -> Iterator[str]:
     if status.skipped:
         yield f"Not run, so not compared: {', '.join(status.skipped)}"
     yield from diff_lines(status.diff, None) if everything else diff_lines(status.diff)
+    yield from _change_notes(status, status.diff)
+    yield from (sentence(problem.reason) for problem in status.warnings if problem.kind is Kind.BASELINE)
+
+
+def _change_notes(status: LaneStatus, diff: Diff) -> Iterator[str]:
+    fixed = sum(
+        bool(
+            change.before and status.is_known(change.before) and change.after and not change.after.has_failed
+        )
+        for change in diff.cases
+    )
+    if fixed:
+        yield f"{plural(fixed, 'known failure')} fixed. The next pin drops {'it' if fixed == 1 else 'them'} for good."
+    if mended := summary.quarantined_now_right(status):
+        yield f"{plural(mended, 'quarantined case')} became right."
+    if hint := pin_mode_hint(diff):
+        yield hint
 
 
 def diff_lines(diff: Diff, most: int | None = 2 * MOST_CASES) -> Iterator[str]:

@@ -1,0 +1,254 @@
+"""`verify --base`: today's decider under the gate as it was at the merge base, and all that became weaker since."""
+
+import contextlib
+import dataclasses
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from sealane.base import canonical
+from sealane.base.errors import InputError, NewerFormatError, SealaneError
+from sealane.base.keys import KEY_VARIABLES
+from sealane.base.text import abridged, brief, plural
+from sealane.engine.context import LaneContext, load_splits
+from sealane.engine.scoresheet import Scoresheet
+from sealane.gate.source_review import source_weakenings, spelled_out
+from sealane.gate.status import LaneStatus
+from sealane.gate.weakenings import (
+    case_weakenings,
+    lane_settings,
+    recording_weakenings,
+    replaying,
+    setting_weakenings,
+    without_sealed_ids,
+)
+from sealane.model.lane import Lane, load_lane
+from sealane.model.problems import Kind
+from sealane.model.registry import pinned_attachment, pinned_report, read_pins
+from sealane.model.report import FORMAT, Header, Report
+from sealane.model.review import LaneReview, Review, Weakening, save_review
+from sealane.model.runs import RunOptions
+from sealane.model.workspace import Workspace
+from sealane.source.snapshot import LaneCode
+
+_FETCH = "Fetch the history with `git fetch --unshallow`, or `fetch-depth: 0` on GitHub and `GIT_DEPTH: 0` on GitLab."
+
+
+@dataclass(frozen=True)
+class Base:
+    """The workspace as it was at the merge base, in a temporary folder, beside today's."""
+
+    revision: str
+    commit: str
+    then: Workspace
+    now: Workspace
+
+    def removed_lanes(self, names: Sequence[str]) -> list[str]:
+        gone = set(self.then.lane_names()) - set(self.now.lane_names())
+        return sorted(gone.intersection(names) if names else gone)
+
+    def review(self, statuses: list[LaneStatus], options: RunOptions, approve: str | None) -> None:
+        """Add to each status what became weaker in its lane, and keep the review for `report`."""
+        earlier = set(self.then.lane_names())
+        lanes = {
+            status.name: self._lane_review(status, options) for status in statuses if status.name in earlier
+        }
+        review = Review(1, self.revision, self.commit, lanes, (approve or "").strip().lower() or None)
+        save_review(self.now, review)
+        for status in statuses:
+            status.add_review(review)
+
+    def _lane_review(self, status: LaneStatus, options: RunOptions) -> LaneReview:
+        found: list[Weakening] = []
+        warnings: list[str] = []
+        is_removed = status.name not in self.now.lane_names()
+        if is_removed:
+            found.append(Weakening("lane_removed", f"lane {status.name} removed"))
+        try:
+            before = load_lane(self.then, status.name)
+            if lane := status.lane:
+                found += setting_weakenings(lane_settings(before), lane_settings(lane), lane)
+                found += source_weakenings(LaneCode(before), LaneCode(lane))
+                found += _holdout_weakenings(before, lane)
+                warnings += spelled_out(LaneCode(before), LaneCode(lane), status.rows())
+            # A lane that gave no report has failed already, and its cases are compared once it does give one.
+            if lane and status.report:
+                found += self._result_weakenings(before, lane, status, options)
+        except NewerFormatError:
+            raise
+        except SealaneError as error:
+            # The change under review may be the one that mends the base, so this can be approved.
+            cause = (
+                str(error).replace(f"{self.then.root}/", "").replace(self._folder_name, "").partition("\n")[0]
+            )
+            if not is_removed:
+                found.append(
+                    Weakening(
+                        "base_broken", f"the base's lane could not be compared: {cause}", state=self.commit
+                    )
+                )
+        found = without_sealed_ids(found, status.lane) if status.lane else found
+        return LaneReview(found, warnings, status.run.stamp if status.run else "")
+
+    @property
+    def _folder_name(self) -> str:
+        return f"{os.path.relpath(self.then.root)}/"
+
+    def _result_weakenings(
+        self, before: Lane, lane: Lane, status: LaneStatus, options: RunOptions
+    ) -> Iterator[Weakening]:
+        assert status.report
+        pin = read_pins(self.then).get(lane.name)
+        pinned = pinned_report(self.then, lane.name, pin).rows() if pin else ()
+        recorded = pinned_attachment(self.then, lane.name, pin, "recording") if pin else None
+        yield from recording_weakenings(recorded, status.recording)
+        again = _run_as_before(before, lane, replaying(options, recorded, status.recording))
+        outcomes = {
+            (row.split, row.id): str(row.outcome) for row in again.rows() if row.split not in status.secret
+        }
+        for found in case_weakenings(again.rows(), status.report.rows(), pinned, lambda _: outcomes):
+            # Failures that no baseline lists are no weakening: they fail the lane.
+            if found.kind != "baseline_grown" or not any(map(status.has, (Kind.WRONG_ANSWERS, Kind.ERRORS))):
+                yield found
+
+
+def _run_as_before(before: Lane, lane: Lane, options: RunOptions) -> Report:
+    """Today's decider on the base's cases, judged by the base's oracle, contract and functions."""
+    splits, tables = load_splits(before), {name: before.spec.splits[name] for name in before.open_splits}
+    today = dataclasses.replace(lane, spec=msgspec.structs.replace(lane.spec, splits=tables))
+    with LaneContext(before, options) as judge, LaneContext(today, options) as system:
+        sheet = Scoresheet(judge, Header(FORMAT, lane.name, before.policy(), [], {}, {}))
+        for split, given in splits.items():
+            cases = list(map(judge.contract.as_scored, given))
+            judge.derive_gold(split, cases)
+            if unlabelled := [case.id for case in cases if not case.is_labelled]:
+                raise InputError(f"its oracle gave no gold for {abridged(list(map(brief, unlabelled)), 3)}")
+            sheet.add(split, cases, [system.decide(split, cases)])
+    return sheet.report()
+
+
+def _holdout_weakenings(before: Lane, lane: Lane) -> Iterator[Weakening]:
+    if not before.sealed_splits:
+        return
+    from sealane.holdout.baseline import allowed_failures
+    from sealane.holdout.holders import read_holders
+    from sealane.holdout.records import salvage
+    from sealane.holdout.store import Store
+
+    splits = [split for split in before.sealed_splits if split in lane.sealed_splits]
+    sides = [[Store(side, split) for split in splits] for side in (before, lane)]
+    holders = [
+        [
+            read_holders(side.workspace),
+            *(store.unchecked_seal() for store in stores if store.seal_path.exists()),
+        ]
+        for side, stores in zip((before, lane), sides, strict=True)
+    ]
+    for role in ("signers", "recipients"):
+        old, new = ({key for listed in side for key in getattr(listed, role)} for side in holders)
+        if old != new:
+            changes = [
+                *(f"{key} added" for key in sorted(new - old)),
+                *(f"{key} removed" for key in sorted(old - new)),
+            ]
+            yield Weakening(
+                f"{role}_changed",
+                f"the {role} changed: {abridged(changes, 4)}",
+                state=canonical.digest(changes),
+            )
+    for stores in zip(*sides, strict=True):
+        then, now = (
+            list(salvage([store.ledger_path.read_bytes()] if store.ledger_path.exists() else []))
+            for store in stores
+        )
+        split = stores[0].split
+        if (allowed := allowed_failures(now)) > (earlier := allowed_failures(then)):
+            why = f"the baseline of holdout {split} grew from {earlier:,} to {plural(allowed, 'failure')}"
+            yield Weakening("baseline_grown", why)
+        failed = {entry.fingerprint for entry in now if entry.status == "failed"}
+        seen = {entry.origin for entry in then}
+        if any(e.status == "baseline" and e.fingerprint in failed and e.origin not in seen for e in now):
+            yield Weakening(
+                "failure_relabelled", f"a look that failed holdout {split} was then taken as its baseline"
+            )
+
+
+@contextlib.contextmanager
+def open_base(workspace: Workspace, revision: str) -> Iterator[Base]:
+    """The merge base of `revision` and HEAD, so that what has landed there since does not look removed."""
+    root = workspace.root
+    top = Path(
+        _git(
+            root, f"{root} is not in a git repository, and --base needs one.", "rev-parse", "--show-toplevel"
+        )
+    )
+    unknown = (
+        f"--base {brief(revision, 80)} is no revision in this clone. Check its name, or fetch it. {_FETCH}"
+    )
+    tip = _git(root, unknown, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    commit = _git(
+        root, f"this clone has no commit that HEAD and {revision} share. {_FETCH}", "merge-base", tip, "HEAD"
+    )
+    # Under .sealane/, the base's gold is as hidden from today's decider as today's gold is.
+    with tempfile.TemporaryDirectory(prefix="base-", dir=workspace.make_state()) as scratch:
+        tree, index = Path(scratch, "tree"), {"GIT_INDEX_FILE": f"{scratch}/index"}
+        unreadable = f"git cannot read the files of the base, {commit[:12]}. {_FETCH}"
+        _git(top, unreadable, "read-tree", commit, variables=index)
+        _git(
+            top,
+            unreadable,
+            "checkout-index",
+            "--all",
+            "--ignore-skip-worktree-bits",
+            f"--prefix={tree}/",
+            variables=index,
+        )
+        _lend_untracked(top, tree, workspace)
+        yield Base(revision, commit, Workspace(tree / root.relative_to(top.resolve())), workspace)
+
+
+def _lend_untracked(top: Path, tree: Path, workspace: Workspace) -> None:
+    """Environments, models and submodules are in no commit, so the base borrows today's."""
+    ignored = _git(
+        top,
+        "git cannot list this repository.",
+        "ls-files",
+        "-z",
+        "--others",
+        "--ignored",
+        "--exclude-standard",
+        "--directory",
+    )
+    staged = _git(top, "git cannot list this repository.", "ls-files", "-z", "--stage")
+    submodules = [entry.partition("\t")[2] for entry in staged.split("\0") if entry.startswith("160000 ")]
+    for name in filter(None, [*ignored.split("\0"), *submodules]):
+        source, link = top / name, tree / name
+        if "__pycache__" not in source.parts and not source.resolve().is_relative_to(workspace.state):
+            with contextlib.suppress(OSError):
+                link.rmdir()  # A submodule is checked out as an empty folder.
+            if (
+                link.parent.is_dir()
+                and link.parent.resolve().is_relative_to(tree)
+                and not os.path.lexists(link)
+            ):
+                link.symlink_to(source)
+
+
+def _git(folder: Path, failure: str, *arguments: str, variables: dict[str, str] | None = None) -> str:
+    # A hook sets the last three for its own repository and index.
+    dropped = (*KEY_VARIABLES, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    environment = {name: value for name, value in os.environ.items() if name not in dropped} | (
+        variables or {}
+    )
+    try:
+        done = subprocess.run(
+            ["git", "-C", folder, *arguments], env=environment, capture_output=True, check=True
+        )
+    except (OSError, ValueError, subprocess.CalledProcessError):
+        raise InputError(failure) from None
+    return os.fsdecode(done.stdout).rstrip("\n")

@@ -1,0 +1,354 @@
+"""Finding the ways in which a lane's settings and cases prove less than they did."""
+
+import contextlib
+import dataclasses
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+import msgspec
+from msgspec import UNSET
+
+from sealane.base import canonical
+from sealane.base.errors import InputError, SealaneError
+from sealane.base.jsonl import stored_rows
+from sealane.base.stats import percent
+from sealane.base.text import abridged, brief, plural
+from sealane.engine.context import LaneContext
+from sealane.engine.scoresheet import Scoresheet
+from sealane.model.cases import Case
+from sealane.model.lane import Lane
+from sealane.model.registry import Pin, pinned_attachment, pinned_report
+from sealane.model.report import UNPINNED_FIELDS, Header, Report, Row
+from sealane.model.review import Weakening
+from sealane.model.runs import RunOptions
+from sealane.source.digests import data_files
+
+Key: TypeAlias = tuple[str, str]  # a split and an id
+Settings: TypeAlias = dict[str, Any]  # shaped as lane.toml is
+
+
+def _any_change(before: Any, after: Any) -> bool:
+    return True
+
+
+def _is_added(before: Any, after: Any) -> bool:
+    return before is None
+
+
+def _is_narrower(before: Any, after: Any) -> bool:
+    return all(item in (before or ()) for item in after or ())
+
+
+def _is_tighter_vocabulary(before: Any, after: Any) -> bool:
+    return before is None or (after is not None and _is_narrower(before, after))
+
+
+# The changes that are known to be harmless or stricter, by key. Any other change of any key is a weakening.
+_HARMLESS: dict[str, Callable[[Any, Any], bool]] = {
+    **dict.fromkeys(
+        ("summary", "generator.*", "decider.timeout", "oracle.timeout", "splits.*.path"), _any_change
+    ),
+    **dict.fromkeys(("decider.concurrency", "decider.batch"), _any_change),
+    **{
+        f"decider.{kind}.{key}": _any_change
+        for kind in ("http", "openai")
+        for key in ("concurrency", "requests_per_second", "retries", "api_key_env")
+    },
+    # These are judged by their effect, in `setting_weakenings`.
+    **dict.fromkeys(
+        ("guards", "contract.data", "contract.min_coverage", "splits.*.min_coverage"), _any_change
+    ),
+    **dict.fromkeys(("contract.check", "readers.python", "readers.count", "decider.input_schema"), _is_added),
+    **dict.fromkeys(("decider.read", "decider.write", "oracle.shared", "readers.shared"), _is_narrower),
+    **dict.fromkeys(("contract.answers", "contract.reasons"), _is_tighter_vocabulary),
+    "contract.min_confidence": lambda before, after: after is not None and (before is None or after > before),
+    "contract.pin": lambda before, after: set(UNPINNED_FIELDS[after]) <= set(UNPINNED_FIELDS[before]),
+    "decider.network": lambda before, after: after is False,
+    "splits.*.looks": lambda before, after: after is not None and after <= (before or 10),
+    "splits.*.release": lambda before, after: after == "verdict" or before != "verdict",
+}
+_DEFAULTS = {"contract.compare": "exact", "contract.pin": "all"} | {
+    f"{role}.{key}": value
+    for role in ("decider", "oracle")
+    for key, value in (("call", "value"), ("returns", "reply"))
+}
+# The kind of weakening that a change of a key is, and the words for it. The first that matches counts.
+_KINDS = (
+    ("contract.compare*", "comparator_changed", "the comparator changed"),
+    ("contract.check", "check_changed", "the check changed"),
+    ("contract.pin", "less_pinned", "less is pinned"),
+    ("oracle.*", "oracle_changed", "the oracle changed"),
+    *((f"decider.{key}", "grant_widened", "a grant widened") for key in ("read", "write", "network")),
+    *(
+        (f"decider.{key}*", "decider_repointed", "the decider was repointed")
+        for key in ("python", "command", "exec", "http", "openai", "recorded", "interpreter", "path")
+    ),
+    ("splits.*.sealed", "holdout_removed", "a holdout was retired or replaced"),
+    ("*", "setting_changed", "a setting changed"),
+)
+_WHOLE_TABLES = ("config", "input_schema", "headers", "body")
+
+
+def lane_settings(lane: Lane) -> Settings:
+    settings: Settings = msgspec.to_builtins(lane.spec)
+    return settings | {"guards": [guard.python for guard in lane.spec.guards]}
+
+
+def pinned_settings(header: Header) -> Settings:
+    """The settings that a pin holds, which leave out where the code lives."""
+    splits = {
+        name: table | ({"sealed": header.sealed[name]} if name in header.sealed else {})
+        for name, table in header.policy.get("splits", {}).items()
+    }
+    return header.policy | {"splits": splits, "guards": header.guards}
+
+
+def setting_weakenings(before: Settings, after: Settings, lane: Lane) -> Iterator[Weakening]:
+    """`lane` is today's, in whose files a pattern of `data` is tried."""
+    old_splits, new_splits = before.get("splits", {}), after.get("splits", {})
+    for split, table in old_splits.items():
+        if split not in new_splits:
+            kind = "holdout" if "sealed" in table else "split"
+            yield Weakening(f"{kind}_removed", f"{kind} {split} removed")
+        elif (floor := _floor(after, split)) < (earlier := _floor(before, split)):
+            why = f"the coverage floor of split {split} lowered from {percent(earlier)} to {percent(floor)}"
+            yield Weakening("floor_lowered", why, state=repr(floor))
+    yield from (
+        Weakening("guard_removed", f"guard {name} removed")
+        for name in before["guards"]
+        if name not in after["guards"]
+    )
+    if dropped := sorted(_data(before, lane) - _data(after, lane)):
+        names = [path.relative_to(lane.workspace.root).as_posix() for path in dropped]
+        yield Weakening(
+            "data_narrowed", f"`data` no longer covers {abridged(names, 5)}", state=canonical.digest(names)
+        )
+    shared = [split for split in old_splits if split in new_splits]
+    old, new = (
+        _DEFAULTS | dict(_flat(side | {"splits": {split: side["splits"][split] for split in shared}}, ""))
+        for side in (before, after)
+    )
+    # An oracle in place of labels checks the same gold, and so only adds.
+    gains_oracle = "oracle.labels" in old and "oracle.labels" not in new
+    for key in sorted(old.keys() | new.keys()):
+        then, now = old.get(key), new.get(key)
+        rule = next((rule for pattern, rule in _HARMLESS.items() if fnmatchcase(key, pattern)), None)
+        is_harmless = (rule and rule(then, now)) or (gains_oracle and key.startswith("oracle."))
+        if not (canonical.exact(then, now) or is_harmless):
+            kind, words = next(found[1:] for found in _KINDS if fnmatchcase(key, found[0]))
+            was, became = ("not set" if value is None else brief(value, 80) for value in (then, now))
+            yield Weakening(kind, f"{words}: {key} was {was}, and is {became}", state=canonical.digest(now))
+
+
+def _floor(settings: Settings, split: str) -> float:
+    default = settings.get("contract", {}).get("min_coverage", 1.0)
+    return float(settings["splits"][split].get("min_coverage", default))
+
+
+def _data(settings: Settings, lane: Lane) -> set[Path]:
+    files: set[Path] = set()
+    for pattern in settings.get("contract", {}).get("data", ()):
+        contract = msgspec.structs.replace(lane.spec.contract, data=[pattern])
+        with contextlib.suppress(InputError):  # The files that it matched may be gone.
+            files |= data_files(
+                dataclasses.replace(lane, spec=msgspec.structs.replace(lane.spec, contract=contract))
+            )
+    return files
+
+
+def _flat(table: Settings, prefix: str) -> Iterator[tuple[str, Any]]:
+    """Tables whose keys are the user's own stay whole, so that no such key is taken for one of ours."""
+    for key, value in table.items():
+        if isinstance(value, dict) and (key not in _WHOLE_TABLES or prefix == "splits."):
+            if prefix + key == "contract.compare" and set(value) == {"kind"}:
+                yield prefix + key, value["kind"]
+            elif prefix + key == "contract.compare":
+                yield prefix + key, value
+            else:
+                yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+class _Facts(NamedTuple):
+    """What a review needs of a row. Values are digests, so that two large reports fit in memory."""
+
+    input: str
+    gold: str
+    decline: str | bool | None
+    expect: dict[str, Any] | None
+    quarantine: str | None
+    outcome: str
+
+    @classmethod
+    def of(cls, row: Row) -> "_Facts":
+        gold = "" if row.gold is UNSET else canonical.digest(row.gold)
+        return cls(canonical.digest(row.input), gold, row.decline, row.expect, row.quarantine, row.outcome)
+
+
+_CASE_CHANGES = {
+    "case_removed": "{cases} removed",
+    "input_changed": "the input changed in {cases}",
+    "gold_changed": "the gold changed in {cases}",
+    "expect_changed": "`expect` changed in {cases}",
+    "quarantine_added": "{cases} quarantined",
+    "now_declined": "{cases} went from correct to declined",
+    "baseline_grown": "the baseline grew by {cases}",
+    "fails_as_it_was": "{cases} now accepted that the earlier rules reject",
+}
+
+
+def case_weakenings(
+    before: Iterable[Row],
+    after: Iterable[Row],
+    pinned: Iterable[Row],
+    retried: Callable[[set[Key]], dict[Key, str]],
+) -> Iterator[Weakening]:
+    """`before` are the cases as they were, and `pinned` the outcomes that they had then.
+
+    `retried` is given the cases that changed. It returns how today's code does on earlier cases, as they were.
+    """
+    old, new = ({(row.split, row.id): _Facts.of(row) for row in rows} for rows in (before, after))
+    was = {(row.split, row.id): row.outcome for row in pinned}
+    successors, found = _successors(old, new), defaultdict[str, list[Key]](list)
+    for key, then in old.items():
+        now = new[successors[key]] if key in successors else None
+        if kind := _case_change(then, now):
+            found[kind].append(key)
+        elif now and was.get(key) == "correct" and now.outcome == "declined":
+            found["now_declined"].append(key)
+    listed, failed = {key for keys in found.values() for key in keys}, ("wrong", "error")
+    known = {successors[key] for key in successors if was.get(key) in failed and key not in listed}
+    found["baseline_grown"] = [key for key, now in new.items() if now.outcome in failed and key not in known]
+    outcomes = retried(listed)
+    found["fails_as_it_was"] = [
+        key
+        for key, successor in successors.items()
+        if outcomes.get(key) in failed and new[successor].outcome not in failed and key not in listed
+    ]
+    for kind, words in _CASE_CHANGES.items():
+        if keys := found[kind]:
+            message = words.format(cases=plural(len(keys), "case"))
+            if kind not in ("now_declined", "baseline_grown"):
+                message += _how_they_fare([outcomes.get(key) for key in keys])
+            state = canonical.digest([new.get(successors.get(key, key), ())[:4] for key in keys])
+            yield Weakening(kind, message, ["/".join(key) for key in keys], state)
+
+
+def _successors(old: dict[Key, _Facts], new: dict[Key, _Facts]) -> dict[Key, Key]:
+    """Each earlier case's key today. One that only took another id is the same case."""
+    successors = {key: key for key, then in old.items() if key in new and new[key].input == then.input}
+    unclaimed = defaultdict[tuple[str, str], list[Key]](list)
+    for key, now in new.items():
+        if key not in successors:
+            unclaimed[key[0], now.input].append(key)
+    for key, then in old.items():
+        if key not in successors and (namesakes := unclaimed[key[0], then.input]):
+            successors[key] = namesakes.pop()
+    taken = set(successors.values())
+    return {key: key for key in old if key in new and key not in taken} | successors
+
+
+def _case_change(then: _Facts, now: _Facts | None) -> str | None:
+    if now is None:
+        return "case_removed"
+    if now.input != then.input:
+        return "input_changed"
+    names_its_reason = then.decline is True and now.decline
+    if now.gold != then.gold or (now.decline != then.decline and not names_its_reason):
+        return "gold_changed"
+    if not _asks_as_much(then.expect or {}, now.expect or {}):
+        return "expect_changed"
+    return "quarantine_added" if now.quarantine and not then.quarantine else None
+
+
+def _asks_as_much(then: Any, now: Any) -> bool:
+    if isinstance(then, dict) and isinstance(now, dict):
+        return all(key in now and _asks_as_much(value, now[key]) for key, value in then.items())
+    return canonical.exact(then, now)
+
+
+def _how_they_fare(outcomes: list[str | None]) -> str:
+    def share(count: int) -> str:
+        if count < len(outcomes):
+            return f"{count:,} of them"
+        return "it" if count == 1 else f"all {count:,}"
+
+    templates = {
+        "wrong": "gets {} wrong",
+        "error": "gives no answer that can be scored for {}",
+        "declined": "declines {}",
+    }
+    parts = [
+        words.format(share(count))
+        for outcome, words in templates.items()
+        if (count := outcomes.count(outcome))
+    ]
+    if not parts and all(outcome == "correct" for outcome in outcomes):
+        parts = [f"gets {share(len(outcomes))} right"]
+    return f", and today's code {' and '.join(parts)}" if parts else ""
+
+
+def recording_weakenings(before: bytes | None, after: bytes | None) -> Iterator[Weakening]:
+    """A reply that was recorded anew proves only what whoever recorded it says that it proves."""
+    old, new = (
+        {
+            row["key"]: row.get("reply")
+            for row in stored_rows(data or b"", dict[str, Any], "a recording")
+            if "key" in row
+        }
+        for data in (before, after)
+    )
+    if replaced := sorted(key for key in old.keys() & new.keys() if not canonical.exact(old[key], new[key])):
+        state = canonical.digest([new[key] for key in replaced])
+        yield Weakening(
+            "recording_replaced", f"{len(replaced):,} of the recorded replies replaced", state=state
+        )
+
+
+def replaying(options: RunOptions, before: bytes | None, after: bytes | None) -> RunOptions:
+    """Options under which earlier cases are answered from either recording, and today's where both have one."""
+    both = before + after.partition(b"\n")[2] if before and after else after or before
+    return RunOptions(jobs=options.jobs, progress=options.progress, replies="replay", recording=both)
+
+
+def weakenings_since_pin(
+    lane: Lane, pin: Pin, report: Report, recording: bytes | None, options: RunOptions
+) -> list[Weakening]:
+    """Against the pin that `report` replaces. A pin holds no source, so only `verify --base` compares that."""
+    try:
+        pinned = pinned_report(lane.workspace, lane.name, pin)
+        recorded = pinned_attachment(lane.workspace, lane.name, pin, "recording")
+    except SealaneError:
+        return []  # The new pin mends a damaged one.
+
+    def retried(keys: set[Key]) -> dict[Key, str]:
+        splits = defaultdict[str, list[Case]](list)
+        for row in pinned.rows() if keys else ():
+            if (row.split, row.id) in keys and row.split not in lane.sealed_splits:
+                splits[row.split].append(Case(row.id, row.input, row.gold, row.decline, row.tags, row.expect))
+        with (
+            contextlib.suppress(InputError),
+            LaneContext(lane, replaying(options, recorded, recording)) as context,
+        ):
+            sheet = Scoresheet(context, report.header)
+            for split, cases in splits.items():
+                sheet.add(split, cases, [context.decide(split, cases)])
+            return {(row.split, row.id): row.outcome for row in sheet.report().rows()}
+        return {}
+
+    found = list(setting_weakenings(pinned_settings(pinned.header), pinned_settings(report.header), lane))
+    if pinned.sha256 != report.sha256:
+        found += case_weakenings(pinned.rows(), report.rows(), pinned.rows(), retried)
+    return without_sealed_ids([*found, *recording_weakenings(recorded, recording)], lane)
+
+
+def without_sealed_ids(weakenings: list[Weakening], lane: Lane) -> list[Weakening]:
+    sealed = tuple(f"{split}/" for split in lane.sealed_splits)
+    return [
+        msgspec.structs.replace(found, cases=[case for case in found.cases if not case.startswith(sealed)])
+        for found in weakenings
+    ]

@@ -1,0 +1,28 @@
+"""A sealed split's baseline: how many of its cases are known to fail. The signed ledger holds the count."""
+
+from collections.abc import Sequence
+
+from sealane.holdout.records import Entry
+from sealane.model.problems import RUN, Status, score_problems, status_of
+from sealane.model.report import Counts
+from sealane.model.runs import Run
+
+
+def allowed_failures(entries: Sequence[Entry]) -> int:
+    """The count at the latest look that did not fail. Each such look lowers it, or was given --baseline."""
+    accepted = (entry for entry in reversed(entries) if entry.status in ("passed", "baseline"))
+    return next((getattr(entry, "baseline", None) or 0 for entry in accepted), 0)
+
+
+def sealed_status(run: Run, entries: Sequence[Entry], *, grow: bool) -> tuple[Status, int | None]:
+    """A look's status under the baseline, and the count that it leaves when that status is `baseline`."""
+    counts = run.counts
+    failures = counts.wrong + counts.error
+    if run.report is None or not failures or not (grow or failures <= allowed_failures(entries)):
+        return run.status, None
+    known: dict[str, Counts] = {}
+    for row in run.report.rows():
+        if row.has_failed:
+            known.setdefault(row.split, Counts()).add((row,))
+    status = status_of(score_problems(run.report.header, run.report.by_split, known), RUN)
+    return status, failures if status == "baseline" else None
