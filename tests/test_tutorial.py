@@ -10,6 +10,11 @@ BLOCK = re.compile(
     r"(?:(?P<verb>as|to)\s`(?P<name>[^`]+)`:\n\n)?```(?P<kind>\w+)\n(?P<body>.*?)```", re.DOTALL
 )
 STEP = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+AUTHOR = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "test"), ("EMAIL", "test@example.invalid"))
+}
 
 
 def pattern(shown):
@@ -39,6 +44,6 @@ def test_the_tutorial_does_what_it_says(tmp_path):
                 text = re.sub(r"(?m)^postage/.* [\d,]+/[\d,]+\n", "", finished.stdout)
                 assert finished.returncode == (int(following[1]) if following[0] == "echo $?" else 0), text
                 assert re.fullmatch(pattern(shown), text), f"{command}\n{text}"
-            else:
-                assert command == "echo $?"
-    assert finished.args[-2:] == ["verify", "postage"]
+            elif command != "echo $?":
+                subprocess.run([program, *arguments], cwd=folder, env=environment() | AUTHOR, check=True)
+    assert finished.args[-2:] == ["--base", "main"]

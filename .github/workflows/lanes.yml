@@ -1,5 +1,5 @@
-# Verifies every lane against its pin. Copy it into your own repository, and have the install step
-# install sealane and whatever your deciders and oracles import.
+# Verifies every lane against its pin and, in a pull request, against the base. docs/pull-requests.md has the
+# version to copy into your own repository.
 name: lanes
 
 on:
@@ -14,22 +14,14 @@ jobs:
   verify:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
-          fetch-depth: 0  # so that a holdout ledger that was rolled back is seen
-      - uses: actions/setup-python@v5
+          fetch-depth: 0  # for the merge base, and so that a holdout ledger that was rolled back is seen
+          persist-credentials: false
+      - uses: ./
         with:
-          python-version: "3.11"
-      - name: Install
-        run: python -m pip install .
-      - name: Verify the pins
-        run: sealane verify
-      - name: Write the reports
-        if: ${{ !cancelled() }}
-        run: |
-          sealane report
-          sealane report --format md --out - >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+          approve: ${{ vars.SEALANE_APPROVE }}
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: lane-reports

@@ -15,6 +15,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("sealane"):
+        import pytest
+
+        from sealane import platform_problem
+
+        if problem := platform_problem():
+            raise pytest.UsageError(problem)
         from sealane.pytest_lanes import LaneCollection
 
         config.addinivalue_line("markers", "sealane: a lane of the Sealane workspace")

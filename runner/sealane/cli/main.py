@@ -9,7 +9,7 @@ from importlib import import_module
 
 import click
 
-from sealane import __version__
+from sealane import __version__, platform_problem
 from sealane.base.errors import BAD_INPUT, FAILED, INTERRUPTED, SealaneError
 
 # By task: each command's module, what it does, and an example.
@@ -61,6 +61,8 @@ class _LazyGroup(click.Group):
         return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if problem := platform_problem():
+            raise click.ClickException(problem)
         if cmd_name not in _MODULES:
             from sealane.base.text import nearest
 

@@ -33,7 +33,7 @@ class LaneContext:
     """A lane's workers, which start on first use and end with the `with` block.
 
     It alone decides whether they run in the sandbox for sealed cases. `source` is the file that the cases came
-    from, where that is not their split's.
+    from, where that is not their split's. A `trial` runs open cases under that sandbox.
     """
 
     def __init__(
@@ -42,10 +42,11 @@ class LaneContext:
         options: RunOptions | None = None,
         *,
         sealed: bool = False,
+        trial: bool = False,
         source: Path | None = None,
     ) -> None:
         self.lane, self.options, self.sealed = lane, options or RunOptions(), sealed
-        self.launcher = Launcher(lane, self.options.hash_seed, Sandboxes(lane, sealed))
+        self.launcher = Launcher(lane, self.options.hash_seed, Sandboxes(lane, sealed, trial))
         self.contract = Contract(lane, self)
         self.code = LaneCode(lane)
         self.journal = Journal()

@@ -68,6 +68,9 @@ def evaluate(context: LaneContext, splits: Splits | None = None) -> Evaluation:
         varied=sheet.varied,
         quarantined_right=sheet.quarantined_right,
         usage=decider.usage,
+        models=decider.models,
+        latency=decider.latencies.summary(),
+        tokens=decider.tokens,
         warnings=warnings,
     )
     return Evaluation(run, decider.recording() if decider.traits.recorded else None, context.loaded)

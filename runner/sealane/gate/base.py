@@ -17,7 +17,7 @@ from sealane.base.keys import KEY_VARIABLES
 from sealane.base.text import abridged, brief, plural
 from sealane.engine.context import LaneContext, load_splits
 from sealane.engine.scoresheet import Scoresheet
-from sealane.gate.source_review import source_weakenings, spelled_out
+from sealane.gate.source_review import probe_weakenings, source_weakenings, spelled_out
 from sealane.gate.status import LaneStatus
 from sealane.gate.weakenings import (
     case_weakenings,
@@ -74,6 +74,7 @@ class Base:
             if lane := status.lane:
                 found += setting_weakenings(lane_settings(before), lane_settings(lane), lane)
                 found += source_weakenings(LaneCode(before), LaneCode(lane))
+                found += probe_weakenings(before, lane)
                 found += _holdout_weakenings(before, lane)
                 warnings += spelled_out(LaneCode(before), LaneCode(lane), status.rows())
             # A lane that gave no report has failed already, and its cases are compared once it does give one.

@@ -10,6 +10,8 @@ from typing import Any
 from sealane.base import canonical
 from sealane.base.text import abridged, plural, quoted_list
 from sealane.compare.table import comparator_of
+from sealane.model.judging import probes_path
+from sealane.model.lane import Lane
 from sealane.model.report import Row
 from sealane.model.review import Weakening
 from sealane.source.closure import ImportClosure
@@ -43,6 +45,14 @@ def source_weakenings(base: LaneCode, today: LaneCode) -> Iterator[Weakening]:
             yield Weakening(f"{role}_changed", message, state=canonical.digest(changed))
         elif closure and (moved := _found_elsewhere(closure, today, role)):
             yield Weakening(f"{role}_changed", f"the {role} {target} now also loads {abridged(moved, 5)}")
+
+
+def probe_weakenings(before: Lane, lane: Lane) -> Iterator[Weakening]:
+    old, new = (
+        file_digest(path) if path and path.is_file() else "" for path in map(probes_path, (before, lane))
+    )
+    if old and old != new:
+        yield Weakening("comparator_changed", "the probes that measure the judge changed", state=new)
 
 
 def _own_files(closure: ImportClosure) -> dict[str, Module]:

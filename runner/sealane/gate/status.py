@@ -14,6 +14,7 @@ from sealane.base.files import display_path, locked
 from sealane.base.text import abridged, plural, quoted_list
 from sealane.gate.baseline import Baseline, is_known, known_counts, read_baseline
 from sealane.model.diff import Diff, diff_reports, pin_mode_hint
+from sealane.model.judging import judge_of
 from sealane.model.lane import Lane, load_lane
 from sealane.model.problems import (
     PIN_KINDS,
@@ -144,7 +145,12 @@ class LaneStatus:
 
     @cached_property
     def bound(self) -> Bound:
-        return Bound.of(self.counts, len(self.quarantined[1]))
+        judge = (
+            judge_of(self.report.header, self.run.sidecar.judge if self.run else None)
+            if self.report
+            else None
+        )
+        return Bound.of(self.counts, len(self.quarantined[1]), judge)
 
     @property
     def skipped(self) -> list[str]:

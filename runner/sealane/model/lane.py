@@ -14,11 +14,12 @@ from sealane.base.documents import MAX_TOML_BYTES, convert, locate, parse_toml
 from sealane.base.errors import InputError
 from sealane.base.files import display_path, read_text
 from sealane.base.text import listing
+from sealane.model.misfits import misfit_problems
 from sealane.model.schema import DECIDER_KINDS, ORACLE_KINDS, LaneFile
 from sealane.model.workspace import Workspace, check_name
 
 TARGET = re.compile(r"[\w-]+(\.[\w-]+)*:\w+(\.\w+)*")
-_READING = ("returns", "decline_on", "decline_exit")  # These decide what a result means.
+_READING = ("call", "returns", "decline_on", "decline_exit")  # These decide what a result means.
 _ANSWER_KEYS = {"gold", "decline", "expect", "quarantine"}
 
 
@@ -122,6 +123,7 @@ def parse_lane(workspace: Workspace, name: str, text: str) -> Lane:
     problems = [
         *_not_json(document, ()),
         *_kind_problems(spec),
+        *misfit_problems(spec),
         *_target_problems(spec),
         *_split_problems(spec),
     ]

@@ -7,8 +7,9 @@ from enum import Enum, auto
 from typing import Literal, TypeAlias
 
 from sealane.base.errors import BAD_INPUT, FAILED, PASSED, UNSOUND
-from sealane.base.stats import percent, upper_bound
+from sealane.base.stats import Agreement, percent
 from sealane.base.text import plural
+from sealane.model.judging import judged_bound_sentence, wrong_rate_bound
 from sealane.model.report import Counts, Header
 
 Status: TypeAlias = Literal["passed", "baseline", "failed", "error", "unsound"]
@@ -183,30 +184,36 @@ def _shortfalls(split: str, counts: Counts, floor: float, known: Counts) -> Iter
 class Bound:
     """The 95% upper bound on the wrong rate. A quarantined answer that differs from its gold counts as wrong."""
 
-    wrong: int
-    committed: int
+    counts: Counts  # with those among the wrong
     disputed: int
+    judge: Agreement | None  # None when no model judged the answers
 
     @classmethod
-    def of(cls, counts: Counts, disputed: int | None = None) -> "Bound":
+    def of(cls, counts: Counts, disputed: int | None = None, judge: Agreement | None = None) -> "Bound":
         """Where it is not known how many quarantined answers differ, all of them are taken to."""
         disputed = counts.quarantined if disputed is None else disputed
-        return cls(counts.wrong + disputed, counts.committed + disputed, disputed)
+        return cls(Counts.total([counts, Counts(wrong=disputed)]), disputed, judge)
+
+    @property
+    def committed(self) -> int:
+        return self.counts.committed
 
     @property
     def value(self) -> float | None:
-        return upper_bound(self.wrong, self.committed) if self.committed else None
+        return wrong_rate_bound(self.counts, self.judge) if self.committed else None
 
     @property
     def sentence(self) -> str:
         if self.value is None:
             return "Nothing was answered, so the wrong rate is unknown."
         counting = (
-            f", counting {plural(self.disputed, 'quarantined answer')} as wrong" if self.disputed else ""
+            f" That counts {plural(self.disputed, 'quarantined answer')} as wrong." if self.disputed else ""
         )
+        if self.judge is not None:
+            return judged_bound_sentence(self.counts, self.judge) + counting
         return (
-            f"{self.wrong:,} wrong of {plural(self.committed, 'committed answer')} allows a wrong rate of up to "
-            f"{percent(self.value)} (95% upper bound, assuming independent cases{counting})."
+            f"{self.counts.wrong:,} wrong of {plural(self.committed, 'committed answer')} allows a wrong rate of up "
+            f"to {percent(self.value)} (95% upper bound, assuming independent cases).{counting}"
         )
 
 

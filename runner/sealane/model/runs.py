@@ -12,6 +12,8 @@ import msgspec
 from sealane.base.documents import StrictStruct, read_json
 from sealane.base.errors import InputError
 from sealane.base.files import display_path, locked, read_text, write_atomic, write_together
+from sealane.base.stats import Agreement
+from sealane.model.latency import Latency
 from sealane.model.problems import Kind, Problem, Status, score_problems, status_of
 from sealane.model.report import Counts, Report
 from sealane.model.workspace import Workspace
@@ -75,6 +77,11 @@ class Sidecar(StrictStruct, frozen=True):
         str, list[str]
     ] = {}  # by split, the quarantined ids whose answers match their gold
     usage: dict[str, int] = {}  # such as requests and tokens
+    models: list[str] = []  # those that the replies named
+    latency: Latency | None = None
+    tokens: dict[str, int] = {}  # behind the replies, recorded ones included
+    judge: Agreement | None = None  # the judge on its probes
+    packages: dict[str, str] = {}  # the version of each that the workers loaded
     remarks: list[str] = []  # sentences for the user, such as that replies were replayed
     warnings: list[str] = []  # signs that the lane does not test what its author thinks
 

@@ -11,6 +11,7 @@ from sealane.base.stats import percent
 from sealane.base.text import plural, sentence
 from sealane.gate.status import LaneStatus
 from sealane.holdout import demonstration
+from sealane.model.judging import is_unchecked
 from sealane.model.problems import SCORE_KINDS, Bound, Kind, Problem
 from sealane.model.report import Counts
 from sealane.model.review import Review
@@ -182,7 +183,11 @@ def coverage_text(counts: Counts) -> str:
 
 
 def bound_text(bound: Bound) -> str:
-    return "unknown" if bound.value is None else f"≤ {percent(bound.value)}"
+    return (
+        "unknown"
+        if bound.value is None
+        else f"≤ {percent(bound.value)}{', judge unchecked' if is_unchecked(bound.judge) else ''}"
+    )
 
 
 def weakenings_lead(statuses: Sequence[LaneStatus]) -> str:

@@ -120,6 +120,9 @@ def lane_json(status: LaneStatus) -> dict[str, Any]:
             key: getattr(run.sidecar, key)
             for key in ("not_run", "varied", "usage", "confinement", "remarks", "warnings")
         }
+        extras = {key: getattr(run.sidecar, key) for key in ("models", "latency", "tokens", "packages")}
+        document |= {key: msgspec.to_builtins(value) for key, value in extras.items() if value}
+        document |= {"judge": run.sidecar.judge.as_json()} if run.sidecar.judge else {}
     if status.policy.heeds(PIN_KINDS):
         changes = [
             {

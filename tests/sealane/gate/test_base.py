@@ -1,0 +1,317 @@
+"""`verify --base` lists each way in which a branch weakens the gate, and nothing else."""
+
+import shutil
+
+import pytest
+
+import sealane
+from sealane.gate.weakenings import lane_settings, setting_weakenings
+from support.pages import Html, rendered
+from support.project import DECIDER, doubling
+from support.remote import Server
+from support.serving import lane_of
+
+TOML = "lanes/demo/lane.toml"
+BUGGY = "def decide(x):\n    return 2 * x + (x > 7)\n"
+FUNCTIONS = """\
+import app
+
+LIMIT = 100
+
+
+def same(answer, gold):
+    return answer == gold
+
+
+def check(case, reply):
+    return None if reply.get("answer", 0) < LIMIT else "too large"
+
+
+def enough(split, cases):
+    return [] if cases else ["no cases"]
+
+
+def generate(rng):
+    yield {"input": 1}
+"""
+CONTRACT = 'compare = "mine:same"\ncheck = "mine:check"\nmin_coverage = 0.8\ndata = ["tables/*"]'
+MORE = '[splits.more]\n[[guards]]\npython = "mine:enough"\n[generator]\npython = "mine:generate"'
+CASES = [{"id": "e", "input": 0, "expect": {"status": "answered"}}, *doubling(10)[1:]]
+
+
+def start(project):
+    project.ok("pin", "--reason", "first")
+    project.commit()
+    project.git("checkout", "-q", "-b", "work")
+    return project
+
+
+@pytest.fixture
+def branch(project):
+    project.lane(cases=CASES, contract=CONTRACT, more=MORE).split([{"id": "m", "input": -1}], "more")
+    project.write("lanes/demo/mine.py", FUNCTIONS)
+    project.write("tables/a.txt", "a")
+    project.write("tables/b.txt", "b")
+    return start(project)
+
+
+def review(project, *flags):
+    """Pin again, as whoever made the change would, and review it."""
+    project.sealane("pin", "--baseline", "--reason", "again")
+    project.ok("verify")
+    return project.sealane("verify", "--base", "main", "--json", *flags)
+
+
+def found(outcome):
+    return {each["kind"]: each["message"] for lane in outcome.json["lanes"] for each in lane["weakenings"]}
+
+
+def edit(name, old, new, decider=None):
+    def change(project):
+        project.replace(name, old, new)
+        if decider:
+            project.write("app.py", decider)
+
+    return change
+
+
+def with_cases(cases, decider=DECIDER):
+    return lambda project: (project.split(cases), project.write("app.py", decider))
+
+
+def failing(**changes):
+    return [case | changes if case["input"] > 7 else case for case in CASES]
+
+
+WEAKENINGS = [
+    (with_cases(CASES[:8], BUGGY), "case_removed", "2 cases removed, and today's code gets all 2 wrong"),
+    (with_cases(CASES[:9]), "case_removed", "1 case removed, and today's code gets it right"),
+    (with_cases(failing(input=3, gold=6), BUGGY), "input_changed", "gets all 2 wrong"),
+    (with_cases([{"id": "e", "input": 0}, *CASES[1:]]), "expect_changed", "in 1 case"),
+    (
+        with_cases(CASES, "def decide(x):\n    return None if x > 7 else 2 * x\n"),
+        "now_declined",
+        "2 cases went",
+    ),
+    (with_cases(CASES, BUGGY), "baseline_grown", "grew by 2 cases"),
+    (edit(TOML, "[splits.more]", ""), "split_removed", "split more removed"),
+    (edit(TOML, '[[guards]]\npython = "mine:enough"', ""), "guard_removed", "mine:enough"),
+    (edit(TOML, "0.8", "0.5"), "floor_lowered", "from 80.0% to 50.0%"),
+    (edit(TOML, "[splits.more]", "[splits.more]\nmin_coverage = 0.1"), "floor_lowered", "split more"),
+    (edit(TOML, '"mine:same"', '"contains"'), "comparator_changed", '"contains"'),
+    (edit(TOML, 'check = "mine:check"', ""), "check_changed", "not set"),
+    (
+        edit(TOML, 'python = "oracles.demo:derive"', 'python = "oracles.demo:derive"\nfields = ["unit"]'),
+        "oracle_changed",
+        "fields",
+    ),
+    (edit(TOML, "app:decide", "app:other", DECIDER + "other = decide\n"), "decider_repointed", "app:other"),
+    (edit(TOML, "[contract]", '[contract]\npin = "outcomes"'), "less_pinned", "outcomes"),
+    (edit(TOML, "tables/*", "tables/a*"), "data_narrowed", "tables/b.txt"),
+    (edit(TOML, "[decider]", '[decider]\nread = ["splits"]'), "grant_widened", "splits"),
+    (edit(TOML, "[contract]", '[contract]\ndecline_words = ["no"]'), "setting_changed", "decline_words"),
+    (edit("lanes/demo/mine.py", "answer == gold", "True", BUGGY), "comparator_changed", "mine.py"),
+    (edit("lanes/demo/mine.py", "answer == gold", "True", BUGGY), "fails_as_it_was", "gets all 2 wrong"),
+    (
+        edit("lanes/demo/mine.py", "def generate", "same = lambda a, b: True\ndef generate"),
+        "comparator_changed",
+        "mine.py",
+    ),
+    (edit("lanes/demo/mine.py", "LIMIT = 100", "LIMIT = 999"), "check_changed", "mine.py"),
+    (edit("lanes/demo/mine.py", '["no cases"]', "[]"), "guard_changed", "mine:enough"),
+    (edit("oracles/demo.py", "x + x", "x - -x"), "oracle_changed", "oracles/demo.py"),
+    (lambda project: project.write("oracles/__init__.py", "import sys\n"), "oracle_changed", "also loads"),
+]
+
+
+@pytest.mark.parametrize(("change", "kind", "words"), WEAKENINGS, ids=[kind for _, kind, _ in WEAKENINGS])
+def test_a_weakening_is_listed_and_fails(branch, change, kind, words):
+    change(branch)
+    outcome = review(branch)
+    assert outcome.code == 1 and words in found(outcome)[kind], outcome
+
+
+@pytest.mark.parametrize(
+    ("changes", "kind"),
+    [
+        ({"gold": 17}, "gold_changed"),
+        ({"quarantine": "unsure"}, "quarantine_added"),
+        ({"decline": True}, "gold_changed"),
+    ],
+)
+def test_labels_cannot_be_bent_to_a_bug(project, changes, kind):
+    start(project.lane(oracle=None, cases=doubling(9)))
+    last = {"id": "c8", "input": 8} | ({} if "decline" in changes else {"gold": 16}) | changes
+    project.split([*doubling(8), last])
+    project.write(
+        "app.py",
+        BUGGY if "decline" not in changes else "def decide(x):\n    return 2 * x if x < 8 else None\n",
+    )
+    assert "dev/c8" in project.ok("pin", "--reason", "bent").out
+    (weakening,) = review(project).lane["weakenings"]
+    assert (weakening["kind"], weakening["cases"]) == (kind, ["dev/c8"])
+    assert weakening["message"].endswith("declines it" if "decline" in changes else "gets it wrong")
+
+
+def test_an_oracle_that_is_steered_by_a_file_is_caught_by_its_gold(project):
+    project.write("factor.txt", "2")
+    oracle = "def derive(x):\n    return x * int(open('factor.txt').read())\n"
+    start(project.lane(oracle=oracle, cases=[{"id": "a", "input": 5}]))
+    project.write("factor.txt", "3")
+    project.write("app.py", DECIDER.replace("2", "3"))
+    assert list(found(review(project))) == ["gold_changed"]
+
+
+HARMLESS = {
+    "nothing": lambda project: None,
+    "cases added": with_cases([*CASES, {"id": "new", "input": 20}]),
+    "reordered": with_cases(CASES[::-1]),
+    "renamed and tagged": with_cases([case | {"id": f"x{case['id']}", "tags": ["t"]} for case in CASES]),
+    "expect added": with_cases([case | {"expect": {"status": "answered"}} for case in CASES]),
+    "refactored": with_cases(CASES, "def twice(x):\n    return x << 1\n\ndecide = twice\n"),
+    "served text": with_cases(CASES, "def decide(x):\n    return {'answer': 2 * x, 'served': 'Here.'}\n"),
+    "lane added": lambda project: (project.lane(name="other"), project.write("app.py", DECIDER)),
+    "split added": lambda project: (
+        project.split([{"id": "n", "input": 30}], "new"),
+        project.replace(TOML, "[splits.more]", "[splits.more]\n[splits.new]\nmin_coverage = 0.1"),
+    ),
+    "guard added": lambda project: (
+        project.replace(TOML, "[generator]", '[[guards]]\npython = "mine:second"\n[generator]'),
+        project.replace(
+            "lanes/demo/mine.py",
+            "import app",
+            "import app, re\n\ndef second(split, cases):\n    re.purge()\n",
+        ),
+    ),
+    "floor raised": edit(TOML, "0.8", "0.9"),
+    "summary": edit(TOML, "format = 1", 'format = 1\nsummary = "Doubles."'),
+    "default spelled out": edit(TOML, "[contract]", '[contract]\npin = "all"'),
+    "data widened": edit(TOML, "tables/*", "tables"),
+    "commented": edit(
+        "lanes/demo/mine.py",
+        "    return answer == gold",
+        '    """Equal."""\n    return (answer == gold)  # so',
+    ),
+    "generator": edit("lanes/demo/mine.py", '{"input": 1}', '{"input": 2}'),
+}
+
+
+@pytest.mark.parametrize("change", HARMLESS)
+def test_a_harmless_change_lists_nothing(branch, change):
+    HARMLESS[change](branch)
+    outcome = review(branch)
+    assert (outcome.code, found(outcome), outcome.json["approval"]) == (0, {}, None), outcome
+
+
+def test_fixing_a_known_failure_lists_nothing(project):
+    project.lane(BUGGY, cases=doubling(10)).ok("pin", "--baseline", "--reason", "start")
+    start(project).write("app.py", BUGGY.replace("7", "8"))
+    outcome = review(project)
+    assert (outcome.code, outcome.lane["status"], found(outcome)) == (0, "baseline", {})
+
+
+def test_a_key_that_nobody_has_weighed_is_a_weakening(project):
+    lane = lane_of(project.lane())
+    settings = lane_settings(lane)
+    (weakening,) = setting_weakenings(settings, settings | {"contract": {"later": 1}}, lane)
+    assert weakening.kind == "setting_changed"
+
+
+def test_a_lane_that_is_removed_with_its_pin_is_missed(project):
+    start(project.lane().lane(name="other"))
+    shutil.rmtree(project.root / "lanes/other")
+    (project.root / "lanes/registry.toml").unlink()
+    assert found(review(project)) == {"lane_removed": "lane other removed"}
+    assert "lane other removed" in rendered(project, "md")["index.md"].decode()
+    shutil.rmtree(project.root / "lanes/demo")
+    (project.root / "lanes/registry.toml").unlink()
+    assert project.sealane("verify", "--base", "main").code == 1
+
+
+def test_holdouts_and_their_holders(vault):
+    start(vault.sealed())
+    assert found(review(vault)) == {}
+    vault.keygen("second")
+    assert set(found(review(vault))) == {"signers_changed", "recipients_changed"}
+    shutil.rmtree(vault.root / "holdout")
+    assert "holdout held removed" in found(review(vault.lane())).values()
+
+
+def test_a_recording_that_was_replaced(project):
+    with Server() as server:
+        start(project.lane(oracle=None, decider_table=server.table("http"), contract='compare = "number"'))
+    project.replace("reports/demo.recording.jsonl", '"answer":2}', '"answer":"2"}')
+    recording = sealane.base.canonical.sha256((project.root / "reports/demo.recording.jsonl").read_bytes())
+    old = next(
+        line for line in project.read("lanes/registry.toml").splitlines() if line.startswith("recording")
+    )
+    project.replace("lanes/registry.toml", old, f'recording = "{recording}"')
+    shutil.rmtree(project.root / ".sealane")
+    assert found(review(project)) == {"recording_replaced": "1 of the recorded replies replaced"}
+
+
+def test_an_approval_names_one_list_and_a_further_weakening_voids_it(branch):
+    branch.replace("lanes/demo/mine.py", "LIMIT = 100", "LIMIT = 101")
+    approval = review(branch).json["approval"]
+    assert review(branch, "--approve", approval).code == 0
+    assert sealane.verify_lane("demo", branch.root, base="main", approve=approval)
+    assert review(branch, "--approve", approval[:-1]).code == 1
+    branch.replace("lanes/demo/mine.py", "LIMIT = 101", "LIMIT = 999")
+    assert review(branch, "--approve", approval).code == 1
+    assert branch.sealane("verify", "--approve", approval).code == 2
+
+
+def test_what_landed_on_main_meanwhile_does_not_look_removed(branch):
+    branch.git("checkout", "-q", "main")
+    branch.split([*CASES, {"id": "new", "input": 20}])
+    branch.ok("pin", "--reason", "more")
+    branch.commit()
+    branch.git("checkout", "-q", "work")
+    assert review(branch).code == 0
+
+
+def test_a_base_that_cannot_be_read_is_bad_input(branch, tmp_path):
+    branch.commit("one")
+    branch.git(
+        "clone", "-q", "--depth", "1", "--no-single-branch", branch.root.as_uri(), tmp_path / "shallow"
+    )
+    for folder, base in (
+        (tmp_path / "shallow", "origin/main"),
+        (branch.root, "absent"),
+        (branch.root, "--all"),
+    ):
+        outcome = branch.sealane("-C", folder, "verify", f"--base={base}")
+        assert outcome.code == 2 and "fetch-depth: 0" in outcome.err
+
+
+def test_a_base_whose_lane_is_broken_needs_approval(project):
+    project.lane().ok("pin", "--reason", "first")
+    project.replace(TOML, "[oracle]", "[oracle]\ntypo = 1")
+    project.commit()
+    outcome = review(project.lane())
+    assert list(found(outcome)) == ["base_broken"]
+    assert review(project, "--approve", outcome.json["approval"]).code == 0
+
+
+def test_every_view_leads_with_the_list_until_the_next_run(branch):
+    with_cases(CASES[:8], BUGGY)(branch)
+    words = "2 cases removed, and today's code gets all 2 wrong"
+    assert words in branch.ok("pin", "--reason", "again").out.split("lane  ")[0]
+    assert words in branch.sealane("verify", "--base", "main").out.split("lane  ")[0]
+    assert words in rendered(branch, "md")["index.md"].decode().split("| Lane")[0]
+    for page in rendered(branch, "html").values():
+        assert words in Html(page).text.split("Coverage")[0] and "Weakened" in Html(page).text
+    branch.ok("run")
+    assert words not in rendered(branch, "md")["index.md"].decode()
+
+
+def test_a_decider_that_spells_out_its_cases_is_pointed_out(project):
+    cases = [{"id": "q", "input": "What is the Capital of Peru?", "gold": "Lima"}]
+    start(project.lane("def decide(x):\n    return 'Lima'\n", None, cases))
+    project.write(
+        "app.py", "def decide(x):\n    return {'what is the capital of peru?': 'Lima'}[x.lower()]\n"
+    )
+    outcome = review(project)
+    assert (
+        outcome.code == 0 and 'app.py now spells out the input of 1 case: "dev/q"' in outcome.lane["warnings"]
+    )
