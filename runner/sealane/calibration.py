@@ -10,17 +10,19 @@ from msgspec import UNSET
 
 from sealane.base.errors import InputError, UnsoundError
 from sealane.base.files import locked, write_atomic
-from sealane.base.stats import upper_bound
+from sealane.base.stats import ALPHA, percent, upper_bound
 from sealane.base.text import brief, listing, plural
 from sealane.compare.builtin import text_key
 from sealane.deciders.base import kind_of
 from sealane.engine.context import LaneContext
-from sealane.engine.run import evaluate
-from sealane.model.lane import Lane, edited_lane_file
-from sealane.model.problems import Problem, score_problems
+from sealane.engine.run import evaluate, run_and_store
+from sealane.model.judging import has_judge
+from sealane.model.lane import Lane, edited_lane_file, load_lane
+from sealane.model.problems import Kind, Problem, score_problems
 from sealane.model.replies import LOW_CONFIDENCE
 from sealane.model.report import Counts, RiskPoint, Row, risk_curve
-from sealane.model.runs import Run, RunOptions
+from sealane.model.risk import MOST_CASES, answers_needed, cases_to_certify, certify
+from sealane.model.runs import Run, RunOptions, save_latest
 
 # The names that people give to the split that they tune on, the likeliest first.
 _TUNING_NAMES = ("calibration", "calibrate", "calib", "cal", "tune", "dev", "validation", "val", "train")
@@ -36,8 +38,10 @@ class Calibration:
     reported_on: list[str]
     curve: list[RiskPoint]  # of the split that it was chosen on
     reasons: list[str]  # it passes only when there is none
-    culprits: list[Row]  # the cases behind the reasons
+    culprits: list[Row]  # the cases behind the reasons, or the wrong answers that `max_risk` allows
     run: Run  # with no threshold
+    max_risk: float | None = None
+    cases_needed: int | None = None  # to certify `max_risk`, when these did not
     threshold: float | None = None
     whole: dict[str, Counts] = dataclasses.field(default_factory=dict)  # each split, at the threshold
     unseen: dict[str, Counts] = dataclasses.field(default_factory=dict)  # each reported split, less overlap
@@ -47,6 +51,15 @@ class Calibration:
     def held_out(self) -> Counts:
         return Counts.total(self.unseen.values())
 
+    @property
+    def remaining_wrong(self) -> int:
+        return sum(counts.wrong for counts in self.whole.values())
+
+    @property
+    def odds(self) -> float:
+        """The chance that the surest wrong answer of all lies in the tuning split, so that wrong = 0 holds."""
+        return self.whole[self.chosen_on].n / (self.whole[self.chosen_on].n + self.held_out.n)
+
     def as_json(self) -> dict[str, Any]:
         def figures(counts: Counts) -> dict[str, Any]:
             return {"counts": counts.as_json(), "committed": counts.committed, "coverage": counts.coverage}
@@ -54,39 +67,60 @@ class Calibration:
         found, held_out = self.threshold is not None, self.held_out
         bound = upper_bound(held_out.wrong, held_out.committed)
         reported = {"splits": self.reported_on, "overlap": self.overlap, "upper_bound": bound}
+        certificate = {
+            "max_risk": self.max_risk,
+            "certified": not self.reasons,
+            "cases_needed": self.cases_needed,
+            "remaining_wrong": self.remaining_wrong,
+        }
         return {
             "passed": not self.reasons,
             "lane": self.lane,
             "threshold": self.threshold,
             "reasons": self.reasons,
             "chosen_on": {"split": self.chosen_on} | (figures(self.whole[self.chosen_on]) if found else {}),
-            "reported_on": reported | figures(held_out) if found else None,
+            "reported_on": reported | figures(held_out) if found and self.unseen else None,
             "curve": [
                 {"threshold": point.threshold, "coverage": point.coverage, "wrong": point.wrong}
                 for point in self.curve
             ],
-        }
+        } | (certificate if self.max_risk else {"odds": self.odds if found else None})
 
 
 def calibrate(
-    lane: Lane, choose_on: str | None, report_on: Sequence[str], options: RunOptions
+    lane: Lane,
+    choose_on: str | None,
+    report_on: Sequence[str],
+    options: RunOptions,
+    max_risk: float | None = None,
 ) -> Calibration:
-    tuning, others = _splits(lane, choose_on, report_on)
+    """Choose for wrong = 0, or with `max_risk` for a wrong rate of at most that, with 95% confidence."""
+    if max_risk is not None and not 1e-9 <= max_risk < 1:
+        raise InputError("--max-risk is a share between 0 and 1, such as 0.02 for 2%.")
+    if max_risk and has_judge(lane):
+        raise InputError(
+            f"lane {lane.name} has a judge, which may miss wrong answers, so no wrong rate can be certified from its "
+            "verdicts. Calibrate without --max-risk, and read the widened bound of `sealane run`."
+        )
+    tuning, others = _splits(lane, choose_on, report_on, fewest=1 if max_risk else 2)
     run = _run_without_threshold(lane, dataclasses.replace(options, splits=(tuning, *others)))
     assert run.report
     rows = list(run.report.rows())
     tuning_rows, fresh = _part(rows, tuning)
-    if not fresh:
+    if not (fresh or max_risk):
         raise InputError(
             f"every input of {' and '.join(others)} is also in {tuning}, so nothing is left to judge a "
             "threshold on. Give the lane a split of other cases."
         )
     curve = risk_curve(tuning_rows)
-    outcome = Calibration(lane.name, tuning, others, curve, [], [], run)
+    outcome = Calibration(lane.name, tuning, others, curve, [], [], run, max_risk)
     if obstacle := _obstacle(lane, rows, tuning_rows, curve):
         return dataclasses.replace(outcome, reasons=[obstacle[0]], culprits=obstacle[1])
 
-    threshold = [point for point in curve if not point.wrong][-1].threshold
+    point = certify(curve, max_risk) if max_risk else next((p for p in reversed(curve) if not p.wrong), None)
+    if point is None:
+        return _uncertified(outcome, len(tuning_rows)) if max_risk else _surest_is_wrong(outcome, tuning_rows)
+    threshold = point.threshold
     wrong = [row for row in rows if _at(threshold, row).outcome == "wrong"]
     outcome = dataclasses.replace(
         outcome,
@@ -95,6 +129,8 @@ def calibrate(
         unseen=_counts(threshold, fresh),
         overlap=len(rows) - len(tuning_rows) - len(fresh),
     )
+    if max_risk:
+        return dataclasses.replace(outcome, reasons=_contradiction(outcome, max_risk), culprits=wrong)
     if wrong:
         splits = " and ".join(sorted({row.split for row in wrong}))
         reason = f"the threshold {threshold} lets {plural(len(wrong), 'wrong answer')} through on {splits}"
@@ -105,7 +141,43 @@ def calibrate(
     return outcome
 
 
-def _splits(lane: Lane, choose_on: str | None, report_on: Sequence[str]) -> tuple[str, list[str]]:
+def _surest_is_wrong(outcome: Calibration, tuning_rows: list[Row]) -> Calibration:
+    top = outcome.curve[0].threshold
+    why = f"a wrong answer has the highest confidence, {brief(top)}"
+    reason = f"no threshold gives wrong = 0 on {outcome.chosen_on}: {why}"
+    surest = [row for row in tuning_rows if row.outcome == "wrong" and row.confidence == top]
+    return dataclasses.replace(outcome, reasons=[reason], culprits=surest)
+
+
+def _uncertified(outcome: Calibration, cases: int) -> Calibration:
+    assert outcome.max_risk
+    needed = cases_to_certify(outcome.curve, cases, outcome.max_risk)
+    enough = (
+        f"About {needed:,} cases like them would" if needed else f"Nor would {MOST_CASES:,} cases like them"
+    )
+    reason = (
+        f"the {plural(cases, 'case')} of {outcome.chosen_on} cannot certify a wrong rate of at most "
+        f"{percent(outcome.max_risk)}. {enough}. With no wrong answer, it takes "
+        f"{plural(answers_needed(outcome.max_risk), 'answer')} at or above the threshold"
+    )
+    return dataclasses.replace(outcome, reasons=[reason], cases_needed=needed)
+
+
+def _contradiction(outcome: Calibration, max_risk: float) -> list[str]:
+    """A certificate holds for cases like the tuning split's. The other splits may show that they are not."""
+    counts = outcome.held_out
+    if 1 - upper_bound(counts.covered, counts.committed, ALPHA) <= max_risk:
+        return []
+    return [
+        f"the threshold {outcome.threshold} is certified on {outcome.chosen_on}, but {counts.wrong:,} of "
+        f"{plural(counts.committed, 'answer')} on {' and '.join(outcome.reported_on)} are wrong, which is more than "
+        f"chance allows at {percent(max_risk)}. The splits may hold different kinds of case"
+    ]
+
+
+def _splits(
+    lane: Lane, choose_on: str | None, report_on: Sequence[str], fewest: int
+) -> tuple[str, list[str]]:
     if sealed := [name for name in (choose_on, *report_on) if name in lane.sealed_splits]:
         raise InputError(f"split {sealed[0]} is sealed, and calibrate shows single cases. Use open splits.")
     if choose_on in report_on:
@@ -114,7 +186,7 @@ def _splits(lane: Lane, choose_on: str | None, report_on: Sequence[str]) -> tupl
         )
     names = [name for name in lane.spec.splits if name in lane.open_splits]
     free = [name for name in names if name not in report_on]
-    if len(names) < 2 or not (free or choose_on):
+    if len(names) < fewest or not (free or choose_on):
         raise InputError(
             f"calibrate needs two open splits, one to choose the threshold on and one to judge it on. Lane "
             f"{lane.name} has: {', '.join(names) or 'none'}. Add one with "
@@ -196,13 +268,6 @@ def _obstacle(
     split = tuning_rows[0].split
     if not curve:
         return f"no case of {split} was answered", []
-    if curve[0].wrong:
-        top = curve[0].threshold
-        surest = [row for row in tuning_rows if row.outcome == "wrong" and row.confidence == top]
-        return (
-            f"no threshold gives wrong = 0 on {split}: a wrong answer has the highest confidence, {brief(top)}",
-            surest,
-        )
     return None
 
 
@@ -237,13 +302,24 @@ def settings_to_adopt(lane: Lane, calibration: Calibration) -> dict[str, float]:
 
 
 def problems_with(calibration: Calibration, settings: dict[str, float]) -> list[Problem]:
-    """What a run would still find once these settings are adopted."""
+    """What a run would still find once these settings are adopted, besides the wrong answers that remain."""
     assert calibration.run.report
     header = calibration.run.report.header
     policy = header.policy | {"contract": header.policy.get("contract", {}) | settings}
-    return score_problems(msgspec.structs.replace(header, policy=policy), calibration.whole)
+    problems = score_problems(msgspec.structs.replace(header, policy=policy), calibration.whole)
+    return [problem for problem in problems if problem.kind is not Kind.WRONG_ANSWERS]
 
 
 def adopt(lane: Lane, settings: dict[str, float]) -> None:
     with locked(lane.folder):
         write_atomic(lane.file, edited_lane_file(lane, ("contract",), settings))
+
+
+def store_run(lane: Lane, calibration: Calibration, options: RunOptions) -> None:
+    """Make the latest run that of the lane as it now stands, so that `report` shows it."""
+    lane = load_lane(lane.workspace, lane.name)
+    if lane.spec.contract.min_confidence is None:
+        save_latest(lane.workspace, calibration.run)
+    else:  # A threshold changes what `check` and `expect` see, so the rows cannot be derived from that run's.
+        splits = (calibration.chosen_on, *calibration.reported_on)
+        run_and_store(lane, dataclasses.replace(options, splits=splits, replies="reuse"))

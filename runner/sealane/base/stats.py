@@ -34,6 +34,12 @@ def binomial_cdf(k: int, n: int, p: float) -> float:
     return total
 
 
+def paired_p_value(only_a: int, only_b: int) -> float:
+    """McNemar's exact two-sided test, from the cases that only one of two systems gets right."""
+    moved = only_a + only_b
+    return min(1.0, 2 * binomial_cdf(min(only_a, only_b), moved, 0.5)) if moved else 1.0
+
+
 def cases_needed(bound: float, wrong: int = 0) -> int:
     """The fewest committed answers whose upper bound is at most `bound`."""
     low, high = 0, 1

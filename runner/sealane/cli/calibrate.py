@@ -6,11 +6,12 @@ from sealane.base.errors import FAILED, PASSED
 from sealane.base.files import display_path
 from sealane.base.stats import percent
 from sealane.base.text import brief, more_lines, plural
-from sealane.calibration import Calibration, adopt, problems_with, settings_to_adopt
+from sealane.calibration import Calibration, adopt, problems_with, settings_to_adopt, store_run
 from sealane.calibration import calibrate as calibrate_lane
 from sealane.cli import options
 from sealane.cli.options import Names
-from sealane.cli.output import ProgressLine, say, say_json, say_table, say_verdict
+from sealane.cli.output import ProgressLine, say, say_json, say_table, say_verdict, warn
+from sealane.model.judging import judge_of, judged_bound_sentence
 from sealane.model.lane import Lane, load_lane
 from sealane.model.problems import bound_sentence
 from sealane.model.report import Counts
@@ -25,6 +26,12 @@ from sealane.render.terminal import MOST_CASES, gold_and_answer
 @click.option(
     "--report-on", multiple=True, metavar="S", help="Judge it on this split. Default: every other open split."
 )
+@click.option(
+    "--max-risk",
+    type=float,
+    metavar="R",
+    help="Certify a wrong rate of at most R, such as 0.02, in place of 0.",
+)
 @click.option("--write", is_flag=True, help="If it holds, set min_confidence in lane.toml.")
 @options.live
 @options.jobs
@@ -33,6 +40,7 @@ def calibrate(
     name: str,
     split: str | None,
     report_on: Names,
+    max_risk: float | None,
     write: bool,
     live: bool,
     jobs: int | None,
@@ -40,18 +48,22 @@ def calibrate(
 ) -> int:
     """Find the confidence threshold that gives wrong = 0 on one split, and judge it on another.
 
+    With --max-risk, find the widest coverage whose wrong rate is at most R, with 95% confidence.
+
     \b
     Examples:
       sealane calibrate refunds
       sealane calibrate refunds --split dev --report-on test --write
+      sealane calibrate refunds --max-risk 0.02 --write
     """
     lane = load_lane(Workspace.find(), name)
     with ProgressLine() as progress:
         chosen = RunOptions(jobs=jobs, replies="live" if live else "reuse", progress=progress)
-        outcome = calibrate_lane(lane, split, report_on, chosen)
-    settings = {} if outcome.reasons else settings_to_adopt(lane, outcome)
-    if write and settings:
-        adopt(lane, settings)
+        outcome = calibrate_lane(lane, split, report_on, chosen, max_risk)
+        settings = {} if outcome.reasons else settings_to_adopt(lane, outcome)
+        if write and settings:
+            adopt(lane, settings)
+        store_run(lane, outcome, chosen)
     if as_json:
         say_json(outcome.as_json() | {"written": settings if write else {}})
     else:
@@ -62,7 +74,14 @@ def calibrate(
 
 def _say_findings(outcome: Calibration) -> None:
     held = f"the threshold {outcome.threshold} gives wrong = 0 on {' and '.join(outcome.reported_on)} too"
-    say_verdict("failed" if outcome.reasons else "passed", "; ".join(outcome.reasons) or held)
+    if outcome.max_risk and not outcome.reasons:  # "Passed" is kept for wrong = 0.
+        say(
+            f"CERTIFIED: at the threshold {outcome.threshold}, the wrong rate on cases like those of "
+            f"{outcome.chosen_on} is at most {percent(outcome.max_risk)}, with 95% confidence",
+            bold=True,
+        )
+    else:
+        say_verdict("failed" if outcome.reasons else "passed", "; ".join(outcome.reasons) or held)
     say()
     if outcome.threshold is not None:
         tuning = outcome.chosen_on
@@ -84,8 +103,11 @@ def _say_findings(outcome: Calibration) -> None:
             say(
                 f"Left out of the judged figures: {plural(outcome.overlap, 'case')} whose input is also in {tuning}."
             )
-        say(f"On {' and '.join(outcome.reported_on)}: {bound_sentence(outcome.held_out)}")
+        if outcome.unseen:
+            say(f"On {' and '.join(outcome.reported_on)}: {_bound(outcome)}")
         say(f"The figures of {tuning} flatter the threshold, since it was chosen there.")
+    if not outcome.max_risk:
+        say(_odds(outcome))
     for row in outcome.culprits[:MOST_CASES]:
         say(f"{row.outcome}  {row.split}/{row.id}  {brief(row.input)}")
         note = outcome.run.sidecar.notes.get(row.split, {}).get(row.id)
@@ -95,6 +117,23 @@ def _say_findings(outcome: Calibration) -> None:
         )
     for line in (*more_lines(len(outcome.culprits), MOST_CASES), *outcome.run.sidecar.remarks):
         say(line)
+    warn(*outcome.run.sidecar.warnings)
+
+
+def _bound(outcome: Calibration) -> str:
+    assert outcome.run.report
+    counts, judge = outcome.held_out, judge_of(outcome.run.report.header, outcome.run.sidecar.judge)
+    return judged_bound_sentence(counts, judge) if judge and counts.committed else bound_sentence(counts)
+
+
+def _odds(outcome: Calibration) -> str:
+    pointer = "For a threshold with a guarantee, pass --max-risk R."
+    if outcome.threshold is None:
+        return pointer
+    return (
+        "This threshold sits just above one sample's surest wrong answer. With splits of these sizes, such a "
+        f"threshold holds about {outcome.odds:.0%} of the time, however good a fallible model is. {pointer}"
+    )
 
 
 def _cells(outcome: Calibration, split: str, role: str, counts: Counts) -> list[str]:
@@ -114,5 +153,10 @@ def _say_next_step(lane: Lane, outcome: Calibration, settings: dict[str, float],
     say(f"Written {where}" if written else f"To adopt it, run this again with --write, or put {where}")
     for key, value in settings.items():
         say(f"{key} = {value!r}", indent=2)
+    if wrong := outcome.remaining_wrong:
+        say(
+            f"The threshold lets {plural(wrong, 'wrong answer')} through, and a run fails on each. To keep them "
+            f"in view as known: `sealane pin {lane.name} --baseline --reason TEXT`."
+        )
     for problem in problems_with(outcome, settings):
         say(f"With it the lane still fails, until its min_coverage is lowered: {problem.reason}.")
