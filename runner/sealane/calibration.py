@@ -1,7 +1,7 @@
 """Choosing a confidence threshold on one split, and judging it on others that had no say in it."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,9 +16,9 @@ from sealane.compare.builtin import text_key
 from sealane.deciders.base import kind_of
 from sealane.engine.context import LaneContext
 from sealane.engine.run import evaluate, run_and_store
-from sealane.model.judging import has_judge
+from sealane.model.judging import has_judge, judge_of
 from sealane.model.lane import Lane, edited_lane_file, load_lane
-from sealane.model.problems import Kind, Problem, score_problems
+from sealane.model.problems import Bound, Kind, Problem, score_problems
 from sealane.model.replies import LOW_CONFIDENCE
 from sealane.model.report import Counts, RiskPoint, Row, risk_curve
 from sealane.model.risk import MOST_CASES, answers_needed, cases_to_certify, certify
@@ -52,6 +52,11 @@ class Calibration:
         return Counts.total(self.unseen.values())
 
     @property
+    def bound(self) -> Bound:
+        assert self.run.report
+        return Bound.of(self.held_out, judge=judge_of(self.run.report.header, self.run.sidecar.judge))
+
+    @property
     def remaining_wrong(self) -> int:
         return sum(counts.wrong for counts in self.whole.values())
 
@@ -65,7 +70,7 @@ class Calibration:
             return {"counts": counts.as_json(), "committed": counts.committed, "coverage": counts.coverage}
 
         found, held_out = self.threshold is not None, self.held_out
-        bound = upper_bound(held_out.wrong, held_out.committed)
+        bound = self.bound.value or 1.0
         reported = {"splits": self.reported_on, "overlap": self.overlap, "upper_bound": bound}
         certificate = {
             "max_risk": self.max_risk,
@@ -112,7 +117,7 @@ def calibrate(
             f"every input of {' and '.join(others)} is also in {tuning}, so nothing is left to judge a "
             "threshold on. Give the lane a split of other cases."
         )
-    curve = risk_curve(tuning_rows)
+    curve = risk_curve(_with_disputes_as_wrong(tuning_rows, run) if max_risk else tuning_rows)
     outcome = Calibration(lane.name, tuning, others, curve, [], [], run, max_risk)
     if obstacle := _obstacle(lane, rows, tuning_rows, curve):
         return dataclasses.replace(outcome, reasons=[obstacle[0]], culprits=obstacle[1])
@@ -139,6 +144,15 @@ def calibrate(
         reason = f"at the threshold {threshold} no new case of {' or '.join(others)} is answered, which proves nothing"
         return dataclasses.replace(outcome, reasons=[reason])
     return outcome
+
+
+def _with_disputes_as_wrong(rows: list[Row], run: Run) -> Iterator[Row]:
+    """A certificate, like a bound, counts a quarantined answer that differs from its gold."""
+    for row in rows:
+        is_disputed = row.outcome == "quarantined" and row.id not in run.sidecar.quarantined_right.get(
+            row.split, ()
+        )
+        yield msgspec.structs.replace(row, outcome="wrong") if is_disputed else row
 
 
 def _surest_is_wrong(outcome: Calibration, tuning_rows: list[Row]) -> Calibration:

@@ -11,9 +11,7 @@ from sealane.calibration import calibrate as calibrate_lane
 from sealane.cli import options
 from sealane.cli.options import Names
 from sealane.cli.output import ProgressLine, say, say_json, say_table, say_verdict, warn
-from sealane.model.judging import judge_of, judged_bound_sentence
 from sealane.model.lane import Lane, load_lane
-from sealane.model.problems import bound_sentence
 from sealane.model.report import Counts
 from sealane.model.runs import RunOptions
 from sealane.model.workspace import Workspace
@@ -104,7 +102,7 @@ def _say_findings(outcome: Calibration) -> None:
                 f"Left out of the judged figures: {plural(outcome.overlap, 'case')} whose input is also in {tuning}."
             )
         if outcome.unseen:
-            say(f"On {' and '.join(outcome.reported_on)}: {_bound(outcome)}")
+            say(f"On {' and '.join(outcome.reported_on)}: {outcome.bound.sentence}")
         say(f"The figures of {tuning} flatter the threshold, since it was chosen there.")
     if not outcome.max_risk:
         say(_odds(outcome))
@@ -118,12 +116,6 @@ def _say_findings(outcome: Calibration) -> None:
     for line in (*more_lines(len(outcome.culprits), MOST_CASES), *outcome.run.sidecar.remarks):
         say(line)
     warn(*outcome.run.sidecar.warnings)
-
-
-def _bound(outcome: Calibration) -> str:
-    assert outcome.run.report
-    counts, judge = outcome.held_out, judge_of(outcome.run.report.header, outcome.run.sidecar.judge)
-    return judged_bound_sentence(counts, judge) if judge and counts.committed else bound_sentence(counts)
 
 
 def _odds(outcome: Calibration) -> str:

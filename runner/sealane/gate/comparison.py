@@ -1,6 +1,5 @@
 """Several candidates side by side: their figures, a paired test of each two, and the cases where they differ."""
 
-import hashlib
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,22 +11,22 @@ from typing import Any, TypeAlias
 import msgspec
 from msgspec import UNSET
 
-from sealane.base import canonical
 from sealane.base.errors import InputError, UnsoundError
 from sealane.base.stats import Agreement, paired_p_value
 from sealane.base.text import nearest, plural
 from sealane.engine.run import run_and_store
 from sealane.gate.staleness import changed_since
-from sealane.model.judging import judge_of, wrong_rate_bound
+from sealane.model.judging import judge_of
 from sealane.model.lane import Lane, load_lane
 from sealane.model.latency import Latency
+from sealane.model.problems import Bound
 from sealane.model.report import Counts, Outcome, Report, Row
 from sealane.model.runs import Run, RunOptions, Sidecar, load_latest, why_stopped
 from sealane.model.saved_run import read_saved
 from sealane.model.workspace import Workspace
 
 # A digest of a case's input and gold, and which repeat of it this is. Ids and splits may differ between lanes.
-Question: TypeAlias = tuple[bytes, int]
+Question: TypeAlias = tuple[str, int]
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,14 @@ class Candidate:
 
     @property
     def bound(self) -> float | None:
-        return wrong_rate_bound(self.counts, self.judge) if self.counts.committed else None
+        right = self.sidecar.quarantined_right if self.sidecar else {}
+        disputed = sum(
+            row.outcome == "quarantined"
+            and row.answer is not UNSET
+            and row.id not in right.get(row.split, ())
+            for row in (self.report.rows() if self.counts.quarantined else ())
+        )
+        return Bound.of(self.counts, disputed, self.judge).value
 
     @property
     def latency(self) -> Latency | None:
@@ -68,11 +74,10 @@ class Candidate:
 
     def questions(self) -> Iterator[tuple[Question, Row]]:
         """A quarantined case is in dispute, so it favours nobody."""
-        seen = Counter[bytes]()
+        seen = Counter[str]()
         for row in self.report.rows():
             if row.split not in self.secret and not row.quarantine:
-                asked = [row.input, [] if row.gold is UNSET else [row.gold], row.decline, row.expect]
-                digest = hashlib.sha256(canonical.dumps(asked)).digest()[:16]
+                digest = row.question
                 seen[digest] += 1
                 yield (digest, seen[digest]), row
 
