@@ -19,7 +19,7 @@ from sealane.holdout.keys import Key, key_exposures, load_keys
 from sealane.holdout.records import DEFAULT_LOOKS, FORMAT, Entry, Ledger, Seal, salvage, signed_seals
 from sealane.holdout.store import Store, case_lines, encrypt, make_payload
 from sealane.model.cases import Case, parse_cases
-from sealane.model.lane import Lane, edited_lane_file, load_lane, parse_lane
+from sealane.model.lane import Lane, edited_lane_file, load_lane, load_lanes, parse_lane
 from sealane.model.sources import note_source
 from sealane.model.workspace import check_name
 
@@ -154,7 +154,10 @@ def _exposures(lane: Lane, source: Path | None) -> Iterator[str]:
 
 
 def _earlier_looks(store: Store, seal: Seal) -> list[Entry]:
-    """The looks and results for the same inputs under any name, and the looks at whatever had this name."""
+    """The looks at the same inputs under any name, and at whatever had this name and was not retired.
+
+    Results come too from a split that no lane declares any longer, so that a new name clears no failure.
+    """
     history, folder = store.history, store.lane.workspace.holdout
     written = [*history.written_in_checkout(), *history.written_in_clone()]
 
@@ -168,9 +171,15 @@ def _earlier_looks(store: Store, seal: Seal) -> list[Entry]:
     namesakes = [*history.committed_at(store.ledger_path), *(read_bytes(f) for f in files if f.is_file())]
     entries = [
         *(entry for entry in salvage([*versions(LEDGER_SUFFIX), *written]) if entry.commitment in same),
-        *(entry for entry in salvage(namesakes) if entry.kind == "look" and entry.commitment not in retired),
+        *(entry for entry in salvage(namesakes) if entry.commitment not in retired),
     ]
-    return [entry for entry in entries if not entry.signature_problem()]
+    lanes, _ = load_lanes(store.lane.workspace, ())
+    dropped = same - {split.sealed for lane in lanes for split in lane.spec.splits.values()}
+    return [
+        entry
+        for entry in entries
+        if (entry.kind == "look" or entry.commitment in dropped) and not entry.signature_problem()
+    ]
 
 
 def _set_aside(store: Store) -> list[str]:
