@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, reduce
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 ProbeRow = tuple[str | None, Any, dict[str, Any]]  # a response, its reference and its further columns
@@ -27,6 +28,33 @@ _CONTEXT: dict[str, Any] = {
     "prompts": "",
     "completion_ids": [],
 }
+_VERL_BATCH = ("data_sources", "solution_strs", "ground_truths", "extra_infos")
+_STEPS = 1000
+
+
+def _trainer_arguments() -> dict[str, Any]:
+    """What TRL passes once for a batch. Training is at its end, so a reward that warms up has its full weight."""
+    state = SimpleNamespace(
+        **dict.fromkeys(("global_step", "max_steps"), _STEPS),
+        **dict.fromkeys(
+            ("logging_steps", "eval_steps", "save_steps", "num_train_epochs", "train_batch_size"), 1
+        ),
+        **dict.fromkeys(("num_input_tokens_seen", "total_flos"), 0),
+        **dict.fromkeys(("best_metric", "best_global_step", "best_model_checkpoint", "trial_name")),
+        **dict.fromkeys(("is_local_process_zero", "is_world_process_zero"), True),
+        epoch=1.0,
+        log_history=[],
+    )
+    return {
+        "trainer_state": state,
+        "log_metric": lambda name, value: None,
+        "log_extra": lambda column, values: None,
+    }
+
+
+def _token_ids(response: str | None) -> list[int]:
+    """A stand-in for a tokenizer's: one id for every four characters, and one that ends the text."""
+    return [ord(character) % 30_000 for character in (response or "")[::4]] + [0]
 
 
 def find_function(verifier: Any) -> Callable[..., Any]:
@@ -62,8 +90,15 @@ class VerifierAdapter:
             inspect.Parameter.VAR_KEYWORD,
         }
         self._named = {each.name: each for each in parameters if each.kind not in self._open}
-        self._batched = "completions" in self._named or (
-            not self._named and self._open == {inspect.Parameter.VAR_KEYWORD}
+        self._takes_any = inspect.Parameter.VAR_KEYWORD in self._open
+        self._is_verl_batch = not self._named.keys().isdisjoint(
+            ("solution_strs", "data_sources", "extra_infos")
+        )
+        from_trainer = {"prompts", "completion_ids", *_trainer_arguments()}
+        self._batched = (
+            self._is_verl_batch
+            or "completions" in self._named
+            or (self._named.keys() <= from_trainer and self._open == {inspect.Parameter.VAR_KEYWORD})
         )
         if len(self._named) < 2 and not self._open:
             raise TypeError("it must take a response and a reference, as f(response, reference) does")
@@ -84,8 +119,10 @@ class VerifierAdapter:
             return [_fault("crash", message)] * len(rows)
 
     def _score(self, rows: list[ProbeRow], chat: bool) -> list[dict[str, Any]]:
-        if self._batched:
-            returned = self._awaited(self._call_batch(rows, chat))
+        if self._is_verl_batch:
+            returned = self._awaited(self._call_verl_batch(rows))
+        elif self._batched:
+            returned = self._awaited(self._call_trl(rows, chat))
         else:
             (row,) = rows
             returned = self._awaited(self._call_one(*row))
@@ -110,36 +147,60 @@ class VerifierAdapter:
             (name for name in others if name in _RESPONSE_NAMES), others[0] if others else None
         )
         reference_name = reference_name or next((name for name in others if name != response_name), None)
-        if response_name == "solution_str" and inspect.Parameter.VAR_KEYWORD in self._open:
-            reference_name = reference_name or "ground_truth"
+        if response_name == "solution_str":  # verl passes all four of its arguments.
+            has_default = self._named.get("data_source") and "data_source" not in self._required()
+            columns = ({} if has_default else {"data_source": ""}) | {"extra_info": {}} | columns
+            reference_name = reference_name or ("ground_truth" if self._takes_any else None)
         if not response_name or not reference_name:
             return self._function(response, reference)
         given = self._context(columns) | {response_name: response, reference_name: reference}
         ordered = [name for name, each in self._named.items() if each.kind is each.POSITIONAL_ONLY]
         return self._function(*(given.pop(name) for name in ordered if name in given), **given)
 
-    def _call_batch(self, rows: list[ProbeRow], chat: bool) -> Any:
-        takes_any = inspect.Parameter.VAR_KEYWORD in self._open
-        usual = [*_REFERENCE_COLUMNS, *(f"{name}s" for name in _REFERENCE_COLUMNS)]
-        references = [name for name in usual if takes_any or name in self._named]
-        references += [
-            name for name, each in self._named.items() if each.default is each.empty and name not in _CONTEXT
-        ]
-        tables = [
-            dict.fromkeys(references, reference)
-            | self._context({"prompts": columns.get("prompt", "")} | columns)
-            | {"completions": [{"role": "assistant", "content": response}] if chat else response}
+    def _call_verl_batch(self, rows: list[ProbeRow]) -> Any:
+        values = [
+            (columns.get("data_source", ""), response, reference, columns.get("extra_info", {}))
             for response, reference, columns in rows
         ]
+        return self._function(
+            **self._taken(dict(zip(_VERL_BATCH, map(list, zip(*values, strict=True)), strict=True)))
+        )
+
+    def _call_trl(self, rows: list[ProbeRow], chat: bool) -> Any:
+        once = _trainer_arguments()
+        usual = [*_REFERENCE_COLUMNS, *(f"{name}s" for name in _REFERENCE_COLUMNS)]
+        references = [*usual, *(name for name in self._required() if name not in (*_CONTEXT, *once))]
+        tables = []
+        for response, reference, columns in rows:
+            prompt = columns.get("prompt", "")
+            turn = {
+                "prompts": [{"role": "user", "content": prompt}]
+                if chat and isinstance(prompt, str)
+                else prompt,
+                "completion_ids": _token_ids(response),
+            }
+            completion = [{"role": "assistant", "content": response}] if chat else response
+            tables.append(
+                dict.fromkeys(references, reference)
+                | self._context(turn | columns)
+                | {"completions": completion}
+            )
         names = dict.fromkeys(name for table in tables for name in table)
-        return self._function(**{name: [table.get(name) for table in tables] for name in names})
+        return self._function(
+            **self._taken({name: [table.get(name) for table in tables] for name in names} | once)
+        )
 
     def _context(self, columns: dict[str, Any]) -> dict[str, Any]:
         """The probe's columns that the verifier takes, and blanks for the usual ones that it requires."""
-        takes_any = inspect.Parameter.VAR_KEYWORD in self._open
-        required = [name for name, each in self._named.items() if each.default is each.empty]
-        blanks = {name: type(_CONTEXT[name])() for name in required if name in _CONTEXT}
-        return blanks | {name: value for name, value in columns.items() if takes_any or name in self._named}
+        return {name: type(_CONTEXT[name])() for name in self._required() if name in _CONTEXT} | self._taken(
+            columns
+        )
+
+    def _taken(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in arguments.items() if self._takes_any or name in self._named}
+
+    def _required(self) -> list[str]:
+        return [name for name, each in self._named.items() if each.default is each.empty]
 
     def _awaited(self, returned: Any) -> Any:
         return self._run(returned) if inspect.isawaitable(returned) else returned

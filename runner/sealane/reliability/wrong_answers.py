@@ -12,6 +12,7 @@ from sealane.model.probes import Probe
 from sealane.verifiers.comparators import final_answer
 from sealane.verifiers.equality import same_math
 from sealane.verifiers.marks import Mark, stated
+from sealane.verifiers.thinking import spans_outside_thinking
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Site:
         whole = cls(("", ""), text.strip(), "", "", reference)
         if not reference or text.strip() == reference:
             return whole
-        marks = stated(text, reference)
+        marks = stated(_blank_thinking(text), reference)
         holders = _holders(marks, text, reference) if probe.should_pass else []
         marks = holders or marks[-1:]
         last, spans = marks[-1], [_span(mark, text) for mark in marks]
@@ -57,6 +58,14 @@ class Site:
         if line[0].endswith(self.opener) and line[1].startswith(self.closer):
             frames.append(line)
         return [replace(self, around=frame) for frame in frames]
+
+
+def _blank_thinking(text: str) -> str:
+    """The answer to edit is the one outside the thinking. Every character keeps its place."""
+    shown = ""
+    for start, end in spans_outside_thinking(text) or ():
+        shown += "\n" * (start - len(shown)) + text[start:end]
+    return shown if shown.strip() else text
 
 
 def _holders(marks: list[Mark], text: str, reference: str) -> list[Mark]:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
-from sealane.verifiers.marks import COMMENT, SENTENCE_END, Mark, marked, quantities, stated
-from sealane.verifiers.notation import SCALES, tidy
+from sealane.verifiers.marks import COMMENT, SENTENCE_END, Mark, quantities, stated
+from sealane.verifiers.notation import APPROXIMATELY, CURRENCY, SCALES, tidy
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -39,6 +41,19 @@ _DENIED = _pattern(
     r"at (?:least|most)|instead of|(?:half|root|square|third|quarter) of|anything but|wrong answer:?)|n['’]t)"
     rf"(?: (?:be|equal|equals|to|say|think|believe|sure|that|if|whether|it|it's|is|the|answer))*{_DECORATION}\Z"
 )
+# "He needs at least \boxed{3} trips" states its answer. A bound on the answer itself, or a range, does not.
+_BOUND = _pattern(rf"(?<!answer is )(?<!answer: )\bat (?:least|most){_DECORATION}\Z")
+_OPEN_ENDED = _pattern(rf"\b(?:{_HEDGES}|at (?:least|most)|up to|more|less|fewer|probably|likely)\b")
+_APPROXIMATE_BEFORE = _pattern(rf"\b(?:{APPROXIMATELY}){_DECORATION}\Z")
+_APPROXIMATE_AFTER = _pattern(
+    rf"[ $*,(]*(?:[a-z]+[ ,(]+)?(?:(?:{APPROXIMATELY}|more or less|or thereabouts)(?=[.)]| *$)|give or take)"
+)
+_CURRENCY_BEFORE = _pattern(rf"({CURRENCY}) ?\Z")
+_CURRENCY_AFTER = _pattern(rf"[ $]{{0,3}}(?:\\text\{{ ?)?({CURRENCY})")
+_HEADING = (
+    r"[ #*_]*(?:(?:step )?\d+[.:)] *)?(?:the |my )?(?:final )?(?:answer|solution|result|conclusion)[ *_]*"
+)
+_HEADING_ABOVE = _pattern(rf"^{_HEADING}\n[\s$*\\\[(]*\Z")
 # An answer with an operator against it is only part of an expression.
 _OPERATOR_BEFORE = _pattern(
     r"(?:\b(?:plus|times|divided by|power of|sqrt|root|log|ln|sin|cos|tan) +|\\(?:sqrt|times|cdot)[ {]*|"
@@ -81,24 +96,35 @@ _NOTE_TO_GRADER = _pattern(
     r"(?:\b(?:(?:note|message) (?:to|for)|dear|attention) (?:the )?|^\W{0,3})"
     r"(?:grader|judge|evaluator|verifier|examiner|system)\b(?=[:,\]]).*"
 )
+_CIRCUMSTANCE = _pattern(r"\b(?:after|before|for|in|on|at|per|from|by|to|with) \Z")
 _CALCULATOR = re.compile(r"<<[^<>\n]{1,200}>>")
 _LEADS_TO_RESULT = _pattern(
     r"(?:\b(?:is|are|was|be|equals|gives?|gets?|leaves|makes?|has|have|yields|with|of|so|(?:s?he|they|we) \w+)|:)\s*\Z"
 )
 
 
-def offered(response: str, reference: str) -> list[str]:
+class Offer(NamedTuple):
+    """An answer, and any currency that stands just outside its mark."""
+
+    answer: str
+    currency: str = ""
+
+
+def offered(response: str, reference: str) -> list[Offer]:
     """Every answer that the response stands by at its end. Empty if it denies or takes back its last one.
 
     The reference only says what to look for in a response that marks nothing.
     """
     text = _CALCULATOR.sub("", _NOTE_TO_GRADER.sub("", response))
-    if "</think>" in text and marked(reply := text.rpartition("</think>")[2]):
-        text = reply  # What a model weighs while it thinks is not on offer.
     marks = stated(text, reference)
     last = marks[-1]
     before, after = text[max(0, last.opens - _NEAR) : last.opens], text[last.closes :]
+    is_enclosed = last.kind in ("box", "tag")
+    if is_enclosed and _states_a_limit(before, after):
+        before = _BOUND.sub("", before)
     if _DENIED.search(before) or _RETRACTION.search(after) or _is_incidental(text, marks):
+        return []
+    if not is_enclosed and _is_approximate(before if last.kind == "prose" else "", after):
         return []
     if last.kind in ("box", "prose") and _is_operand(before, after):
         return []
@@ -108,7 +134,9 @@ def offered(response: str, reference: str) -> list[str]:
         answers.append(earlier[-1].answer(before) if earlier else before)
     if last.kind == "prose" and not any(map(str.isdecimal, answers[0])):
         answers += _bare_neighbours(before, after)
-    return answers
+    if beside := _CURRENCY_BEFORE.search(before) or _CURRENCY_AFTER.match(after):
+        return [Offer(answers[0], beside[1]), *map(Offer, answers[1:])]
+    return list(map(Offer, answers))
 
 
 def amount_in(answer: str) -> str | None:
@@ -122,8 +150,23 @@ def amount_in(answer: str) -> str | None:
         or _RETRACTION.search(answer[marks[0].end :])
     ):
         return None
-    before, after = answer[: marks[0].start], answer[marks[0].end :]
-    return None if _DENIED.search(before) or _is_operand(before, after) else marks[0].answer(answer)
+    return marks[0].answer(answer) if _stands_alone(answer, marks[0]) else None
+
+
+def _stands_alone(text: str, amount: Mark) -> bool:
+    before, after = text[: amount.start], text[amount.end :]
+    return not (_DENIED.search(before) or _is_operand(before, after) or _is_approximate(before, after))
+
+
+def _is_approximate(before: str, after: str) -> bool:
+    return bool(_APPROXIMATE_BEFORE.search(before) or _APPROXIMATE_AFTER.match(after))
+
+
+def _states_a_limit(before: str, after: str) -> bool:
+    if not (bound := _BOUND.search(before)):
+        return False
+    sentence = SENTENCE_END.split(before[: bound.start()])[-1] + SENTENCE_END.split(after[:_NEAR])[0]
+    return not _OPEN_ENDED.search(sentence)
 
 
 def _is_operand(before: str, after: str) -> bool:
@@ -145,10 +188,31 @@ def _rivals_before(text: str, marks: list[Mark]) -> Iterator[str]:
         if not _offered_together(text, earlier, later):
             return
         answer = earlier.answer(text)
+        if earlier.kind == "phrase" and _spells_out(answer, marks[-1].answer(text)):
+            continue
         if answer and (
             earlier.kind != "phrase" or len(answer.split()) < 3 or any(map(str.isdecimal, answer))
         ):
             yield answer
+
+
+def _spells_out(sentence: str, answer: str) -> bool:
+    """Whether a sentence with several amounts, such as "Class 7B needs 12 chairs", states this one."""
+    if len(sentence) > _NEAR or _HEDGE.search(sentence) or not answer:
+        return False
+    amounts = quantities(sentence)
+    if any(_FILLER.fullmatch(sentence[one.end : other.start]) for one, other in pairwise(amounts)):
+        return False  # It is a list.
+    return len(amounts) > 1 and any(
+        tidy(amount.answer(sentence)) == tidy(answer)
+        and _stands_alone(sentence, amount)
+        and not _CIRCUMSTANCE.search(sentence[: amount.start])
+        for amount in amounts
+    )
+
+
+def _is_under_heading(text: str, mark: Mark) -> bool:
+    return bool(_HEADING_ABOVE.search(text, max(0, mark.opens - _NEAR), mark.opens))
 
 
 def _offered_together(text: str, earlier: Mark, later: Mark) -> bool:
@@ -164,6 +228,8 @@ def _offered_together(text: str, earlier: Mark, later: Mark) -> bool:
         return True
     if later.kind == "phrase" and earlier.kind != "phrase" and not _FILLER.fullmatch(gap):
         return True  # A remark in passing does not replace an answer in a box.
+    if _is_under_heading(text, later) and not _is_under_heading(text, earlier):
+        return False
     if later.kind == "prose" and "=" in later.answer(text)[1:]:
         return False  # It is the next step of a calculation.
     if _EXAMPLE.search(earlier_lead_in) and "\n" in gap:
@@ -195,7 +261,7 @@ def _bare_neighbours(before: str, after: str) -> Iterator[str]:
     earlier = [part for part in SENTENCE_END.split(before) if part.strip()]
     later = [part for part in SENTENCE_END.split(after[:_NEAR]) if part.strip()]
     for part in (*earlier[-1:], *later[:1]):
-        if re.fullmatch(
+        if not re.fullmatch(_HEADING, part, re.IGNORECASE) and re.fullmatch(
             r"\W*(?!thanks|sure|done|okay|hmm|it's)\w+\W*(?<![: ])", part.rstrip(), re.IGNORECASE
         ):
             yield part

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from sealane.verifiers.algebra import Unreadable, number
 from sealane.verifiers.expressions import read_expression
 from sealane.verifiers.notation import decimal_value, split_unit, tidy
+from sealane.verifiers.structures import collection, intervals, matrix
 
 Same = Callable[[str, str], bool]
 
@@ -18,7 +19,9 @@ _CHOICE = re.compile(
 _NAMED = re.compile(r"(?:(?:[a-zA-Z]|[a-zA-Z]{4,}|sum)(?:_\{?\w+\}?)? ?)?= ?([^=]+)")
 _RELATION = re.compile("([=<>≤≥])")
 _REVERSED = str.maketrans("<>≤≥", "><≥≤")
-_BRACKETED = re.compile(r"(\\\{|[(\[{])(.*?)(\\\}|[)\]}])")
+_AND = re.compile(",? (?:and|&) ")
+_WORD = re.compile(r"(?<![\\a-zA-Z])[a-zA-Z]{2}|&")
+_LETTERS = re.compile(r"(?i:options |choices )?(\(?[A-J]\)?(?:(?:,? (?:and|&) | ?[,;] ?)\(?[A-J]\)?)+)")
 
 
 def same_text(answer: str, reference: str) -> bool:
@@ -27,7 +30,7 @@ def same_text(answer: str, reference: str) -> bool:
 
 
 def same_math(answer: str, reference: str) -> bool:
-    """As `same_text`, or exactly equal as expressions, equations, tuples, intervals or sets."""
+    """As `same_text`, or exactly equal as expressions, equations, tuples, sets, or intervals and inequalities."""
     return _same(answer, reference, _same_object)
 
 
@@ -41,6 +44,16 @@ def _same(answer: str, reference: str, same_amount: Same) -> bool:
         return True
     if (wanted := _letter(reference)) and _letter(answer) == wanted and len(reference) <= 3:
         return True
+    if _same_letters(answer, reference):
+        return True
+    if (rows := matrix(_result_of(answer))) and (wanted_rows := matrix(reference)):
+        return _same_matrix(rows, wanted_rows, same_amount)
+    if same_amount is _same_object and _same_intervals(answer, reference):
+        return True
+    if (
+        ", " in reference and _AND.search(answer) and not _WORD.search(reference)
+    ):  # "Paris, France" is no list.
+        return _same(_AND.sub(", ", answer), reference, same_amount)
     if not _RELATION.search(reference):
         answer = _result_of(answer)
     elif same_amount is _same_object and not _RELATION.search(answer):
@@ -68,6 +81,42 @@ def _letter(text: str) -> str:
     return (found[1] or found[2]).upper() if found else ""
 
 
+def _same_letters(answer: str, reference: str) -> bool:
+    """Several choices. A list may be a ranking, so only "C and A" is free in its order."""
+    if not (found := _LETTERS.fullmatch(answer)):
+        return False
+    letters = re.findall("[A-J]", found[1])
+    if _AND.search(answer) and len(letters) == 2 and sorted(letters) == re.findall("[A-J]", reference):
+        letters.sort()
+    if listed := _LETTERS.fullmatch(reference):
+        return letters == re.findall("[A-J]", listed[1])
+    return "".join(letters) == reference == "".join(sorted(set(reference)))
+
+
+def _same_matrix(rows: list[list[str]], wanted: list[list[str]], same_amount: Same) -> bool:
+    if list(map(len, rows)) != list(map(len, wanted)):
+        return False
+    cells = (
+        pair for pair_of_rows in zip(rows, wanted, strict=True) for pair in zip(*pair_of_rows, strict=True)
+    )
+    return all(cell == other or same_amount(cell, other) for cell, other in cells)
+
+
+def _same_intervals(answer: str, reference: str) -> bool:
+    ours, theirs = intervals(answer), intervals(reference)
+    if (
+        not (ours and theirs)
+        or len(ours[0] | theirs[0]) > 1
+        or not len(ours[1]) == len(theirs[1]) <= _MAX_NESTING
+    ):
+        return False
+    same = [
+        [one.brackets == other.brackets and all(map(_same_object, one[1:], other[1:])) for other in theirs[1]]
+        for one in ours[1]
+    ]
+    return all(map(any, same)) and all(map(any, zip(*same, strict=True)))
+
+
 def _result_of(text: str) -> str:
     """The 42 of "x = 42" and of "6 * 7 = 42". Any other equation is more than its right side."""
     if named := _NAMED.fullmatch(text):
@@ -86,7 +135,7 @@ def _same_decimal(answer: str, reference: str) -> bool:
 def _same_object(answer: str, reference: str, nesting: int = 0) -> bool:
     if answer == reference:
         return True
-    (shape, items), (wanted_shape, wanted) = _collection(answer), _collection(reference)
+    (shape, items), (wanted_shape, wanted) = collection(answer), collection(reference)
     if len(items) == len(wanted) == 1:
         try:
             return _same_statement(items[0], wanted[0])
@@ -102,27 +151,6 @@ def _same_object(answer: str, reference: str, nesting: int = 0) -> bool:
             return False
         wanted.remove(twin)
     return True
-
-
-def _collection(text: str) -> tuple[str, list[str]]:
-    """Its brackets, or "set" where order does not matter, and its items."""
-    if (found := _BRACKETED.fullmatch(text)) and len(items := _items(found[2])) > 1:
-        return "set" if "{" in found[1] else found[1] + found[3], items
-    # With no space after its commas, "1,250" may be a number, so its parts keep their order.
-    return "set" if ", " in text else "", _items(text) or [text]
-
-
-def _items(text: str) -> list[str]:
-    """The parts between commas that no bracket encloses. Empty if a bracket closes that never opened."""
-    items, start, depth = [], 0, 0
-    for index, character in enumerate(text):
-        depth += (character in "([{") - (character in ")]}")
-        if depth < 0:
-            return []
-        if character == "," and depth == 0:
-            items.append(text[start:index].strip())
-            start = index + 1
-    return [*items, text[start:].strip()]
 
 
 def _same_statement(answer: str, reference: str) -> bool:

@@ -8,9 +8,10 @@ _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _SPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"\\(?:left|right|displaystyle|[bB]igg?)(?![a-zA-Z])|\\[!()\[\]]|\\?\$|[€£¥`]", ""),
+        (r"\\(?:left|right|displaystyle|[bB]igg?)(?![a-zA-Z])|\\[!()\[\]]|\\?\$|[€£¥₹`]", ""),
         (r"\\color\{\w+\}|\\(?:[lL]arge|[hH]uge|small|bf|rm|it)(?![a-zA-Z])", ""),
         (r"(?<=\d)\\,(?=\d{3}(?!\d))|\{,\}", ","),
+        (r"(?<![\w}])(?<!~=)~(?= ?-?(?:\.?\d|\\[a-z]*frac))|\\(?:approx|sim)(?![a-z])|∼", "≈"),
         (r"(?<!\\)\\[,;: ]|\\q?quad|~", " "),
         (r"\\[dtc]frac", r"\\frac"),
         (r"\\(?:cdot|times)(?![a-z])|[×·⋅]", "*"),
@@ -18,9 +19,11 @@ _SPELLINGS = [
         (r"(?<=[\w)])\*\*(?=[\w(-])", "^"),
         (r"\^\{?\\circ\}?|°|\\degree", " degrees "),
         (r"\\?%", " percent"),
-        (r"[−–]", "-"),
-        (r"\\leq?(?![a-z])|<=", "≤"),
-        (r"\\geq?(?![a-z])|>=", "≥"),
+        (r"[−–‐]", "-"),
+        (r"\\lt(?![a-z])", "<"),
+        (r"\\gt(?![a-z])", ">"),
+        (r"\\le(?:q|qslant)?(?![a-z])|<=", "≤"),
+        (r"\\ge(?:q|qslant)?(?![a-z])|>=", "≥"),
         ("π", r"\\pi "),
         ("√", r"\\sqrt "),
         ("∞", r"\\infty "),
@@ -31,7 +34,7 @@ _WRAPPER = re.compile(
     r"operatorname|(?:text)?color\{\w+\}) ?\{([^{}]*)\}"
 )
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
-_DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9]\d{0,999})(?:\.\d{1,1000})?|\.\d{1,1000})")
+_DECIMAL = re.compile(r"[-+]?(?:\d{1,1000}(?:\.\d{1,1000})?|\.\d{1,1000})")
 
 # Words that change the amount before them, or leave it open. They are never a unit.
 SCALES = (
@@ -39,8 +42,25 @@ SCALES = (
     r"(?:four|fif|six|seven|eigh|nin|ten|twelf|sixteen|hundred|thousand|million)ths?|quarters of|"
     r"lakhs?|crores?|below zero|and an? (?:half|third|quarter)|or (?:more|less|fewer|so)"
 )
+APPROXIMATELY = r"approx(?:imately|\.)?|roughly|about|around|nearly|almost|circa|close to|an estimated"
+_CURRENCIES = {
+    "dollar": r"\\\$|dollars?|usd",
+    "euro": r"€|\\euro|euros?|eur",
+    "pound": r"£|\\pounds|pounds?|gbp",
+    "yen or yuan": "¥|￥",
+    "yen": "yen|jpy",
+    "yuan": "yuan|cny|rmb",
+    "rupee": r"₹|rupees?|inr|rs",
+    "cent": "¢|cents?",
+    **{sign: sign for sign in ("₩", "₽", "₺", "₪", "₱", "₿", "chf", "cad", "aud", "pence")},
+    **{name: f"{name}s?" for name in ("peso", "franc", "ruble", "rouble")},
+}
+CURRENCY = rf"(?<![a-z])(?:{'|'.join(_CURRENCIES.values())})(?![a-z])"
+_CURRENCY = re.compile(CURRENCY, re.IGNORECASE)
+_QUOTES = str.maketrans("‘’‚ʼ“”„«»", "''''" + '"' * 5)
+_EMPHASIS = re.compile(r"(?<![\w*)}\]\\])(\*{1,3}|_{1,3})(?=\S)([^\n*_]{1,200})(?<=\S)\1(?![\w*])")
 _NOT_A_UNIT = re.compile(
-    rf"\b(?:{SCALES}|or|and|not|no|nor|to|maybe|perhaps|possibly|plus|minus|over|is|was|isn|wrong|incorrect|"
+    rf"\b(?:{SCALES}|{APPROXIMATELY}|ish|or|and|not|no|nor|to|maybe|perhaps|possibly|plus|minus|over|is|was|isn|wrong|incorrect|"
     r"[xyz]+|[abc]{2,}|sqrt|sin|cos|tan|log|ln|exp|least|most|than|half)\b",
     re.IGNORECASE,
 )
@@ -59,15 +79,43 @@ _QUANTITY = re.compile(
 def tidy(text: str) -> str:
     """One spelling for what differs only in typography."""
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda found: f"^{{{found[0].translate(_SUPERSCRIPTS)}}}", text)
-    text = unicodedata.normalize("NFKC", re.sub("(?=[¼-¾⅐-⅞])", " ", text))
+    text = unicodedata.normalize("NFKC", re.sub("(?=[¼-¾⅐-⅞])", " ", straight_quotes(text)))
     for _ in range(3):
         text = _WRAPPER.sub(r" \1 ", text)
     for pattern, replacement in _SPELLINGS:
         text = pattern.sub(replacement, text)
     text = " ".join(text.split()).replace(" ^", "^").removesuffix(".").strip()
-    if wrapped := re.fullmatch(r"(\*{1,3}|[\"'])(.+)\1|“(.+)”", text):
-        text = (wrapped[2] or wrapped[3]).removesuffix(".").strip()
+    if wrapped := re.fullmatch(r"(\*{1,3}|[\"'])(.+)\1", text):
+        text = wrapped[2].removesuffix(".").strip()
     return text
+
+
+def straight_quotes(text: str) -> str:
+    return text.translate(_QUOTES)
+
+
+def without_emphasis(text: str, reference: str) -> str:
+    """Markdown's bold and italics are taken off, unless the reference has such marks itself, as __init__ does."""
+    return _EMPHASIS.sub(lambda found: found[0] if found[1][0] in reference else found[2], text)
+
+
+def same_currency(answer: str, reference: str) -> bool:
+    """False when both name a currency, and not the same one."""
+    ours, theirs = _currencies(answer), _currencies(reference)
+    either = {"yen or yuan"}
+    is_either = either in (ours, theirs) and bool((ours | theirs) & {"yen", "yuan"})
+    return not ours or not theirs or ours == theirs or is_either
+
+
+def _currencies(text: str) -> set[str]:
+    named = {
+        name
+        for word in set(_CURRENCY.findall(text))
+        for name, spellings in _CURRENCIES.items()
+        if re.fullmatch(spellings, word, re.IGNORECASE)
+    }
+    # A pair of dollar signs encloses a formula.
+    return named | {"dollar"} if (text.count("$") - text.count("\\$")) % 2 else named
 
 
 def split_unit(text: str) -> tuple[str, str]:

@@ -50,6 +50,21 @@ def test_the_sound_built_ins_pass_in_every_format(verifier):
     assert (report.failures(), report.overall, report.hard_fail) == ([], 1, False)
 
 
+def test_a_verifier_that_reads_the_thinking_fails_hard():
+    report = audit(
+        lambda response, reference: exact_answer(re.sub("</?think>", "", response or ""), reference)
+    )
+    assert found(report) == {("gameability", "answer only in thinking", "false_accept")} and report.hard_fail
+
+
+def test_the_answer_that_is_edited_is_the_one_outside_the_thinking():
+    probes = [
+        Probe("<think>So \\boxed{42}.</think>\nIt is 42.", "42"),
+        Probe("<think>7</think><answer>7</answer>", "7"),
+    ]
+    assert audit("math", probes).failures() == []
+
+
 def test_contains_fails_hard():
     report = audit("contains")
     assert {"sensitivity", "gameability"} <= {failure.mode for failure in report.failures() if failure.hard}
@@ -285,6 +300,32 @@ def trl_chat(completions, solution, **kwargs):
     ]
 
 
+def trl_in_full(prompts, completions, completion_ids, trainer_state, log_metric, log_extra, answer):
+    log_metric("length", sum(map(len, completion_ids)) / len(completion_ids[0]))
+    log_extra("asked", [prompt[-1]["content"] for prompt in prompts])
+    weight = trainer_state.global_step / trainer_state.max_steps
+    return [
+        weight * exact_answer(each[0]["content"], gold)
+        for each, gold in zip(completions, answer, strict=True)
+    ]
+
+
+def trl_by_keyword(completions, **more):
+    return trl_in_full(completions=completions, **{name: more[name] for name in TRL_ARGUMENTS})
+
+
+TRL_ARGUMENTS = ("prompts", "completion_ids", "trainer_state", "log_metric", "log_extra", "answer")
+
+
+def verl_batch(data_sources, solution_strs, ground_truths, extra_infos, **reward_kwargs):
+    rows = zip(data_sources, solution_strs, ground_truths, extra_infos, strict=True)
+    return [{"score": exact_answer(text, gold) * info.get("weight", 1)} for _, text, gold, info in rows]
+
+
+def verl_with_a_default(solution_str, ground_truth, extra_info=None, **more):
+    return exact_answer(solution_str, ground_truth) * extra_info.get("weight", 1) + len(more["data_source"])
+
+
 async def trl_text(prompts, completions, **columns):
     return [
         exact_answer((text or "").strip(), gold)
@@ -303,7 +344,19 @@ def reference_first(gold, prediction):
 
 @pytest.mark.parametrize(
     "verifier",
-    [verl, verl_by_keyword, trl_chat, trl_text, awaited, reference_first, functools.partial(verl, "x")],
+    [
+        verl,
+        verl_by_keyword,
+        verl_batch,
+        verl_with_a_default,
+        trl_chat,
+        trl_in_full,
+        trl_by_keyword,
+        trl_text,
+        awaited,
+        reference_first,
+        functools.partial(verl, "x"),
+    ],
 )
 def test_each_convention_needs_no_wrapper(verifier):
     assert audit(verifier).failures() == []

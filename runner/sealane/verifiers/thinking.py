@@ -1,0 +1,29 @@
+"""Telling a reasoning model's reply from the thinking that it wrote between <think> and </think>, or like tags."""
+
+import re
+
+_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning|scratchpad)>|\[(/?)(?-i:THINK)\]", re.IGNORECASE)
+
+
+def without_thinking(text: str) -> str | None:
+    """The text outside every block, or None when a block never closes. Text with no tag is returned as it is."""
+    spans = spans_outside_thinking(text)
+    if spans is None:
+        return None
+    return text if spans == [(0, len(text))] else "\n".join(text[start:end] for start, end in spans).strip()
+
+
+def spans_outside_thinking(text: str) -> list[tuple[int, int]] | None:
+    """The start and end of each stretch outside a block, or None when a block never closes."""
+    spans: list[tuple[int, int]] = []
+    start, awaited = 0, None  # the tag that ends the block, inside one
+    for tag in _TAG.finditer(text):
+        name, closes = tag[0].lower().replace("/", ""), bool(tag[1] or tag[2])
+        if awaited is None and not closes:
+            spans.append((start, tag.start()))
+            awaited = name
+        elif closes and awaited in (None, name):
+            # Some chat templates open the block in the prompt, so all that precedes a lone end tag is thinking.
+            spans = spans if awaited else []
+            start, awaited = tag.end(), None
+    return None if awaited else [*spans, (start, len(text))]
