@@ -1,13 +1,11 @@
 """Keeping out of a holdout the cases that would make its bound untrue: repeats, and inputs that lie open."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
 from msgspec import UNSET
 
 from sealane.base.canonical import exact
 from sealane.base.errors import InputError
-from sealane.base.files import display_path
 from sealane.base.text import listing, plural
 from sealane.model.cases import Case, input_key, read_cases
 from sealane.model.lane import Lane
@@ -16,7 +14,7 @@ _FLAG = "--drop-duplicates"
 
 
 def distinct_cases(
-    lane: Lane, cases: Sequence[Case], source: Path | None, *, drop: bool
+    lane: Lane, cases: Sequence[Case], place: Callable[[Case], str], *, drop: bool
 ) -> tuple[list[Case], list[str]]:
     """The cases to seal, and warnings. Without `drop`, any duplicate is an error. No message quotes a case."""
     in_open = {
@@ -25,15 +23,14 @@ def distinct_cases(
         if lane.split_path(split).exists()
         for case in read_cases(lane.split_path(split))
     }
-    where = f"{display_path(source)}:" if source else "case "
     kept: dict[str | bytes, Case] = {}
     repeats, overlaps, conflicts = [], [], []
     for case in cases:
         key = input_key(case.input)
         if key in in_open:
-            overlaps.append(f"{where}{case.line}: the open split {in_open[key]} has this input")
+            overlaps.append(f"{place(case)}: the open split {in_open[key]} has this input")
         elif (first := kept.setdefault(key, case)) is not case:
-            repeats.append(f"{where}{case.line}: it repeats the input of {where}{first.line}")
+            repeats.append(f"{place(case)}: it repeats the input of {place(first)}")
             if not first.is_labelled:
                 kept[key] = case
             elif case.is_labelled and not _same_label(first, case):

@@ -1,6 +1,6 @@
 """Sealing cases: check them, encrypt them, sign the commitment, and declare the split."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from sealane.base import canonical
 from sealane.base.errors import InputError, UnsoundError
 from sealane.base.files import display_path, locked, read_bytes, write_atomic
 from sealane.base.git import exposure
-from sealane.base.text import listing, plural
+from sealane.base.text import brief, listing, plural
 from sealane.engine.context import LaneContext
 from sealane.holdout import demonstration
 from sealane.holdout.duplicates import distinct_cases
@@ -41,25 +41,30 @@ def seal_cases(
     cases: Sequence[Case],
     *,
     settings: dict[str, Any] | None = None,
+    sources: Sequence[Path] = (),
+    place: Callable[[Case], str] | None = None,
     source: Path | None = None,
     drop_duplicates: bool = False,
 ) -> Sealing:
     """Seal with the key in the environment. No plaintext reaches the disk.
 
-    `settings` are further keys of the split's table. A guard's problems are quoted only when the cases come
-    from a `source` file, which the user can read anyway.
+    `settings` are further keys of the split's table. The cases come from the file `source`, or from several
+    `sources`, and then `place` gives a case's file and line. A guard's problems are quoted only for cases from
+    files, which the user can read anyway.
     """
+    if source:
+        sources, place = [source], lambda case: f"{display_path(source)}:{case.line}"
     check_free(lane, check_name(split, "split"))
     key = _sealing_key(lane, split)
-    cases, warnings = distinct_cases(lane, cases, source, drop=drop_duplicates)
+    cases, warnings = distinct_cases(lane, cases, place or _numbered, drop=drop_duplicates)
     lines = case_lines(cases)
     plaintext = make_payload(lines)
     table = {"path": None, "sealed": canonical.sha256(plaintext), **(settings or {})}
     declared = parse_lane(
         lane.workspace, lane.name, edited_lane_file(lane, ("splits", split), table).decode()
     )
-    _check_cases(declared, split, lines, cases, source)
-    warnings += [*_exposures(lane, source), *key_exposures(lane.workspace.root)]
+    _check_cases(declared, split, lines, cases, place)
+    warnings += [*_exposures(lane, sources), *key_exposures(lane.workspace.root)]
     if not declared.open_splits:
         warnings.append(
             f"Lane {lane.name} needs an open split too, since `pin` and `verify` score those alone."
@@ -96,8 +101,8 @@ def seal_cases(
         store.save(seal, ledger, key)
         # The declaration comes last, so that an interrupted seal leaves the lane as it was.
         write_atomic(lane.file, edited_lane_file(lane, ("splits", split), table))
-    if source:
-        note_source(lane, source, sealed=True)
+    for path in sources:
+        note_source(lane, path, sealed=True)
     if key.is_demonstration:
         warnings.append(demonstration.LABEL)
     return Sealing(store.cipher_path, len(cases), seal.commitment, recipients, warnings)
@@ -130,27 +135,45 @@ def _enrol(lane: Lane, key: Key) -> Holders:
     return read_holders(lane.workspace)
 
 
-def _check_cases(lane: Lane, split: str, lines: bytes, given: Sequence[Case], source: Path | None) -> None:
+def _numbered(case: Case) -> str:
+    return f"case {case.line}"
+
+
+class _SourceContext(LaneContext):
+    """A sealed context whose guards name a case by where it stands in its source."""
+
+    def __init__(self, lane: Lane, place: Callable[[Case], str]) -> None:
+        super().__init__(lane, sealed=True)
+        self._place = place
+
+    def place(self, split: str, case: Case) -> str:
+        return f"{self._place(case)}: case {brief(case.id, 80)}"
+
+
+def _check_cases(
+    lane: Lane, split: str, lines: bytes, given: Sequence[Case], place: Callable[[Case], str] | None
+) -> None:
     # The guards get the cases as a run will read them back.
     cases, unreadable = parse_cases(lines, "case")
     if unreadable:
         raise InputError(f"{plural(len(unreadable), 'case')} would not read back, so nothing was sealed.")
     for case, original in zip(cases, given, strict=True):
         case.line = original.line or case.line
-    with LaneContext(lane, sealed=True, source=source) as context:
+    with _SourceContext(lane, place or _numbered) as context:
         failed = next(
             (result for result in context.prepare({split: cases}) if result.outcome == "failed"), None
         )
     if failed:
-        problems = f"\n{listing(failed.problems)}" if source else ""
+        problems = f"\n{listing(failed.problems)}" if place else ""
         raise UnsoundError(f"guard {failed.name} failed, so nothing was sealed.{problems}")
 
 
-def _exposures(lane: Lane, source: Path | None) -> Iterator[str]:
-    if source and (how := exposure(source, lane.workspace.root)):
-        yield f"{display_path(source)} {how}, and there anyone can read these cases."
-    elif source and source.resolve().is_relative_to(lane.workspace.root):
-        yield f"{display_path(source)} is inside the workspace, where whoever works on the decider can read it."
+def _exposures(lane: Lane, sources: Sequence[Path]) -> Iterator[str]:
+    for source in sources:
+        if how := exposure(source, lane.workspace.root):
+            yield f"{display_path(source)} {how}, and there anyone can read these cases."
+        elif source.resolve().is_relative_to(lane.workspace.root):
+            yield f"{display_path(source)} is inside the workspace, where whoever works on the decider can read it."
 
 
 def _earlier_looks(store: Store, seal: Seal) -> list[Entry]:
