@@ -1,4 +1,7 @@
-"""What a judge is asked, and how its reply is read."""
+"""What a judge is asked, and how its reply is read.
+
+A recorded verdict is found by the very words that asked for it, so a change to these texts orphans every pin's.
+"""
 
 import json
 import re

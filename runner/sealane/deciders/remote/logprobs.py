@@ -6,13 +6,13 @@ import re
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+from sealane.base.patterns import Pattern, PatternTimeoutError
 from sealane.base.thinking import spans_outside_thinking
 
 Tokens: TypeAlias = list[tuple[str, float]]
 _END_MARK = re.compile(r"<[^<>]+>")  # such as <|im_end|>, which some servers list and no text holds
 _LEAST_LOGPROB = -9999.0  # the API's own mark for a very unlikely token
 _LEAST_EXPONENT = -600.0
-_PATTERN_SECONDS = 1
 
 
 def reply_tokens(logprobs: Any, reply: str) -> Tokens:
@@ -70,14 +70,11 @@ def _within(tokens: Tokens, spans: Sequence[tuple[int, int]]) -> Tokens:
 
 
 def _answer_span(pattern: str, text: str) -> tuple[int, int] | None:
-    import regex
-
     try:
-        matches = list(regex.finditer(pattern, text, timeout=_PATTERN_SECONDS))
-    except (TimeoutError, regex.error):
+        last = Pattern(pattern).last(text)
+    except PatternTimeoutError:
         return None
-    if not matches:
+    if last is None:
         return None
-    last = matches[-1]
     start, end = last.span(next((at for at, group in enumerate(last.groups(), 1) if group is not None), 0))
     return start, end
