@@ -12,12 +12,15 @@ LOW_CONFIDENCE = "low_confidence"
 NO_MATCH = "no_match"
 _KNOWN_KEYS = {"answer", "decline", "status", "served", "trace", "confidence"}
 
+FailureKind = Literal["error", "timeout", "crash"]
+
 
 class Failure(msgspec.Struct, frozen=True):
     """An exception, a crash, a timeout, or a reply outside the contract."""
 
     message: str
-    kind: Literal["error", "timeout", "crash"] = "error"
+    kind: FailureKind = "error"
+    site: str = ""  # equal for failures of one origin, such as an exception's class and line
 
 
 class Reply(msgspec.Struct, gc=False):

@@ -1,20 +1,18 @@
-"""Generating cases from a seed, and hunting among them for the ones that the decider gets wrong."""
+"""Generating cases from a seed, and hunting among them for the ones that the decider fails."""
 
 import contextlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from sealane.base.errors import InputError, UnsoundError
 from sealane.base.files import display_path
 from sealane.base.text import brief, listing, plural
 from sealane.engine.context import LaneContext
-from sealane.engine.run import make_header
-from sealane.engine.scoresheet import Scoresheet
 from sealane.model.cases import Case, input_key, make_case
 from sealane.model.lane import Lane
 from sealane.model.replies import Failure
-from sealane.model.report import Counts, Row
 from sealane.model.runs import RunOptions
 from sealane.splits.destination import (
     Destination,
@@ -26,6 +24,8 @@ from sealane.splits.destination import (
     make_draft,
     open_destination,
 )
+from sealane.splits.hunting import Hunt, Hunter, Reducer
+from sealane.splits.shrinking import Origin
 from sealane.workers.pool import Pool
 
 _BATCH = 1000
@@ -39,17 +39,9 @@ class Drawn:
     """What a generator yielded."""
 
     cases: list[Case] = field(default_factory=list)
+    origins: dict[str, Origin] = field(default_factory=dict)  # by id, for shrinking
     duplicates: int = 0
     shortfall: str | None = None  # why there are fewer than were asked for
-
-
-@dataclass(frozen=True)
-class Hunt:
-    """How the decider did on the drawn cases."""
-
-    wrong: list[Row]
-    counts: Counts
-    first_error: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +54,7 @@ class GenerateOptions:
     count: int
     seed: int = 0
     hunt: bool = False
+    shrink: bool = True
     fresh: bool = False
     dry_run: bool = False
 
@@ -90,50 +83,65 @@ def generate_cases(lane: Lane, choices: GenerateOptions, options: RunOptions) ->
             known += [case for name, cases in existing_cases(lane).items() if name != split for case in cases]
         served = split or choices.like or "generated"
         with LaneContext(destination.lane if destination else lane, options) as context:
-            drawn = _draw(context, choices.seed, choices.count, known)
-            _label(context, served, drawn.cases)
-            found = _hunt(context, served, drawn.cases) if choices.hunt else None
-        wrong = {row.id for row in found.wrong} if found else set()
-        drafts = _as_drafts(case for case in drawn.cases if not found or case.id in wrong)
+            drawn, found = _generate(context, served, choices, known)
+        drafts = _as_drafts([find.case for find in found.finds] if found else drawn.cases)
         if destination and drafts and not choices.dry_run:
             destination.write(drafts)
     return Generated(drafts, drawn, found, destination)
 
 
-def _draw(context: LaneContext, seed: int, count: int, known: Iterable[Case]) -> Drawn:
-    """The generator's first `count` cases whose inputs are new."""
-    lane, options = context.lane, context.options
+def _generate(
+    context: LaneContext, split: str, choices: GenerateOptions, known: list[Case]
+) -> tuple[Drawn, Hunt | None]:
+    lane = context.lane
     if lane.spec.generator is None:
         raise InputError(
             f'{display_path(lane.file)} has no generator. Add [generator] with python = "guards:generate", '
             "a function that takes a random.Random and yields cases."
         )
-    target, drawn, streak = lane.spec.generator.python, Drawn(), 0
-    inputs, ids = set(), set()
-    for case in known:
-        inputs.add(input_key(case.input))
-        ids.add(case.id)
-    timeout = max(_MIN_SECONDS, lane.spec.decider.timeout)
-    with Pool(context.launcher.function("the generator", ".entries:draw", timeout), 1) as pool:
-        while (wanted := count - len(drawn.cases)) and not drawn.shortfall:
-            [batch] = pool.map([((target, seed, min(wanted, _BATCH)), {})])
-            if isinstance(batch, Failure):
-                raise InputError(f"the generator ({target}) failed: {batch.message}")
-            drawn.shortfall = None if batch else "it has no more"
-            for case in (_as_case(row, target) for row in batch):
-                if (key := input_key(case.input)) not in inputs:
-                    case.id = content_id(case.input) if case.id in ids else case.id
-                    inputs.add(key)
-                    ids.add(case.id)
-                    drawn.cases.append(case)
-                    streak = 0
-                    continue
-                drawn.duplicates += 1
-                if (streak := streak + 1) >= _PATIENCE + 5 * len(inputs):
-                    drawn.shortfall = f"it then yielded {streak:,} duplicates in a row"
-                    break
-            if options.progress:
-                options.progress(lane.name, "generator", len(drawn.cases), count)
+    target, timeout = lane.spec.generator.python, max(_MIN_SECONDS, lane.spec.decider.timeout)
+    with Pool(context.launcher.function("the generator", ".entries:generator", timeout), 1) as pool:
+        drawn = _draw(context, pool, target, choices, known)
+        _label(context, split, drawn.cases)
+        if not choices.hunt:
+            return drawn, None
+        hunter = Hunter(context, split)
+        found = hunter.hunt(drawn.cases)
+        if not (choices.shrink and found.finds):
+            return drawn, found
+        inputs = {input_key(case.input) for case in known}
+        reducer = Reducer(hunter, pool, target, choices.seed, partial(_labelled, context, split), inputs)
+        return drawn, reducer.reduce(found, drawn.origins)
+
+
+def _draw(
+    context: LaneContext, pool: Pool, target: str, choices: GenerateOptions, known: list[Case]
+) -> Drawn:
+    """The generator's first `count` cases whose inputs are new."""
+    drawn, streak, records = Drawn(), 0, choices.hunt and choices.shrink
+    inputs, ids = {input_key(case.input) for case in known}, {case.id for case in known}
+    while (wanted := choices.count - len(drawn.cases)) and not drawn.shortfall:
+        [batch] = pool.map([(("draw", target, choices.seed, min(wanted, _BATCH), records), {})])
+        if isinstance(batch, Failure):
+            raise InputError(f"the generator ({target}) failed: {batch.message}")
+        drawn.shortfall = None if batch else "it has no more"
+        for row, made in batch:
+            case = _as_case(row, target)
+            if (key := input_key(case.input)) not in inputs:
+                case.id = content_id(case.input) if case.id in ids else case.id
+                if records:
+                    drawn.origins[case.id] = Origin(len(drawn.cases) + drawn.duplicates, made)
+                inputs.add(key)
+                ids.add(case.id)
+                drawn.cases.append(case)
+                streak = 0
+                continue
+            drawn.duplicates += 1
+            if (streak := streak + 1) >= _PATIENCE + 5 * len(inputs):
+                drawn.shortfall = f"it then yielded {streak:,} duplicates in a row"
+                break
+        if context.options.progress:
+            context.options.progress(context.lane.name, "generator", len(drawn.cases), choices.count)
     if not drawn.cases:
         cause = f"only duplicates ({drawn.duplicates:,})" if drawn.duplicates else "nothing"
         raise InputError(
@@ -169,20 +177,14 @@ def _label(context: LaneContext, split: str, cases: list[Case]) -> None:
         )
 
 
-def _hunt(context: LaneContext, split: str, cases: list[Case]) -> Hunt:
-    """Scores the cases as a run does. The lane's guards are not run, since they judge whole splits."""
-    scored, sheet = (
-        list(map(context.contract.as_scored, cases)),
-        Scoresheet(context, make_header(context.lane)),
-    )
-    sheet.add(split, scored, [context.decide(split, scored)])
-    report = sheet.report()
-    errors = (
-        f"{brief(row.input, 80)}: {sheet.notes[split][row.id]}"
-        for row in report.rows()
-        if row.outcome == "error"
-    )
-    return Hunt([row for row in report.rows() if row.outcome == "wrong"], report.counts, next(errors, None))
+def _labelled(context: LaneContext, split: str, row: Any) -> Case | None:
+    """A shrunk row as a case, unless the lane cannot label it. The generator's own id may be another case's."""
+    try:
+        case = make_case(row | {"id": content_id(row["input"])})
+        _label(context, split, [case])
+    except (ValueError, InputError, UnsoundError):
+        return None
+    return case
 
 
 def _as_drafts(cases: Iterable[Case]) -> list[Draft]:

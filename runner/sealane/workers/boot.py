@@ -16,5 +16,5 @@ if __name__ == "__main__":
     if not getattr(sys.flags, "safe_path", False):
         del sys.path[0]  # this folder
     sys.modules[PACKAGE] = type(sys)(PACKAGE)
-    sys.modules[PACKAGE].__path__ = [os.path.dirname(__file__)]  # noqa: PTH120
+    sys.modules[PACKAGE].__path__ = [os.path.dirname(__file__)]
     __import__(PACKAGE + ".program", fromlist=["main"]).main()

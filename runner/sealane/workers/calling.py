@@ -85,17 +85,26 @@ def _place(error: BaseException) -> str:
 
 
 def explain(error: BaseException) -> list[str]:
-    """The message, what kind of failure it is, and what that concerns. The runner words a hint from the last two."""
+    """The message, a clue and its subject for `hints.hint`, and the failure's site."""
     text = describe(error)
+    clue = _clue(error, text)
+    return [
+        text,
+        *clue,
+        " ".join(clue) if isinstance(error, CallError) else type(error).__name__ + _place(error),
+    ]
+
+
+def _clue(error: BaseException, text: str) -> list[str]:
     if isinstance(error, CallError):
-        return [text, *error.clue]
+        return error.clue
     if isinstance(error, ImportError):
-        return [text, "import", error.name or ""]
+        return ["import", error.name or ""]
     if isinstance(error, PermissionError) or any(sign in text for sign in _DENIED):
-        return [text, "denied", ""]
+        return ["denied", ""]
     if isinstance(error, Exception) and (type(error) not in _FAULTS and not isinstance(error, OSError)):
-        return [text, "raised", type(error).__name__]
-    return [text, "", ""]
+        return ["raised", type(error).__name__]
+    return ["", ""]
 
 
 class Caller:

@@ -7,33 +7,57 @@ import inspect
 import json
 import random
 import time
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 from .calling import load
+from .choices import Choices, OutOfChoices
 from .values import encode
 
 _BATCH_SECONDS = 1
 _BATCH_CHARACTERS = 2**22
 
 
-@functools.cache
-def _stream(target: str, seed: int) -> Iterator[Any]:
+def generator(action: str, *arguments: Any) -> Any:
+    return {"draw": _draw, "replay": _replay}[action](*arguments)  # type: ignore[operator]
+
+
+def _cases(target: str, seed: int, rng: random.Random) -> Iterator[Any]:
     random.seed(seed)  # A generator that forgets its `rng` still gives the same cases.
-    generate: Any = load(target)
-    yield from generate(random.Random(seed))
+    yield from load(target)(rng)
 
 
-def draw(target: str, seed: int, most: int) -> list[Any]:
-    """The next cases. None are left when the list is empty."""
+@functools.cache
+def _stream(target: str, seed: int, records: bool) -> Iterator[tuple[Any, list[int | None]]]:
+    rng = Choices(seed)
+    for case in _cases(target, seed, rng if records else random.Random(seed)):
+        made, rng.made = rng.made, []
+        yield case, [value for _, value in made]
+
+
+def _draw(target: str, seed: int, most: int, records: bool) -> list[Any]:
+    """The next cases, each with the choices that made it if `records`. None are left when the list is empty."""
     batch, size, deadline = [], 0, time.monotonic() + _BATCH_SECONDS
-    for case in islice(_stream(target, seed), most):
+    for case, choices in islice(_stream(target, seed, records), most):
         text = encode(case, "case")  # A copy, since a generator may change one dict and yield it again.
-        batch.append(json.loads(text))
+        batch.append((json.loads(text), choices))
         if (size := size + len(text)) > _BATCH_CHARACTERS or time.monotonic() > deadline:
             break
     return batch
+
+
+def _replay(target: str, seed: int, skip: int, choices: list[int]) -> tuple[Any, Any]:
+    """The choices that were made, and the case that they give after `skip` ordinary ones, if they give one."""
+    rng = Choices(seed)
+    cases = _cases(target, seed, rng)
+    deque(islice(cases, skip), maxlen=0)
+    rng.made, rng.script = [], choices
+    try:
+        return rng.made, next(cases)
+    except (OutOfChoices, Exception):  # A generator may never have met such choices.
+        return rng.made, None
 
 
 def keywords(target: str, call: str | None) -> list[str] | None:

@@ -5,14 +5,14 @@ import json
 import os
 import time
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from sealane.base import canonical
 from sealane.base.errors import InputError
 from sealane.base.text import brief
-from sealane.model.replies import Failure
+from sealane.model.replies import Failure, FailureKind
 from sealane.workers.hints import hint
 from sealane.workers.launch import Launch, Loaded
 from sealane.workers.process import Process
@@ -169,7 +169,7 @@ class Worker:
         elif kind == "ready":
             self.ready, self.last_heard = True, time.monotonic()
         elif kind == "unloadable" and not self.ready:
-            message, clue, subject = content
+            message, clue, subject, _ = content
             self.fault = self._failure(message, "" if clue == "raised" else clue, subject)
         elif kind == "again":
             return [Again(content and self.explained(Failure(content)).message)]
@@ -181,11 +181,11 @@ class Worker:
         return "" if self._has_replied else clue
 
     def _failure(
-        self, message: str, clue: str, subject: str = "", kind: Literal["error", "timeout", "crash"] = "error"
+        self, message: str, clue: str, subject: str = "", site: str = "", kind: FailureKind = "error"
     ) -> Failure:
         if (clue, subject) not in self._hints:
             self._hints[clue, subject] = hint(self.launch, clue, subject)
-        return Failure(f"{message}\n{self._hints[clue, subject]}".removesuffix("\n"), kind)
+        return Failure(f"{message}\n{self._hints[clue, subject]}".removesuffix("\n"), kind, site)
 
     def _command_results(self, lines: bytearray) -> list[Any]:
         results = []

@@ -44,7 +44,7 @@ def test_a_generator_may_reuse_one_dict(project):
         ("return []", 2, "yielded nothing"),
         ("yield 5", 2, 'a dict with an "input"'),
         ("yield {'input': 9}; raise KeyError('oops')", 2, "guards.py:2"),
-        ("yield {'input': {1}}", 2, "not JSON serializable"),
+        ("yield {'input': b'1'}", 2, "case.input is of type bytes"),
         ("yield {'input': 9, 'gold': 19}", 3, "gold is 19, but the oracle derives 18"),
         ("yield {'input': None}", 3, "the oracle failed"),
     ],
@@ -55,14 +55,15 @@ def test_a_faulty_generator_writes_nothing(project, body, code, message):
     assert said.code == code and message in said.text and lane_files(project) == before
 
 
-def test_a_hunt_keeps_the_wrong_answers_alone_under_the_splits_config(project):
-    decider = "def decide(x, bug=None):\n    return {bug: 0, 8: None}.get(x, x * 2) if x != 9 else 1 / 0\n"
+def test_a_hunt_keeps_wrong_answers_and_errors_under_the_splits_config(project):
+    decider = "def decide(x, bug=None):\n    return {bug: 0, 8: None}.get(x, x * 2) if x != 9 or not bug else 1 / 0\n"
     with_generator(project, decider=decider, more="config = { bug = 7 }")
     assert "Nothing was written" in split(project, "generate", "--hunt", "--split", "found").text
     said = split(project, "generate", "--hunt", "--split", "found", "--like", "dev")
     assert "got 1 wrong (57 correct, 1 declined, 1 error)" in said.text and "ZeroDivisionError" in said.text
-    assert [(row["input"], row["gold"]) for row in rows(project, "found")] == [(7, 14)]
-    assert project.sealane("run", "--split", "found", "--json").lane["counts"]["wrong"] == 1
+    assert [(row["input"], row["gold"]) for row in rows(project, "found")] == [(7, 14), (9, 18)]
+    counts = project.sealane("run", "--split", "found", "--json").lane["counts"]
+    assert (counts["wrong"], counts["error"]) == (1, 1)
 
 
 @pytest.fixture
