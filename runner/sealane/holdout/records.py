@@ -89,6 +89,7 @@ class Entry(Record, frozen=True, kw_only=True):
     outcome: Digest | None = None  # of a result: a digest of what it released
     copy_of: Digest | None = None  # the entry that this one carries over, from a lost or earlier ledger
     scope: Scope | UnsetType = UNSET  # since format 2
+    baseline: int | None = None  # of a result whose status is baseline: how many cases failed
 
     @property
     def origin(self) -> str:
@@ -164,7 +165,7 @@ class Ledger:
         """The failure of the same cases under an earlier seal, until a look under this one has a result."""
         last = self.last_result
         is_untried = all(entry.copy_of for entry in self.entries if entry.kind == "result")
-        return last if last and is_untried and last.status != "passed" else None
+        return last if last and is_untried and last.status not in ("passed", "baseline") else None
 
     def of(self, fingerprint: str) -> list[Entry]:
         return [entry for entry in self.entries if entry.fingerprint == fingerprint]
