@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -41,6 +42,18 @@ from sealane.render.terminal import (
     "--repeat", type=click.IntRange(1, 1000), default=1, help="Ask each case N times. The worst counts."
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the decider's work over this Dask cluster.")
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Try this change to lane.toml. The pin and the latest run are left alone.",
+)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the run to this file, for `sealane compare`, and not as the latest run.",
+)
 @options.live
 @options.jobs
 @options.as_json
@@ -52,6 +65,8 @@ def run(
     resume: bool,
     repeat: int,
     scheduler: str | None,
+    settings: Names,
+    out: Path | None,
     live: bool,
     jobs: int | None,
     as_json: bool,
@@ -77,9 +92,14 @@ def run(
             progress=progress,
         )
         try:
-            statuses = run_lanes(Workspace.find(), names, chosen, sealed=sealed)
+            if settings or out:
+                from sealane.gate.variant import run_variant
+
+                statuses = [run_variant(Workspace.find(), names, chosen, settings, out, sealed=sealed)]
+            else:
+                statuses = run_lanes(Workspace.find(), names, chosen, sealed=sealed)
         except KeyboardInterrupt:
-            if not sealed:
+            if not (sealed or settings or out):
                 say(f"\nTo go on from here: {_resume_command(names, chosen)}", err=True)
             raise
     return _conclude(statuses, "sha256", _digest, as_json=as_json)

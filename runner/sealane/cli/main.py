@@ -37,6 +37,7 @@ _TASKS = {
             "Seal cases so that nobody tunes to them",
             "holdout keygen --out ~/sealane.key",
         ),
+        "compare": ("compare", "Compare lanes or saved runs, case by case", "compare small.run large.run"),
         "calibrate": ("calibrate", "Find the confidence threshold for wrong = 0", "calibrate refunds"),
     },
     "Serve": {

@@ -9,13 +9,16 @@ from typing import Any, Self
 
 from sealane.base.errors import InputError, SealaneError
 from sealane.base.text import brief, nearest
+from sealane.compare.base import Pair, Verdict
 from sealane.compare.contract import Contract
 from sealane.deciders.base import Decider, Questions, open_decider
 from sealane.engine.gold import settle_gold
 from sealane.engine.journal import Journal
+from sealane.engine.judge import LaneJudge
 from sealane.guards.independence import check_independence, check_readers
 from sealane.guards.splits import check_corpus, check_well_formed
 from sealane.model.cases import Case, Dispute, Splits, case_place, read_cases
+from sealane.model.judging import has_judge
 from sealane.model.lane import Lane
 from sealane.model.replies import Failure, Reply
 from sealane.model.runs import GuardResult, RunOptions
@@ -67,6 +70,14 @@ class LaneContext:
     @cached_property
     def decider(self) -> Decider:
         return self._cleanup.enter_context(open_decider(self.launcher, self.options, self.contract))
+
+    @cached_property
+    def judge(self) -> LaneJudge | None:
+        return self._cleanup.enter_context(LaneJudge(self)) if has_judge(self.lane) else None
+
+    def ask_judge(self, pairs: Sequence[Pair]) -> list[Verdict]:
+        assert self.judge
+        return self.judge.verdicts(pairs)
 
     @property
     def loaded(self) -> frozenset[tuple[str, str | None]]:

@@ -52,6 +52,8 @@ def evaluate(context: LaneContext, splits: Splits | None = None) -> Evaluation:
             log.remarks.append(f"Resumed with {plural(context.journal.resumed, 'result')} from the journal.")
         if not log.record(context.prepare(splits)):
             return Evaluation(log.finish(None))
+        if judge := context.judge:
+            judge.measure()
         sheet, decider = Scoresheet(context, header), context.decider
         for split, cases in splits.items():
             sheet.add(split, cases, [context.decide(split, cases, n) for n in range(options.repeat)])
@@ -61,19 +63,24 @@ def evaluate(context: LaneContext, splits: Splits | None = None) -> Evaluation:
     if not log.record([check_independence(context.code)]):
         return Evaluation(log.finish(None))
     log.remarks += decider.remarks
+    usage, recording = decider.usage, decider.recording() if decider.traits.recorded else None
+    if judge:
+        log.remarks += judge.remarks
+        usage, recording = usage | judge.usage, judge.added_to(recording)
     warnings = list(dict.fromkeys([*context.warnings, *context.contract.warnings, *decider.warnings]))
     run = log.finish(
         sheet.report(),
         notes=sheet.notes,
         varied=sheet.varied,
         quarantined_right=sheet.quarantined_right,
-        usage=decider.usage,
+        usage=usage,
+        judge=judge.agreement if judge else None,
         models=decider.models,
         latency=decider.latencies.summary(),
         tokens=decider.tokens,
         warnings=warnings,
     )
-    return Evaluation(run, decider.recording() if decider.traits.recorded else None, context.loaded)
+    return Evaluation(run, recording, context.loaded)
 
 
 def run_and_store(lane: Lane, options: RunOptions) -> Evaluation:
