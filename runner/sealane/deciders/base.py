@@ -81,15 +81,11 @@ class Decider:
 def kind_of(lane: Lane) -> type[Decider]:
     """Each kind is the module that has its name, and is imported only when a lane uses it."""
     table = lane.spec.decider
-    if table.record and table.python:
+    if table.record:
         from sealane.deciders.python_recording import RecordedPythonDecider
 
         return RecordedPythonDecider
     kind: type[Decider] = import_module(f"sealane.deciders.{table.kind}").KIND
-    if table.record and not kind.traits.recorded:
-        raise lane.error(
-            "`record` is for python deciders, whose every source file can be seen.", "decider", "record"
-        )
     return kind
 
 

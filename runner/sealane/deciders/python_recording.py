@@ -1,8 +1,11 @@
 """A Python decider with `record = true`: its replies are kept under a digest of its code."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
+
+import msgspec
 
 from sealane.base.errors import SealaneError
 from sealane.compare.contract import Contract
@@ -12,6 +15,7 @@ from sealane.deciders.recording import Entry, make_keys
 from sealane.deciders.replaying import ReplayingDecider
 from sealane.model.replies import Failure
 from sealane.model.runs import RunOptions
+from sealane.source.closure import ImportClosure
 from sealane.source.digests import file_digest
 from sealane.source.snapshot import Snapshot
 from sealane.workers.launch import Launcher
@@ -29,6 +33,9 @@ class RecordedPythonDecider(ReplayingDecider):
         self.loaded, self.warnings = self._function.loaded, self._function.warnings
         self.latencies, self.remarks = self._function.latencies, self._function.remarks
         self._digests: dict[str, str | None] = {}
+        self._sources: dict[str, str] = {}
+        self._packages: set[str] = set()
+        self._seen = 0  # how many of `loaded` those two cover
 
     @classmethod
     def settings(cls, launcher: Launcher) -> set[str] | None:
@@ -38,34 +45,52 @@ class RecordedPythonDecider(ReplayingDecider):
     def _snapshot(self) -> Snapshot:
         return Snapshot(self.lane, ("decider", "data"))
 
+    @property
+    def _closure(self) -> ImportClosure:
+        assert self._snapshot.code.decider
+        return self._snapshot.code.decider
+
     def keys(self, questions: Questions) -> list[str]:
         table = {key: value for key in _IN_KEY if (value := getattr(self.lane.spec.decider, key))}
         files = self._snapshot.files("decider", "data")
         return make_keys([table, files, questions.config], questions.inputs)
 
     def fetch(self, inputs: Sequence[Any], config: dict[str, Any]) -> Iterator[tuple[int, Entry | Failure]]:
-        snapshot, root = self._snapshot, self.lane.workspace.root.resolve()
         for start, results in self._function.stream(Questions(inputs, config)):
-            if snapshot.was_touched():
+            if self._snapshot.was_touched():
                 raise SealaneError(
                     f"the code or data of lane {self.lane.name} changed as it ran. Run it again."
                 )
             self.usage["calls"] = self.usage.get("calls", 0) + len(results)
-            names = [
-                (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
-                for path in snapshot.uncovered(self.loaded.items())
-            ]
-            sources = {name: self._digest(name) or "" for name in names}
+            self._note_late_imports()
+            late = Entry(sources=dict(self._sources), packages=sorted(self._packages))
             for at, result in enumerate(results, start):
-                yield at, result if isinstance(result, Failure) else Entry(reply=result, sources=sources)
+                yield (
+                    at,
+                    result if isinstance(result, Failure) else msgspec.structs.replace(late, reply=result),
+                )
+
+    def _note_late_imports(self) -> None:
+        """Those that the source does not show. A key cannot cover them, so each entry names them."""
+        closure, root = self._closure, self.lane.workspace.root
+        news, self._seen = list(self.loaded.items())[self._seen :], len(self.loaded)
+        for name, importer in news:
+            if not (root / name).is_file() or (module := closure.finder.at(root / name)) in closure.via:
+                continue
+            if closure.is_own(module):
+                path = os.path.relpath(module.path, root)
+                self._sources[path] = self._digest(path) or ""
+            elif module.package and (not importer or closure.is_own(closure.finder.at(root / importer))):
+                self._packages.add(module.package)
 
     def is_current(self, entry: Entry) -> bool:
         return all(self._digest(name) == digest for name, digest in entry.sources.items())
 
     def read(self, entry: Entry) -> Any:
         # The independence guard must see an import that was made at run time, also when nothing runs.
-        for name in entry.sources:
-            self.loaded.setdefault(str(self.lane.workspace.root / name), None)
+        packages = [module.path for name in entry.packages for module in self._closure.finder.resolve(name)]
+        for path in (*entry.sources, *packages):
+            self.loaded.setdefault(str(self.lane.workspace.root / path), None)
         return entry.reply
 
     def _digest(self, name: str) -> str | None:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from sealane.base.thinking import UNCLOSED, without_thinking
+from sealane.compare.builtin import ExactAnswer, Math
 from sealane.compare.contract import Contract
 from sealane.deciders.recording import Entry
 from sealane.deciders.remote.endpoint import Endpoint
@@ -41,7 +42,12 @@ class RemoteDecider(ReplayingDecider):
         text = without_thinking(result["answer"])
         if text is None:
             return Failure(UNCLOSED)
-        return result | {"answer": text} if text else Failure("the reply holds thinking, and no answer")
+        if not text:
+            return Failure("the reply holds thinking, and no answer")
+        # So do the comparators that search a whole response.
+        if isinstance(self.contract.comparator, ExactAnswer | Math) and not self.contract.means_decline(text):
+            return result
+        return result | {"answer": text}
 
     @cached_property
     def _client(self) -> "Client":

@@ -17,11 +17,13 @@ from sealane.deciders.remote.endpoint import Credentials
 from sealane.deciders.remote.transport import Oversized
 
 _PASSING_STATUSES = (408, 409, 425, 429)
+_NO_QUOTA = "insufficient_quota"
 # The statuses that OpenAI's and Anthropic's names for errors go with.
 _NAMED_STATUSES = {
     "invalid_api_key": 401,
     "authentication_error": 401,
     "billing_error": 402,
+    _NO_QUOTA: 429,
     "permission_error": 403,
     "model_not_found": 404,
     "rate_limit_exceeded": 429,
@@ -31,7 +33,6 @@ _NAMED_STATUSES = {
     "timeout_error": 504,
     "overloaded_error": 529,
 }
-_NO_QUOTA = "insufficient_quota"
 _FLAGGED = re.compile(r"flagged|moderation|guardrail|content[_ ](?:filter|policy)", re.IGNORECASE)
 
 

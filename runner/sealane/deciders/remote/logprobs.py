@@ -33,7 +33,10 @@ def reply_tokens(logprobs: Any, reply: str) -> Tokens:
         spans = [(start, len(text))] if text[:start].strip() else None
     else:
         spans = spans_outside_thinking(text)
-    return tokens if spans in (None, [(0, len(text))]) else _within(tokens, spans or ())
+    if not spans or spans == [(0, len(text))]:
+        return tokens
+    # The end mark stays, since it tells the answer 4 from the start of 42.
+    return _within(tokens, spans) + ([] if tokens[-1][0] else tokens[-1:])
 
 
 def confidence(tokens: Tokens, reply: str, extract: str | None) -> float:

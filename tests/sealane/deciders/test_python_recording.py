@@ -1,0 +1,67 @@
+"""A Python decider with `record = true`."""
+
+import shutil
+
+import pytest
+
+from sealane.deciders.base import Traits, traits_of
+from sealane.model.lane import load_lane
+from sealane.model.workspace import Workspace
+
+TABLE = 'python = "app:decide"\nrecord = true'
+HELPED = "import helper\ndef decide(x):\n    return helper.times(x)\n"
+LATE = "import importlib\ndef decide(x):\n    return getattr(importlib.import_module('{}'[::-1]), '{}')(x)\n"
+
+
+def calls(project, *command):
+    return project.sealane(*command, "--json").lane["usage"].get("calls", 0)
+
+
+def test_a_function_that_never_repeats_itself_pins_and_replays(project):
+    varying = "import os\nasync def decide(x):\n    return {'answer': 2 * x, 'served': os.urandom(8).hex()}\n"
+    project.lane(varying, decider_table=TABLE)
+    assert (calls(project, "run"), calls(project, "run")) == (4, 0)
+    project.ok("pin", "--reason", "first")
+    shutil.rmtree(project.root / ".sealane")
+    assert "Replayed 4 recorded replies" in project.ok("verify").out
+    assert project.sealane("verify", "--live", "--json").lane["pin"] == "drifted"
+
+
+def test_declines_are_recorded_and_errors_are_not(project):
+    project.lane("def decide(x):\n    return None if x else 1 / 0\n", decider_table=TABLE)
+    assert (calls(project, "run"), calls(project, "run")) == (4, 1)
+
+
+@pytest.mark.parametrize("decider", [HELPED, LATE.format("repleh", "times")])
+def test_changed_code_never_replays_an_old_recording(project, decider):
+    project.lane(decider, decider_table=TABLE).write("helper.py", "def times(x):\n    return 2 * x\n")
+    project.ok("pin", "--reason", "first")
+    project.ok("verify")
+    project.write("helper.py", "def times(x):\n    return 3 * x\n")
+    assert project.sealane("verify", "--json").lane["counts"]["error"] == 4
+    assert project.sealane("run", "--json").lane["counts"]["wrong"] == 3
+
+
+def test_changed_data_never_replays_an_old_recording(project):
+    decider = "def decide(x):\n    return x * int(open('factor.txt').read())\n"
+    project.lane(decider, decider_table=TABLE, contract='data = ["factor.txt"]').write("factor.txt", "2")
+    project.ok("run")
+    project.write("factor.txt", "3")
+    assert project.sealane("run", "--json").lane["counts"]["wrong"] == 3
+
+
+def test_a_reused_reply_does_not_hide_an_import_of_the_oracle(project):
+    project.lane(LATE.format("omed.selcaro", "derive"), decider_table=TABLE)
+    assert [project.sealane("run").code for _ in range(2)] == [3, 3]
+
+
+def test_it_gets_no_free_look_and_no_verified_label(project):
+    project.lane(decider_table=TABLE)
+    lane = load_lane(Workspace(project.root), "demo")
+    assert traits_of(lane) == Traits(remote=True, recorded=True, confined=False)
+
+
+def test_only_python_takes_the_key(project):
+    project.lane(decider_table='command = ["cat"]\nrecord = true')
+    refused = project.sealane("run")
+    assert (refused.code, "`record`" in refused.err) == (2, True)
