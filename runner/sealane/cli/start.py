@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,6 +15,10 @@ from sealane.model.lane import load_lane
 from sealane.model.registry import read_pins
 from sealane.model.workspace import Workspace
 from sealane.scaffold.create import init_workspace, new_lane
+from sealane.scaffold.outline import Outline
+
+_CALLS, _RETURNS = click.Choice(["value", "args", "kwargs"]), click.Choice(["reply", "value"])
+_CODES = click.IntRange(1, 255)
 
 
 @click.command()
@@ -39,24 +44,56 @@ def init(folder: Path, reference: bool) -> None:
 @click.command()
 @click.argument("name", metavar="LANE")
 @click.option("--decider", metavar="MODULE:FUNCTION", help="The function that really serves.")
-@click.option("--oracle", metavar="MODULE:FUNCTION", help="A function, written apart, that derives the gold.")
+@click.option("--exec", metavar="COMMAND", help="Or a program, run once a case. {input} may be an argument.")
+@click.option(
+    "--oracle", metavar="MODULE:FUNCTION", help="A separate implementation, which derives the gold."
+)
+@click.option("--oracle-exec", metavar="COMMAND", help="Or a program that derives it.")
 @click.option("--labels", metavar="WHO", help="Who labels the gold, where no code can derive it.")
+@click.option(
+    "--interpreter", metavar="PYTHON", help="The project's Python. Default: that of .venv, if there is one."
+)
+@click.option(
+    "--path", multiple=True, metavar="DIR", help="A folder to import from. Default: src, if there is one."
+)
+@click.option("--call", type=_CALLS, help="Spread a list (args) or an object (kwargs) into arguments.")
+@click.option("--returns", type=_RETURNS, help="With value, the result is the answer as it is.")
+@click.option("--decline-on", multiple=True, metavar="EXCEPTION", help="An exception that is a decline.")
+@click.option(
+    "--decline-exit", multiple=True, type=_CODES, metavar="CODE", help="An exit code that is a decline."
+)
+@click.option("--oracle-call", type=_CALLS, help="Default: as --call.")
+@click.option("--oracle-returns", type=_RETURNS, help="Default: as --returns.")
+@click.option("--oracle-decline-on", multiple=True, metavar="EXCEPTION", help="Default: as --decline-on.")
+@click.option(
+    "--oracle-decline-exit", multiple=True, type=_CODES, metavar="CODE", help="Default: as --decline-exit."
+)
 @click.option(
     "--compare", metavar="HOW", help=f"{', '.join(COMPARATORS)} or MODULE:FUNCTION. Default: exact."
 )
-def new(name: str, decider: str | None, oracle: str | None, labels: str | None, compare: str | None) -> None:
-    """Add a lane: for your own function with --decider, or else as a working example to edit.
+@click.option("--any-of", is_flag=True, help="Each gold is a list, and one match is enough.")
+@click.option(
+    "--ignore", multiple=True, metavar="WHAT", help="For text: articles, punctuation. For json: a path."
+)
+@click.option("--tolerance", type=float, help="For number and json.")
+@click.option("--relative-tolerance", type=float, help="For number and json: a share of the gold.")
+@click.option("--unordered", is_flag=True, help="For json: lists match in any order.")
+def new(name: str, **flags: Any) -> None:
+    """Add a lane: for your own code with --decider or --exec, or else as a working example to edit.
 
     \b
     Examples:
       sealane new refunds --decider shop.rules:decide --labels "support team"
+      sealane new toml --decider tomllib:loads --returns value --decline-on ValueError --labels "the spec"
+      sealane new sorting --exec "sort -n" --oracle oracles.sorting:derive
       sealane new numerals
     """
-    for path in new_lane(Workspace.find(), name, decider, oracle, labels, compare):
+    outline = Outline(**flags)
+    for path in new_lane(Workspace.find(), name, outline):
         say(f"Created {display_path(path)}")
     say(
         f"Next: sealane split import FILE --lane {name} --split dev"
-        if decider
+        if outline.decider or outline.exec
         else f"Next: sealane run {name}"
     )
 

@@ -90,7 +90,7 @@ class Comparator(StrictStruct, frozen=True, kw_only=True):
         matches = self.matches
         return [matches(answer, gold) for answer, gold, _ in pairs]
 
-    def matches(self, answer: Any, gold: Any) -> bool | Mismatch:
+    def matches(self, answer: Any, gold: Any) -> Verdict:
         """One pair, for a comparator that needs neither the input nor a worker."""
         return self.key(answer) == self.key(gold)
 

@@ -12,6 +12,7 @@ from msgspec import Meta
 
 from sealane.base.canonical import exact, exact_key
 from sealane.base.text import brief, truth_of
+from sealane.base.thinking import UNCLOSED, without_thinking
 from sealane.compare.base import Comparator, Mismatch, Pair, Services, Verdict
 from sealane.compare.differences import Differ, members
 from sealane.model.replies import Failure
@@ -237,6 +238,13 @@ class FreeText(WorkerComparator, frozen=True):
     @property
     def target(self) -> str:
         return f"sealane.verifiers.comparators:{self.function}"
+
+    def compare(self, pairs: Sequence[Pair], services: Services) -> list[Verdict]:
+        spoken = [without_thinking(answer) if isinstance(answer, str) else answer for answer, _, _ in pairs]
+        unclosed = {at for at, answer in enumerate(spoken) if answer is None and pairs[at][0] is not None}
+        rest = [(spoken[at], gold, given) for at, (_, gold, given) in enumerate(pairs) if at not in unclosed]
+        verdicts = iter(super().compare(rest, services))
+        return [Failure(UNCLOSED) if at in unclosed else next(verdicts) for at in range(len(pairs))]
 
     def own_sources(self) -> list[Path]:
         return list((Path(__file__).parents[1] / "verifiers").glob("*.py"))

@@ -1,15 +1,18 @@
 """The `json` comparator: JSON values, or text that holds one, compared field by field."""
 
+import contextlib
 import re
 from collections.abc import Hashable, Sequence
 from typing import Any
 
 from sealane.base import canonical
 from sealane.base.text import brief
-from sealane.compare.base import Mismatch
+from sealane.base.thinking import UNCLOSED, without_thinking
+from sealane.compare.base import Mismatch, Verdict
 from sealane.compare.builtin import Tolerant
 from sealane.compare.differences import Differ
 from sealane.model.remote_schema import Text
+from sealane.model.replies import Failure
 
 _FENCE_LABEL = re.compile(r"\A(?:json[c5]?|[a-z]+(?=[ \t\r]*\n\s*\S))", re.IGNORECASE)
 
@@ -22,10 +25,12 @@ class Json(Tolerant, frozen=True):
 
     constrains_gold = True
 
-    def matches(self, answer: Any, gold: Any) -> bool | Mismatch:
+    def matches(self, answer: Any, gold: Any) -> Verdict:
         wanted = _value_of(gold)
         try:
             found = parsed(answer)
+        except _UnclosedError:
+            return Failure(UNCLOSED)
         except ValueError as error:
             return answer == wanted or Mismatch(f"the answer is not JSON: {error}")
         reason = self._differ.explain(self._kept(found), self._kept(wanted))
@@ -59,15 +64,20 @@ class Json(Tolerant, frozen=True):
         )
 
 
+class _UnclosedError(ValueError):
+    """A <think> block never closes."""
+
+
 def parsed(value: Any) -> Any:
     """The JSON that a text is, or holds in a code fence. Other values are themselves. Raises ValueError."""
     if not isinstance(value, str):
         return value
-    try:
+    with contextlib.suppress(ValueError):
         return canonical.loads(value.strip())
-    except ValueError:
-        if "```" not in value:
-            raise
+    if (value := without_thinking(value)) is None:
+        raise _UnclosedError(UNCLOSED)
+    if "```" not in value:
+        return canonical.loads(value.strip())
     first, last = value.index("```"), value.rindex("```")
     try:  # One block, whose strings may hold backticks.
         return _block(value[first:last].strip("`"))

@@ -1,6 +1,5 @@
 """Making workspaces and lanes. Nothing here overwrites a file."""
 
-import json
 from pathlib import Path
 from string import Template
 
@@ -9,7 +8,7 @@ from sealane.base.files import display_path, write_atomic, write_together
 from sealane.compare.table import comparator_of
 from sealane.model.lane import parse_lane
 from sealane.model.workspace import Workspace, check_name
-from sealane.workers.interpreters import toml_line, usual_keys
+from sealane.scaffold.outline import Outline
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _TEMPLATES = _PACKAGE / "scaffold" / "templates"
@@ -32,38 +31,17 @@ def init_workspace(folder: Path, *, reference: bool) -> tuple[list[str], list[st
     return created, kept
 
 
-def new_lane(
-    workspace: Workspace,
-    name: str,
-    decider: str | None,
-    oracle: str | None,
-    labels: str | None,
-    compare: str | None,
-) -> list[Path]:
+def new_lane(workspace: Workspace, name: str, outline: Outline) -> list[Path]:
+    """A lane for the user's own code, or a working example when the outline is empty."""
     check_name(name, "lane")
-    if decider:
-        if bool(oracle) == bool(labels):
-            raise InputError(
-                "say where the gold comes from: give either --oracle MODULE:FUNCTION or --labels WHO."
-            )
-        layout = "".join(f"\n{toml_line(*entry)}" for entry in usual_keys(workspace.root).items())
-        source = f"python = {_quoted(oracle)}{layout}" if oracle else f"labels = {_quoted(labels)}"
-        values = {
-            "name": name,
-            "decider": _quoted(decider) + layout,
-            "oracle": source,
-            "compare": _quoted(compare or "exact"),
-        }
+    if outline == Outline():
+        files = _example_lane(name)
+    else:
+        values = outline.tables(workspace.root)
         files = {
-            f"lanes/{name}/{part}": _template(f"own/{part}", **values)
+            f"lanes/{name}/{part}": _template(f"own/{part}", name=name, **values)
             for part in ("lane.toml", "contract.md")
         }
-    elif oracle or labels or compare:
-        raise InputError(
-            "--oracle, --labels and --compare describe your own function, so give --decider too."
-        )
-    else:
-        files = _example_lane(name)
     comparator_of(parse_lane(workspace, name, files[f"lanes/{name}/lane.toml"].decode()))
     paths = {workspace.root / relative: data for relative, data in files.items()}
     if taken := [path for path in paths if _is_taken(path)]:
@@ -76,10 +54,6 @@ def new_lane(
 
 def _is_taken(path: Path) -> bool:
     return path.exists() or path.is_symlink()
-
-
-def _quoted(text: str | None) -> str:
-    return json.dumps(text, ensure_ascii=False)
 
 
 def _template(template: str, /, **values: str) -> bytes:

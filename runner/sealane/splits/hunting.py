@@ -27,7 +27,7 @@ class Symptom(NamedTuple):
     """How a case fails. Shrinking keeps it, so that one fault does not turn into another."""
 
     kind: str  # wrong, error, crash or timeout
-    detail: Hashable  # where an error arose, or the types of a wrong answer and its gold
+    detail: str | tuple[type, ...]  # where an error arose, or the types of a wrong answer and its gold
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def _symptom(row: Row, result: Any) -> Symptom:
     if isinstance(result, Failure):
         return Symptom(result.kind, result.site)
     types = tuple(float if type(value) is int else type(value) for value in (row.gold, row.answer))
-    return Symptom(row.outcome, row.outcome == "wrong" and types)
+    return Symptom(row.outcome, types if row.outcome == "wrong" else "")
 
 
 class Reducer:

@@ -74,7 +74,7 @@ class Shrinker:
         )
         runner = ConjectureRunner(test, settings=quiet, random=Random(self.seed), ignore_limits=True)
         with contextlib.suppress(RunIsComplete):
-            found = runner.cached_test_function(choices)
+            found: Any = runner.cached_test_function(choices)
             if found.status == Status.INTERESTING:
                 runner.shrink(found, lambda data: data.status == Status.INTERESTING)
 

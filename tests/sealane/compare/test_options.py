@@ -150,3 +150,10 @@ def test_extract_passes_over_thinking_and_a_slow_pattern_costs_one_case(project)
     labelled(project, ECHO, [(text, "2") for text in texts], keys).sealane("run")
     assert not_correct(project) == {"c1": "declined", "c2": "error", "c3": "error"}
     assert "backtracks" in notes(project)["c3"]
+
+
+@pytest.mark.parametrize("kind", ["contains", "math", "json"])
+def test_text_inside_think_is_never_the_answer(project, kind):
+    texts = ["<think>8</think>7", "<think>```\n7\n```</think> I cannot tell", "<think>7"]
+    labelled(project, ECHO, [(text, "7") for text in texts], contract=f'compare = "{kind}"').sealane("run")
+    assert not_correct(project) == {"c1": "wrong", "c2": "error"}

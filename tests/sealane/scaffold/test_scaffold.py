@@ -1,3 +1,5 @@
+import tomllib
+
 import pytest
 
 
@@ -45,3 +47,35 @@ def test_new_wires_up_a_users_own_function(project):
 def test_new_refuses_bad_usage_and_writes_nothing(project, arguments):
     before = snapshot(project.lane())
     assert project.sealane("new", *arguments).code == 2 and snapshot(project) == before
+
+
+def test_new_has_a_flag_for_each_way_of_calling(project):
+    flags = "--call args --returns value --decline-on ValueError,KeyError --oracle-decline-on OSError"
+    comparing = "--compare number --tolerance 0.5 --any-of"
+    project.lane().ok("new", "a", "--decider", "a:f", "--oracle", "b:f", *flags.split(), *comparing.split())
+    lane = tomllib.loads(project.read("lanes/a/lane.toml"))
+    shared = {"call": "args", "returns": "value"}
+    assert lane["decider"] == shared | {"python": "a:f", "decline_on": ["ValueError", "KeyError"]}
+    assert lane["oracle"] == shared | {"python": "b:f", "decline_on": ["OSError"]}
+    assert lane["contract"]["compare"] == {"kind": "number", "tolerance": 0.5, "any_of": True}
+    project.ok("new", "b", "--exec", "grep 'a b'", "--decline-exit", 1, "--oracle", "b:f", "--call", "args")
+    lane = tomllib.loads(project.read("lanes/b/lane.toml"))
+    assert lane["decider"] == {"exec": ["grep", "a b"], "decline_exit": [1]}
+    assert lane["oracle"] == {"python": "b:f", "call": "args"}
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--exec", "cat", "--call", "args"], "--call"),
+        (["--decider", "a:f", "--decline-exit", "1"], "--decline-exit"),
+        (["--decider", "a:f", "--oracle-call", "args"], "--oracle-call"),
+        (["--decider", "a:f", "--exec", "cat"], "either"),
+        (["--exec", "cat 'a"], "quotation"),
+        (["--exec", "sort | uniq"], "no shell"),
+        (["--decider", "a:f", "--tolerance", "1"], "tolerance"),
+    ],
+)
+def test_new_refuses_a_flag_that_would_have_no_effect(project, flags, words):
+    outcome = project.lane().sealane("new", "a", "--labels", "model-labelled", *flags)
+    assert outcome.code == 2 and words in outcome.text and not (project.root / "lanes/a").exists()
