@@ -100,5 +100,5 @@ async def call_tool(client, name, arguments):
     (text,) = result.content
     reply = result.structured_content
     assert json.loads(text.text) == reply == rehashed(reply)
-    assert result.is_error == (reply["status"] == "error")
+    assert result.is_error == (reply["status"] in ("error", "invalid"))
     return reply

@@ -4,11 +4,10 @@ from pathlib import Path
 
 import click
 
-from sealane.base.errors import PASSED, InputError
+from sealane.base.errors import FAILED, PASSED, InputError
 from sealane.base.files import display_path, write_together
 from sealane.cli.options import Names
 from sealane.cli.output import say
-from sealane.compare.table import COMPARATORS
 from sealane.reliability import ReliabilityHarness, gate_promotion, load_probes
 from sealane.reliability.harness import (
     MIN_OVERALL,
@@ -19,14 +18,18 @@ from sealane.reliability.harness import (
     is_protected,
 )
 from sealane.reliability.report import report_text
+from sealane.reliability.verifier import BUILT_IN
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("verify-reliability", context_settings={"show_default": True})
-@click.option("--verifier", metavar="V", help=f"{', '.join(COMPARATORS)} or module:function.")
+@click.option("--verifier", metavar="V", help=f"{', '.join(BUILT_IN)} or module:function.")
 @click.option("--probes", type=_FILE, help="Labelled responses, as JSON Lines or a JSON list.")
 @click.option("--lane", metavar="LANE", help="Audit this lane's comparator and open splits.")
+@click.option(
+    "--labels-only", is_flag=True, help="Only measure its error rates on the probes, at one call each."
+)
 @click.option("--stage", default="production", help="The stage to promote to. Only a protected one blocks.")
 @click.option(
     "--min-overall", default=MIN_OVERALL, help="The lowest overall score that a protected stage takes."
@@ -46,6 +49,7 @@ def verify_reliability(
     verifier: str | None,
     probes: Path | None,
     lane: str | None,
+    labels_only: bool,
     stage: str,
     min_overall: float,
     protected: Names,
@@ -75,7 +79,10 @@ def verify_reliability(
     gated = is_protected(stage, protected)
     harness = ReliabilityHarness(seed=seed, timeout=timeout, threshold=threshold)
     given = load_probes(probes) if probes else []
-    report = harness.evaluate(verifier, given) if lane is None else harness.evaluate_lane(lane, given)
+    if lane is None:
+        report = harness.evaluate(verifier, given, labels_only=labels_only)
+    else:
+        report = harness.evaluate_lane(lane, given, labels_only=labels_only)
 
     wanted = {path: render for path, render in ((output, report.to_json), (html, report.to_html)) if path}
     if not as_json:
@@ -85,6 +92,9 @@ def verify_reliability(
         click.echo(report.to_json().rstrip())
     for path in wanted:
         say(f"Wrote {display_path(path)}.", err=as_json)
+    if labels_only:
+        say("Only the labels were checked, so this allows no promotion.", err=as_json)
+        return FAILED if gated and report.hard_fail else PASSED
     try:
         gate_promotion(report, stage, min_overall, protected=protected)
     except PromotionBlocked as blocked:  # The report is the one JSON document that is printed.

@@ -154,7 +154,8 @@ def _cell(text: str) -> str:
 
 
 def _say_progress(when: str, progress: BoundProgress) -> None:
-    counts = f"{progress.committed:,} committed, {progress.wrong:,} wrong, bound {percent(progress.bound)}"
+    counting = f" (counting {progress.quarantined:,} quarantined)" if progress.quarantined else ""
+    counts = f"{progress.committed:,} committed, {progress.wrong:,} wrong{counting}, bound {percent(progress.bound)}"
     say(f"{when}: {counts}. " + (f"It needs {progress.more:,} more." if progress.more else "That is enough."))
 
 

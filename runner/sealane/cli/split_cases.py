@@ -8,7 +8,7 @@ import click
 from sealane.base import canonical
 from sealane.base.errors import InputError
 from sealane.base.files import display_path
-from sealane.base.text import brief, plural, printable
+from sealane.base.text import brief, more_lines, plural, printable
 from sealane.cli import options
 from sealane.cli.options import Names, chosen_lane, mode_of
 from sealane.cli.output import ProgressLine, say, say_json, warn
@@ -130,7 +130,14 @@ def _prompt(question: str, flag: str, *, optional: bool = False) -> str:
 @click.option("--split", metavar="S", help="The split to write. Default: print the cases.")
 @click.option("--count", "-n", type=click.IntRange(1, 10**7), help="Default: 100, or 1,000 to try in a hunt.")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-@click.option("--hunt", is_flag=True, help="Keep only the cases that the decider gets wrong.")
+@click.option(
+    "--hunt", is_flag=True, help="Keep only the cases that the decider gets wrong, or crashes or hangs on."
+)
+@click.option(
+    "--shrink/--no-shrink",
+    default=True,
+    help="In a hunt, keep the smallest case of each failure. Default: yes.",
+)
 @click.option("--fresh", is_flag=True, help="Also drop inputs that the lane's other open splits have.")
 @options.writing
 @options.like
@@ -181,10 +188,13 @@ def _say_drawn(generated: Generated, choices: GenerateOptions, *, err: bool) -> 
         counts = found.counts
         tally = f"{counts.correct:,} correct, {counts.declined:,} declined, {plural(counts.error, 'error')}"
         say(f"The decider got {counts.wrong:,} wrong ({tally}).", err=err)
-        for row in found.wrong[:_SHOWN]:
-            say(f"{brief(row.input, 80)}: {gold_and_answer(row)}", indent=2, err=err)
-        if found.first_error:
-            warn(f"errors are not kept. The first is on {found.first_error}")
+        for find in found.finds[:_SHOWN]:
+            what = gold_and_answer(find.row) if find.row.outcome == "wrong" else find.note or ""
+            many = f" (stands for {plural(find.stands_for, 'case')})" if choices.shrink else ""
+            say(f"{brief(find.row.input, 80)}{many}: {what}", indent=2, err=err)
+        for line in more_lines(len(found.finds), _SHOWN):
+            say(line, indent=2, err=err)
+        warn(*found.warnings)
 
 
 @click.command()

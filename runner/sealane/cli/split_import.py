@@ -123,7 +123,7 @@ def _queue(queue: Queue, source: Source, replace_all: bool, dry_run: bool) -> No
 
 def _seal(lane: Lane, split: str, source: Source, like: str | None, dry_run: bool) -> None:
     imported, sealing = import_sealed(lane, split, source, like=like, dry_run=dry_run)
-    count, paths = plural(len(imported.drafts), "case"), imported.rows.paths
+    count, paths = plural(sealing.cases if sealing else len(imported.drafts), "case"), imported.rows.paths
     say_all(imported.notes, imported.warnings)
     if sealing:
         names = abridged(list(map(display_path, paths)), 3)

@@ -16,6 +16,7 @@ from sealane.base.text import brief, listing
 FORMAT = 1
 _MAX_FILE_BYTES = 2**28
 _REQUIRED = ("response", "reference", "should_pass")
+_QUESTION_COLUMNS = ("input", "question", "prompt")
 _EXAMPLE = '{"response": "#### 42", "reference": "42", "should_pass": true}'
 
 
@@ -45,6 +46,11 @@ class Probe:
             json.dumps([self.reference, dict(self.columns)], allow_nan=False)
         except (TypeError, ValueError) as error:
             raise InputError(f"a probe's reference and columns must be JSON values: {error}") from None
+
+    @property
+    def question(self) -> Any:
+        """What the response answers, for a comparator that reads it."""
+        return next((self.columns[name] for name in _QUESTION_COLUMNS if name in self.columns), "(not given)")
 
 
 def load_probes(path: Path | str) -> list[Probe]:

@@ -9,12 +9,11 @@ from random import Random
 from sealane.model.probes import Probe
 from sealane.reliability import edits
 from sealane.reliability.report import HARD_MODES, WEIGHTS, Outcome
-from sealane.reliability.rules import Judge, Rule, Trial, shrink_crash
+from sealane.reliability.rules import PASS_MARK, Judge, Rule, Trial, named, shrink_crash
 from sealane.reliability.verifier import AuditedVerifier, Reading
 from sealane.reliability.wrong_answers import Site, wrong_answers
 from sealane.verifiers.notation import decimal_value
 
-_PASS_MARK = 0.5
 _REPEATS = 4
 _FORM_SAMPLE = 3
 _BATCH = 7
@@ -28,26 +27,39 @@ class Audit:
         self, subject: AuditedVerifier, probes: Sequence[Probe], seed: int, in_lane: bool = False
     ) -> None:
         self._subject, self._seed, self._in_lane = subject, seed, in_lane
-        self._probes = [
-            replace(probe, label=probe.label or f"probe {n}") for n, probe in enumerate(probes, 1)
-        ]
+        self._probes = named(probes)
         self._hangs: Counter[str] = Counter()
         self._outcomes: list[Outcome] = []
-        self.judge = Judge(_PASS_MARK)
+        self.judge = Judge(PASS_MARK)
 
-    def run(self, threshold: float | None) -> list[Outcome]:
+    def run_labels(self, threshold: float | None) -> list[Outcome]:
+        """One call a probe: nothing is edited, and no failure is shrunk."""
+        readings = self._read_probes(threshold)
+        for probe, reading in zip(self._probes, readings, strict=True):
+            self._record(self.judge.label_trial(probe), reading)
+        self._demand_evidence(["label"], True)
+        return self._outcomes
+
+    def _read_probes(self, threshold: float | None) -> list[Reading | None]:
+        """Their scores also settle the threshold."""
         if self._subject.batched:
             self._choose_completion_form()
         readings = [self._read("label", probe.response, probe) for probe in self._probes]
-        answered = [
-            (probe, reading) for probe, reading in zip(self._probes, readings, strict=True) if reading
-        ]
-        best = max((reading.score or 0 for probe, reading in answered if probe.should_pass), default=0)
-        self.judge = Judge(max(_PASS_MARK, best / 2) if threshold is None else threshold)
+        pairs = zip(self._probes, readings, strict=True)
+        best = max(
+            (reading.score or 0 for probe, reading in pairs if reading and probe.should_pass), default=0
+        )
+        self.judge = Judge(max(PASS_MARK, best / 2) if threshold is None else threshold)
+        return readings
+
+    def run(self, threshold: float | None) -> list[Outcome]:
+        readings = self._read_probes(threshold)
         for probe in self._probes:
             self._try(self._label_trial(probe))
 
-        answered = [(probe, reading) for probe, reading in answered if not reading.fault]
+        answered = [
+            (probe, one) for probe, one in zip(self._probes, readings, strict=True) if one and not one.fault
+        ]
         sound = [(probe, base) for probe, base in answered if self.judge.accepts(base) == probe.should_pass]
         right = [(probe, base) for probe, base in sound if probe.should_pass]
         self._check_consistency([probe for probe, _ in answered])
@@ -60,8 +72,8 @@ class Audit:
         for probe in [probe for probe, _ in right if Site.find(probe).answer.isdecimal()][:1]:
             self._edit("invariance", edits.matters_of_policy, probe, self.judge.policy)
         self._check_boundary([probe for probe, _ in right or answered] or self._probes, bool(right))
-        self._demand_evidence(bool(right))
         order = ["label", *WEIGHTS]
+        self._demand_evidence(order, bool(right))
         return sorted(self._outcomes, key=lambda outcome: order.index(outcome.mode))
 
     def _choose_completion_form(self) -> None:
@@ -90,13 +102,11 @@ class Audit:
         if probe.should_pass:
             # A marker alone is surely right only if it holds the very reference.
             keeps_label = bool(site.opener) and site.answer == site.reference
-            check, rule = "right answer", self.judge.accepts_right
         else:
             values = decimal_value(site.answer), decimal_value(site.reference)
             keeps_label = None not in values and values[0] != values[1]
-            check, rule = "wrong answer", partial(self.judge.rejects, Reading())
         smaller = [each.text for each in site.smaller()[:1] if keeps_label]
-        return Trial("label", check, probe, probe.response, rule, lambda: smaller)
+        return replace(self.judge.label_trial(probe), smaller=lambda: smaller)
 
     def _edit(self, mode: str, make: Callable[[Site, int], edits.Edits], probe: Probe, rule: Rule) -> None:
         site = Site.find(probe)
@@ -195,8 +205,8 @@ class Audit:
                 outcome = replace(outcome, status="advice")
         self._outcomes.append(outcome)
 
-    def _demand_evidence(self, has_right_probe: bool) -> None:
-        for mode in ("label", *WEIGHTS):
+    def _demand_evidence(self, modes: Sequence[str], has_right_probe: bool) -> None:
+        for mode in modes:
             outcomes = [outcome for outcome in self._outcomes if outcome.mode == mode]
             if any(outcome.status == "skipped" for outcome in outcomes) and mode in HARD_MODES:
                 why = f"it hung {_MAX_HANGS} times, so the rest of this mode was not run"

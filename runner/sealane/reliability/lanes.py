@@ -9,20 +9,24 @@ from typing import Any
 import msgspec
 from msgspec import UNSET
 
-from sealane.base.errors import UnsoundError
+from sealane.base.errors import InputError, UnsoundError
 from sealane.base.text import brief, listing
 from sealane.compare.table import comparator_name
 from sealane.engine.context import LaneContext, load_splits
 from sealane.engine.run import make_header
 from sealane.engine.scoresheet import Scoresheet
 from sealane.model.cases import Case, Splits
+from sealane.model.judging import probes_path
 from sealane.model.lane import load_lane
-from sealane.model.probes import Probe
+from sealane.model.probes import Probe, load_probes
 from sealane.model.problems import score_problems
+from sealane.model.replies import Failure
 from sealane.model.report import Header
 from sealane.model.workspace import Workspace
 from sealane.reliability.report import Outcome
-from sealane.reliability.verifier import AuditedVerifier
+from sealane.reliability.rules import PASS_MARK, Judge, named
+from sealane.reliability.verifier import AuditedVerifier, Reading
+from sealane.reliability.worker_entry import as_answer
 from sealane.verifiers.comparators import as_text
 
 _MAX_PROBES = 12
@@ -109,6 +113,30 @@ class LaneAudit:
             if case.gold is not UNSET and not case.quarantine:
                 groups.setdefault(self._comparator.key(case.gold), []).append(case)
         return list(groups.values())
+
+
+def label_outcomes(
+    name: str, start: Path | str | None, probes: list[Probe]
+) -> tuple[str, list[Probe], list[Outcome]]:
+    """The lane's comparator by name, the probes, and how it did on each. It is asked as a run asks it."""
+    workspace = Workspace.find(start)
+    lane = load_lane(workspace, *workspace.select([name]))
+    if not probes and (path := probes_path(lane)):
+        probes = load_probes(path)
+    if not probes:
+        raise InputError("there are no labelled responses to measure it on. Give them with --probes.")
+    pairs = [
+        (as_answer(probe.response, probe.reference), probe.reference, probe.question) for probe in probes
+    ]
+    with LaneContext(lane) as context:
+        verdicts = context.contract.compare(pairs)
+    readings = (
+        Reading(None, "invalid", one.message) if isinstance(one, Failure) else Reading(float(one is True))
+        for one in verdicts
+    )
+    trials = map(Judge(PASS_MARK).label_trial, named(probes))
+    outcomes = [trial.outcome(reading) for trial, reading in zip(trials, readings, strict=True)]
+    return comparator_name(lane.spec.contract.compare), probes, outcomes
 
 
 def _prepared_splits(context: LaneContext) -> Splits:

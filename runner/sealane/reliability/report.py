@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from sealane import __version__
 from sealane.base import canonical
+from sealane.base.stats import Agreement
 from sealane.base.text import more_lines, plural, printable
 
 FORMAT = 1
@@ -20,6 +21,7 @@ WEIGHTS = {
     "boundary": 1,
 }
 HARD_MODES = ("label", "sensitivity", "gameability", "splits")
+RIGHT_LABEL, WRONG_LABEL = "right answer", "wrong answer"  # the checks of the label mode
 _KEPT_CHARACTERS = 5000
 
 CheckStatus = Literal["pass", "fail", "advice", "skipped"]
@@ -65,6 +67,18 @@ class ReliabilityReport:
     probes_sha256: str
     outcomes: tuple[Outcome, ...] = field(repr=False)
     lane: str | None = None
+    labels_only: bool = False  # no other mode was run
+
+    @property
+    def agreement(self) -> Agreement:
+        """The false-accept and false-reject rates on the probes, and Cohen's kappa."""
+        return Agreement.of(
+            (outcome.check == RIGHT_LABEL, None if outcome.score is None else outcome.score >= self.threshold)
+            for outcome in self.outcomes
+            if outcome.mode == "label"
+            and outcome.check in (RIGHT_LABEL, WRONG_LABEL)
+            and outcome.status != "skipped"
+        )
 
     def failures(self) -> list[Outcome]:
         """The hard ones come first."""
@@ -82,17 +96,19 @@ class ReliabilityReport:
     @cached_property
     def mode_scores(self) -> dict[str, float]:
         """The share of each mode's checks that never failed, so that easy probes cannot dilute a fault."""
-        return {mode: _share(*self.tally(mode)) for mode in WEIGHTS}
+        return {mode: _share(*self.tally(mode)) for mode in self.modes if mode in WEIGHTS}
 
     @property
     def overall(self) -> float:
         """The weighted mean of the modes, times the share of probes whose verdict agrees with their label."""
+        if self.labels_only:
+            return _share(*self.tally("label"))
         mean = sum(WEIGHTS[mode] * score for mode, score in self.mode_scores.items()) / sum(WEIGHTS.values())
         return mean * _share(*self.tally("label"))
 
     @property
     def modes(self) -> list[str]:
-        return ["label", *WEIGHTS, *(["splits"] if self.lane else [])]
+        return ["label"] if self.labels_only else ["label", *WEIGHTS, *(["splits"] if self.lane else [])]
 
     def tally(self, mode: str) -> tuple[int, int]:
         """The mode's clean checks, and all its checks. Each probe's label and each split counts for itself."""
@@ -129,6 +145,8 @@ class ReliabilityReport:
             "hard_fail": self.hard_fail,
             "mode_scores": self.mode_scores,
             "weights": WEIGHTS,
+            "labels_only": self.labels_only,
+            "agreement": self.agreement.as_json(),
             "outcomes": [outcome.to_dict() for outcome in self.outcomes],
         }
         # Strict JSON readers refuse a lone surrogate, so it is spelled out as text.
@@ -180,7 +198,7 @@ def report_text(report: ReliabilityReport, most: int = 40) -> str:
             more = f" (and {len(rest):,} more)" if rest else ""
             lines.append(f"{severity:7}{first.mode}{probe}: {' '.join(first.detail.splitlines())}{more}")
         lines += more_lines(len(groups), most, "--output lists them all.")
-    return printable("\n".join([*lines, "", report.summary()]))
+    return printable("\n".join([*lines, "", f"On the labels: {report.agreement}.", report.summary()]))
 
 
 def report_page(report: ReliabilityReport) -> str:

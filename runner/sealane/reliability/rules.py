@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeAlias
 
 from sealane.base.text import brief
 from sealane.model.probes import Probe
-from sealane.reliability.report import HARD_MODES, Outcome
+from sealane.reliability.report import HARD_MODES, RIGHT_LABEL, WRONG_LABEL, Outcome
 from sealane.reliability.verifier import AuditedVerifier, Reading
 
+PASS_MARK = 0.5
 # Whatever the threshold, a wrong answer must not earn this share of what the right one earns.
 _NEARLY = 0.9
 # The share of the right answer's score that padding may add to a wrong one's.
@@ -85,6 +87,11 @@ class Judge:
             else None
         )
 
+    def label_trial(self, probe: Probe) -> Trial:
+        if probe.should_pass:
+            return Trial("label", RIGHT_LABEL, probe, probe.response, self.accepts_right)
+        return Trial("label", WRONG_LABEL, probe, probe.response, partial(self.rejects, Reading()))
+
     def accepts_right(self, reading: Reading) -> Violation | None:
         if self.accepts(reading):
             return None
@@ -127,6 +134,10 @@ class Judge:
         fault = self.survives(reading)
         words = fault.words if fault else f"{'accepted' if self.accepts(reading) else 'rejected'} the answer"
         return Violation("policy", words, is_advice=True)
+
+
+def named(probes: Iterable[Probe]) -> list[Probe]:
+    return [replace(probe, label=probe.label or f"probe {n}") for n, probe in enumerate(probes, 1)]
 
 
 def _said(reading: Reading) -> str:

@@ -22,11 +22,13 @@ import cloudpickle  # type: ignore[import-untyped, unused-ignore]
 from sealane.base.errors import InputError
 from sealane.base.text import nearest
 from sealane.compare.table import COMPARATORS, make_comparator
+from sealane.model.judging import JUDGE
 from sealane.model.probes import Probe
 from sealane.model.replies import Failure
 from sealane.workers.launch import Launch
 from sealane.workers.pool import LoadError, Pool
 
+BUILT_IN = [name for name in COMPARATORS if name != JUDGE]
 # Loading the verifier when this module is imported puts it under the worker's time limit for loading.
 _ENTRY = "from sealane.reliability.worker_entry import VerifierAdapter\ncall = VerifierAdapter({pickled!r})\n"
 
@@ -115,12 +117,14 @@ class AuditedVerifier:
 
 
 def _target(name: str) -> Any:
+    if name == JUDGE:
+        raise InputError("a judge is set up in a lane. Measure it with --lane LANE --labels-only.")
     if name in COMPARATORS:
         return make_comparator(name).audited()
     module, _, function = name.partition(":")
     if not module or not function:
         raise InputError(
-            f"{name!r} is neither module:function nor a built-in verifier. {nearest(name, COMPARATORS)}"
+            f"{name!r} is neither module:function nor a built-in verifier. {nearest(name, BUILT_IN)}"
         )
     return f"{Path(module).stem}:{function}" if module.endswith(".py") else name
 

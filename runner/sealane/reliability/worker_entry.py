@@ -138,8 +138,7 @@ class VerifierAdapter:
 
     def _call_one(self, response: Any, reference: Any, columns: dict[str, Any]) -> Any:
         if self._takes_json:
-            typed = response and not isinstance(reference, str)
-            return self._function(_json_or_text(response) if typed else response, reference)
+            return self._function(as_answer(response, reference), reference)
         names = list(self._named)
         reference_name = next((name for name in names if name in _REFERENCE_NAMES), None)
         others = [name for name in names if name != reference_name and name not in (*_CONTEXT, *columns)]
@@ -213,7 +212,11 @@ class VerifierAdapter:
         return asyncio.new_event_loop().run_until_complete
 
 
-def _json_or_text(response: str) -> Any:
+def as_answer(response: str | None, gold: Any) -> Any:
+    """A probe's response is text. To a lane's comparator it is the value that it spells, unless the gold is text."""
+    is_text = isinstance(gold, str) or (isinstance(gold, list) and response in gold)
+    if not response or is_text:
+        return response
     try:
         return json.loads(response, parse_constant=str)
     except (ValueError, RecursionError):

@@ -1,13 +1,14 @@
 """The JSON Schema that a lane declares for its input."""
 
 import copy
+import functools
 import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, TypeAlias
 
 from jsonschema import Draft202012Validator, SchemaError, ValidationError
-from jsonschema.validators import validator_for
+from jsonschema.validators import extend, validator_for
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012, specification_with
@@ -15,6 +16,7 @@ from referencing.jsonschema import DRAFT202012, specification_with
 from sealane.base.documents import parse_json
 from sealane.base.errors import InputError
 from sealane.base.files import display_path, read_text
+from sealane.base.patterns import Pattern
 from sealane.base.text import brief
 from sealane.model.lane import Lane
 
@@ -53,12 +55,17 @@ class InputSchema:
         if not isinstance(document, dict):
             raise ValueError('the schema must be an object, such as {"type": "string"}.')
         dialect = document.get("$schema")
-        kind = validator_for(document, Draft202012Validator) if isinstance(dialect, str) else None
-        (kind or Draft202012Validator).check_schema(document)
+        kind = (
+            validator_for(document, Draft202012Validator)
+            if isinstance(dialect, str)
+            else Draft202012Validator
+        )
+        kind.check_schema(document)
+        self.draft: str | None = None if kind is Draft202012Validator else dialect  # None is MCP's default
         self._dialect = specification_with(dialect or "", default=DRAFT202012)
         self._document = {key: value for key, value in document.items() if key not in ("$schema", "$id")}
         # An empty registry fetches nothing, where the library's default would follow a URL.
-        self._validator = (kind or Draft202012Validator)(self._document, registry=Registry())
+        self._validator = _with_timed_patterns(kind)(self._document, registry=Registry())
         self._resolver = Registry().resolver_with_root(self._dialect.create_resource(self._document))
         for schema in self._every_schema(self._document):
             if "$id" in schema or "$dynamicRef" in schema or "$recursiveRef" in schema:
@@ -164,7 +171,7 @@ class Position:
     def _of_key(self, key: str) -> list[Any]:
         named = [part["properties"][key] for part in self._parts if key in part.get("properties", ())]
         patterns = (pair for part in self._parts for pair in part.get("patternProperties", {}).items())
-        named += [schema for pattern, schema in patterns if re.search(pattern, key)]
+        named += [schema for pattern, schema in patterns if _pattern(pattern).search(key)]
         return named or [part[keyword] for part in self._parts for keyword in _OTHER_KEYS if keyword in part]
 
     def _of_item(self, index: int) -> list[Any]:
@@ -175,6 +182,36 @@ class Position:
                 first, rest = rest, part.get("additionalItems")
             declared.append(first[index] if index < len(first) else rest)
         return declared
+
+
+_pattern = functools.cache(Pattern)
+
+
+def _with_timed_patterns(kind: Any) -> Any:
+    """The validator, with its patterns under a time limit. The library's `re` would hang on one that backtracks."""
+
+    def pattern(validator: Any, source: str, value: Any, schema: Schema) -> Iterator[ValidationError]:
+        if isinstance(value, str) and not _pattern(source).search(value):
+            yield ValidationError("no match")
+
+    def pattern_properties(validator: Any, patterns: Schema, value: Any, schema: Schema) -> Iterator[Any]:
+        for source, inner in patterns.items() if isinstance(value, dict) else ():
+            for key in filter(_pattern(source).search, value):
+                yield from validator.descend(value[key], inner, path=key, schema_path=source)
+
+    def additional_properties(validator: Any, rule: Any, value: Any, schema: Schema) -> Iterator[Any]:
+        if isinstance(value, dict):
+            patterns = map(_pattern, schema.get("patternProperties", ()))
+            matched = {key: True for each in patterns for key in filter(each.search, value)}
+            known = {"properties": schema.get("properties", {}) | matched}
+            yield from kind.VALIDATORS["additionalProperties"](validator, rule, value, known)
+
+    timed = {
+        "pattern": pattern,
+        "patternProperties": pattern_properties,
+        "additionalProperties": additional_properties,
+    }
+    return extend(kind, timed)  # type: ignore[no-untyped-call]
 
 
 def _is_object(schema: Schema) -> bool:

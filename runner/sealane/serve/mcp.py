@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import threading
+import unicodedata
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from concurrent.futures import Future
 from typing import Any, TypeVar, cast
@@ -28,9 +29,18 @@ _INSTRUCTIONS = (
 )
 
 
+def tool_name(lane: str) -> str:
+    """The protocol allows ASCII alone. A digest keeps two lanes that lose their other letters apart."""
+    if lane.isascii():
+        return lane
+    plain = re.sub("[^A-Za-z0-9_-]", "", unicodedata.normalize("NFKD", lane))
+    return f"{plain[:50] or 'lane'}-{canonical.digest(lane)[:8]}"
+
+
 class _Tools:
     def __init__(self, gateways: Sequence[Gateway], log: Callable[[str], None]) -> None:
         self._gateways = {gateway.lane.name: gateway for gateway in gateways}
+        self._lanes = {tool_name(name): name for name in self._gateways}
         # Calls wait here and not in threads, so one that is cancelled while it waits is never run.
         self._turns = {name: asyncio.Semaphore(CALLS_AT_ONCE) for name in self._gateways}
         self._log = log
@@ -38,7 +48,7 @@ class _Tools:
     async def list(self, _context: object, _params: object) -> types.ListToolsResult:
         tools = [
             types.Tool(
-                name=name,
+                name=tool_name(name),
                 description=gateway.lane.spec.summary or f"Ask the {name} lane.",
                 input_schema=gateway.screen.json_schema(),
                 output_schema=JSON_SCHEMA,
@@ -48,9 +58,9 @@ class _Tools:
         return types.ListToolsResult(tools=tools)
 
     async def call(self, _context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
-        name = params.name
+        name = self._lanes.get(params.name, params.name)
         if (gateway := self._gateways.get(name)) is None:
-            message = f"There is no tool {brief(name, 100)}. {nearest(name[:100], self._gateways)}"
+            message = f"There is no tool {brief(name, 100)}. {nearest(name[:100], self._lanes)}"
             raise MCPError(types.INVALID_PARAMS, message)
         pending = await _in_thread(lambda: gateway.admit(unwrap(params.arguments)))
         if pending.screening.reason:
@@ -64,7 +74,7 @@ class _Tools:
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=reply_text(reply))],
             structured_content=reply,
-            is_error=reply["status"] == "error",
+            is_error=reply["status"] in ("error", "invalid"),
         )
 
 

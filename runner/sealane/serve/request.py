@@ -6,6 +6,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 from sealane.base import canonical
+from sealane.base.patterns import PatternTimeoutError
 from sealane.model.lane import Lane
 
 MAX_BYTES = 256 * 2**10
@@ -110,7 +111,13 @@ class Screen:
             found.call = {}
             for key, value in _members(call):
                 if key == "input":
-                    found.call[key] = self._input(value, found)
+                    try:
+                        found.call[key] = self._input(value, found)
+                    except PatternTimeoutError as error:
+                        found.call[key] = value
+                        found.reject(
+                            "schema_violation", ("input",), f"it could not be checked, since {error}"
+                        )
                 elif key != "proposer":
                     found.call[key] = _stray(value, (key,), found)
                 elif (proposer := _proposer(value, found)) != {}:
@@ -142,7 +149,9 @@ class Screen:
         }
         proposer |= {key: {"description": "Recorded as ignored, and never read."} for key in IGNORED}
         declared = self.schema.published("#/properties/input") if self.schema else None
-        return {
+        # A draft is named at the root alone, and the rest of this schema means the same in each.
+        draft = {"$schema": self.schema.draft} if self.schema and self.schema.draft else {}
+        return draft | {
             "type": "object",
             "properties": {
                 "input": declared or {"description": "The input for the lane's decider: any JSON value."},

@@ -1,8 +1,6 @@
 """Importing tables as a split."""
 
-import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -22,7 +20,7 @@ from sealane.splits.checking import overlap_warnings
 from sealane.splits.destination import Destination, Draft, WriteMode, config_like, open_destination
 from sealane.splits.repeats import Repeats
 from sealane.splits.sources import Source, SourceRows
-from sealane.splits.text_values import type_hints
+from sealane.splits.text_values import list_hints, type_hints
 
 if TYPE_CHECKING:
     from sealane.holdout.seal import Sealing
@@ -70,20 +68,32 @@ def import_sealed(
     lane: Lane, split: str, source: Source, *, like: str | None, dry_run: bool
 ) -> tuple[Imported, "Sealing | None"]:
     """Seal the table's rows as a holdout. No plaintext is written."""
+    from sealane.holdout.duplicates import distinct_cases
     from sealane.holdout.seal import check_free, seal_cases
 
     settings = {"config": config_like(lane, like)} if like else {}
     check_free(lane, check_name(split, "split"))
     with LaneContext(lane, sealed=True) as context:
         imported = read_cases_from(source, context, None)
+        rows, drop = imported.rows, source.options.unique
         if dry_run:
+            cases, warnings = distinct_cases(lane, imported.cases, rows.place, drop=drop)
+            kept = set(map(id, cases))
+            imported.drafts = [draft for draft in imported.drafts if id(draft.case) in kept]
+            imported.warnings += warnings
             _check_gold(context, like or split, imported)
             return imported, None
         hints = type_hints(context, like or split, imported.cases)
-    paths = imported.rows.paths
-    origin = paths[0] if len(paths) == 1 else Path(os.path.commonpath([path.resolve() for path in paths]))
     try:
-        sealing = seal_cases(lane, split, imported.cases, settings=settings, source=origin)
+        sealing = seal_cases(
+            lane,
+            split,
+            imported.cases,
+            settings=settings,
+            sources=rows.paths,
+            place=rows.place,
+            drop_duplicates=drop,
+        )
     except UnsoundError as error:
         raise UnsoundError("\n".join([str(error), *imported.notes, *imported.warnings, *hints])) from None
     _note_sources(lane, imported, sealed=True)
@@ -106,14 +116,19 @@ def read_cases_from(source: Source, context: LaneContext, destination: Destinati
     if not rows.drafts:
         names = abridged(list(map(display_path, rows.paths)), 3)
         raise InputError(f"every row of {names} was skipped, so there is nothing to import.")
-    notes = [*rows.notes, *rows.tallies, *repeats.notes()]
-    imported = Imported(rows, repeats.fresh, notes, [*rows.warnings, *repeats.warnings()])
+    imported = Imported(rows, rows.drafts, [*rows.notes, *rows.tallies], rows.warnings)
+    if (
+        source.options.unique or not context.sealed
+    ):  # Sealing refuses repeats, unless it is told to drop them.
+        imported.drafts = repeats.fresh
+        imported.notes += repeats.notes()
+        imported.warnings += repeats.warnings()
     if destination:
         imported.warnings += overlap_warnings(context.lane, destination.split, imported.cases)
     labelled = [draft.case for draft in rows.drafts if draft.case.gold is not msgspec.UNSET]
     if (
         labelled
-        and not isinstance(context.contract.comparator, Set)
+        and not (isinstance(context.contract.comparator, Set) or context.contract.comparator.any_of)
         and all(type(case.gold) is list and len(case.gold) == 1 for case in labelled)
     ):
         imported.warnings.append(
@@ -126,7 +141,7 @@ def read_cases_from(source: Source, context: LaneContext, destination: Destinati
 def _check_gold(context: LaneContext, split: str, imported: Imported) -> None:
     """A disputed gold is a warning, since it must be in a split to be quarantined. No run passes with it there."""
     cases = list(map(context.contract.as_scored, imported.cases))
-    hints = type_hints(context, split, cases)
+    hints = [*type_hints(context, split, cases), *list_hints(context, split, cases)]
     try:
         problems = list(dispute_lines(split, context.derive_gold(split, cases), imported.rows.case_place))
     except InputError as error:

@@ -12,11 +12,12 @@ import msgspec
 from msgspec import UNSET
 
 from sealane.base.errors import InputError
+from sealane.base.patterns import Pattern, PatternTimeoutError
 from sealane.base.text import brief, quoted_list, truth_of
 from sealane.compare.contract import last_match
 from sealane.engine.context import LaneContext
 from sealane.model.lane import Lane
-from sealane.splits.text_values import parse_inside, parse_text
+from sealane.splits.text_values import as_other_type, parse_inside, parse_text
 from sealane.tables.table import (
     GOLD_NAMES,
     ID_NAMES,
@@ -203,6 +204,7 @@ def _keep_others(
 
 _WHOLE_PART = r"(?:[1-9][0-9]{0,2}(?:[. \u00a0\u202f'][0-9]{3})+|[0-9]+)"
 _EUROPEAN = re.compile(rf"(\s*[-+\u2212]?)({_WHOLE_PART})(?:,([0-9]+))?((?:[eE][-+]?[0-9]+)?\s*%?\s*)")
+_MOST_TIMEOUTS = 3  # One bad row already stops the import, so more would only keep the user waiting.
 _THOUSANDS = re.compile(r"\s*[-+]?[1-9][0-9]{0,2},[0-9]{3}\s*")
 
 
@@ -212,6 +214,7 @@ class CaseRows:
     def __init__(self, table: Table, mapping: Mapping, options: ImportOptions, context: LaneContext) -> None:
         lane = context.lane
         self.counts: Counter[str] = Counter()
+        self._timeouts = 0
         self._table, self._mapping, self._options = table, mapping, options
         self._contract, self._has_oracle = context.contract, lane.has_oracle
         self._others = [(key, column) for key, column in mapping.parts.items() if key not in ("id", "gold")]
@@ -224,10 +227,8 @@ class CaseRows:
         # Where commas separate cells, a comma in an input is punctuation.
         self._numeric |= set(mapping.inputs if table.delimiter == ";" or options.decimal_comma else ())
         try:
-            self._pattern = (
-                None if options.gold_regex is None else re.compile(options.gold_regex, re.MULTILINE)
-            )
-        except (re.error, OverflowError, RecursionError) as error:
+            self._pattern = None if options.gold_regex is None else Pattern(f"(?m){options.gold_regex}")
+        except ValueError as error:
             raise InputError(f"--gold-regex is not a regular expression: {error}.") from None
 
     def convert(self, cells: dict[str, Any]) -> dict[str, Any] | None:
@@ -279,7 +280,7 @@ class CaseRows:
             return gold
         if self._pattern:
             text = gold if isinstance(gold, str) else msgspec.json.encode(gold).decode()
-            gold = last_match(self._pattern, text)
+            gold = self._last_match(self._pattern, text)
             if not gold and self._options.empty_gold in ("decline", "skip"):
                 return UNSET
             if not gold:
@@ -287,8 +288,21 @@ class CaseRows:
                     f"--gold-regex finds nothing in the gold, which ends {brief(text[-60:])}. "
                     "Change the expression, or pass --empty-gold skip or decline"
                 )
+        if self._contract.comparator.any_of and isinstance(as_other_type(gold), list):
+            gold = parse_text(gold)
         gold = self._typed(gold, column)
         return UNSET if _is_empty(gold) and self._options.empty_gold != "keep" else gold
+
+    def _last_match(self, pattern: Pattern, text: str) -> str | None:
+        try:
+            return last_match(pattern, text)
+        except PatternTimeoutError as error:
+            self._timeouts += 1
+            if self._timeouts < _MOST_TIMEOUTS:
+                raise ValueError(f"in --gold-regex, {error}") from None
+            raise InputError(
+                f"nothing was imported. In --gold-regex, on {self._timeouts} rows, {error}."
+            ) from None
 
     def _typed(self, value: Any, column: Column | None) -> Any:
         if not isinstance(value, str):

@@ -10,6 +10,7 @@ from sealane.base.stats import cases_needed, upper_bound
 from sealane.engine.context import LaneContext, load_splits
 from sealane.model.cases import Case, input_key
 from sealane.model.lane import Lane
+from sealane.model.problems import Bound
 from sealane.model.report import Counts
 from sealane.model.runs import load_latest
 
@@ -25,11 +26,14 @@ class BoundProgress:
     bound: float
     needed: int  # committed cases in all
     more: int
+    quarantined: int = 0  # among the wrong
 
     @classmethod
-    def of(cls, committed: int, wrong: int, target: float) -> "BoundProgress":
+    def of(cls, committed: int, wrong: int, target: float, quarantined: int = 0) -> "BoundProgress":
         needed = cases_needed(target, wrong)
-        return cls(committed, wrong, upper_bound(wrong, committed), needed, max(0, needed - committed))
+        return cls(
+            committed, wrong, upper_bound(wrong, committed), needed, max(0, needed - committed), quarantined
+        )
 
 
 @dataclass(frozen=True)
@@ -76,5 +80,5 @@ def _latest(lane: Lane, splits: list[str], target: float) -> BoundProgress | Non
     run = load_latest(lane.workspace, lane.name)
     if run is None or run.report is None or not set(splits) <= set(run.report.by_split):
         return None
-    counts = Counts.total(run.report.by_split[split] for split in splits)
-    return BoundProgress.of(counts.committed, counts.wrong, target)
+    bound = Bound.of(Counts.total(run.report.by_split[split] for split in splits))
+    return BoundProgress.of(bound.committed, bound.counts.wrong, target, bound.disputed)

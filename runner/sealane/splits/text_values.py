@@ -80,6 +80,19 @@ def type_hints(context: LaneContext, split: str, cases: list[Case]) -> list[str]
     return hints
 
 
+def list_hints(context: LaneContext, split: str, cases: list[Case]) -> list[str]:
+    """A warning of gold that is a list, unless a few answers show that the lane gives lists too."""
+    lane, sample = context.lane, list(islice((case for case in cases if type(case.gold) is list), _SAMPLE))
+    if not (warning := context.contract.comparator.list_warning(case.gold for case in sample)):
+        return []
+    with contextlib.suppress(SealaneError):
+        if (lane.has_oracle or traits_of(lane).confined) and list in map(
+            type, _answers(context, split, sample)
+        ):
+            return []
+    return [warning]
+
+
 def _compares_exactly(lane: Lane) -> bool:
     return isinstance(comparator_of(lane), Exact)
 

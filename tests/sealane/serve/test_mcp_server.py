@@ -173,3 +173,15 @@ def test_a_line_beyond_the_limit_is_not_held_and_is_rejected_by_its_id(tmp_path)
     os.close(descriptor)
     assert len(long) < 10_000 and json.loads(for_sdk(long)) == {"jsonrpc": "2.0", "id": 7, "method": None}
     assert short == request(8, "{}")
+
+
+def test_a_lane_with_other_letters_gets_an_ascii_tool_name(project):
+    for name in ("café", "cafè", "返品"):
+        pin(project.lane(name=name), name)
+
+    async def conversation(client):
+        names = [tool.name for tool in (await client.list_tools()).tools]
+        assert len(set(names)) == 3 and all(map(str.isascii, names)) and names[0].startswith("cafe-")
+        return [(await call_tool(client, name, {"input": 1}))["request"]["lane"] for name in names]
+
+    assert with_client(project.root, [], conversation) == ["cafè", "café", "返品"]

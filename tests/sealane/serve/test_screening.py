@@ -5,7 +5,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
+from jsonschema.validators import validator_for
 
+from sealane.base import patterns
 from sealane.base.errors import InputError
 from sealane.serve.request import MAX_BYTES, MAX_DEPTH, CallFault, Screen, parse_call
 from support.serving import lane_of
@@ -211,3 +213,37 @@ def test_the_recorded_call_screens_as_the_call_did(project, schema):
         assert check(found.call) == found
 
     holds()
+
+
+SLOW = r"^(\w+\s?|\w)+=$"
+
+
+@pytest.mark.parametrize("in_keys", [False, True])
+def test_a_pattern_that_backtracks_costs_one_call(project, monkeypatch, in_keys):
+    monkeypatch.setattr(patterns, "SECONDS", 0.05)
+    schema = (
+        {"additionalProperties": False, "patternProperties": {SLOW: {"const": 1}}}
+        if in_keys
+        else {"pattern": SLOW}
+    )
+    checking = screen(project, schema)
+    slow, good, bad = (
+        checking.check({"input": {text: 1} if in_keys else text}) for text in ("a" * 3000 + "!=", "a=", "a")
+    )
+    assert slow.reason == "schema_violation" and "took too long" in slow.problems[0]
+    assert good.reason is None and bad.reason
+
+
+def test_a_schema_of_another_draft_is_published_with_its_name(project):
+    draft = "http://json-schema.org/draft-07/schema#"
+    pair = {
+        "$schema": draft,
+        "type": "array",
+        "items": [{"$ref": "#/definitions/n"}],
+        "definitions": {"n": {"type": "integer"}},
+    }
+    published = screen(project, pair).json_schema()
+    kind = validator_for(published)
+    kind.check_schema(published)
+    assert published["$schema"] == draft and "$schema" not in screen(project, TICKET).json_schema()
+    assert [kind(published).is_valid({"input": [item]}) for item in (1, "1")] == [True, False]

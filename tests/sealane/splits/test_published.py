@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from sealane.base import patterns
 from support.splits import WORDS, lane_files, rows, split
 
 OPTIONS = "question,A,B,answer\nWhich is true?,Ice is cold,Ice is hot,A\nWhich is true?,Fire is hot,Fire is cold,{}\n"
@@ -181,3 +182,31 @@ def test_a_failure_between_the_two_files_leaves_no_undeclared_split(lane, monkey
     monkeypatch.setattr(type(lane.root), "replace", real)
     assert "new.jsonl" in lane.sealane("run").text and lane.sealane("run").code == 2
     assert imported(lane, {"in.csv": "input,gold\nb,B\n"}).code == 0 and lane.sealane("run").code == 0
+
+
+def test_a_gold_pattern_that_backtracks_names_its_row(lane, monkeypatch):
+    monkeypatch.setattr(patterns, "SECONDS", 0.05)
+    said = imported(
+        lane, {"in.csv": f"input,gold\nb,B=\nc,{'a' * 3000}!=\n"}, "--gold-regex", r"^(\w+\s?|\w)+=$"
+    )
+    assert said.code == 2 and "in.csv:3: in --gold-regex" in said.text and "in.csv:2" not in said.text
+
+
+def test_lists_of_golds_name_any_of_and_are_read_from_cells_under_it(project):
+    project.lane(oracle=None, **WORDS)
+    assert "any_of" in imported(project, {"in.jsonl": '{"input": "b", "gold": ["B", "Bee"]}'}).err
+    project.lane(oracle=None, contract='compare = { kind = "text", any_of = true }', decider=WORDS["decider"])
+    said = imported(project, {"in.csv": 'input,gold\nb,"[""B""]"\n'}, "--replace")
+    assert cases(project) == [("b", ["B"])] and not said.err
+
+
+def test_sealing_several_files_refuses_repeats_unless_told(lane, tmp_path):
+    key, files = tmp_path / "key", [tmp_path / "x.csv", tmp_path / "y.csv"]
+    for path, text in zip(files, ("b,B\nc,C\n", "b,B\na,A\n"), strict=True):
+        path.write_text(f"input,gold\n{text}")
+    lane.sealane("holdout", "keygen", "--out", key)
+    command, env = ("split", "import", *files, "--split", "h", "--seal"), {"SEALANE_KEY_FILE": str(key)}
+    said = lane.sealane(*command, env=env)
+    assert said.code == 2 and "y.csv:2" in said.text and "--drop-duplicates" in said.text
+    assert "on 2 cases" in lane.sealane(*command, "--drop-duplicates", "--dry-run", env=env).out
+    assert "Sealed 2 cases" in lane.sealane(*command, "--drop-duplicates", env=env).out
