@@ -1,6 +1,7 @@
 """Choosing a confidence threshold on one split, and judging it on others that had no say in it."""
 
 import dataclasses
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -125,7 +126,7 @@ def calibrate(
     point = certify(curve, max_risk) if max_risk else next((p for p in reversed(curve) if not p.wrong), None)
     if point is None:
         return _uncertified(outcome, len(tuning_rows)) if max_risk else _surest_is_wrong(outcome, tuning_rows)
-    threshold = point.threshold
+    threshold = _with_margin(point, curve) if max_risk else point.threshold
     wrong = [row for row in rows if _at(threshold, row).outcome == "wrong"]
     outcome = dataclasses.replace(
         outcome,
@@ -144,6 +145,16 @@ def calibrate(
         reason = f"at the threshold {threshold} no new case of {' or '.join(others)} is answered, which proves nothing"
         return dataclasses.replace(outcome, reasons=[reason])
     return outcome
+
+
+def _with_margin(point: RiskPoint, curve: list[RiskPoint]) -> float:
+    """A hair below the point's confidence, whose last digits may differ on another CPU. The same cases pass it."""
+    least = point.threshold
+    if least == float(f"{least:.6g}"):  # It was rounded already.
+        return least
+    below = next((other.threshold for other in curve if other.threshold < least), -math.inf)
+    lowered = least - min((least - below) / 2, 1e-5 * abs(least))
+    return lowered if lowered > below else least
 
 
 def _with_disputes_as_wrong(rows: list[Row], run: Run) -> Iterator[Row]:

@@ -115,3 +115,11 @@ def test_plain_calibration_states_its_odds_and_stores_the_run_behind_its_figures
         "dev",
         figures["reported_on"]["upper_bound"],
     )
+
+
+def test_a_certified_threshold_survives_noise_in_the_last_digits(project):
+    make(project, dev=[False] * 40)
+    project.replace("lanes/demo/out.jsonl", "0.961", "0.9610001234")
+    project.ok("calibrate", "demo", "--max-risk", "0.1", "--write")
+    project.replace("lanes/demo/out.jsonl", "0.9610001234", "0.9609991234")
+    assert project.ok("run", "--json").lane["counts"]["correct"] == 40
