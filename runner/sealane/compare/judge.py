@@ -26,6 +26,4 @@ class Judge(Comparator, frozen=True, kw_only=True):
         return [Path(__file__).with_name("judge_prompt.py")]
 
     def audited(self) -> Callable[[Any, Any], Any]:
-        raise InputError(
-            "a judge is measured by each run of its lane. Give it `probes` in [contract.compare]."
-        )
+        raise InputError("a judge is measured on labelled answers alone. Pass --labels-only.")

@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 
 _PLACE = ("contract", "compare")
 _PLACEHOLDER = placeholder_pattern("input", "gold", "answer")
-_QUESTION_COLUMNS = ("input", "question", "prompt")
 _STAGE = "judge"
 _MIN_SECONDS = 30  # The decider's timeout may be short, since a decider may be quick.
 
@@ -50,6 +49,7 @@ class LaneJudge:
         self._usage = Counter[str]()
         self._cleanup = contextlib.ExitStack()
         self._cleanup.callback(self._recorder.close)
+        self._unanswered: list[Failure] | None = None  # a list while the probes are being asked
         self.agreement: Agreement | None = None
         self.remarks: list[str] = []
         for entry in context.journal.recall(_STAGE, {}).values():
@@ -77,7 +77,10 @@ class LaneJudge:
         return self._recorder.recording(recording)
 
     def verdicts(self, pairs: Sequence[Pair]) -> list[Verdict]:
-        return [one if isinstance(one, Failure) else _verdict(one) for one in self._replies(pairs, "judge")]
+        replies = self._replies(pairs)
+        if self._unanswered is not None:
+            self._unanswered += [reply for reply in replies if isinstance(reply, Failure)]
+        return [reply if isinstance(reply, Failure) else _verdict(reply) for reply in replies]
 
     def measure(self) -> None:
         """Put the lane's probes to the judge. A sealed run releases no such figure, so it asks for none."""
@@ -85,47 +88,42 @@ class LaneJudge:
         if path is None or self._context.sealed:
             return
         probes = load_probes(path)
-        questions = [
-            next((probe.columns[name] for name in _QUESTION_COLUMNS if name in probe.columns), None)
-            for probe in probes
-        ]
-        pairs = [
-            (probe.response, probe.reference, "(not given)" if question is None else question)
-            for probe, question in zip(probes, questions, strict=True)
-        ]
-        # An unclear verdict is kept here, since asking until it is clear would flatter the judge.
-        replies = self._replies(pairs, "judge's probes", keep_unclear=True)
-        verdicts = [reply if isinstance(reply, Failure) else _verdict(reply) for reply in replies]
+        pairs = [(probe.response, probe.reference, probe.question) for probe in probes]
+        self._unanswered = unanswered = list[Failure]()
+        try:  # Through the comparator, since under `any_of` a wrong answer gets a chance for each gold.
+            verdicts = self._context.contract.comparator.verdicts(pairs, self._context)
+        finally:
+            self._unanswered = None
         self.agreement = Agreement.of(
             (probe.should_pass, None if isinstance(verdict, Failure) else verdict is True)
             for probe, verdict in zip(probes, verdicts, strict=True)
         )
         self.remarks.append(f"The judge on {plural(len(probes), 'probe')}: {self.agreement}.")
-        if failures := [reply for reply in replies if isinstance(reply, Failure)]:
+        if unanswered:
             self._context.warnings.append(
-                f"{plural(len(failures), 'probe')} got no verdict, which counts against the judge. "
-                f"The first: {failures[0].message}"
+                f"{plural(len(unanswered), 'probe')} got no verdict, which counts against the judge. "
+                f"The first: {unanswered[0].message}"
             )
-        if bare := questions.count(None):
+        if bare := sum(probe.question == "(not given)" for probe in probes):
             self._context.warnings.append(
                 f'{plural(bare, "probe")} in {display_path(path)} had no "input", so the judge was measured '
                 "without the question that it sees in a run."
             )
 
-    def _replies(
-        self, pairs: Sequence[Pair], stage: str, *, keep_unclear: bool = False
-    ) -> list[Entry | Failure]:
+    def _replies(self, pairs: Sequence[Pair]) -> list[Entry | Failure]:
+        is_probing = self._unanswered is not None
         chats = [self._chat(*pair) for pair in pairs]
-        replies = {at: chat for at, chat in enumerate(chats) if isinstance(chat, Failure)}
-        outcomes: dict[int, Entry | Failure] = dict(replies)
-        positions = [at for at in range(len(chats)) if at not in replies]
-        for start, some in self._stream([chats[at] for at in positions], keep_unclear):
+        outcomes: dict[int, Entry | Failure] = {
+            at: chat for at, chat in enumerate(chats) if isinstance(chat, Failure)
+        }
+        positions = [at for at in range(len(chats)) if at not in outcomes]
+        for start, some in self._stream([chats[at] for at in positions], is_probing):
             outcomes.update(zip(positions[start : start + len(some)], some, strict=True))
             if progress := self._context.options.progress:
-                progress(self._lane.name, stage, len(outcomes), len(chats))
+                progress(self._lane.name, "probes" if is_probing else _STAGE, len(outcomes), len(chats))
         return [outcomes[at] for at in range(len(chats))]
 
-    def _stream(self, chats: list[Any], keep_unclear: bool) -> Iterator[tuple[int, list[Entry | Failure]]]:
+    def _stream(self, chats: list[Any], is_probing: bool) -> Iterator[tuple[int, list[Entry | Failure]]]:
         if self._context.sealed:
             return ((at, [outcome]) for at, outcome in (self._client.ask(chats, {}) if chats else ()))
         keys = make_keys(self._endpoint.setup(), chats, JUDGE)
@@ -137,8 +135,9 @@ class LaneJudge:
                     self._context.journal.log(_STAGE, len(self._recorder.used), [logged], {})
                 yield index, outcome
 
+        # An unclear verdict on a probe is kept, since asking until it is clear would flatter the judge.
         return self._recorder.entries(
-            keys, fetch, is_usable=lambda entry: keep_unclear or not isinstance(_verdict(entry), Failure)
+            keys, fetch, is_usable=lambda entry: is_probing or not isinstance(_verdict(entry), Failure)
         )
 
     def _chat(self, answer: Any, gold: Any, given: Any) -> list[dict[str, str]] | Failure:

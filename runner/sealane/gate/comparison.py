@@ -15,6 +15,7 @@ from sealane.base.errors import InputError, UnsoundError
 from sealane.base.stats import Agreement, paired_p_value
 from sealane.base.text import nearest, plural
 from sealane.engine.run import run_and_store
+from sealane.gate.masking import Mask
 from sealane.gate.staleness import changed_since
 from sealane.model.judging import judge_of
 from sealane.model.lane import Lane, load_lane
@@ -37,13 +38,16 @@ class Candidate:
     report: Report
     sidecar: Sidecar | None
     settings: list[str] = field(default_factory=list)
-    secret: frozenset[str] = frozenset()  # splits that were sealed after they ran
+    mask: Mask | None = None  # for a file of a lane of this workspace, whose cases may have been sealed since
+
+    def rows(self) -> Iterator[Row]:
+        return self.mask.rows(self.report) if self.mask else self.report.rows()
 
     @cached_property
     def counts(self) -> Counts:
-        return Counts.total(
-            counts for split, counts in self.report.by_split.items() if split not in self.secret
-        )
+        counts = Counts()
+        counts.add(self.rows())
+        return counts
 
     @property
     def judge(self) -> Agreement | None:
@@ -56,7 +60,7 @@ class Candidate:
             row.outcome == "quarantined"
             and row.answer is not UNSET
             and row.id not in right.get(row.split, ())
-            for row in (self.report.rows() if self.counts.quarantined else ())
+            for row in (self.rows() if self.counts.quarantined else ())
         )
         return Bound.of(self.counts, disputed, self.judge).value
 
@@ -75,8 +79,8 @@ class Candidate:
     def questions(self) -> Iterator[tuple[Question, Row]]:
         """A quarantined case is in dispute, so it favours nobody."""
         seen = Counter[str]()
-        for row in self.report.rows():
-            if row.split not in self.secret and not row.quarantine:
+        for row in self.rows():
+            if not row.quarantine:
                 digest = row.question
                 seen[digest] += 1
                 yield (digest, seen[digest]), row
@@ -197,9 +201,10 @@ def _candidate(workspace: Workspace | None, lanes: list[str], name: str, options
             raise UnsoundError(f"lane {name}: {'; '.join(run.reasons)}. `sealane run {name}` says why.")
         return Candidate(name, run.report, run.sidecar)
     header, report = read_saved(Path(name))
-    lane = report.header.lane
-    secret = frozenset(load_lane(workspace, lane).sealed_splits if workspace and lane in lanes else ())
-    return Candidate(name, report, header.run if header else None, header.settings if header else [], secret)
+    mask = None
+    if workspace and report.header.lane in lanes:
+        mask = Mask(load_lane(workspace, report.header.lane))
+    return Candidate(name, report, header.run if header else None, header.settings if header else [], mask)
 
 
 def _current_run(lane: Lane, options: RunOptions) -> Run:

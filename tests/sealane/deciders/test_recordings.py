@@ -204,3 +204,14 @@ def test_the_first_formats_still_open_and_newer_ones_are_refused(project):
         ReplyCache(lane).load()
     with pytest.raises(InputError, match="Upgrade sealane"):
         parse_recording(recording.replace(b'"format":1', b'"format":3'), lane)
+
+
+def test_the_second_format_still_opens(project):
+    """It holds bodies and a judge's verdicts, so this also holds their keys and the judge's prompt still."""
+    judge = (
+        'compare = { kind = "judge", openai = { base_url = "http://127.0.0.1:8000/v1", model = "small" } }'
+    )
+    lane = lane_of(project, 'http = { url = "http://127.0.0.1:8000/ask" }', doubling(2), judge)
+    recording = (SAMPLES.parent / "v2/recording.jsonl").read_bytes()
+    replayed = evaluated(lane, replies="replay", recording=recording)
+    assert (replayed.run.status, replayed.recording) == ("passed", recording)

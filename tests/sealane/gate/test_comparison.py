@@ -3,7 +3,7 @@
 import pytest
 
 from sealane.model.latency import Latencies
-from support.project import doubling
+from support.project import CHECKOUT, doubling
 from support.remote import all_files
 
 DECIDER = "def decide(x, limit=99, word=None):\n    return 2 * x if x < limit else word\n"
@@ -111,3 +111,19 @@ def test_percentiles_are_by_nearest_rank():
     for seconds in range(100, 0, -1):
         latencies.add(seconds)
     assert (latencies.summary().median, latencies.summary().p95) == (50, 95)
+
+
+def test_a_saved_run_shows_no_case_that_was_sealed_since(lane):
+    lane.ok("run", "--out", "a.run")
+    lane.sealane("run", "--set", "limit=3", "--out", "b.run")
+    lane.split(doubling(5))
+    lane.write(
+        "lanes/demo/lane.toml", lane.read("lanes/demo/lane.toml") + f'[splits.kept]\nsealed = "{"0" * 64}"\n'
+    )
+    found = lane.ok("compare", "a.run", "b.run", "--json").json
+    assert [case["id"] for case in found["differences"]] == ["c3", "c4"]
+
+
+def test_the_first_format_of_a_saved_run_still_opens(lane):
+    found = lane.ok("compare", "demo", CHECKOUT / "tests/formats/v2/saved_run.jsonl", "--json").json
+    assert (found["pairs"][0]["shared"], found["candidates"][1]["settings"]) == (2, ["timeout=5"])
