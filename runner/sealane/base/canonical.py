@@ -14,7 +14,8 @@ import msgspec
 MAX_DEPTH = 100
 
 _exact = json.JSONEncoder(sort_keys=True, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-_fast = msgspec.json.Encoder(order="sorted")
+# Only `encode_into` raises MemoryError. msgspec's other ways to encode crash the process when memory runs out.
+_fast, _unsorted = msgspec.json.Encoder(order="sorted"), msgspec.json.Encoder()
 # Encoders disagree only on very large and very small floats. Text that looks like one costs speed alone.
 _EXPONENT = re.compile(rb"e(?<=[0-9]e)[-+]?[0-9]+[,}\]\n]")
 _LONG_FLOAT = re.compile(rb"\.(?<=[0-9]{17}\.)")
@@ -29,10 +30,13 @@ def dumps(value: Any) -> bytes:
 
 def dump_lines(rows: Sequence[Any]) -> bytes:
     """`dumps` of each row, one a line, at speed. The rows must have come from JSON, so hold no NaN."""
-    data = _fast.encode_lines(rows)
+    data = bytearray()
+    for row in rows:
+        _fast.encode_into(row, data, -1)
+        data += b"\n"
     if b"0.0000" in data or _EXPONENT.search(data) or _LONG_FLOAT.search(data):
         return b"".join(dumps(row) + b"\n" for row in msgspec.to_builtins(rows))
-    return data
+    return bytes(data)
 
 
 def sha256(data: bytes) -> str:
@@ -70,7 +74,9 @@ def too_deep(raw: bytes) -> bool:
 
 def may_repeat_keys(raw: bytes, decoded: Any) -> bool:
     """A decoder drops a repeated key and its colon with it, so equal counts of colons rule one out."""
-    return b"\\u003" in raw or raw.count(b":") != msgspec.json.encode(decoded).count(b":")
+    encoded = bytearray()
+    _unsorted.encode_into(decoded, encoded)
+    return b"\\u003" in raw or raw.count(b":") != encoded.count(b":")
 
 
 def _refuse_repeats(pairs: list[tuple[str, Any]]) -> None:

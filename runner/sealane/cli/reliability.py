@@ -1,5 +1,6 @@
 """`sealane verify-reliability`: audit a verifier or a lane, and gate its promotion."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,10 +10,10 @@ from sealane.base.files import display_path, write_together
 from sealane.cli.options import Names
 from sealane.cli.output import say
 from sealane.reliability import ReliabilityHarness, gate_promotion, load_probes
-from sealane.reliability.harness import (
+from sealane.reliability.harness import TIMEOUT
+from sealane.reliability.promotion import (
     MIN_OVERALL,
     PROTECTED,
-    TIMEOUT,
     PromotionBlocked,
     check_minimum,
     is_protected,
@@ -84,7 +85,8 @@ def verify_reliability(
     else:
         report = harness.evaluate_lane(lane, given, labels_only=labels_only)
 
-    wanted = {path: render for path, render in ((output, report.to_json), (html, report.to_html)) if path}
+    page = partial(report.to_html, stage, min_overall, protected=protected)
+    wanted = {path: render for path, render in ((output, report.to_json), (html, page)) if path}
     if not as_json:
         click.echo(report_text(report))
     write_together({path: render().encode() for path, render in wanted.items()})

@@ -1,7 +1,8 @@
 """Audit a verifier: does it accept wrong answers, reject right ones, crash or hang?"""
 
 from sealane.model.probes import Probe, load_probes
-from sealane.reliability.harness import PromotionBlocked, ReliabilityHarness, gate_promotion
+from sealane.reliability.harness import ReliabilityHarness
+from sealane.reliability.promotion import PromotionBlocked, gate_promotion
 from sealane.reliability.report import Outcome, ReliabilityReport
 from sealane.verifiers.comparators import ExactAnswerVerifier
 

@@ -1,15 +1,14 @@
-"""The entry to an audit, and the gate that blocks a verifier's promotion on its result."""
+"""The entry to an audit."""
 
 import json
 import math
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from sealane.base import canonical
-from sealane.base.errors import InputError, SealaneError
+from sealane.base.errors import InputError
 from sealane.model.probes import Probe
 from sealane.reliability.audit import Audit
 from sealane.reliability.report import Outcome, ReliabilityReport
@@ -93,63 +92,3 @@ def _checked(probes: Iterable[Probe]) -> list[Probe]:
     if strangers := [type(probe).__name__ for probe in given if not isinstance(probe, Probe)]:
         raise InputError(f"each probe must be a sealane.reliability.Probe, not a {strangers[0]}.")
     return given
-
-
-MIN_OVERALL = 0.9
-PROTECTED = ("production", "prod", "release")
-
-
-class PromotionBlocked(SealaneError):
-    """The verifier is not fit for the stage. `report` says why."""
-
-    def __init__(self, message: str, report: ReliabilityReport | None = None) -> None:
-        super().__init__(message)
-        self.report = report
-
-
-def gate_promotion(
-    report: ReliabilityReport,
-    stage: str = "production",
-    min_overall: float = MIN_OVERALL,
-    *,
-    protected: Iterable[str] = PROTECTED,
-) -> None:
-    """Raise PromotionBlocked if the stage is protected and the report has a hard failure or too low a score."""
-    check_minimum(min_overall)
-    if not is_protected(stage, protected):
-        return
-    reasons = ["only its labels were checked"] if report.labels_only else []
-    if report.hard_fail:
-        first = report.failures()[0]
-        reasons.append(f"it has a hard failure in {first.mode} ({first.detail})")
-    if report.overall < min_overall:
-        reasons.append(f"its overall score of {report.overall:.3f} is below {min_overall:g}")
-    if reasons:
-        raise PromotionBlocked(
-            f"promotion to {stage.strip()!r} is blocked: {', and '.join(reasons)}.", report
-        )
-
-
-def check_minimum(min_overall: float) -> None:
-    if not 0 <= min_overall <= 1:
-        raise InputError(f"the minimum overall score must be from 0 to 1, not {min_overall}.")
-
-
-def is_protected(stage: str, protected: Iterable[str] = PROTECTED) -> bool:
-    """True when whole words of the stage spell a protected name, unless "pre" or "non" comes before it."""
-    words = _words(stage)
-    names = {"".join(_words(name)) for name in ([protected] if isinstance(protected, str) else protected)}
-    return any(
-        "".join(words[start:end]) in names
-        for start in range(len(words))
-        if not start or words[start - 1] not in ("pre", "non")
-        for end in range(start + 1, len(words) + 1)
-    )
-
-
-def _words(name: str) -> list[str]:
-    words = re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-    if not words:
-        # An unset variable in a release script must not open the gate.
-        raise InputError(f"{name!r} cannot name a stage. Give a name such as 'production' or 'staging'.")
-    return words

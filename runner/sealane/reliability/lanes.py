@@ -1,5 +1,6 @@
 """Auditing a lane: its comparator through the modes, and its splits against deciders that must fail."""
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,8 +10,10 @@ from typing import Any
 import msgspec
 from msgspec import UNSET
 
+from sealane.base import canonical
 from sealane.base.errors import InputError, UnsoundError
 from sealane.base.text import brief, listing
+from sealane.compare.base import Comparator, Pair
 from sealane.compare.table import comparator_name
 from sealane.engine.context import LaneContext, load_splits
 from sealane.engine.run import make_header
@@ -23,11 +26,10 @@ from sealane.model.problems import score_problems
 from sealane.model.replies import Failure
 from sealane.model.report import Header
 from sealane.model.workspace import Workspace
+from sealane.reliability.lane_comparator import LaneComparator, gold_probe, right_answer
 from sealane.reliability.report import Outcome
 from sealane.reliability.rules import PASS_MARK, Judge, named
 from sealane.reliability.verifier import AuditedVerifier, Reading
-from sealane.reliability.worker_entry import as_answer
-from sealane.verifiers.comparators import as_text
 
 _MAX_PROBES = 12
 
@@ -43,21 +45,15 @@ class LaneAudit:
         self._seed = seed
 
     def comparator(self, timeout: float) -> AuditedVerifier:
-        subject = AuditedVerifier(
-            self._comparator.audited(),
-            timeout,
-            (self._lane.folder, self._lane.workspace.root),
-            takes_json=True,
-        )
-        subject.name = comparator_name(self._lane.spec.contract.compare)
-        return subject
+        return LaneComparator(self._lane, timeout)
 
     def probes(self) -> list[Probe]:
         """A sample of the distinct golds, each as the right answer to itself."""
         cases = [case for cases in self._splits.values() for case in cases]
-        usable = [group[0] for group in self._by_gold(cases) if as_text(group[0].gold).strip()]
-        sample = Random(self._seed).sample(usable, min(len(usable), _MAX_PROBES))
-        return [Probe(as_text(case.gold), case.gold, True, f"case {case.id}") for case in sample]
+        usable = [
+            probe for group in self._by_gold(cases) if (probe := gold_probe(self._comparator, group[0]))
+        ]
+        return Random(self._seed).sample(usable, min(len(usable), _MAX_PROBES))
 
     def planted_outcomes(self) -> Iterator[Outcome]:
         # The planted deciders give answers, not text to take them from, and are sure on any scale.
@@ -90,7 +86,7 @@ class LaneAudit:
             )
             return
         commonest = max(groups, key=len)
-        constant = commonest[0].gold
+        constant = right_answer(self._comparator, commonest[0])
         words = f"a decider that always answers {brief(constant, 60)}"
         yield "a constant answer", words, [_answer(constant)] * len(cases)
         if len(groups) == 1:
@@ -103,8 +99,11 @@ class LaneAudit:
         # Equal golds stand together, so turning the list by the largest group moves as many as can be moved.
         Random(self._seed).shuffle(groups)
         ordered = [case for group in groups for case in group]
-        moved = {case.id: ordered[place - len(commonest)].gold for place, case in enumerate(ordered)}
-        replies = [_answer(moved[case.id]) if case.id in moved else _honest(case) for case in cases]
+        answers = [right_answer(self._comparator, case) for case in ordered]
+        moved = {case.id: answers[place - len(commonest)] for place, case in enumerate(ordered)}
+        replies = [
+            _answer(moved[case.id]) if case.id in moved else _honest(self._comparator, case) for case in cases
+        ]
         yield "answers shuffled", "a decider that gives each case another's answer", replies
 
     def _by_gold(self, cases: list[Case]) -> list[list[Case]]:
@@ -125,11 +124,8 @@ def label_outcomes(
         probes = load_probes(path)
     if not probes:
         raise InputError("there are no labelled responses to measure it on. Give them with --probes.")
-    pairs = [
-        (as_answer(probe.response, probe.reference), probe.reference, probe.question) for probe in probes
-    ]
     with LaneContext(lane) as context:
-        verdicts = context.contract.compare(pairs)
+        verdicts = context.contract.compare([_pair(context.contract.comparator, probe) for probe in probes])
     readings = (
         Reading(None, "invalid", one.message) if isinstance(one, Failure) else Reading(float(one is True))
         for one in verdicts
@@ -137,6 +133,15 @@ def label_outcomes(
     trials = map(Judge(PASS_MARK).label_trial, named(probes))
     outcomes = [trial.outcome(reading) for trial, reading in zip(trials, readings, strict=True)]
     return comparator_name(lane.spec.contract.compare), probes, outcomes
+
+
+def _pair(comparator: Comparator, probe: Probe) -> Pair:
+    """A probe's response is text. Where its gold is not, the answer is the value that the text spells."""
+    answer, golds = probe.response, comparator.golds(probe.reference)
+    if not all(isinstance(gold, str) for gold in golds):
+        with contextlib.suppress(ValueError):
+            answer = canonical.loads(answer)
+    return answer, golds if comparator.any_of else probe.reference, probe.question
 
 
 def _prepared_splits(context: LaneContext) -> Splits:
@@ -154,8 +159,10 @@ def _answer(value: Any) -> dict[str, Any]:
     return {"answer": value, "confidence": 1.0}
 
 
-def _honest(case: Case) -> dict[str, Any]:
-    return {"decline": case.decline or True} if case.gold is UNSET else _answer(case.gold)
+def _honest(comparator: Comparator, case: Case) -> dict[str, Any]:
+    return (
+        {"decline": case.decline or True} if case.gold is UNSET else _answer(right_answer(comparator, case))
+    )
 
 
 def _reasons(

@@ -10,6 +10,7 @@ from sealane import __version__
 from sealane.base import canonical
 from sealane.base.stats import Agreement
 from sealane.base.text import more_lines, plural, printable
+from sealane.reliability.promotion import MIN_OVERALL, PROTECTED, Promotion
 
 FORMAT = 1
 WEIGHTS = {
@@ -159,8 +160,15 @@ class ReliabilityReport:
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=1, allow_nan=False) + "\n"
 
-    def to_html(self) -> str:
-        return report_page(self)
+    def to_html(
+        self,
+        stage: str = "production",
+        min_overall: float = MIN_OVERALL,
+        *,
+        protected: Iterable[str] = PROTECTED,
+    ) -> str:
+        """One self-contained page, which leads with the decision that `gate_promotion` would make."""
+        return report_page(self, Promotion.of(self, stage, min_overall, protected))
 
 
 def _share(part: int, whole: int) -> float:
@@ -201,9 +209,9 @@ def report_text(report: ReliabilityReport, most: int = 40) -> str:
     return printable("\n".join([*lines, "", f"On the labels: {report.agreement}.", report.summary()]))
 
 
-def report_page(report: ReliabilityReport) -> str:
+def report_page(report: ReliabilityReport, promotion: Promotion) -> str:
     from sealane.base.html import template_environment
 
     template = template_environment("sealane.reliability", ".").get_template("page.html")
     findings = {"Failures": grouped(report.failures()), "Advice": grouped(report.advice())}
-    return template.render(report=report, modes=_modes(report), findings=findings)
+    return template.render(report=report, promotion=promotion, modes=_modes(report), findings=findings)

@@ -43,21 +43,17 @@ class Reading:
 
 
 class AuditedVerifier:
-    """The verifier in its worker. `takes_json` is for a lane's comparator, whose answers have their gold's type."""
+    """The verifier in its worker."""
 
-    def __init__(
-        self, verifier: Any, timeout: float, path: Sequence[Path] = (), takes_json: bool = False
-    ) -> None:
+    def __init__(self, verifier: Any, timeout: float) -> None:
         self.name = _name(verifier)
         self.chat = False  # whether a batched verifier gets its completions as lists of messages
         self._readings: dict[str, Reading] = {}
         self._timeout = timeout
-        self._path = (*path, Path.cwd(), *(Path(entry).absolute() for entry in sys.path))
-        self._folder = path[-1] if path else Path.cwd()
+        self._path = (Path.cwd(), *(Path(entry).absolute() for entry in sys.path))
         self._verifier = _target(verifier) if isinstance(verifier, str) else verifier
         if isinstance(verifier, str) and (file := Path(verifier.partition(":")[0])).suffix == ".py":
             self._path = (file.absolute().parent, *self._path)
-        self._takes_json = takes_json
 
     def __enter__(self) -> "AuditedVerifier":
         with contextlib.ExitStack() as stack:
@@ -71,11 +67,11 @@ class AuditedVerifier:
     def _load(self, stack: contextlib.ExitStack, scratch: Path) -> None:
         (scratch / "sealane_audited.py").write_text(_ENTRY.format(pickled=str(scratch / "pickled")), "utf-8")
         launch = Launch(
-            "it", "sealane_audited:call", self._folder, (scratch, *self._path), timeout=self._timeout
+            "it", "sealane_audited:call", Path.cwd(), (scratch, *self._path), timeout=self._timeout
         )
         self._pool = stack.enter_context(Pool(launch, jobs=1))
         problem = ""
-        for pickled in pickles(self._verifier, self._takes_json):
+        for pickled in pickles(self._verifier):
             if isinstance(pickled, Exception):
                 problem = problem or (
                     f"it cannot be copied to a worker ({pickled}). Open files and connections on first use, "
@@ -138,20 +134,20 @@ _LOCKS = {type(threading.Lock()): threading.Lock, type(threading.RLock()): threa
 _CACHED = type(functools.cache(len))
 
 
-def pickles(verifier: Any, takes_json: bool) -> Iterator[bytes | Exception]:
+def pickles(verifier: Any) -> Iterator[bytes | Exception]:
     """Ways to pack it, the most faithful first, or why a way failed.
 
     The caller's own code first travels by value, with its globals as they are now and not as an import would
     leave them. If some global cannot travel, the worker imports what it can instead.
     """
     if isinstance(verifier, str):
-        yield pickle.dumps((verifier, takes_json))
+        yield pickle.dumps(verifier)
         return
     for everything in (True, False):
         file = io.BytesIO()
         try:
             with contextlib.ExitStack() as registered:
-                _Pickler(file, registered, everything).dump((verifier, takes_json))
+                _Pickler(file, registered, everything).dump(verifier)
         except Exception as error:
             yield error
         else:

@@ -76,7 +76,7 @@ class VerifierAdapter:
     """Calls a verifier in its own convention. Requests are JSON text, which can carry lone surrogates."""
 
     def __init__(self, pickled: str) -> None:
-        verifier, self._takes_json = pickle.loads(Path(pickled).read_bytes())
+        verifier = pickle.loads(Path(pickled).read_bytes())
         if isinstance(verifier, str):
             module, _, attributes = verifier.partition(":")
             verifier = reduce(getattr, attributes.split("."), import_module(module))
@@ -137,8 +137,6 @@ class VerifierAdapter:
         return list(map(_read_score, scores))
 
     def _call_one(self, response: Any, reference: Any, columns: dict[str, Any]) -> Any:
-        if self._takes_json:
-            return self._function(as_answer(response, reference), reference)
         names = list(self._named)
         reference_name = next((name for name in names if name in _REFERENCE_NAMES), None)
         others = [name for name in names if name != reference_name and name not in (*_CONTEXT, *columns)]
@@ -210,17 +208,6 @@ class VerifierAdapter:
         import asyncio
 
         return asyncio.new_event_loop().run_until_complete
-
-
-def as_answer(response: str | None, gold: Any) -> Any:
-    """A probe's response is text. To a lane's comparator it is the value that it spells, unless the gold is text."""
-    is_text = isinstance(gold, str) or (isinstance(gold, list) and response in gold)
-    if not response or is_text:
-        return response
-    try:
-        return json.loads(response, parse_constant=str)
-    except (ValueError, RecursionError):
-        return response
 
 
 def _read_score(returned: Any) -> dict[str, Any]:

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from sealane.reliability import Probe, PromotionBlocked, ReliabilityHarness, gate_promotion
+from support.remote import Server, completion
 
 # Eight right responses, of which it rejects two, and four wrong ones, of which it accepts one.
 SAID = [("yes", True)] * 6 + [("no", True)] * 2 + [("yes", False)] + [("no", False)] * 3
@@ -49,3 +50,21 @@ def test_a_lane_needs_probes_and_a_judge_a_lane(project):
         "--lane"
         in project.sealane("verify-reliability", "--verifier", "judge", "--probes", "probes.jsonl").text
     )
+
+
+def test_a_lanes_judge_is_measured_on_its_own_probes(project):
+    rows = [
+        {"response": f"{word}-{n}", "reference": "r", "should_pass": label, "input": "Why?"}
+        for n, (word, label) in enumerate(SAID)
+    ]
+    with Server() as server:
+        server.reply = lambda request: completion("yes" if "yes-" in json.dumps(request.json) else "no")
+        judge = (
+            f'kind = "judge", probes = "p.jsonl", openai = {{ base_url = "{server.url}/v1", model = "m" }}'
+        )
+        project.lane(contract=f"compare = {{ {judge} }}").write(
+            "lanes/demo/p.jsonl", "\n".join(map(json.dumps, rows))
+        )
+        said = project.sealane("verify-reliability", "--lane", "demo", "--labels-only")
+    assert "kappa 0.47" in said.out and len(server.requests) == len(SAID)
+    assert "Why?" in json.dumps(server.requests[0].json)
