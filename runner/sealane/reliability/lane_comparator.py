@@ -79,7 +79,7 @@ class LaneComparator(AuditedVerifier):
         )
         if not (isinstance(self._comparator, Tolerant) and isinstance(found, int | Fraction)):
             return False
-        return any(0 < abs(found - one) <= _POLICY_SHARE * max(one, -one) for one in wanted)
+        return any(0 < abs(Fraction(found - one)) <= _POLICY_SHARE * abs(Fraction(one)) for one in wanted)
 
 
 def right_answer(comparator: Comparator, case: Case) -> Any:

@@ -58,11 +58,6 @@ class Hunt:
     finds: list[Find]
     counts: Counts
     warnings: list[str] = field(default_factory=list)
-    first_error = None
-
-    @property
-    def wrong(self) -> list[Row]:
-        return [find.row for find in self.finds]
 
 
 class Hunter:

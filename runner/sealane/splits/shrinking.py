@@ -5,10 +5,10 @@ Hypothesis's public `find` cannot start from a given example, and would lose a r
 """
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 from sealane.base.canonical import exact
 from sealane.model.replies import Failure
@@ -73,10 +73,14 @@ class Shrinker:
             database=None, deadline=None, suppress_health_check=list(HealthCheck), verbosity=Verbosity.quiet
         )
         runner = ConjectureRunner(test, settings=quiet, random=Random(self.seed), ignore_limits=True)
+
+        def is_failing(data: Any) -> bool:
+            return bool(data.status == Status.INTERESTING)
+
+        starts: Iterable[Sequence[Any]] = [choices]
         with contextlib.suppress(RunIsComplete):
-            found: Any = runner.cached_test_function(choices)
-            if found.status == Status.INTERESTING:
-                runner.shrink(found, lambda data: data.status == Status.INTERESTING)
+            while found := next(filter(is_failing, map(runner.cached_test_function, starts)), None):
+                starts = _with_a_digit_less(runner.shrink(cast("Any", found), is_failing).choices)
 
     def _draw(self, data: Any, skip: int) -> Any:
         """The row for Hypothesis's choices. Those that it is likely to give are sent ahead, to save round trips."""
@@ -90,3 +94,10 @@ class Shrinker:
                     break
             else:
                 return row
+
+
+def _with_a_digit_less(choices: Sequence[Any]) -> Iterator[list[int]]:
+    """Hypothesis searches by halves, and so stops at 100 where a fault in reading digits also shows at 10."""
+    return (
+        [*choices[:at], value // 10, *choices[at + 1 :]] for at, value in enumerate(choices) if value >= 10
+    )

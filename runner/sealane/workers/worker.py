@@ -21,7 +21,7 @@ from sealane.workers.process import Process
 LOAD_SECONDS = 120
 MAX_REPLY_BYTES = 64 * 2**20
 
-_decoder = msgspec.json.Decoder()
+_decoder, _encoder = msgspec.json.Decoder(), msgspec.json.Encoder()
 
 
 class Again(NamedTuple):
@@ -72,7 +72,10 @@ class Worker:
             self._send({"input": items[0], "config": keywords} if keywords else {"input": items[0]})
 
     def _send(self, message: Any) -> None:
-        self.unsent = memoryview(bytes(self.unsent) + msgspec.json.encode(message) + b"\n")
+        data = bytearray(self.unsent)
+        _encoder.encode_into(message, data, -1)  # `encode` crashes the process when memory runs out.
+        data += b"\n"
+        self.unsent = memoryview(data)
         self.flush()
 
     def flush(self) -> None:
