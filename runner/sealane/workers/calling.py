@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
+import sys
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from types import FunctionType
 from typing import Any
@@ -213,6 +215,20 @@ def _class_or_name(name: str) -> object:
     if not (isinstance(found, type) and issubclass(found, BaseException)):
         raise CallError(f"`decline_on` lists {name}, which is not a class of exceptions")
     return found
+
+
+@cache
+def event_loop() -> Any:
+    """One loop serves every case, since clients keep connections that belong to it."""
+    import asyncio
+
+    if sys.version_info < (
+        3,
+        10,
+    ):  # There, a lock or a queue that was made at import belongs to the current loop.
+        with contextlib.suppress(RuntimeError):
+            return asyncio.get_event_loop()
+    return asyncio.new_event_loop()
 
 
 def fresh_copies(config: Keywords) -> Callable[[], Keywords]:

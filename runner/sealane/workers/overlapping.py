@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from .calling import Caller, CallError, Keywords, describe, explain, fresh_copies, message
+from .calling import Caller, CallError, Keywords, describe, event_loop, explain, fresh_copies, message
 
 
 class Overlapping:
@@ -26,8 +26,7 @@ class Overlapping:
         self._batch, self._concurrency = start["calling"]["batch"], start["calling"]["concurrency"] or 1
         is_async = any(map(inspect.iscoroutinefunction, (caller.function, type(caller.function).__call__)))
         self._threads = None if is_async or self._concurrency == 1 else ThreadPoolExecutor(self._concurrency)
-        # One loop serves every case, since clients keep connections that belong to it.
-        self._loop = asyncio.new_event_loop()
+        self._loop = event_loop()
 
     def serve(self, assignments: Iterator[bytes]) -> None:
         for assignment in assignments:

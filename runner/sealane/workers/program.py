@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import watching
-from .calling import Caller, explain, fresh_copies, load, message
+from .calling import Caller, event_loop, explain, fresh_copies, load, message
 
 
 class Channel:
@@ -43,7 +43,7 @@ class Channel:
 
 
 def serve(caller: Caller, assignments: Iterator[bytes], channel: Channel) -> None:
-    loop, call, returned, send = None, caller.call, caller.returned, channel.send
+    call, returned, send = caller.call, caller.returned, channel.send
     for assignment in assignments:
         config, items = json.loads(assignment)
         fresh = fresh_copies(config)
@@ -51,11 +51,7 @@ def serve(caller: Caller, assignments: Iterator[bytes], channel: Channel) -> Non
             try:
                 value = call(item, **fresh()) if config else call(item)
                 if hasattr(value, "__await__"):
-                    import asyncio
-
-                    # One loop serves every case, since clients keep connections that belong to it.
-                    loop = loop or asyncio.new_event_loop()
-                    value = loop.run_until_complete(value)
+                    value = event_loop().run_until_complete(value)
             except BaseException as error:
                 send(caller.raised(error, item, config))
             else:

@@ -97,3 +97,17 @@ def test_new_writes_the_keys_for_the_layout_that_it_sees(project):
     environment(project)
     project.lane().ok("new", "shop", "--decider", "shop.rules:decide", "--oracle", "oracles.demo:derive")
     assert project.read("lanes/shop/lane.toml").count(OWN) == 2
+
+
+@pytest.mark.parametrize("python", other_pythons())
+def test_overlapping_calls_share_a_lock_that_was_made_at_import(project, python):
+    code = """
+    import asyncio, decimal
+    LOCK = asyncio.Lock()
+    async def decide(x):
+        async with LOCK:
+            await asyncio.sleep(0.001)
+        return decimal.Decimal(2 * x)
+    """
+    table = f'python = "app:decide"\ninterpreter = "{python}"\nconcurrency = 3'
+    project.lane(code, decider_table=table, contract='compare = "number"').ok("run")
