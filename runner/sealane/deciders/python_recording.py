@@ -88,7 +88,9 @@ class RecordedPythonDecider(ReplayingDecider):
 
     def read(self, entry: Entry) -> Any:
         # The independence guard must see an import that was made at run time, also when nothing runs.
-        packages = [module.path for name in entry.packages for module in self._closure.finder.resolve(name)]
+        packages = [
+            str(module.path) for name in entry.packages for module in self._closure.finder.resolve(name)
+        ]
         for path in (*entry.sources, *packages):
             self.loaded.setdefault(str(self.lane.workspace.root / path), None)
         return entry.reply

@@ -42,7 +42,9 @@ class LaneJudge:
         assert isinstance(judge, Judge)
         self._prompt = self._checked_prompt(judge)
         self._system = "\n\n".join(filter(None, [judge.openai.system, judge_prompt.SYSTEM]))
-        chat = msgspec.structs.asdict(judge.openai) | {"prompt": DEFAULT_PROMPT, "system": None}
+        chat = msgspec.structs.asdict(
+            msgspec.structs.replace(judge.openai, prompt=DEFAULT_PROMPT, system=None)
+        )
         self._endpoint = ChatEndpoint(self._lane, OpenAITable(**chat, messages="{input}"), _PLACE)
         self._endpoint.timeout = max(self._endpoint.timeout, _MIN_SECONDS)
         self._recorder = Recorder(self._lane, context.options, JUDGE)
