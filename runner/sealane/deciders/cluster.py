@@ -2,10 +2,15 @@
 
 import contextlib
 import dataclasses
+import logging
+import pkgutil
+import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +23,17 @@ from sealane.base.files import read_bytes
 from sealane.base.keys import key_files
 from sealane.base.text import brief
 from sealane.compare.contract import Contract
-from sealane.deciders.base import Decider, Questions, Traits, traits_of
+from sealane.deciders.base import Decider, Questions, Traits, kind_of
 from sealane.model.lane import Lane
 from sealane.model.replies import Failure
 from sealane.model.runs import RunOptions
 from sealane.model.workspace import Workspace
-from sealane.source.digests import package_versions
+from sealane.source.digests import file_digest
+from sealane.source.environment import SITE_NAMES
+from sealane.source.modules import SEALANE
 from sealane.source.snapshot import Snapshot, changed_names
 from sealane.workers.confinement import landlock_version
+from sealane.workers.interpreters import interpreter_of
 from sealane.workers.launch import Launch, Launcher
 from sealane.workers.pool import Pool
 
@@ -56,7 +64,9 @@ def pack(lane: Lane, launch: Launch) -> Shipment:
     snapshot = Snapshot(lane, ("decider", "data"))
     paths = {root / name for name in snapshot.files("decider", "data")}
     modules = [module for closure in snapshot.code.closures("decider") for module in closure.own_modules]
-    for folder in {module.path.parent for module in modules if root in module.path.parent.parents}:
+    for folder in {
+        module.path.parent for module in modules if root in module.path.parent.parents and not module.package
+    }:
         paths.update(_package_data(folder))
     hidden = tuple(path.resolve() for path in (*launch.sandbox.hidden, *key_files()))
     paths = {path for path in paths if path.is_file() and not any(map(path.resolve().is_relative_to, hidden))}
@@ -70,7 +80,36 @@ def pack(lane: Lane, launch: Launch) -> Shipment:
     files = {str(path.relative_to(root)): (read_bytes(path), path.stat().st_mode) for path in sorted(paths)}
     # A cluster's workers may share this machine's disk, so the same paths stay hidden there.
     launch = dataclasses.replace(launch, sandbox=dataclasses.replace(launch.sandbox, hidden=hidden))
+    # An editable install points into the workspace, where the cluster has only what is shipped.
+    folders = map(Path, snapshot.code.environments.of("decider").folders)
+    further = [path for path in folders if root in path.parents and path.name not in SITE_NAMES]
+    launch = dataclasses.replace(launch, path=tuple(dict.fromkeys((root, *launch.path, *further))))
     return Shipment(lane, launch, files, _fingerprint(lane))
+
+
+def _moved(shipment: Shipment, root: Path) -> tuple[Lane, Launch]:
+    """The lane and its launch in another folder. An interpreter is not shipped, so its path stays."""
+    lane, launch, table = shipment.lane, shipment.launch, shipment.lane.spec.decider
+    inside = [folder for folder in launch.path if folder.is_relative_to(launch.folder)]
+    path = tuple(root / one.relative_to(launch.folder) if one in inside else one for one in launch.path)
+    for folder in path:
+        if folder.is_relative_to(root):
+            folder.mkdir(parents=True, exist_ok=True)
+    interpreter = table.interpreter
+    if interpreter and "/" in interpreter and not interpreter.startswith("~"):
+        interpreter = str(launch.folder / interpreter)
+    table = msgspec.structs.replace(table, interpreter=interpreter, path=list(map(str, path[1:])))
+    lane = dataclasses.replace(
+        lane, workspace=Workspace(root), spec=msgspec.structs.replace(lane.spec, decider=table)
+    )
+    try:
+        python = interpreter_of(lane, "decider") if launch.interpreter else None
+    except InputError:
+        raise InputError(
+            f"a worker of the cluster has no interpreter {interpreter}. Make the same environment there on every "
+            "machine, or give `interpreter` as a name on PATH."
+        ) from None
+    return lane, dataclasses.replace(launch, folder=root, path=path, interpreter=python)
 
 
 def run_shipped(shipment: Shipment, batch: bytes) -> Delivery:
@@ -82,13 +121,13 @@ def run_shipped(shipment: Shipment, batch: bytes) -> Delivery:
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(content)
             (root / name).chmod(mode)
-        here = _fingerprint(dataclasses.replace(shipment.lane, workspace=Workspace(root)))
-        if differing := changed_names(shipment.fingerprint, here):
+        lane, launch = _moved(shipment, root)
+        if differing := changed_names(shipment.fingerprint, _fingerprint(lane)):
             raise InputError(
                 f"a worker of the cluster differs from this machine in: {', '.join(differing)}. "
                 "Install the same versions on every worker."
             )
-        with Pool(dataclasses.replace(shipment.launch, folder=root), jobs=1) as pool:
+        with Pool(launch, jobs=1) as pool:
             results = pool.map(inputs, config)
 
     def at_home(path: str) -> str:
@@ -100,7 +139,7 @@ def run_shipped(shipment: Shipment, batch: bytes) -> Delivery:
 
 def _fingerprint(lane: Lane) -> dict[str, str]:
     snapshot = Snapshot(lane, ("decider",))
-    return snapshot.files("decider") | package_versions(snapshot.packages) | {"sealane": __version__}
+    return snapshot.files("decider") | snapshot.versions() | {"sealane": __version__}
 
 
 def _package_data(folder: Path) -> Iterator[Path]:
@@ -110,6 +149,19 @@ def _package_data(folder: Path) -> Iterator[Path]:
             yield path
 
 
+def _build() -> dict[str, str]:
+    """Two builds of one version may differ, so Sealane counts by its source."""
+    source = canonical.digest([file_digest(path) for path in sorted(SEALANE.rglob("*.py"))])
+    dask = {found.name: found.version for found in metadata.distributions(name="distributed")}
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return {
+        "sealane": f"{__version__}+{source[:8]}",
+        "Python": python,
+        "Dask": dask.get("distributed", "none"),
+    }
+
+
+BUILD = _build()
 CONNECT_SECONDS = 10
 IDLE_SECONDS = 60  # how long a run waits for a cluster that has no worker
 # Each batch loads the decider anew, so batches are few. Several a thread still even out the load.
@@ -128,7 +180,11 @@ class ClusterDecider(Decider):
         lane = self.lane
         if self.secret:
             raise InputError("sealed splits never leave this machine. Run them without --scheduler.")
-        if traits_of(lane) != self.traits:
+        if lane.spec.decider.record:
+            raise InputError(
+                "--scheduler cannot go with `record = true`, whose replies are kept on this machine."
+            )
+        if kind_of(lane).traits != self.traits:
             kind = lane.spec.decider.kind
             raise InputError(
                 f"--scheduler spreads python and command deciders, and lane {lane.name}'s is {kind}."
@@ -139,15 +195,20 @@ class ClusterDecider(Decider):
             raise InputError("--scheduler needs Dask. Install sealane with its `dask` extra.") from None
         self._dask: Any = distributed
         self._address = options.scheduler
+        self._client: Any = None
         launch = launcher.decider()
         shipment = pack(lane, launch)
         self._local = self.cleanup.enter_context(Pool(launch, options.jobs))
+        self.cleanup.enter_context(_quiet("distributed"))
         with self._explained("cannot reach the Dask scheduler"):
             # A client that fails on its address, not on the network, never closes and delays the exit.
             self._dask.comm.get_address_host_port(self._address)
             client = self._dask.Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
             self.cleanup.callback(client.close)
             self._client = client
+        with self._explained("the run failed on the cluster"):
+            self._threads()
+            self._check_builds()
             # As a task's result it travels once to each worker, and is made again if its holder is killed.
             self._shipment = client.submit(_hold, shipment, pure=False)
 
@@ -169,6 +230,25 @@ class ClusterDecider(Decider):
                     yield start, results
                 if starts:
                     self._threads()
+
+    def _check_builds(self) -> None:
+        """Ask with the standard library alone, since another build may not be able to load a task of ours."""
+        name = f"{__name__}:BUILD"
+        try:
+            builds = [self._client.run_on_scheduler(pkgutil.resolve_name, name)]
+            builds += self._client.run(pkgutil.resolve_name, name).values()
+        except (ImportError, AttributeError):
+            builds = [{}]
+        for build in builds:
+            if differing := changed_names(build, BUILD) if build else ["sealane"]:
+                versions = [
+                    f"{key} ({build.get(key, 'missing or older')} there, {BUILD[key]} here)"
+                    for key in differing
+                ]
+                raise InputError(
+                    f"the cluster at {self._address} differs from this machine in {', '.join(versions)}. "
+                    "The scheduler and its workers need the same Python, sealane and Dask."
+                )
 
     def _submit(self, inputs: Any, config: dict[str, Any]) -> Any:
         # Dask would look inside lists and strings for tasks and keys. Bytes it leaves alone.
@@ -200,10 +280,25 @@ class ClusterDecider(Decider):
         except SealaneError:
             raise
         except Exception as error:  # Dask raises whatever its workers and its network did.
-            raise InputError(
-                f"{what} at {self._address}: {type(error).__name__}: {error}\n"
-                "The scheduler and its workers need the same sealane and Dask as this machine."
-            ) from None
+            if self._client is None:
+                hint = "Check the address, and that the scheduler is running."
+            elif isinstance(error, OSError | CancelledError) or self._client.status != "running":
+                what, hint = "lost the Dask scheduler", "Start it again, and run with --resume."
+            else:
+                hint = "The logs of the cluster's workers may say more."
+            raise InputError(f"{what} at {self._address}: {type(error).__name__}: {error}\n{hint}") from None
+
+
+@contextlib.contextmanager
+def _quiet(name: str) -> Iterator[None]:
+    """Dask logs a traceback for each failure that it also raises."""
+    logger = logging.getLogger(name)
+    level = logger.level
+    logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
 
 
 def _hold(shipment: Shipment) -> Shipment:

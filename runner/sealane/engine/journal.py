@@ -15,7 +15,9 @@ from sealane.base.files import display_path, read_bytes
 from sealane.base.jsonl import AppendLog, logged_rows, stored_header
 from sealane.model.lane import Lane
 from sealane.model.replies import Failure
-from sealane.source.snapshot import changed_names
+from sealane.source.footprint import Observer
+from sealane.source.snapshot import LaneCode, changed_names
+from sealane.source.states import FileStates, changed_files
 from sealane.workers.launch import Loaded
 
 
@@ -25,13 +27,19 @@ class _Entry(msgspec.Struct, array_like=True):
     results: list[Any]
     failures: list[int]  # which results are failures
     loaded: Loaded  # without this, a resumed run would forget an import that breaks independence
+    states: dict[str, str | None] = {}  # of the files that the run has used since the entry before
 
 
 class Journal:
     """An append-only log of results, for `--resume`. Without a file it keeps nothing."""
 
-    def __init__(self, file: AppendLog | None = None, entries: list[_Entry] | None = None) -> None:
-        self._file = file
+    def __init__(
+        self,
+        file: AppendLog | None = None,
+        entries: list[_Entry] | None = None,
+        states: FileStates | None = None,
+    ) -> None:
+        self._file, self._states = file, states
         self._earlier: dict[str, list[_Entry]] = defaultdict(list)
         self._loaded_counts: dict[str, int] = {}
         self.resumed = sum(len(entry.results) for entry in entries or ())
@@ -51,7 +59,7 @@ class Journal:
         return known
 
     def log(self, stage: str, positions: list[int] | int, results: list[Any], loaded: Loaded) -> None:
-        if self._file is None:
+        if self._file is None or self._states is None:
             return
         failed = Failure in map(type, results)
         failures = (
@@ -59,7 +67,7 @@ class Journal:
         )
         news = dict(list(loaded.items())[self._loaded_counts.get(stage, 0) :])
         self._loaded_counts[stage] = len(loaded)
-        self._file.append(_Entry(stage, positions, results, failures, news))
+        self._file.append(_Entry(stage, positions, results, failures, news, self._states.news(news.items())))
 
 
 def journal_path(lane: Lane) -> Path:
@@ -77,7 +85,8 @@ def open_journal(lane: Lane, fingerprint: dict[str, str], *, resume: bool) -> It
         if entries is None:
             file.clear()
             file.append({"format": 1, "fingerprint": fingerprint})
-        yield Journal(file, entries)
+        with Observer(LaneCode(lane)) as observer:
+            yield Journal(file, entries, FileStates(observer))
 
 
 def _read(path: Path, fingerprint: dict[str, str]) -> list[_Entry] | None:
@@ -88,11 +97,17 @@ def _read(path: Path, fingerprint: dict[str, str]) -> list[_Entry] | None:
     except InputError:
         return None
     check_format(header, display_path(path))
-    if changed := changed_names(header.get("fingerprint", {}), fingerprint):
+    entries = list(logged_rows(data, _Entry))
+    changed = changed_names(header.get("fingerprint", {}), fingerprint)
+    if not changed:
+        changed = [
+            f"file {display_path(path)}" for path in changed_files(entry.states for entry in entries)[:3]
+        ]
+    if changed:
         raise InputError(
             f"cannot resume: the {' and the '.join(changed)} changed since the run stopped. Run without --resume."
         )
-    return list(logged_rows(data, _Entry))
+    return entries
 
 
 def discard_journal(lane: Lane) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from sealane.base.text import plural
+from sealane.guards.outputs import gold_as_outputs
 from sealane.model.runs import GuardResult
 from sealane.source.closure import ImportClosure
 from sealane.source.copies import copied_files, copied_functions, first_behaviour
@@ -18,7 +19,7 @@ _REWRITE = "Write one of them again, without the other in view."
 def check_independence(code: LaneCode) -> GuardResult:
     """Whether the decider and the oracle share code. Run it before any case, and again once workers have loaded."""
     decider, oracle, spec = code.decider, code.oracle, code.lane.spec
-    problems = list(_forbidden_imports(decider, "decider")) if decider else []
+    problems = list(_forbidden_imports(decider, "decider")) if decider else list(gold_as_outputs(code.lane))
     if decider and oracle:
         sides = {"decider": decider, "oracle": oracle}
         problems += _overlap(sides, spec.oracle.shared, "[oracle]")

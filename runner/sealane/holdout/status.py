@@ -2,33 +2,35 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-import msgspec
+from msgspec import UNSET
 
-from sealane.base import canonical
 from sealane.base.files import display_path, read_bytes
 from sealane.base.git import history_gap
 from sealane.base.stats import ALPHA, upper_bound
-from sealane.base.text import sentence
-from sealane.deciders.base import traits_of
+from sealane.base.text import abridged, plural, sentence
+from sealane.deciders.base import kind_of, traits_of
 from sealane.holdout import demonstration
+from sealane.holdout.baseline import allowed_failures
+from sealane.holdout.fingerprint import Fingerprints
 from sealane.holdout.holders import Outside
 from sealane.holdout.records import DEFAULT_LOOKS, Entry, Ledger, Receipt, Seal, Untrusted, parse
 from sealane.holdout.store import SEAL_SUFFIX, Store, is_demonstration
+from sealane.model.judging import has_judge
 from sealane.model.lane import Lane
-from sealane.model.problems import Kind, Problem
+from sealane.model.problems import Bound, Kind, Problem, Status
 from sealane.model.report import Counts
 from sealane.source.snapshot import Snapshot, changed_names
 
-State: TypeAlias = Literal["attested", "stale", "missing", "failed", "invalid"]
+State: TypeAlias = Literal["attested", "baseline", "stale", "missing", "failed", "invalid"]
 _KINDS: dict[State, Kind] = {
     "stale": Kind.HOLDOUT_STALE,
     "missing": Kind.HOLDOUT_MISSING,
     "failed": Kind.HOLDOUT_FAILED,
     "invalid": Kind.HOLDOUT_INVALID,
 }
+_SHOWN = ("time", "signer", "fingerprint", "confinement", "format", "network", "not_covered")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class SealedState:
     budget: int | None = None
     receipt: Receipt | None = None  # today's, or the latest one when the state is stale
     remarks: list[str] = field(default_factory=list)
+    last_status: Status | None = None  # of the latest look that left a result, whatever code it saw
+    first_budget: int | None = None  # the one in force at the first look
 
     @property
     def problem(self) -> Problem | None:
@@ -54,6 +58,9 @@ class SealedState:
                 if self.demonstration
                 else None
             )
+        if self.state == "baseline":
+            why = f"it has not passed: {plural(self.known or 0, 'known failure')} in its baseline"
+            return Problem(Kind.HOLDOUT_BASELINE, why, "", self.split)
         needed = ", and a release needs it attested" if self.state in ("stale", "missing") else ""
         return Problem(_KINDS[self.state], self.state + needed, sentence(self.reason), self.split)
 
@@ -70,11 +77,26 @@ class SealedState:
         return self.receipt.result.totals if self.receipt else None
 
     @property
+    def known(self) -> int | None:
+        """How many cases fail, where a baseline allows that."""
+        return self.totals.wrong + self.totals.error if self.totals and self.state == "baseline" else None
+
+    def counts_json(self, totals: Counts | None) -> dict[str, int] | None:
+        return totals.as_json() | ({"known": self.known} if self.known else {}) if totals else None
+
+    @property
+    def shares(self) -> int:
+        """How many looks the bound allows for. To lower a budget afterwards does not lower this."""
+        return max(self.first_budget or 1, self.budget or 1, self.looks_taken or 1)
+
+    @property
     def bound(self) -> float | None:
-        """The 95% upper bound on the wrong rate, with the 5% shared among the looks taken (Bonferroni)."""
-        if not self.totals or not self.totals.committed:
-            return None
-        return upper_bound(self.totals.wrong, self.totals.committed, ALPHA / max(self.looks_taken or 1, 1))
+        """The 95% upper bound on the wrong rate, with the 5% shared among the looks of the budget (Bonferroni).
+
+        The looks taken would be too few, since people stop at the first pass.
+        """
+        counts = Bound.of(self.totals or Counts()).counts
+        return upper_bound(counts.wrong, counts.committed, ALPHA / self.shares) if counts.committed else None
 
     def as_json(self) -> dict[str, Any]:
         receipt = self.receipt
@@ -83,44 +105,13 @@ class SealedState:
             "state": self.state,
             "reason": self.reason,
             "demonstration": self.demonstration,
-            "counts": self.totals.as_json() if self.totals else None,
+            "counts": self.counts_json(self.totals),
             "wrong_rate_bound": self.bound,
             "looks": {"budget": self.budget, "taken": self.looks_taken, "left": self.looks_left},
             "receipt": receipt
-            and {key: getattr(receipt, key) for key in ("time", "signer", "fingerprint", "confinement")},
+            and {key: getattr(receipt, key) for key in _SHOWN if getattr(receipt, key) is not UNSET},
             "remarks": self.remarks,
         }
-
-
-def receipt_parts(snapshot: Snapshot, split: str) -> dict[str, str]:
-    """A digest of each thing that a sealed result depends on, by its name for people."""
-    lane, spec = snapshot.lane, snapshot.lane.spec
-    outputs = {
-        Path("lanes", lane.name, name).as_posix(): digest
-        for name, digest in snapshot.files("outputs").items()
-    }
-    tables = msgspec.to_builtins([spec.decider, spec.oracle, spec.readers])
-    parts = {
-        "serving code": snapshot.files("decider", "readers"),
-        "oracle": snapshot.files("oracle"),
-        "lane functions": snapshot.files("functions"),
-        "data": snapshot.files("data") | outputs,
-        "package versions": snapshot.groups("packages"),
-        "config": [split_policy(lane, split), [lane.name, split, spec.splits[split].sealed, tables]],
-    }
-    return {name: canonical.digest(part) for name, part in parts.items()}
-
-
-def fingerprint(snapshot: Snapshot, split: str) -> str:
-    """One digest of all the parts, which any machine can compute without the key."""
-    return canonical.digest(receipt_parts(snapshot, split))
-
-
-def split_policy(lane: Lane, split: str) -> dict[str, Any]:
-    """The rules that bear on this split. Its budget does not, and neither do other splits."""
-    policy = lane.policy()
-    own = {key: value for key, value in policy.pop("splits")[split].items() if key != "looks"}
-    return policy | {"split": own, "guards": sorted(guard.python for guard in lane.spec.guards)}
 
 
 def sealed_states(lane: Lane, outside: Outside = None, *, local: bool = False) -> list[SealedState]:
@@ -138,7 +129,7 @@ def state_of(store: Store, snapshot: Snapshot, *, local: bool) -> SealedState:
             seal = store.seal()
             ledger = store.ledger(seal, local=local)
             receipts = {receipt.digest: receipt for receipt in _receipts(store, ledger)}
-        state, reason, receipt = _judge(store, seal, ledger, receipts, snapshot)
+        state, reason, receipt = _judge(store, seal, ledger, receipts, Fingerprints(snapshot, store.split))
     except Untrusted as error:
         return replace(blank, reason=str(error))
     budget = store.budget(seal, ledger)
@@ -150,6 +141,8 @@ def state_of(store: Store, snapshot: Snapshot, *, local: bool) -> SealedState:
         budget=budget,
         receipt=receipt,
         remarks=list(_remarks(store, seal, budget, receipt)),
+        last_status=ledger.last_result.status if ledger.last_result else None,
+        first_budget=next((look.budget for look in ledger.looks), None),
     )
 
 
@@ -169,7 +162,7 @@ def _receipts(store: Store, ledger: Ledger) -> Iterator[Receipt]:
 
 
 def deciding_result(lane: Lane, entries: Sequence[Entry]) -> Entry | None:
-    """Of one fingerprint's entries, the result that counts.
+    """Of the entries for one version of the code, the result that counts.
 
     Code that has failed once is not cleared by passing later. A remote decider may have been mended, so there
     the latest look counts, and if that left no result then nothing does.
@@ -178,31 +171,51 @@ def deciding_result(lane: Lane, entries: Sequence[Entry]) -> Entry | None:
     if traits_of(lane).remote:
         latest = max(reversed(results), key=lambda entry: entry.time, default=None)
         unfinished = bool(entries) and entries[-1].kind == "look"
-        return None if unfinished and latest and latest.status == "passed" else latest
-    return next((entry for entry in results if entry.status != "passed"), results[-1] if results else None)
+        return None if unfinished and latest and latest.status in ("passed", "baseline") else latest
+    # A baseline accepts an earlier failure only if it has the very same totals.
+    accepted = {entry.outcome for entry in results if entry.status == "baseline"}
+    failures = (e for e in results if e.status not in ("passed", "baseline") and e.outcome not in accepted)
+    worst = max(reversed(results), key=lambda entry: entry.baseline or 0, default=None)
+    return next(failures, worst)
 
 
 def _judge(
-    store: Store, seal: Seal, ledger: Ledger, receipts: dict[str, Receipt], snapshot: Snapshot
+    store: Store, seal: Seal, ledger: Ledger, receipts: dict[str, Receipt], fingerprints: Fingerprints
 ) -> tuple[State, str, Receipt | None]:
     again = f"A key holder can run `sealane run {store.lane.name} --sealed`."
-    today = ledger.of(fingerprint(snapshot, store.split))
+    today = fingerprints.todays(ledger.entries)
     result = deciding_result(store.lane, today)
     receipt = receipts.get(result.receipt or "") if result else None
-    if result and result.status != "passed":
+    if result and (result.baseline or 0) > allowed_failures(ledger.entries):
+        return (
+            "failed",
+            f"in the run of {result.time}, today's code failed more than its baseline now allows.",
+            receipt,
+        )
+    if result and result.status not in ("passed", "baseline"):
         return "failed", f"today's code did not pass it, in the run of {result.time}.", receipt
     if receipt and receipt.signer not in store.trusted(seal):
         return "stale", f"its receipt was signed by a key that is no longer trusted. {again}", receipt
+    if receipt and receipt.result.status == "baseline":
+        return (
+            "baseline",
+            f"a signed receipt of {receipt.time} says that today's code is within its baseline.",
+            receipt,
+        )
     if receipt:
         return "attested", f"a signed receipt of {receipt.time} says that today's code passed.", receipt
     if today:
         why = "the receipt for today's code is gone" if result else "a look at today's code left no result"
         return "missing", f"{why}. {again}", None
+    if failure := ledger.inherited_failure:
+        why = f"these cases failed under an earlier seal, in the run of {failure.time}, and have not been run since"
+        return "failed", f"{why}. {again}", None
     kept = [receipts[entry.receipt] for entry in ledger.entries if entry.receipt in receipts]
     if not kept:
         return "missing", f"it has no receipt. {again}", None
-    latest, parts = kept[-1], receipt_parts(snapshot, store.split)
-    changed = " and the ".join(changed_names(latest.parts, parts))
+    latest = kept[-1]
+    names = changed_names(latest.parts, fingerprints.parts(latest.scope or None))
+    changed = abridged(names, 4) if len(names) > 4 else " and the ".join(names or ["files that it reads"])
     why = f"the {changed} changed since the run of {latest.time}, whose verdict was {latest.result.status}"
     return "stale", f"{why}. {again}", latest
 
@@ -213,14 +226,41 @@ def _remarks(store: Store, seal: Seal, budget: int, receipt: Receipt | None) -> 
         yield f"lane.toml allows {table.looks or DEFAULT_LOOKS} looks, but a budget cannot rise: it is {budget}."
     if seal.release == "verdict" and table.release != "verdict":
         yield "It was sealed to release its verdict alone, and lane.toml cannot widen that."
-    if traits_of(store.lane).remote:
+    if store.lane.spec.decider.record and store.lane.spec.decider.target:
+        yield "The decider's replies are recorded, so a receipt says nothing of changes to what it calls."
+    elif kind_of(store.lane).traits.remote:
         yield "The decider is remote, so a receipt says nothing of changes made to it since."
+    if has_judge(store.lane):
+        yield (
+            "A remote judge saw these cases and scored them. The bound counts only the wrong answers that it "
+            "caught, and a receipt says nothing of changes to it since."
+        )
     if store.lane.spec.decider.write:
         yield "[decider] grants `write`, so the decider can keep sealed inputs there."
     if gap := history_gap(store.lane.workspace.root):
         yield f"A ledger that was rolled back would not show, since {gap}."
     if receipt and receipt.confinement == "none":
         yield "The run had no Landlock, so nothing kept the decider from reading the key or keeping cases."
+    if receipt:
+        yield from _coverage(receipt)
+
+
+def _coverage(receipt: Receipt) -> Iterator[str]:
+    if not receipt.scope:
+        yield (
+            "This receipt is of format 1, which covers less: only imports that the source shows, `data`, and "
+            "package versions. A key holder's next sealed run replaces it."
+        )
+        return
+    if receipt.scope.extent in ("repository", "everything"):
+        ignored = ", those that git ignores too" if receipt.scope.extent == "everything" else ""
+        yield (
+            f"The receipt covers every file of the repository{ignored}, since the lane starts a program or reads "
+            "files that its open cases do not. To narrow that, list what it reads in `data` under [contract]."
+        )
+    if receipt.network is False:
+        yield "The decider had no network: TCP was denied."
+    yield f"The receipt does not cover: {'; '.join(receipt.not_covered or ())}."
 
 
 def undeclared_splits(lane: Lane) -> list[str]:

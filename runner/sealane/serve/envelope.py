@@ -27,6 +27,7 @@ UNNAMED_FAMILY = ""
 # Hex digits kept of each SHA-256. A proposer chooses inputs, so theirs is the longer.
 _INPUT_DIGITS, _TRACE_DIGITS = 24, 16
 _CHUNK = 5000
+_HOW_IT_RUNS = ("interpreter", "path", "call", "returns", "decline_on", "decline_exit", "batch")
 
 
 class Fingerprint(StrictStruct, frozen=True):
@@ -38,7 +39,10 @@ class Fingerprint(StrictStruct, frozen=True):
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Fingerprint":
         table = snapshot.lane.spec.decider
-        entry = canonical.digest([table.kind, msgspec.to_builtins(getattr(table, table.kind))])
+        how = {key: value for key in _HOW_IT_RUNS if (value := getattr(table, key))}
+        entry = canonical.digest(
+            [table.kind, msgspec.to_builtins(getattr(table, table.kind)), *filter(None, [how])]
+        )
         return cls(entry, snapshot.files(*SERVING))
 
     def changes_since(self, earlier: "Fingerprint") -> list[str]:
@@ -62,6 +66,7 @@ class Envelope(StrictStruct, frozen=True):
     fingerprint: Fingerprint
     families: list[str]
     audits: list[AuditedCases]
+    pin: str = "all"  # `pin` under [contract] when it was made. What that leaves out, it does not know.
 
     def audits_of(self, given: Any) -> list[tuple[dict[str, Any], str]]:
         """Each config under which this input was scored, with the digest of its trace."""
@@ -81,9 +86,11 @@ def family_of(trace: Any) -> str:
     return family if isinstance(family, str) else canonical.dumps(family).decode()
 
 
-def trace_digests(lane: Lane, replies: Sequence[Reply] | Sequence[Row]) -> list[str]:
-    """A trace digest covers all that a reply says. A remote model rewords itself, so there it covers the verdict."""
-    is_local = traits_of(lane).confined
+def trace_digests(lane: Lane, replies: Sequence[Reply] | Sequence[Row], pin: str = "all") -> list[str]:
+    """A trace digest covers all that is pinned of a reply. A remote model rewords itself, so there only its verdict."""
+    if pin == "outcomes":
+        return ["0" * _TRACE_DIGITS] * len(replies)
+    is_local = traits_of(lane).confined and pin == "all"
     said = [
         (reply.status, reply.reason, () if reply.answer is UNSET else (reply.answer,))
         + ((reply.served, reply.trace) if is_local else ())
@@ -100,17 +107,18 @@ def _digests(values: Sequence[Any], digits: int) -> list[str]:
 def envelope_bytes(lane: Lane, report: Report, fingerprint: Fingerprint) -> bytes:
     """From a report that passed. A family counts once one of its cases has been answered correctly."""
     families: set[str] = set()
+    pin = report.header.pin_mode
     audits: dict[bytes, AuditedCases] = {}
     for split, rows in _scored(report):
         config = lane.config(split)
         audit = audits.setdefault(canonical.dumps(config), AuditedCases(config, []))
         inputs = _digests([row.input for row in rows], _INPUT_DIGITS)
-        audit.traces.extend(map(str.__add__, inputs, trace_digests(lane, rows)))
+        audit.traces.extend(map(str.__add__, inputs, trace_digests(lane, rows, pin)))
         families.update(family_of(row.trace) for row in rows if row.answer is not UNSET)
     for audit in audits.values():
         audit.traces.sort()
     in_order = [audit for _, audit in sorted(audits.items())]
-    envelope = Envelope(FORMAT, lane.name, report.sha256, fingerprint, sorted(families), in_order)
+    envelope = Envelope(FORMAT, lane.name, report.sha256, fingerprint, sorted(families), in_order, pin)
     # One entry a line, so that `git diff` reads well.
     return msgspec.json.format(msgspec.json.encode(envelope, order="deterministic"), indent=1) + b"\n"
 

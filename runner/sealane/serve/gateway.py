@@ -22,6 +22,7 @@ from sealane.serve.envelope import Refusal, VerifiedEnvelope, family_of, trace_d
 from sealane.serve.request import Screen
 from sealane.serve.response import EnvelopeMode, PendingResponse, Response
 from sealane.serve.settings import GATE, Settings
+from sealane.source.repository import drop_stale_bytecode
 
 # `pin` runs under seeds 1 and 2, so a second derivation takes one that no pin has seen.
 _FIRST_SEED, _SECOND_SEED = 1, 3
@@ -34,6 +35,7 @@ class DeciderPool:
         self._lane, self._jobs = lane, jobs
         self._contexts: dict[int, LaneContext] = {}
         self._loaded_by_closed: set[tuple[str, str | None]] = set()
+        drop_stale_bytecode(lane)
 
     def derive_all(self, inputs: Sequence[Any], config: dict[str, Any]) -> Iterator[Reply | Failure]:
         """In order, each as soon as those before it are in."""
@@ -123,6 +125,8 @@ class Inspection:
             raise Refusal("gate_closed", f"the decider said `verified`, and {GATE} is not true")
         if not traits_of(self.lane).confined:
             raise Refusal("unproven", "the decider said `verified`, and its code is elsewhere")
+        if self.envelope.contents.pin != "all":
+            raise Refusal("unproven", "the decider said `verified`, and the pin leaves its traces out")
         proof = reply.trace.get("proof") if isinstance(reply.trace, dict) else None
         if isinstance(proof, dict) and set(proof) | {"gold_free"} == _PROOF_FIELDS:
             result = verified.evaluate_verification(verified.VerificationProof(**proof))
@@ -130,8 +134,8 @@ class Inspection:
                 raise Refusal("unproven", f"trace.proof fails {', '.join(result.failed_obligations)}")
 
     def _check_family(self, reply: Reply) -> None:
-        family = family_of(reply.trace)
-        if reply.answer is not UNSET and family not in self.envelope.contents.families:
+        family, audited = family_of(reply.trace), self.envelope.contents
+        if reply.answer is not UNSET and audited.pin == "all" and family not in audited.families:
             raise Refusal(
                 "unaudited_family", f"add a case whose trace.family is {family or None!r}, and pin again"
             )
@@ -142,7 +146,9 @@ class Inspection:
         self.consulted.append("audited_trace")
         current = canonical.dumps(self.settings.config)
         under_this_config = [audit for audit in audits if canonical.dumps(audit[0]) == current]
-        if self._digest(reply) in {digest for _, digest in under_this_config or audits}:
+        if self._digest(reply, self.envelope.contents.pin) in {
+            digest for _, digest in under_this_config or audits
+        }:
             return
         if under_this_config or not any(self._agrees_with(reply, *audit) for audit in audits):
             raise Refusal("differs_from_audit")
@@ -152,7 +158,7 @@ class Inspection:
 
         The gate is there to change a reply. No other setting may change a verified one, nor an answer in strict mode.
         """
-        if self._digest(self.pool.derive(self.given, config)) != digest:
+        if self._digest(self.pool.derive(self.given, config), self.envelope.contents.pin) != digest:
             return False
         if reply.status != "verified" and not self.strict:
             return True
@@ -184,8 +190,8 @@ class Inspection:
                 "If it belongs, list it under [contract] data",
             )
 
-    def _digest(self, reply: Reply | Failure) -> str | None:
-        return None if isinstance(reply, Failure) else trace_digests(self.lane, [reply])[0]
+    def _digest(self, reply: Reply | Failure, pin: str = "all") -> str | None:
+        return None if isinstance(reply, Failure) else trace_digests(self.lane, [reply], pin)[0]
 
 
 CALLS_AT_ONCE = 4

@@ -1,1 +1,1 @@
-"""Reading users' code without running it: what it imports, what it copies, and its digests."""
+"""What users' code depends on: its imports, its packages, the files that it opens, and their digests."""

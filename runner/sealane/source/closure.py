@@ -4,13 +4,14 @@ Import-graph libraries miss single-file modules, folders without `__init__.py`, 
 imports. Each of those would be a false pass here.
 """
 
-import re
 from collections import deque
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
+from sealane.source.environment import PYTHON_NAME
 from sealane.source.modules import Finder, Module, is_python
+from sealane.source.uses import Uses
 
 
 class ImportClosure:
@@ -55,9 +56,10 @@ class ImportClosure:
 
     def add_loaded(self, loaded: dict[str, str | None]) -> None:
         """Add what a worker really loaded."""
+        code = Uses.of(loaded.items()).code
         for path, importer in loaded.items():
             file = self.root / path
-            if not file.is_file() or (module := self.finder.at(file)) in self.via:
+            if path not in code or not _is_file(file) or (module := self.finder.at(file)) in self.via:
                 continue
             self.at_run_time.add(module)
             by = self.finder.at(self.root / importer) if importer else None
@@ -89,7 +91,6 @@ _LANGUAGES = (
     "c h cc cpp hpp hs ml ex exs erl sql jar wasm"
 )
 SOURCE_SUFFIXES = frozenset(f".{suffix}" for suffix in _LANGUAGES.split())
-_INTERPRETER = re.compile(r"(python|pypy)[\d.]*")
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def read_command(root: Path, command: tuple[str, ...]) -> CommandLine:
     runs_python = False
     for before, word in pairwise(("", *command)):
         path = root / word
-        if _INTERPRETER.fullmatch(path.name):
+        if PYTHON_NAME.fullmatch(path.name):
             runs_python = True
         elif before == "-m" and runs_python:
             modules.append(f"{word}.__main__")

@@ -3,18 +3,21 @@
 import hashlib
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from sealane.base.errors import InputError
 from sealane.base.files import clean_text, read_bytes
+from sealane.model.judging import probes_path
 from sealane.model.lane import Lane
 from sealane.source.closure import SOURCE_SUFFIXES, ImportClosure
+from sealane.source.packages import normal_name
+from sealane.workers.sandbox import matches
 
 # Larger files are models and the like. They are hashed as they are, without being held in memory.
 _MAX_TEXT_BYTES = 256 * 2**20
 _REQUIREMENT = re.compile(r"[\w.-]+")
-_LITTER = frozenset(["__pycache__", ".DS_Store", ".sealane", ".git", ".venv"])
+LITTER = frozenset(["__pycache__", ".DS_Store", ".sealane", ".git", ".venv"])
 
 
 def data_digests(lane: Lane) -> dict[str, str]:
@@ -23,31 +26,73 @@ def data_digests(lane: Lane) -> dict[str, str]:
     return dict(sorted((path.relative_to(root).as_posix(), file_digest(path)) for path in data_files(lane)))
 
 
-def data_files(lane: Lane) -> set[Path]:
+def data_files(lane: Lane, *, follow_links: bool = True) -> set[Path]:
+    """The files that the lane's `data` names, and a judge's probes."""
     root, files = lane.workspace.root, set[Path]()
     lanes = lane.workspace.lane_names() if lane.spec.contract.data else []
     for pattern in lane.spec.contract.data or ():
-        try:
-            found = list(root.glob(pattern))
-        except (ValueError, NotImplementedError, IndexError, AttributeError, OSError):
-            found = []
-        found += [inner for path in found if path.is_dir() for inner in path.rglob("*")]
-        found = [path for path in found if path.is_file() and not _is_output(path.relative_to(root), lanes)]
-        if not found:
+        found = matches(lane.workspace, pattern)
+        if follow_links:
+            found += _behind_links(root, pattern)
+        found += [inner for path in found if path.is_dir() for inner in _under(path, follow_links)]
+        found = [path for path in found if path.is_file() and not is_output(path.relative_to(root), lanes)]
+        if not found and follow_links:
             raise lane.error(
                 f"data pattern {pattern!r} matches no file. Patterns are relative to the workspace.",
                 "contract",
                 "data",
             )
         files.update(found)
-    return files
+    return files | {
+        root / os.path.relpath(path, root) for path in [probes_path(lane)] if path and path.is_file()
+    }
 
 
-def _is_output(path: Path, lanes: list[str]) -> bool:
+def _under(top: Path, follow_links: bool) -> Iterator[Path]:
+    if not follow_links:
+        return top.rglob("*")
+    return (Path(entry) for _, entries in walk(str(top)) for entry in entries)
+
+
+def _behind_links(root: Path, pattern: str) -> list[Path]:
+    """What a pattern with `**` matches in linked folders, where `Path.glob` does not look."""
+    before, found, after = pattern.partition("**")
+    if not found or pattern.startswith("/"):
+        return []
+    try:
+        tops = [top for top in (root.glob(before) if before.strip("./") else [root / before]) if top.is_dir()]
+        links = [Path(folder) for top in tops for folder, _ in walk(str(top)) if Path(folder).is_symlink()]
+        return [path for link in links for path in link.glob(found + after)]
+    except ValueError:
+        return []
+
+
+def walk(
+    top: str, enters: Callable[[os.DirEntry[str]], bool] = lambda entry: entry.name not in LITTER
+) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
+    """Each folder with its entries. It follows links, but for one that leads back to where it came from."""
+    waiting: list[tuple[str, tuple[str, ...]]] = [(top, (os.path.realpath(top),))]
+    while waiting:
+        folder, came_by = waiting.pop()
+        try:
+            with os.scandir(folder) as found:
+                entries = list(found)
+        except OSError:
+            continue
+        yield folder, entries
+        for entry in entries:
+            if not (os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()) or not enters(entry):  # noqa: PTH112
+                continue
+            real = os.path.realpath(entry) if entry.is_symlink() else f"{came_by[-1]}/{entry.name}"
+            if not entry.is_symlink() or not any(Path(step).is_relative_to(real) for step in came_by):
+                waiting.append((entry.path, (*came_by, real)))
+
+
+def is_output(path: Path, lanes: list[str]) -> bool:
     """What tools write, sealane included. A pin that covered its own files could never hold."""
     folder, name = (*path.parts, "")[:2]
     is_ours = folder in ("reports", "holdout") and name.partition(".")[0] in (*lanes, "html")
-    return is_ours or path == Path("lanes/registry.toml") or not _LITTER.isdisjoint(path.parts)
+    return is_ours or path == Path("lanes/registry.toml") or not LITTER.isdisjoint(path.parts)
 
 
 def file_digest(path: Path) -> str:
@@ -101,7 +146,7 @@ def package_versions(packages: set[str]) -> dict[str, str]:
 def with_requirements(direct: dict[str, str]) -> dict[str, str]:
     """The versions of these distributions and of all that they require.
 
-    A requirement with a marker is left out, since it differs between platforms and versions of Python.
+    A requirement with a marker is left out, as in receipts of format 1. A sealed run's scope covers it.
     """
     from importlib import metadata
 
@@ -119,10 +164,6 @@ def with_requirements(direct: dict[str, str]) -> dict[str, str]:
         needs = (_REQUIREMENT.match(text) for text in distribution.requires or () if ";" not in text)
         waiting += [found[0] for found in needs if found]
     return versions
-
-
-def normal_name(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def _is_inside(path: Path, root: Path) -> bool:

@@ -1,9 +1,6 @@
 """Finding and parsing Python modules without importing them."""
 
 import ast
-import importlib.util
-import os
-import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +8,9 @@ from functools import cached_property, lru_cache
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
-_SEALANE = Path(__file__).resolve().parents[1]
+from sealane.source.environment import Environment
+
+SEALANE = Path(__file__).resolve().parents[1]
 _DYNAMIC = (b"importlib", b"__import__", b"runpy", b"pkgutil", b"exec(", b"sys.path")
 
 
@@ -23,7 +22,7 @@ class Module:
     @cached_property
     def package(self) -> str | None:
         """The top-level name of the installed package that it belongs to, or None for the user's own code."""
-        if self.path.is_relative_to(_SEALANE):
+        if self.path.is_relative_to(SEALANE):
             return "sealane"
         for index, part in enumerate(self.path.parts[:-1]):
             if part in ("site-packages", "dist-packages"):
@@ -107,7 +106,8 @@ def without_docstring(body: list[ast.stmt]) -> list[ast.stmt]:
 class Finder:
     """Resolves names as a worker does: its folders first, then what is installed."""
 
-    def __init__(self, folders: Sequence[Path]) -> None:
+    def __init__(self, folders: Sequence[Path], environment: Environment | None = None) -> None:
+        self.environment = environment or Environment.own()
         self._folders = [folder.resolve() for folder in folders]
         self._specs: dict[str, tuple[str | None, list[str]] | None] = {}
         self._modules: dict[Path, Module] = {}
@@ -115,7 +115,7 @@ class Finder:
         PathFinder.invalidate_caches()
 
     def with_first(self, folders: Sequence[Path]) -> "Finder":
-        return Finder([*folders, *self._folders])
+        return Finder([*folders, *self._folders], self.environment)
 
     def resolve(self, name: str) -> list[Module]:
         """The module and the packages above it, since importing it runs them all. Not the standard library."""
@@ -132,7 +132,7 @@ class Finder:
         return found
 
     def exists(self, name: str) -> bool:
-        return self._locate(name) is not None or name.partition(".")[0] in sys.stdlib_module_names
+        return self._locate(name) is not None or name.partition(".")[0] in self.environment.standard_names
 
     def at(self, path: Path, name: str | None = None) -> Module:
         path = path.resolve()
@@ -141,7 +141,7 @@ class Finder:
         return self._modules[path]
 
     def _name_of(self, path: Path) -> str:
-        bases = [*self._folders, *(Path(entry) for entry in sys.path if entry)]
+        bases = [*self._folders, *map(Path, self.environment.naming_path)]
         base = max(
             (base for base in bases if path.is_relative_to(base)), key=lambda b: len(b.parts), default=None
         )
@@ -169,24 +169,15 @@ class Finder:
 
     def _top_level(self, name: str) -> ModuleSpec | None:
         folders = list(map(str, self._folders))
-        if name in sys.stdlib_module_names:
+        if name in self.environment.standard_names:
             own = PathFinder.find_spec(name, folders)
             return own if own and own.has_location else None
-        spec = PathFinder.find_spec(name, [*folders, *_installed_path()])
-        if spec is None and name not in sys.modules:
-            spec = importlib.util.find_spec(name)  # Editable installs have finders of their own.
-        return spec
+        return PathFinder.find_spec(name, [*folders, *self.environment.path]) or self.environment.find_spec(
+            name
+        )
 
 
 def _folders_of(spec: ModuleSpec) -> list[str]:
     # A namespace package's list recomputes itself from sys.path when read, so take what it was made with.
     locations = spec.submodule_search_locations
     return list(getattr(locations, "_path", locations) or ())
-
-
-def _installed_path() -> list[str]:
-    """A fresh interpreter's path. What stands before the standard library here was put there for the runner alone."""
-    start = next(
-        (at for at, entry in enumerate(sys.path) if entry.endswith(".zip") and "python3" in entry), 0
-    )
-    return [*filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)), *sys.path[start:]]

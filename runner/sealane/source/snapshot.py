@@ -4,7 +4,7 @@ Receipts and envelopes store these digests, so the bytes of a part must never ch
 """
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -18,12 +18,15 @@ from sealane.source.digests import (
     data_files,
     file_digest,
     installed_packages,
-    normal_name,
     package_versions,
     source_files,
     with_requirements,
 )
+from sealane.source.environment import Environments
 from sealane.source.modules import Finder, Module
+from sealane.source.packages import versions_of
+from sealane.source.uses import Uses
+from sealane.workers.interpreters import Side, function_folders, functions_side, import_folders
 
 Part: TypeAlias = Literal["decider", "readers", "oracle", "functions", "data", "outputs", "packages"]
 SERVING: tuple[Part, ...] = ("decider", "data", "outputs")
@@ -36,33 +39,46 @@ class LaneCode:
 
     def __init__(self, lane: Lane) -> None:
         self.lane, self._root = lane, lane.workspace.root
-        self._finder = Finder([self._root])
+        self.environments = Environments(lane)
+
+    def _finder(self, side: Side, *folders: Path) -> Finder:
+        return Finder([*folders, *import_folders(self.lane, side)], self.environments.of(side))
+
+    @cached_property
+    def _serving(self) -> Finder:
+        return self._finder("decider", self._root)
 
     @cached_property
     def decider(self) -> ImportClosure | None:
         target = self.lane.spec.decider.target
-        return ImportClosure(self._finder, self._root, target) if target else None
+        return ImportClosure(self._serving, self._root, target) if target else None
 
     @cached_property
     def readers(self) -> list[ImportClosure]:
         table = self.lane.spec.readers
-        return [ImportClosure(self._finder, self._root, target) for target in (table.python if table else ())]
+        return [
+            ImportClosure(self._serving, self._root, target) for target in (table.python if table else ())
+        ]
 
     @cached_property
     def oracle(self) -> ImportClosure | None:
-        target = self.lane.spec.oracle.target
-        return ImportClosure(Finder([self._root, self.lane.folder]), self._root, target) if target else None
+        if not (target := self.lane.spec.oracle.target):
+            return None
+        return ImportClosure(self._finder("oracle", self._root, self.lane.folder), self._root, target)
 
     @cached_property
     def functions(self) -> list[ImportClosure]:
         """The lane's own guards, check and comparator."""
-        spec, finder = self.lane.spec, Finder([self.lane.folder, self._root])
+        spec = self.lane.spec
         targets = [
             spec.contract.check,
             comparator_of(self.lane).user_function,
             *(g.python for g in spec.guards),
         ]
         modules = sorted({target.partition(":")[0] for target in targets if target})
+        if not modules:
+            return []
+        finder = Finder(function_folders(self.lane), self.environments.of(functions_side(self.lane)))
         return [ImportClosure(finder, self._root, module) for module in modules]
 
     def closures(self, *parts: Part) -> list[ImportClosure]:
@@ -84,7 +100,7 @@ class Snapshot:
         # Stamps come first, so that an edit made while the files are being read shows as a later one.
         self._stamps = self._current_stamps()
         self._digests = {part: self._read(part) for part in parts}
-        self._covered: set[tuple[str, str | None]] = set()
+        self._covered: set[str] = set()
 
     def _read(self, part: Part) -> list[dict[str, str]]:
         lane = self.lane
@@ -101,7 +117,11 @@ class Snapshot:
             if "sealane" in self.packages:
                 ours.append(Path(__file__).parents[1] / "verified.py")
             versions = with_requirements(package_versions(self.packages))
-            return [versions, {path.name: file_digest(path) for path in ours}]
+            return [
+                versions,
+                {path.name: file_digest(path) for path in ours},
+                *filter(None, [self._foreign()]),
+            ]
         return [{name: file_digest(path) for name, path in files.items()} for files in self._sources[part]]
 
     def groups(self, part: Part) -> list[dict[str, str]]:
@@ -123,45 +143,40 @@ class Snapshot:
         return self.was_touched() or Snapshot(self.lane, self.parts)._digests != self._digests
 
     def uncovered(self, loaded: Iterable[tuple[str, str | None]]) -> list[Path]:
-        """Of the files that workers loaded, each with the file that asked for it, those that no part covers."""
-        unchecked = set(loaded) - self._covered
-        missed = {load for load in unchecked if not self._covers(*load)}
+        """Of the user's files of code that workers loaded, those that no part covers."""
+        unchecked = Uses.of(loaded).code - self._covered
+        missed = {name for name in unchecked if not self._covers(name)}
         self._covered = self._covered | (unchecked - missed)
-        return sorted({(self._root / name).resolve() for name, _ in missed})
+        return sorted({(self._root / name).resolve() for name in missed})
 
-    def _covers(self, name: str, asker_name: str | None) -> bool:
+    def _covers(self, name: str) -> bool:
         module = Module("", (self._root / name).resolve())
         if module.path in self._resolved or not module.path.is_file():
             return True
-        if "packages" not in self.parts:
-            return not any(closure.is_own(module) for closure in self.code.closures(*self.parts))
-        asker = Module("", (self._root / asker_name).resolve()) if asker_name else None
-        if asker and asker.package and asker.path not in self._resolved:
-            # What a package loads is covered by its version, unless it is the user's own code.
-            return bool(module.package) or not module.path.is_relative_to(self._root)
-        if module.package:
-            return self._has_version(module.package)
-        # A guard may read source as text. One that could run it has put every source file in the snapshot.
-        return asker is not None and asker.path in self._functions_only
+        return not any(closure.is_own(module) for closure in self.code.closures(*self.parts))
 
-    def _has_version(self, package: str) -> bool:
-        if package in self.packages or package == "sealane":
-            return True
-        providers = package_versions({package})
-        return bool(providers) and all(normal_name(name) in self.groups("packages")[0] for name in providers)
+    def versions(self) -> dict[str, str]:
+        """The version of each distribution that these parts import, in whichever interpreter."""
+        return package_versions(self.packages) | self._foreign()
+
+    def _foreign(self) -> dict[str, str]:
+        closures = [one for one in self.code.closures(*self.parts) if one.finder.environment.interpreter]
+        return versions_of(str(module.path) for closure in closures for module in closure.via)
 
     @cached_property
     def packages(self) -> set[str]:
-        """The top-level names of the installed packages that these parts import."""
-        return {name for closure in self.code.closures(*self.parts) for name in installed_packages(closure)}
+        """The top-level names of the packages that these parts import from Sealane's own environment."""
+        closures = [one for one in self.code.closures(*self.parts) if not one.finder.environment.interpreter]
+        return {name for closure in closures for name in installed_packages(closure)}
+
+    @property
+    def paths(self) -> Collection[Path]:
+        """The files whose content it covers."""
+        return self._stamps.keys()
 
     @cached_property
     def _resolved(self) -> set[Path]:
         return {path.resolve() for path in self._stamps}
-
-    @cached_property
-    def _functions_only(self) -> set[Path]:
-        return _paths(self.code.functions) - _paths(self.code.closures("decider", "readers", "oracle"))
 
     def _current_stamps(self) -> Stamps:
         paths = {path for groups in self._sources.values() for files in groups for path in files.values()}
@@ -186,7 +201,3 @@ def stamps(paths: Iterable[Path]) -> Stamps:
 def changed_names(before: dict[str, str], after: dict[str, str]) -> list[str]:
     """The names whose digests differ, or that only one side has."""
     return [name for name in before | after if before.get(name) != after.get(name)]
-
-
-def _paths(closures: Iterable[ImportClosure]) -> set[Path]:
-    return {module.path for closure in closures for module in closure.own_modules}

@@ -3,14 +3,17 @@
 import contextlib
 import functools
 import os
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from sealane.base.errors import SealaneError
+from sealane.base.errors import InputError, SealaneError
 from sealane.base.keys import key_files
+from sealane.workers.kernel import NETWORK_VERSION, Access, Ruleset, ask_landlock_version, drop_capabilities
+from sealane.workers.mounts import SHARED_MEMORY, can_mount, mount_private
 from sealane.workers.sandbox import Sandbox
 
 T = TypeVar("T")
@@ -18,6 +21,8 @@ T = TypeVar("T")
 # CAP_DAC_READ_SEARCH, CAP_SYS_RAWIO, CAP_SYS_PTRACE, CAP_SYS_ADMIN and CAP_PERFMON. With them, a worker that runs
 # as root could read the key from the runner's entry in /proc.
 _PRYING_CAPABILITIES = (2, 17, 19, 21, 38)
+# Drivers are opened for writing. What a process leaves with them goes when it ends.
+_ACCELERATORS = ("nvidia*", "nvidia-caps/*", "dri/render*", "kfd", "accel*", "accel/*", "dxg", "neuron*")
 
 
 @functools.cache
@@ -26,28 +31,56 @@ def landlock_version() -> int:
     if sys.platform != "linux":
         return 0
     try:
-        from landlock import landlock_abi_version
-
-        return int(landlock_abi_version())
-    except (ImportError, OSError):
+        return ask_landlock_version()
+    except OSError:
         return 0
 
 
-def start_confined(start: Callable[[], T], sandbox: Sandbox, scratch: Path) -> T:
-    """Call `start` in a thread that is confined, so that the process which it starts is confined from birth.
+def start_confined(start: Callable[..., T], sandbox: Sandbox, scratch: Path) -> T:
+    """Call `start`, which takes the keywords of `Popen`, so that its process is confined from birth.
 
-    Landlock binds one thread and its children. This works for a program in any language, and spares the runner.
+    This works for a program in any language, and spares the runner.
     """
+    if not sandbox.network and landlock_version() < NETWORK_VERSION:
+        raise InputError(
+            "the lane sets `network = false`, and this system cannot deny TCP. That needs Landlock on Linux 6.7 "
+            "or later."
+        )
     if not landlock_version():
         return start()
+    hidden = _hidden(sandbox)
+    with contextlib.ExitStack() as cleanup:
+        with _explained():
+            ruleset = cleanup.enter_context(contextlib.closing(_ruleset(sandbox, hidden, scratch)))
+        if not sandbox.is_read_only:
+            return _start_in_thread(start, ruleset)
+        grants = [path.resolve() for path in (*sandbox.read, *sandbox.write)]
+        may_mount = can_mount()
+
+        def confine_child() -> None:
+            needed = [Path.cwd(), *grants]
+            if may_mount and not any(path.is_relative_to(SHARED_MEMORY) for path in needed):
+                for path in mount_private(scratch, [*hidden, *map(Path.resolve, sandbox.write)]):
+                    ruleset.allow(path, Access.READ_FILE | _writing())
+            ruleset.allow(
+                Path("/proc/self/task"), Access.WRITE_FILE | Access.TRUNCATE
+            )  # CUDA names its threads.
+            _apply(ruleset)
+
+        try:
+            return start(preexec_fn=confine_child)
+        except subprocess.SubprocessError:
+            raise SealaneError("Landlock is present but could not confine a sealed worker.") from None
+
+
+def _start_in_thread(start: Callable[..., T], ruleset: Ruleset) -> T:
+    """Landlock binds one thread and its children. This is quicker than to run our code in a fork."""
     outcome: list[T | BaseException] = []
 
     def confine_and_start() -> None:
         try:
-            try:
-                _confine_this_thread(sandbox, scratch)
-            except OSError as error:
-                raise SealaneError(f"Landlock is present but could not confine a worker: {error}") from None
+            with _explained():
+                _apply(ruleset)
             outcome.append(start())
         except BaseException as error:
             outcome.append(error)
@@ -60,34 +93,43 @@ def start_confined(start: Callable[[], T], sandbox: Sandbox, scratch: Path) -> T
     return outcome[0]
 
 
-def _confine_this_thread(sandbox: Sandbox, scratch: Path) -> None:
-    from landlock import FSAccess, Ruleset
-
-    reading = FSAccess.READ_FILE
-    # Any ruleset forbids moves between folders unless it handles and grants them.
-    moving = FSAccess.all() & FSAccess.REFER
-    writing = FSAccess.all() & ~(reading | FSAccess.READ_DIR | FSAccess.EXECUTE | FSAccess.IOCTL_DEV)
-    handled = reading | (writing if sandbox.secret else moving)
-    ruleset = Ruleset(handled)
-
-    def allow(path: Path, rights: int) -> None:
-        rights &= handled if path.is_dir() else handled & FSAccess.all_file()
-        if rights:
-            with contextlib.suppress(FileNotFoundError, PermissionError):
-                ruleset.allow(path, rules=rights)
-
+@contextlib.contextmanager
+def _explained() -> Iterator[None]:
     try:
-        for path in _all_but(Path("/"), _hidden(sandbox)):
-            allow(path, reading)
-        if not sandbox.secret:
-            allow(Path("/"), moving)
-        allow(scratch, reading | writing)
-        for path in (Path(os.devnull), *sandbox.write):
-            allow(path, writing)
-        ruleset.apply()
-    finally:
-        os.close(ruleset._fd)
-    _drop_capabilities()
+        yield
+    except OSError as error:
+        raise SealaneError(f"Landlock is present but could not confine a worker: {error}") from None
+
+
+def _apply(ruleset: Ruleset) -> None:
+    ruleset.apply()
+    drop_capabilities(_PRYING_CAPABILITIES)
+
+
+def _writing() -> Access:
+    later = (Access.REFER, Access.TRUNCATE)[: landlock_version() - 1]
+    return Access(Access.WRITE_FILE + Access.MAKE_AND_REMOVE + sum(later))
+
+
+def _ruleset(sandbox: Sandbox, hidden: set[Path], scratch: Path) -> Ruleset:
+    reading, writing = Access.READ_FILE, _writing()
+    # Any ruleset forbids moves between folders unless it handles and grants them.
+    moving = writing & Access.REFER
+    ruleset = Ruleset(reading | (writing if sandbox.is_read_only else moving), network=sandbox.network)
+    for path in _all_but(Path("/"), hidden):
+        ruleset.allow(path, reading)
+    ruleset.allow(scratch, reading | writing)
+    if sandbox.is_read_only:
+        for path in (Path(os.devnull), *accelerators(), *sandbox.write):
+            ruleset.allow(path, writing)
+    else:
+        ruleset.allow(Path("/"), moving)
+    return ruleset
+
+
+def accelerators(devices: Path = Path("/dev")) -> list[Path]:
+    """Devices alone. A folder would also let a worker make files in it."""
+    return [path for pattern in _ACCELERATORS for path in devices.glob(pattern) if path.is_char_device()]
 
 
 def _hidden(sandbox: Sandbox) -> set[Path]:
@@ -117,19 +159,3 @@ def _all_but(folder: Path, excluded: set[Path]) -> Iterator[Path]:
                 yield from walk(entry.path)
 
     return walk(str(folder))
-
-
-def _drop_capabilities() -> None:
-    """Landlock sets no_new_privs, so what this thread drops is not regained when its child starts a program."""
-    import ctypes
-
-    libc = ctypes.CDLL(None, use_errno=True)
-    header = (ctypes.c_uint32 * 2)(0x20080522, 0)  # version 3, this thread
-    sets = (ctypes.c_uint32 * 6)()  # effective, permitted and inheritable, for the low and the high 32 bits
-    if libc.capget(header, sets) == 0:
-        for capability in _PRYING_CAPABILITIES:
-            for kind in range(3):
-                sets[capability // 32 * 3 + kind] &= ~(1 << capability % 32)
-        if libc.capset(header, sets) == 0:
-            return
-    raise OSError(ctypes.get_errno(), "cannot drop capabilities")

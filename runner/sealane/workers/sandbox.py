@@ -1,6 +1,8 @@
 """What each part of a lane is kept from. `confinement` enforces it."""
 
 import contextlib
+import dataclasses
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +10,9 @@ from pathlib import Path
 
 from sealane.base.errors import InputError
 from sealane.base.files import expand_home
+from sealane.model.judging import probes_path
 from sealane.model.lane import Lane, load_lane
+from sealane.model.sources import import_sources
 from sealane.model.workspace import Workspace
 
 
@@ -40,7 +44,9 @@ class Sandboxes:
     def serving(self) -> Sandbox:
         """For the decider and the readers."""
         table = self.lane.spec.decider
-        sandbox = Sandbox(self._gold, self._grants(table.read), self._grants(table.write), self.secret)
+        sandbox = dataclasses.replace(
+            self.oracle(), read=self.grants(table.read), write=self.grants(table.write), network=table.network
+        )
         for path in sandbox.write:
             if not path.exists():
                 raise self.lane.error(
@@ -49,35 +55,70 @@ class Sandboxes:
         return sandbox
 
     def oracle(self) -> Sandbox:
-        return Sandbox(self._gold, secret=self.secret)
+        return Sandbox(self.gold, secret=self.secret, trial=self.trial)
 
     def function(self) -> Sandbox:
         """For the lane's own functions, which see gold."""
-        return Sandbox(secret=self.secret)
+        return Sandbox(secret=self.secret, trial=self.trial)
 
-    def _grants(self, paths: list[str]) -> tuple[Path, ...]:
+    def grants(self, paths: list[str]) -> tuple[Path, ...]:
         return tuple(self.lane.folder / expand_home(path) for path in paths)
 
     @cached_property
-    def _gold(self) -> tuple[Path, ...]:
-        return tuple(_places_with_gold(self.lane.workspace))
+    def gold(self) -> tuple[Path, ...]:
+        """Every place that holds answers."""
+        return (*_places_with_gold(self.lane.workspace), *self.hidden_sources)
+
+    @cached_property
+    def hidden_sources(self) -> set[Path]:
+        """The files that splits were imported from, less those that the lane lists in `data` or `read`."""
+        lane = self.lane
+        if not (sources := set(import_sources(lane.workspace))):
+            return sources
+        matched = (
+            path for pattern in lane.spec.contract.data or () for path in matches(lane.workspace, pattern)
+        )
+        listed = set(map(Path.resolve, matched))
+        sources -= set(map(Path.resolve, self.grants(lane.spec.decider.read)))
+        return {path for path in sources if listed.isdisjoint((path, *path.parents))}
+
+
+def matches(workspace: Workspace, pattern: str) -> list[Path]:
+    """What a pattern of `data` names. One that is not valid names nothing."""
+    try:
+        return list(workspace.root.glob(pattern))
+    except (ValueError, NotImplementedError, IndexError, AttributeError, OSError):
+        return []
 
 
 def _places_with_gold(workspace: Workspace) -> Iterator[Path]:
     with contextlib.suppress(InputError):
         workspace.make_state()  # Only what exists when a worker starts can be hidden from it.
+    places = list(_in_workspace(workspace))
+    yield from places
+    for top in (workspace.root, *workspace.root.parents):
+        if not (top / ".git").exists():
+            continue
+        yield top / ".git"
+        common = _common_folder(top)
+        # Worktrees may lie inside their bare repository.
+        is_around = workspace.root.is_relative_to(common)
+        yield from (common / name for name in (("lfs", "modules") if is_around else (".",)))
+        yield from _object_stores(common / "objects")
+        for other in _worktrees(common) - {top}:
+            yield from (other / path.relative_to(top) for path in places if path.is_relative_to(top))
+
+
+def _in_workspace(workspace: Workspace) -> Iterator[Path]:
     yield workspace.state
     yield from _ours(workspace.reports)
     yield from _ours(workspace.holdout)
-    for folder in (workspace.root, *workspace.root.parents):
-        yield folder / ".git"
-        if (folder / ".git").is_file():
-            yield _shared_repository(folder)
     for name in workspace.lane_names():
         yield workspace.lanes / name / "splits"
         with contextlib.suppress(InputError):
             lane = load_lane(workspace, name)
             yield from map(lane.split_path, lane.open_splits)
+            yield from filter(None, [probes_path(lane)])
 
 
 def _ours(folder: Path) -> list[Path]:
@@ -87,7 +128,30 @@ def _ours(folder: Path) -> list[Path]:
     return [*folder.glob("*.jsonl"), *folder.glob("*.envelope.json"), folder / "html"]
 
 
-def _shared_repository(folder: Path) -> Path:
-    """In a worktree or a submodule, `.git` is a file that names the real one."""
-    named = folder / (folder / ".git").read_text(errors="replace").removeprefix("gitdir:").strip()
-    return next((parent for parent in named.parents if parent.name == ".git"), named)
+def _common_folder(top: Path) -> Path:
+    """In a worktree or a submodule, `.git` is a file that names a folder, which may name the shared one."""
+    own = next(iter(_named_in(top / ".git", top)), top / ".git")
+    return next(iter(_named_in(own / "commondir", own)), own.resolve())
+
+
+def _object_stores(first: Path) -> list[Path]:
+    """A clone made with --shared or --reference keeps its objects in other repositories."""
+    stores = [first.resolve()]
+    for store in stores:
+        stores += [other for other in _named_in(store / "info/alternates", store) if other not in stores]
+    return stores
+
+
+def _worktrees(common: Path) -> set[Path]:
+    """Each has a checkout of the same gold."""
+    links = [link for file in common.glob("worktrees/*/gitdir") for link in _named_in(file, file.parent)]
+    return {link.parent for link in (common, *links) if link.name == ".git"}
+
+
+def _named_in(file: Path, base: Path) -> list[Path]:
+    """The paths that one of git's small files holds, one a line."""
+    try:
+        lines = os.fsdecode(file.read_bytes()).splitlines()
+    except OSError:
+        return []
+    return [(base / line.removeprefix("gitdir:").strip()).resolve() for line in lines if line.strip()]

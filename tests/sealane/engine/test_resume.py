@@ -25,8 +25,8 @@ def calls(project):
     return project.read("calls.log").split() if (project.root / "calls.log").exists() else []
 
 
-def interrupt(project, how):
-    running = project.lane(STALLS_ONCE, cases=doubling(9)).start("run", "--jobs", 1)
+def interrupt(project, how, first=""):
+    running = project.lane(f"    {first}{STALLS_ONCE}", cases=doubling(9)).start("run", "--jobs", 1)
     journal = project.root / ".sealane/journals/demo.jsonl"
     wait_until(lambda: "5" in calls(project) and b"8]," in journal.read_bytes().partition(b"decider")[2])
     running.send_signal(how)
@@ -66,6 +66,25 @@ def test_resume_refuses_after_a_change(project, name, addition, part):
     project.write(name, project.read(name) + addition)
     outcome = project.sealane("run", "--resume")
     assert outcome.code == 2 and f"the {part} changed" in outcome.err
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "import os, site; site.addsitedir(os.path.abspath('../lib')); import rules",
+        "open('conf/rules.py').read()",
+        "import subprocess; subprocess.run(['cat', 'conf/rules.py'])",
+    ],
+)
+def test_resume_refuses_after_a_change_to_anything_that_the_run_used(project, use):
+    names = ("../lib/rules.py", "conf/rules.py")
+    for name in names:
+        project.write(name, "N = 2\n")
+    interrupt(project, signal.SIGKILL, use)
+    for name in names:
+        project.write(name, "N = 3\n")
+    outcome = project.sealane("run", "--resume")
+    assert outcome.code == 2 and "rules.py changed" in outcome.err
 
 
 def test_a_command_in_another_language_is_fingerprinted_by_all_the_source_in_the_workspace(project):

@@ -62,7 +62,7 @@ def test_an_edited_receipt_is_invalid(vault, old, new):
 
 def test_a_receipt_or_a_whole_holdout_is_void_in_another_place(vault):
     vault.lane(name="twin").sealed().look()
-    vault.seal(lane="twin")
+    vault.seal(lane="twin", cases=[{"id": "t", "input": 900, "gold": 1800}])
     shutil.copytree(vault.store().receipts_folder, vault.store(lane="twin").receipts_folder)
     assert "does not record it" in vault.state("twin").reason
     shutil.copytree("holdout/demo", "holdout/twin", dirs_exist_ok=True)
@@ -149,7 +149,9 @@ def test_the_stored_formats_still_open(vault):
 
     vault.monkeypatch.setenv("SEALANE_KEY_FILE", "sample-key.age")
     vault.monkeypatch.setenv("SEALANE_KEY_PASSPHRASE", "sample")
+    assert "covers less" in vault.sealane("holdout", "status").out
     assert vault.look().code == 0 and vault.state().looks_taken == 1
+    assert vault.state().receipt.format == 2 and "covers less" not in vault.sealane("holdout", "status").out
     vault.replace("holdout/demo/held.seal.json", '"format": 1', '"format": 2')
     assert "Upgrade sealane" in vault.state().reason
 

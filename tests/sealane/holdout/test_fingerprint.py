@@ -3,7 +3,7 @@ from importlib import metadata
 import pytest
 
 from sealane.engine.run import evaluate
-from sealane.holdout.status import receipt_parts
+from sealane.holdout.fingerprint import receipt_parts
 from sealane.source.snapshot import Snapshot
 
 LANE = "lanes/demo/lane.toml"
@@ -113,44 +113,21 @@ def test_a_module_imported_by_a_computed_name_is_covered(vault):
     assert vault.state().state == "stale"
 
 
-HIDDEN_IMPORT = """
-import pickle
-def decide(x):
-    return x * (pickle.loads(b"cplugin\\nTWO\\n.") if x >= %d else 2)
-"""
-
-
-def test_code_loaded_behind_the_fingerprint_is_refused_until_it_is_declared(vault):
-    vault.lane(HIDDEN_IMPORT % 0).write("plugin.py", "TWO = 2\n")
-    outcome = vault.sealed().sealane("run", "--sealed")
-    assert outcome.code == 2 and "plugin.py" in outcome.err and vault.state().looks_taken == 0
-    vault.replace(LANE, "[contract]", '[contract]\ndata = ["plugin.py"]')
-    vault.ok("run", "--sealed")
-
-
-@pytest.mark.parametrize("is_installed", [False, True])
-def test_code_that_only_a_sealed_case_loads_is_refused_and_not_named(vault, is_installed):
-    vault.lane(HIDDEN_IMPORT % 100)
-    if is_installed:
-        install(vault, "plugin", "1")
-    (vault.outside / "site-packages/plugin.py" if is_installed else vault.root / "plugin.py").write_text(
-        "TWO = 2\n"
-    )
-    outcome = vault.sealed().sealane("run", "--sealed")
-    assert outcome.code == 1 and "plugin" not in outcome.text and vault.state().state == "missing"
-
-
 @pytest.mark.parametrize("is_undone", [False, True])
-def test_code_that_changes_during_the_run_gets_no_receipt(vault, is_undone):
+@pytest.mark.parametrize("name", ["app.py", "factor.txt"])
+def test_what_changes_during_the_run_gets_no_receipt(vault, is_undone, name):
 
-    def meanwhile(*arguments):
-        code = vault.read("app.py")
-        vault.refactor()
-        evaluation = evaluate(*arguments)
+    def meanwhile(context, splits):
+        if not context.sealed:
+            return evaluate(context, splits)
+        code = vault.read(name)
+        vault.write(name, f"{code}\n")
+        evaluation = evaluate(context, splits)
         if is_undone:
-            vault.write("app.py", code)
+            vault.write(name, code)
         return evaluation
 
-    vault.sealed().monkeypatch.setattr("sealane.holdout.run.evaluate", meanwhile)
+    vault.lane("def decide(x):\n    return x * int(open('factor.txt').read())\n").write("factor.txt", "2")
+    vault.sealed().monkeypatch.setattr("sealane.holdout.trial.evaluate", meanwhile)
     outcome = vault.look()
     assert outcome.code == 1 and "changed during the run" in outcome.out and vault.state().receipt is None

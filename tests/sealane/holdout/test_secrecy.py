@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from sealane.engine.run import evaluate
 from sealane.workers.confinement import landlock_version
 
 CANARY = "CANARY7391"
@@ -124,19 +125,16 @@ for line in sys.stdin:
     assert run_armed(vault).code == 1
 
 
-def test_an_import_error_is_withheld_and_leaves_no_receipt(vault):
-    vault.lane("open('cache', 'w').close()\ndef decide(x):\n    return x * 2\n")
+def test_an_exception_in_the_runner_is_withheld_and_leaves_no_receipt(vault):
+    def explode(context, splits):
+        if context.sealed:
+            raise RuntimeError(splits)
+        return evaluate(context, splits)
+
+    vault.monkeypatch.setattr("sealane.holdout.trial.evaluate", explode)
     outcome = run_armed(vault)
     assert outcome.code == 1 and "withheld" in outcome.lane["reasons"][0]
     assert (vault.state().state, vault.state().looks_taken) == ("missing", 1)
-
-
-def test_an_exception_in_the_runner_is_withheld(vault):
-    def explode(lane, options, splits):
-        raise RuntimeError(splits)
-
-    vault.monkeypatch.setattr("sealane.holdout.run.evaluate", explode)
-    assert run_armed(vault).code == 1
 
 
 def test_the_verdict_alone_hides_the_totals_whatever_lane_toml_says_later(vault):
