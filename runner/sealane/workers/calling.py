@@ -142,7 +142,8 @@ class Caller:
                 raise CallError(f"{min(both)!r} is a key of the input, and of `config` or `fields` too")
             return [], {**given, **keywords}
         wanted = "a list" if self._spread == "args" else "an object"
-        raise CallError(f'call = "{self._spread}" spreads {wanted}, and the input is {encode(given)[:60]}')
+        cause = f'call = "{self._spread}" spreads {wanted}, and the input is {encode(given)[:60]}'
+        raise CallError(cause, "unparsed" if isinstance(given, str) and given.startswith(("[", "{")) else "")
 
     @cached_property
     def _signature(self) -> Any:

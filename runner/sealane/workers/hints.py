@@ -23,6 +23,8 @@ def hint(launch: Launch, clue: str, subject: str) -> str:
     table = f"[{launch.side}]"
     if clue == "arguments" and subject and not launch.calling.batch:
         return f'To spread the input into arguments, set call = "{subject}" in {table}.'
+    if clue == "unparsed":
+        return "That is text. Import it with `--parse input`, or pass it to `ask` with --json-input."
     if clue == "raised":
         line = toml_line("decline_on", [*launch.calling.decline_on, subject])
         return f"If that is how it refuses an input, set {line} in {table}."
