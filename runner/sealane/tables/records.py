@@ -16,7 +16,7 @@ def find_records(table: Table, documents: list[Any], layout: Layout) -> Iterator
         if len(documents) == 1:
             return iter(_by_shape(table, documents[0]))
         return (row for each in documents for row in (each if _is_list_of(dict, each) else [each]))
-    steps = path_steps(layout.records.replace("[*]", ".*").removeprefix("$."))
+    steps = path_steps(layout.records.removeprefix("$."))
     steps = steps[1:] if steps[0] == "" else steps
     if len(documents) == 1:
         return _PathReader(table, layout).rows(documents[0], steps)

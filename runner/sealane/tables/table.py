@@ -122,7 +122,8 @@ class Column:
 
 
 def descend(value: Any, steps: Sequence[str]) -> Any:
-    for step in steps:
+    """The field at the path, or UNSET. On a list, `*` gives the list of each item's field."""
+    for done, step in enumerate(steps, 1):
         if isinstance(value, str):  # A CSV cell can hold JSON.
             try:
                 value = canonical.loads(value)
@@ -130,6 +131,8 @@ def descend(value: Any, steps: Sequence[str]) -> Any:
                 return UNSET
         if isinstance(value, dict):
             value = value.get(step, UNSET)
+        elif isinstance(value, list) and step == "*":
+            return [field for item in value if (field := descend(item, steps[done:])) is not UNSET]
         elif isinstance(value, list) and re.fullmatch("-?[0-9]{1,9}", step):
             value = value[int(step)] if -len(value) <= int(step) < len(value) else UNSET
         else:
@@ -139,7 +142,7 @@ def descend(value: Any, steps: Sequence[str]) -> Any:
 
 def path_steps(path: str) -> list[str]:
     """`a.b[0]` and `a.b.0` are the same path."""
-    return re.sub(r"\[(-?[0-9]+)\]", r".\1", path).split(".")
+    return re.sub(r"\[(-?[0-9]+|\*)\]", r".\1", path).split(".")
 
 
 def pick_column(

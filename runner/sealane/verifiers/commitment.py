@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from sealane.verifiers.marks import COMMENT, SENTENCE_END, Mark, quantities, stated
+from sealane.verifiers.marks import COMMENT, HEADING, SENTENCE_END, Mark, quantities, stated
 from sealane.verifiers.notation import APPROXIMATELY, CURRENCY, SCALES, tidy
 
 
@@ -50,10 +50,6 @@ _APPROXIMATE_AFTER = _pattern(
 )
 _CURRENCY_BEFORE = _pattern(rf"({CURRENCY}) ?\Z")
 _CURRENCY_AFTER = _pattern(rf"[ $]{{0,3}}(?:\\text\{{ ?)?({CURRENCY})")
-_HEADING = (
-    r"[ #*_]*(?:(?:step )?\d+[.:)] *)?(?:the |my )?(?:final )?(?:answer|solution|result|conclusion)[ *_]*"
-)
-_HEADING_ABOVE = _pattern(rf"^{_HEADING}\n[\s$*\\\[(]*\Z")
 # An answer with an operator against it is only part of an expression.
 _OPERATOR_BEFORE = _pattern(
     r"(?:\b(?:plus|times|divided by|power of|sqrt|root|log|ln|sin|cos|tan) +|\\(?:sqrt|times|cdot)[ {]*|"
@@ -211,10 +207,6 @@ def _spells_out(sentence: str, answer: str) -> bool:
     )
 
 
-def _is_under_heading(text: str, mark: Mark) -> bool:
-    return bool(_HEADING_ABOVE.search(text, max(0, mark.opens - _NEAR), mark.opens))
-
-
 def _offered_together(text: str, earlier: Mark, later: Mark) -> bool:
     gap = text[earlier.closes : later.opens]
     lead_in = SENTENCE_END.split(gap[-_NEAR:].rstrip())[-1].split()
@@ -228,8 +220,6 @@ def _offered_together(text: str, earlier: Mark, later: Mark) -> bool:
         return True
     if later.kind == "phrase" and earlier.kind != "phrase" and not _FILLER.fullmatch(gap):
         return True  # A remark in passing does not replace an answer in a box.
-    if _is_under_heading(text, later) and not _is_under_heading(text, earlier):
-        return False
     if later.kind == "prose" and "=" in later.answer(text)[1:]:
         return False  # It is the next step of a calculation.
     if _EXAMPLE.search(earlier_lead_in) and "\n" in gap:
@@ -258,10 +248,10 @@ def _rivals_after(after: str) -> Iterator[str]:
 
 def _bare_neighbours(before: str, after: str) -> Iterator[str]:
     """A lone word on the line before or after an unmarked word is another guess."""
-    earlier = [part for part in SENTENCE_END.split(before) if part.strip()]
+    earlier = [part for part in SENTENCE_END.split(HEADING.split(before)[-1]) if part.strip()]
     later = [part for part in SENTENCE_END.split(after[:_NEAR]) if part.strip()]
     for part in (*earlier[-1:], *later[:1]):
-        if not re.fullmatch(_HEADING, part, re.IGNORECASE) and re.fullmatch(
+        if re.fullmatch(
             r"\W*(?!thanks|sure|done|okay|hmm|it's)\w+\W*(?<![: ])", part.rstrip(), re.IGNORECASE
         ):
             yield part

@@ -29,6 +29,11 @@ _CLAUSE_END = re.compile(
     r"|, (?=(?:all|I|it|its|in|that|this|thus|hence|after|given|for|with|then|if|when|we|you|of|rounded) )"
 )
 SENTENCE_END = re.compile(r"\n|[.!?]+(?=\s|$)")
+HEADING = re.compile(
+    r"^[ #*_]{0,12}(?:(?:step )?\d{1,2}[.:)] )?(?:the |my )?(?:final )?answer[ *_]{0,6}\r?\n(?:[-=]{3,80}\r?\n)?",
+    re.IGNORECASE | re.MULTILINE,
+)
+_CHOICES = re.compile(r"[A-J](?:, ?[A-J])+")
 _MAX_CLAUSE = 4000
 _MAX_MENTIONS = 50
 _TOKEN = re.compile(r"[^\W\d_]{2,}:|[^\s—…。，]+")
@@ -136,7 +141,10 @@ def quantities(text: str) -> list[Mark]:
 
 def mentions(text: str, reference: str) -> list[Mark]:
     """Wherever the reference is mentioned, what its sentence asserts: all of it, or what follows its "is"."""
-    wanted = re.compile(rf"(?<!\w){re.escape(reference.strip())}(?!\w)", re.IGNORECASE)
+    spelling = re.escape(reference.strip())
+    if _CHOICES.fullmatch(reference):
+        spelling = "(?:, ?|,? and )".join(re.findall("[A-J]", reference))
+    wanted = re.compile(rf"(?<!\w){spelling}(?!\w)", re.IGNORECASE)
     found = []
     for mention in list(wanted.finditer(text))[-_MAX_MENTIONS:]:
         window = max(0, mention.start() - _MAX_CLAUSE), mention.start()
@@ -162,8 +170,17 @@ def _whole(mark: Mark, text: str, reference: str) -> Mark:
     return replace(mark, end=end, closes=end)
 
 
+def _under_heading(text: str) -> str:
+    """What stands above an "Answer" heading is working, so it is blanked. Every character keeps its place."""
+    headings = list(HEADING.finditer(text.rstrip()))
+    finals = [heading for heading in headings if "final" in heading[0].lower()]
+    start = (finals or headings)[0].end() if headings else 0
+    return "\n" * start + text[start:]
+
+
 def stated(text: str, reference: str) -> list[Mark]:
     """The marked answers, or failing those, whatever in the prose has the reference's shape."""
+    text = _under_heading(text)
     if marks := marked(text):
         return [*marks[:-1], _whole(marks[-1], text, reference)]
     opening = text.strip().partition("\n\n")[0]

@@ -201,7 +201,7 @@ def test_columns_are_picked_by_name_and_path(load):
         '{" Answer ": 1, "a.b": 2, "a": {"b": 3, "c": ["x", "y"]}, "cell": "{\\"k\\": 4}"}', "a.jsonl"
     )
     assert pick_column(found, None, GOLD_NAMES, "--gold") == Column(" Answer ")
-    paths = {"a.b": 2, "a.c[1]": "y", "A.c.-2": "x", "cell.k": 4}
+    paths = {"a.b": 2, "a.c[1]": "y", "A.c.-2": "x", "cell.k": 4, "a.c[*]": ["x", "y"]}
     assert {path: named_column(found, path, "--gold").get(found.rows[0]) for path in paths} == paths
     with pytest.raises(InputError, match="no row has the field"):
         named_column(found, "a.c.2", "--gold")
