@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from sealane.base.errors import SealaneError
+from sealane.base.text import abridged
 from sealane.compare.contract import Contract
 from sealane.deciders.base import Questions
 from sealane.deciders.python import PythonDecider
@@ -18,7 +19,9 @@ from sealane.model.runs import RunOptions
 from sealane.source.closure import ImportClosure
 from sealane.source.digests import file_digest
 from sealane.source.snapshot import Snapshot
+from sealane.source.uses import Uses
 from sealane.workers.launch import Launcher
+from sealane.workers.watching import is_installed
 
 # These keys of [decider] shape what the function is given or what its result means.
 _IN_KEY = ("python", "call", "returns", "decline_on")
@@ -36,6 +39,7 @@ class RecordedPythonDecider(ReplayingDecider):
         self._sources: dict[str, str] = {}
         self._packages: set[str] = set()
         self._seen = 0  # how many of `loaded` those two cover
+        self.cleanup.callback(self._warn_of_unlisted_files)
 
     @classmethod
     def settings(cls, launcher: Launcher) -> set[str] | None:
@@ -74,14 +78,37 @@ class RecordedPythonDecider(ReplayingDecider):
         """Those that the source does not show. A key cannot cover them, so each entry names them."""
         closure, root = self._closure, self.lane.workspace.root
         news, self._seen = list(self.loaded.items())[self._seen :], len(self.loaded)
+        code = Uses.of(news).code
         for name, importer in news:
-            if not (root / name).is_file() or (module := closure.finder.at(root / name)) in closure.via:
+            if name not in code or not (root / name).is_file():
+                continue
+            if (module := closure.finder.at(root / name)) in closure.via:
                 continue
             if closure.is_own(module):
                 path = os.path.relpath(module.path, root)
                 self._sources[path] = self._digest(path) or ""
             elif module.package and (not importer or closure.is_own(closure.finder.at(root / importer))):
                 self._packages.add(module.package)
+
+    def _warn_of_unlisted_files(self) -> None:
+        """A file such as a prompt shapes the replies too. Hidden ones, such as .env, differ between machines."""
+        if self.secret or not self._seen:
+            return
+        uses, root = Uses.of(self.loaded.items()), self.lane.workspace.root
+        known = {*self._snapshot.paths, *(root / name for name in (*uses.code, *uses.written))}
+        inside = [
+            path.relative_to(root)
+            for path in {root / name for name in uses.read} - known
+            if path.is_relative_to(root) and path.is_file() and not is_installed(str(path))
+        ]
+        names = [
+            path.as_posix() for path in inside if not any(part.startswith((".", "__")) for part in path.parts)
+        ]
+        if names:
+            self.warnings.append(
+                f"The decider read {abridged(sorted(names), 5)}, which `data` in [contract] does not list. Add it "
+                "there, or a change to it will replay the old replies."
+            )
 
     def is_current(self, entry: Entry) -> bool:
         return all(self._digest(name) == digest for name, digest in entry.sources.items())

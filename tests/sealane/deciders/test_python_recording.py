@@ -45,9 +45,11 @@ def test_changed_code_never_replays_an_old_recording(project, decider):
 def test_changed_data_never_replays_an_old_recording(project):
     decider = "def decide(x):\n    return x * int(open('factor.txt').read())\n"
     project.lane(decider, decider_table=TABLE, contract='data = ["factor.txt"]').write("factor.txt", "2")
-    project.ok("run")
+    assert "does not list" not in project.ok("run").out
     project.write("factor.txt", "3")
     assert project.sealane("run", "--json").lane["counts"]["wrong"] == 3
+    project.lane(decider, decider_table=TABLE)
+    assert "read factor.txt, which `data` in [contract] does not list" in project.sealane("run").out
 
 
 def test_a_reused_reply_does_not_hide_an_import_of_the_oracle(project):
