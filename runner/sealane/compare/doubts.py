@@ -1,6 +1,7 @@
 """Signs, gathered over a run, that a lane does not compare what its author thinks."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 from sealane.base.canonical import dumps
@@ -37,7 +38,7 @@ class ListedGolds(Doubt):
         self._is_settled = comparator.any_of or comparator.takes_lists()
 
     def see(self, pairs: Sequence[Pair], verdicts: Sequence[Verdict]) -> None:
-        if self._is_settled:
+        if self._is_settled or list not in map(type, map(itemgetter(1), pairs)):
             return
         listed = [at for at, pair in enumerate(pairs) if type(pair[1]) is list]
         self._is_settled = any(verdicts[at] is True for at in listed)
