@@ -1,4 +1,4 @@
-"""Time one job through sealane, a bare Python loop and pydantic-evals, and print the ratios.
+"""Measure sealane's time and memory, beside a bare Python loop and pydantic-evals, against its targets.
 
 CPU is user plus system time of the whole process tree. Memory is the peak of the tree's summed resident sets.
 Run it from an environment that has sealane and pydantic-evals, on Linux, with the machine otherwise idle.
@@ -8,12 +8,13 @@ import argparse
 import contextlib
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +30,9 @@ import time
 def decide(text):
     left, right = text.split(" + ")
     return int(left) + int(right)
+
+def echo(text):
+    return text[::-1]
 
 def burn(text):
     end = time.process_time() + 0.005
@@ -89,6 +93,24 @@ def make_job(folder: Path, cases: int, function: str = "decide") -> Path:
     return root
 
 
+def make_wide_job(folder: Path, cases: int) -> Path:
+    """Inputs and answers of 2 KB each."""
+    root = make_job(folder, 0, "echo")
+    (root / "oracles/sums.py").write_text("def derive(text):\n    return text[::-1]\n")
+    with (root / "lanes/sums/splits/dev.jsonl").open("w") as split:
+        for n in range(cases):
+            text = f"{n:07} " * 256
+            split.write(json.dumps({"id": f"c{n}", "input": text, "gold": text[::-1]}) + "\n")
+    return root
+
+
+def make_many_lanes(folder: Path, lanes: int) -> Path:
+    root = make_job(folder / f"{lanes}-lanes", 10)
+    for n in range(1, lanes):
+        shutil.copytree(root / "lanes/sums", root / f"lanes/sums{n}")
+    return root
+
+
 def tree_megabytes(pid: int) -> float:
     with contextlib.suppress(OSError):
         pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
@@ -134,45 +156,91 @@ def measure(label: str, command: Sequence[str], folder: Path, repeats: int) -> C
     return cost
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", type=int, default=100_000, help="the large job has ten times as many")
-    parser.add_argument("--repeats", type=int, default=3, help="the median is reported; long jobs run once")
-    arguments = parser.parse_args()
-    n, repeats = arguments.cases, arguments.repeats
+Limit = tuple[str, float, str, float]  # a label, the figure, and the target with its sense
+RUN = [*SEALANE, "run"]
+
+
+def rivals(folder: Path, n: int, repeats: int) -> Iterator[Limit]:
     if subprocess.run(
         [sys.executable, "-c", "import pydantic_evals"], capture_output=True, check=False
     ).returncode:
         sys.exit("The comparison needs pydantic-evals: pip install pydantic-evals")
-    run = [*SEALANE, "run"]
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        one, job, slow = make_job(folder, 1), make_job(folder, n), make_job(folder, 2000, "burn")
-        usage = measure("sealane --help", [*SEALANE, "--help"], one, 3 * repeats)
-        ours_one = measure("sealane, 1 case", run, one, 3 * repeats)
-        theirs_one = measure("pydantic-evals, 1 case", EVALS, one, 3 * repeats)
-        bare = measure(f"bare loop, {n:,} cases", BARE, job, repeats)
-        ours = measure(f"sealane, {n:,} cases", run, job, repeats)
-        theirs = measure(f"pydantic-evals, {n:,} cases", EVALS, job, 1)
-        large = measure(f"sealane, {10 * n:,} cases", run, make_job(folder, 10 * n), 1)
-        serial = measure("sealane, 2,000 cases of 5 ms, --jobs 1", [*run, "--jobs", "1"], slow, 1)
-        parallel = measure("sealane, 2,000 cases of 5 ms", run, slow, 1)
-        subprocess.run(
-            [*SEALANE, "init", "--reference", "reference"], cwd=folder, check=True, capture_output=True
-        )
-        verify = measure(
-            "sealane verify, reference lanes", [*SEALANE, "verify"], folder / "reference", repeats
-        )
-    limits = [
-        ("CPU over the bare loop's", ours.cpu / bare.cpu, "<=", 3),
-        ("pydantic-evals' CPU over ours", theirs.cpu / ours.cpu, ">=", 12),
-        ("CPU of ten times the cases", large.cpu / ours.cpu, "<=", 12),
-        ("MB for ten times the cases", large.megabytes, "<=", 1000),
-        ("pydantic-evals' one case over --help", theirs_one.wall / usage.wall, ">=", 8),
-        ("pydantic-evals' one case over ours", theirs_one.wall / ours_one.wall, ">=", 2),
-        ("speed-up over --jobs 1", serial.wall / parallel.wall, ">=", 1.7),
-        ("seconds to verify", verify.wall, "<=", 20),
-    ]
+    one, job = make_job(folder, 1), make_job(folder, n)
+    usage = measure("sealane --help", [*SEALANE, "--help"], one, 3 * repeats)
+    ours_one = measure("sealane, 1 case", RUN, one, 3 * repeats)
+    theirs_one = measure("pydantic-evals, 1 case", EVALS, one, 3 * repeats)
+    ours = measure(f"sealane, {n:,} cases", RUN, job, repeats)
+    theirs = measure(f"pydantic-evals, {n:,} cases", EVALS, job, 1)
+    yield "pydantic-evals' CPU over ours", theirs.cpu / ours.cpu, ">=", 20
+    yield "pydantic-evals' one case over --help", theirs_one.wall / usage.wall, ">=", 8
+    yield "pydantic-evals' one case over ours", theirs_one.wall / ours_one.wall, ">=", 2
+
+
+def small(folder: Path, n: int, repeats: int) -> Iterator[Limit]:
+    job = make_job(folder, n)
+    bare = measure(f"bare loop, {n:,} cases", BARE, job, repeats)
+    ours = measure(f"sealane, {n:,} cases", RUN, job, repeats)
+    large = measure(f"sealane, {10 * n:,} cases", RUN, make_job(folder, 10 * n), 1)
+    yield "CPU over the bare loop's", ours.cpu / bare.cpu, "<=", 1.8
+    yield "CPU of ten times the cases", large.cpu / ours.cpu, "<=", 12
+    yield "MB for ten times the cases", large.megabytes, "<=", 500
+
+
+def wide(folder: Path, n: int, _: int) -> Iterator[Limit]:
+    job = make_wide_job(folder, n)
+    for words in (["run"], ["pin", "--reason", "benchmark"], ["verify"], ["diff", "sums"], ["report"]):
+        if words[0] == "diff":  # Every row then differs from its pin.
+            app = job / "app.py"
+            app.write_text(app.read_text().replace("text[::-1]", "{'answer': text[::-1], 'served': 'new'}"))
+            measure_once(RUN, job)
+        cost = measure(f"sealane {words[0]}, {n:,} cases of 4 KB", [*SEALANE, *words], job, 1)
+        yield f"MB for {words[0]}", cost.megabytes, "<=", 500
+
+
+def lanes(folder: Path, _: int, repeats: int) -> Iterator[Limit]:
+    one, some, many = (make_many_lanes(folder, count) for count in (1, 20, 200))
+    alone = measure("one lane alone", [*RUN, "sums"], one, 3 * repeats)
+    beside = measure("one lane beside 199", [*RUN, "sums"], many, 3 * repeats)
+    twenty, all_of_them = measure("20 lanes", RUN, some, repeats), measure("200 lanes", RUN, many, 1)
+    yield "CPU beside 199 lanes over alone", beside.cpu / alone.cpu, "<=", 1.3
+    yield "CPU of 200 lanes over 20", all_of_them.cpu / twenty.cpu, "<=", 12
+    yield "cores that 200 lanes keep busy", all_of_them.cpu / all_of_them.wall, ">=", 1.5
+
+
+def cores(folder: Path, *_: int) -> Iterator[Limit]:
+    slow = make_job(folder, 2000, "burn")
+    serial = measure("sealane, 2,000 cases of 5 ms, --jobs 1", [*RUN, "--jobs", "1"], slow, 1)
+    parallel = measure("sealane, 2,000 cases of 5 ms", RUN, slow, 1)
+    yield "speed-up over --jobs 1", serial.wall / parallel.wall, ">=", 1.7
+
+
+def reference(folder: Path, _: int, repeats: int) -> Iterator[Limit]:
+    subprocess.run([*SEALANE, "init", "--reference", "."], cwd=folder, check=True, capture_output=True)
+    verify = measure("sealane verify, reference lanes", [*SEALANE, "verify"], folder, repeats)
+    yield "seconds to verify", verify.wall, "<=", 20
+
+
+def scan(*_: object) -> Iterator[Limit]:
+    from benchmark_scan import scan_seconds
+
+    yield "scan of 3,000 leaks over 300", scan_seconds(3000) / scan_seconds(300), "<=", 12
+
+
+JOBS: dict[str, Callable[[Path, int, int], Iterator[Limit]]] = {
+    job.__name__: job for job in (rivals, small, wide, lanes, cores, reference, scan)
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--job", action="append", choices=JOBS, help="run only this one; may be repeated")
+    parser.add_argument("--cases", type=int, default=100_000, help="the large job has ten times as many")
+    parser.add_argument("--repeats", type=int, default=3, help="the median is reported; long jobs run once")
+    arguments = parser.parse_args()
+    limits: list[Limit] = []
+    for name in arguments.job or JOBS:
+        with tempfile.TemporaryDirectory() as scratch:
+            limits += JOBS[name](Path(scratch), arguments.cases, arguments.repeats)
     print()
     met = [value <= target if sense == "<=" else value >= target for _, value, sense, target in limits]
     for (label, value, sense, target), good in zip(limits, met, strict=True):

@@ -1,9 +1,8 @@
 """A lane opened for work. Every command that runs any of a lane's code does it through here."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +16,7 @@ from sealane.engine.journal import Journal
 from sealane.engine.judge import LaneJudge
 from sealane.guards.independence import check_independence, check_readers
 from sealane.guards.splits import check_corpus, check_well_formed
+from sealane.model.batches import Batches, Part
 from sealane.model.cases import Case, Dispute, Splits, case_place, read_cases
 from sealane.model.judging import has_judge
 from sealane.model.lane import Lane
@@ -93,7 +93,7 @@ class LaneContext:
 
     def prepare(
         self,
-        splits: Splits,
+        splits: Mapping[str, list[Case] | Batches],
         *,
         keep_going: bool = False,
         locate: Callable[[str, str], str] = "split {}: {}".format,
@@ -103,35 +103,43 @@ class LaneContext:
         Once a built-in guard fails, the cases are not fit for what follows, so it stops unless `keep_going`.
         `locate` joins a split's name to a message of one of the lane's own guards.
         """
-        for result in self._built_in_steps(splits):
+        batched = {
+            name: Batches(cases) if isinstance(cases, list) else cases for name, cases in splits.items()
+        }
+        for result in self._built_in_steps(batched):
             yield result
             if result.outcome == "failed" and not keep_going:
                 return
-        yield from self._lane_guards(splits, locate)
+        yield from self._lane_guards(batched, locate)
 
-    def _built_in_steps(self, splits: Splits) -> Iterator[GuardResult]:
+    def _built_in_steps(self, splits: dict[str, Batches]) -> Iterator[GuardResult]:
         yield check_well_formed(self.lane, self.contract, splits, self.place)
         yield check_independence(self.code)
-        for cases in splits.values():
-            cases.sort(key=attrgetter("id"))
-            if not self.contract.is_plain:
-                cases[:] = map(self.contract.as_scored, cases)
-        disputes = {split: self.derive_gold(split, cases) for split, cases in splits.items()}
+        disputes = {split: list(self._label(split, batches)) for split, batches in splits.items()}
         if self.code.oracle:
             self._oracle.close()
             self.code.oracle.add_loaded(self._oracle.loaded)
         yield check_corpus(self.lane, splits, disputes, self.place)
         if self.lane.spec.readers:
-            self._run_readers([case.input for cases in splits.values() for case in cases])
+            self._run_readers(
+                [case.input for case in cases] for batches in splits.values() for _, cases in batches
+            )
             yield check_readers(self.code.readers, self.lane.spec.readers.shared)
 
-    def derive_gold(self, split: str, cases: list[Case]) -> list[Dispute]:
+    def _label(self, split: str, batches: Batches) -> Iterator[Dispute]:
+        if self.lane.has_oracle or not self.contract.is_plain:
+            for part, cases in batches.revising():
+                if not self.contract.is_plain:
+                    cases[:] = map(self.contract.as_scored, cases)
+                yield from self.derive_gold(split, cases, part)
+
+    def derive_gold(self, split: str, cases: list[Case], part: Part | None = None) -> list[Dispute]:
         """Give each case that lacks gold the oracle's result, and list those whose gold it does not confirm."""
         if not (self.lane.has_oracle and cases):
             return []
-        return settle_gold(self.contract, cases, self.ask_oracle(split, cases))
+        return settle_gold(self.contract, cases, self.ask_oracle(split, cases, part))
 
-    def ask_oracle(self, split: str, cases: list[Case]) -> list[Any]:
+    def ask_oracle(self, split: str, cases: list[Case], part: Part | None = None) -> list[Any]:
         """What the oracle returns for each case, or a Failure. It never sees gold."""
         fields, pool = self.lane.spec.oracle.fields, self._oracle
 
@@ -142,9 +150,9 @@ class LaneContext:
         def stream(some: list[Case]) -> Iterator[tuple[int, list[Any]]]:
             return pool.stream(list(map(item, some)) if fields else [case.input for case in some])
 
-        return self._gather(f"{split}: oracle", cases, stream, pool.loaded)
+        return self._gather(f"{split}: oracle", cases, stream, pool.loaded, part)
 
-    def decide(self, split: str, cases: list[Case], attempt: int = 0) -> list[Any]:
+    def decide(self, split: str, cases: list[Case], attempt: int = 0, part: Part | None = None) -> list[Any]:
         """What the decider returns for each case, or a Failure."""
 
         def stream(some: list[Case]) -> Iterator[tuple[int, list[Any]]]:
@@ -152,7 +160,7 @@ class LaneContext:
             return self.decider.stream(Questions(inputs, self.lane.config(split), ids, attempt))
 
         stage = f"{split}: decider" + (f", repeat {attempt + 1}" if attempt else "")
-        return self._gather(stage, cases, stream, self.decider.loaded)
+        return self._gather(stage, cases, stream, self.decider.loaded, part)
 
     def call(
         self, role: str, target: str, calls: Sequence[tuple[Sequence[Any], dict[str, Any]]]
@@ -182,7 +190,7 @@ class LaneContext:
             )
         return objections
 
-    def _run_readers(self, inputs: list[Any]) -> None:
+    def _run_readers(self, batches: Iterable[list[Any]]) -> None:
         """They run so that what they import at run time is seen."""
         readers, jobs = self.code.readers, self.options.jobs
         each = max(1, most_workers(jobs) // len(readers))
@@ -190,16 +198,19 @@ class LaneContext:
             self._pool(self.launcher.reader(str(reader.target)), each, at)
             for at, reader in enumerate(readers)
         ]
-        map_each(pools, inputs, jobs)
+        for inputs in batches:
+            map_each(pools, inputs, jobs)
         for reader, pool in zip(readers, pools, strict=True):
             reader.add_loaded(pool.loaded)
 
-    def _lane_guards(self, splits: Splits, locate: Callable[[str, str], str]) -> Iterator[GuardResult]:
+    def _lane_guards(
+        self, splits: dict[str, Batches], locate: Callable[[str, str], str]
+    ) -> Iterator[GuardResult]:
         targets = [guard.python for guard in self.lane.spec.guards]
         if not targets:
             return
         calls: list[Any] = [
-            ((split, [case.as_dict() for case in cases]), {}) for split, cases in splits.items()
+            ((split, [case.as_dict() for case in cases.cases()]), {}) for split, cases in splits.items()
         ]
         pools = [
             self._pool(self.launcher.function("a guard", target), 1, at) for at, target in enumerate(targets)
@@ -218,11 +229,15 @@ class LaneContext:
             self._pools[key] = self._cleanup.enter_context(Pool(launch, jobs))
         return self._pools[key]
 
-    def _gather(self, stage: str, cases: list[Case], stream: Stream, loaded: Loaded) -> list[Any]:
+    def _gather(
+        self, stage: str, cases: list[Case], stream: Stream, loaded: Loaded, part: Part | None
+    ) -> list[Any]:
         """One result for each case, in order, from the journal or else from the stream."""
         cases = cases[::-1] if self.options.reverse else cases
         results: list[Any] = [_UNANSWERED] * len(cases)
-        known = self.journal.recall(stage, loaded)
+        first, total = part or Part(0, len(cases))
+        key = f"{stage} from {first}" if first else stage
+        known = self.journal.recall(key, loaded)
         for position, result in known.items():
             results[position] = result
         left: Sequence[int] = (
@@ -236,10 +251,10 @@ class LaneContext:
                     results[position] = result
             else:
                 results[start : start + len(some)] = some
-            self.journal.log(stage, positions if known else start, some, loaded)
+            self.journal.log(key, positions if known else start, some, loaded)
             done += len(some)
             if self.options.progress:
-                self.options.progress(self.lane.name, stage, done, len(cases))
+                self.options.progress(self.lane.name, stage, first + done, total)
         if done != len(cases) or len(results) != len(cases) or _UNANSWERED in results:
             raise SealaneError(
                 f"the run is incomplete: {stage} gave {done:,} results for {len(cases):,} cases."
@@ -261,14 +276,14 @@ def _guard_messages(result: Any) -> list[str]:
 
 
 def load_splits(lane: Lane, names: tuple[str, ...] = ()) -> Splits:
+    return {name: read_cases(lane.split_path(name)) for name in select_splits(lane, names)}
+
+
+def select_splits(lane: Lane, names: tuple[str, ...]) -> list[str]:
     """The named open splits, or all of them."""
-    check_selection(lane, names)
-    return {name: read_cases(lane.split_path(name)) for name in sorted(set(names) or lane.open_splits)}
-
-
-def check_selection(lane: Lane, names: tuple[str, ...]) -> None:
     for name in names:
         if name in lane.sealed_splits:
             raise InputError(f"split {name} of lane {lane.name} is sealed. Run it with --sealed.")
         if name not in lane.open_splits:
             raise InputError(f"lane {lane.name} has no split {name!r}. {nearest(name, lane.spec.splits)}")
+    return sorted(set(names) or lane.open_splits)

@@ -16,10 +16,11 @@ from sealane.base import canonical
 from sealane.base.errors import SealaneError
 from sealane.base.files import display_path
 from sealane.base.text import more_lines, plural
-from sealane.engine.context import LaneContext, check_selection, load_splits
+from sealane.engine.context import LaneContext, select_splits
 from sealane.engine.journal import Journal, open_journal
 from sealane.engine.scoresheet import Scoresheet
 from sealane.guards.independence import check_independence
+from sealane.model.batches import Batches, read_batches
 from sealane.model.cases import Splits
 from sealane.model.lane import Lane
 from sealane.model.report import FORMAT, Header, Report
@@ -41,10 +42,13 @@ class Evaluation:
     loaded: frozenset[tuple[str, str | None]] = frozenset()  # see LaneContext.loaded
 
 
-def evaluate(context: LaneContext, splits: Splits | None = None) -> Evaluation:
+def evaluate(context: LaneContext, given: Splits | None = None) -> Evaluation:
     """Run the lane's open splits, or the given cases, and close the context. Only a journal is stored."""
     lane, options = context.lane, context.options
-    splits = load_splits(lane, options.splits) if splits is None else splits
+    if given is None:
+        splits = {name: read_batches(lane.split_path(name)) for name in select_splits(lane, options.splits)}
+    else:
+        splits = {name: Batches(cases) for name, cases in given.items()}
     snapshot = Snapshot(lane, RUN_PARTS, context.code)
     header, log = make_header(lane, snapshot), _RunLog(lane, list(splits), run_inputs(snapshot, splits))
     with _journal(context, log.inputs, header) as context.journal, context:
@@ -55,8 +59,11 @@ def evaluate(context: LaneContext, splits: Splits | None = None) -> Evaluation:
         if judge := context.judge:
             judge.measure()
         sheet, decider = Scoresheet(context, header), context.decider
-        for split, cases in splits.items():
-            sheet.add(split, cases, [context.decide(split, cases, n) for n in range(options.repeat)])
+        for split, batches in splits.items():
+            for part, cases in batches:
+                sheet.add(
+                    split, cases, [context.decide(split, cases, n, part) for n in range(options.repeat)]
+                )
     # An import inside a function, or by a computed name, shows only once the cases have run.
     if context.code.decider:
         context.code.decider.add_loaded(decider.loaded)
@@ -85,7 +92,7 @@ def evaluate(context: LaneContext, splits: Splits | None = None) -> Evaluation:
 
 def run_and_store(lane: Lane, options: RunOptions) -> Evaluation:
     """Run the lane's open splits, and keep the result, or why there is none, as its latest run."""
-    check_selection(lane, options.splits)
+    select_splits(lane, options.splits)
     try:
         evaluation = evaluate(LaneContext(lane, options))
     except (SealaneError, KeyboardInterrupt) as error:

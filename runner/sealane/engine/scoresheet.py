@@ -8,6 +8,7 @@ from msgspec import UNSET
 
 from sealane.base import canonical
 from sealane.base.canonical import exact
+from sealane.base.spool import Spool
 from sealane.base.text import brief
 from sealane.compare.base import Mismatch, Verdict
 from sealane.engine.context import LaneContext
@@ -21,7 +22,7 @@ Scored = tuple[Row, str | None]
 
 
 class Scoresheet:
-    """Scores cases a split at a time, and gathers their rows into a report."""
+    """Scores cases a batch at a time, and gathers their rows into a report."""
 
     def __init__(self, context: LaneContext, header: Header) -> None:
         self.notes: dict[str, dict[str, str]] = {}
@@ -30,7 +31,8 @@ class Scoresheet:
         self._context, self._contract = context, context.contract
         self._has_oracle = context.lane.has_oracle
         self._counts: dict[str, Counts] = {}
-        self._lines = [canonical.dumps(msgspec.to_builtins(header)) + b"\n"]
+        self._spool = Spool(secret=context.sealed)
+        self._spool.append(canonical.dumps(msgspec.to_builtins(header)) + b"\n")
 
     def add(self, split: str, cases: list[Case], attempts: list[list[Any]]) -> None:
         """`attempts` holds one list of results for each repeat. A case counts by its worst."""
@@ -46,11 +48,10 @@ class Scoresheet:
             counts.add(rows)
             if counts.quarantined > before:
                 self._note_right([row for row in rows if row.outcome == "quarantined"])
-            self._lines.append(canonical.dump_lines(rows))
+            self._spool.append(canonical.dump_lines(rows))
 
     def report(self) -> Report:
-        self._lines = [b"".join(self._lines)]
-        return Report(self._lines[0], counts=self._counts)
+        return Report(self._spool, counts=self._counts)
 
     def _score(self, split: str, cases: list[Case], results: list[Any]) -> list[Scored]:
         replies = list(map(self._contract.read_decider, results, map(attrgetter("input"), cases)))

@@ -5,12 +5,12 @@ open split still has is withheld. That needs no record of the sealing, and so ho
 """
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from sealane.base import canonical
 from sealane.base.errors import InputError
-from sealane.model.cases import read_cases
+from sealane.model.batches import read_batches
 from sealane.model.diff import CaseChange
 from sealane.model.lane import Lane
 from sealane.model.report import Report, Row
@@ -43,7 +43,7 @@ class Mask:
         """A new case that took the id of a withheld one shows as added."""
         if not self.covers(pinned):
             return list(changes)
-        masked = (c if c.before and self._is_open(c.before) else replace(c, before=None) for c in changes)
+        masked = (c if (was := c.before) and self._is_open(was) else c.as_added() for c in changes)
         return [change for change in masked if change.before or change.after]
 
     def _has_seal_beyond(self, known: Collection[str]) -> bool:
@@ -63,6 +63,6 @@ class Mask:
         assert self.lane
         try:
             paths = map(self.lane.split_path, self.lane.open_splits)
-            return {canonical.digest(case.input) for path in paths for case in read_cases(path)}
+            return {canonical.digest(case.input) for path in paths for case in read_batches(path).cases()}
         except InputError:
             return set()

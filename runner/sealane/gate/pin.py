@@ -115,7 +115,7 @@ def _store(
         pins[name] = Pin(report.sha256, baseline=baseline, history=history, **digests)
         files: dict[Path, bytes | Iterable[bytes]] = {paths[kind]: data for kind, data in attachments.items()}
         write_together(
-            files | {workspace.pinned_report(name): report.data, workspace.registry: registry_bytes(pins)}
+            files | {workspace.pinned_report(name): report.blocks(), workspace.registry: registry_bytes(pins)}
         )
         for kind, path in paths.items():
             if old and getattr(old, kind) and kind not in attachments:

@@ -2,12 +2,14 @@
 
 import dataclasses
 from collections.abc import Sequence
+from functools import partial
 
 import msgspec
 
 from sealane.base.errors import InputError
 from sealane.engine.journal import discard_journal
 from sealane.engine.run import run_and_store
+from sealane.gate.schedule import each_lane
 from sealane.gate.status import LaneStatus, lane_status
 from sealane.model.lane import Lane, load_lanes
 from sealane.model.problems import RUN
@@ -29,7 +31,7 @@ def run_lanes(
     if sealed and lanes:
         statuses = _run_with_sealed(lanes, dataclasses.replace(options, journal=False))
     else:
-        statuses = [run_open(workspace, lane.name, options) for lane in lanes]
+        statuses = each_lane(workspace, [lane.name for lane in lanes], options, partial(run_open, workspace))
     statuses += [run_open(workspace, name, options) for name in broken]
     # Journals stay until every lane is done, so that a resumed run does not repeat the finished ones.
     if options.journal and not sealed and not any(status.error for status in statuses):

@@ -13,6 +13,7 @@ from sealane.base.errors import InputError, SealaneError
 from sealane.base.files import display_path, locked
 from sealane.base.text import abridged, plural, quoted_list
 from sealane.gate.baseline import Baseline, is_known, known_counts, read_baseline
+from sealane.gate.masking import Mask
 from sealane.model.diff import Diff, diff_reports, pin_mode_hint
 from sealane.model.judging import judge_of
 from sealane.model.lane import Lane, load_lane
@@ -165,10 +166,13 @@ class LaneStatus:
             return set(self.lane.sealed_splits)
         return set(self.pinned.header.sealed if self.pinned else ())
 
+    @cached_property
+    def mask(self) -> Mask:
+        return Mask(self.lane)
+
     def rows(self) -> Iterator[Row]:
         """The cases that may be shown."""
-        secret = self.secret
-        return (row for row in (self.report.rows() if self.report else ()) if row.split not in secret)
+        return self.mask.rows(self.report) if self.report else iter(())
 
     def note(self, row: Row) -> str | None:
         return self.run.sidecar.notes.get(row.split, {}).get(row.id) if self.run else None
@@ -233,7 +237,7 @@ def lane_status(
         check_name(name, "lane")
     if status.error:
         return status
-    is_orphan = policy.heeds(PIN_KINDS) and name not in workspace.lane_names()
+    is_orphan = policy.heeds(PIN_KINDS) and not workspace.has_lane(name)
     with status.noting_errors(caught):
         status.lane = None if is_orphan else load_lane(workspace, name)
     # The pin and the receipts are read first, since the code that a run starts is free to write.
@@ -257,7 +261,9 @@ def lane_status(
 
 def pinned_or_present(workspace: Workspace, names: tuple[str, ...]) -> list[str]:
     """The named lanes, or all of them. A pin whose lane is gone counts too, so that it fails."""
-    orphans = set(read_pins(workspace)) - set(workspace.lane_names())
+    orphans = {
+        name for name in read_pins(workspace) if (not names or name in names) and not workspace.has_lane(name)
+    }
     if names:
         return list(dict.fromkeys(name if name in orphans else workspace.select([name])[0] for name in names))
     return sorted(orphans.union(workspace.lane_names())) or workspace.select()
@@ -311,6 +317,8 @@ def _read_stored_result(status: LaneStatus) -> None:
     workspace, name = status.workspace, status.name
     with status.noting_errors(SealaneError):
         run = load_latest(workspace, name)
+        if run and status.mask.hides(run):
+            run = None
         report = run.report if run else status.pinned
         _ = report and report.by_split  # A damaged row is found here, and not halfway through a page.
         status.run, status.report = run, report
@@ -347,7 +355,8 @@ def _judge_result(status: LaneStatus) -> None:
             Kind.QUARANTINED,
             f"{plural(count, 'case')} with disputed gold {verb} counted apart, and in no figure of coverage",
         )
-    if right := [f"{row.split}/{row.id}" for row in status.quarantined[0] if row.split not in status.secret]:
+    right = [f"{row.split}/{row.id}" for row in status.quarantined[0]]
+    if right and report and not status.mask.covers(report):
         status.add(
             Kind.QUARANTINED_RIGHT,
             f"the answer matches the gold in {plural(len(right), 'quarantined case')}: {quoted_list(right, 10)}",
@@ -373,8 +382,8 @@ def _notes(run: Run) -> Iterator[Problem]:
 
 
 def _compare_with_pin(status: LaneStatus, report: Report, pinned: Report) -> None:
-    whole, secret = diff_reports(pinned, report, status.skipped), status.secret
-    status.diff = Diff(whole.header, [change for change in whole.cases if change.split not in secret])
+    whole = diff_reports(pinned, report, status.skipped)
+    status.diff = Diff(whole.header, status.mask.changes(pinned, whole.cases))
     if whole or not (status.skipped or report.sha256 == pinned.sha256):
         cases = len(status.diff.cases)
         detail = (

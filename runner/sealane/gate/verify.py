@@ -3,9 +3,12 @@
 import contextlib
 import dataclasses
 from collections.abc import Sequence
+from functools import partial
 
 from sealane.base.errors import InputError, SealaneError, UnsoundError
+from sealane.base.files import display_path, read_bytes
 from sealane.engine.run import run_and_store
+from sealane.gate.schedule import each_lane
 from sealane.gate.status import LaneStatus, lane_status, pinned_or_present
 from sealane.model.lane import Lane, load_lanes
 from sealane.model.problems import BASELINE_KINDS, DIFF, RELEASE, REPORT, VERIFY, Kind, Policy
@@ -32,11 +35,8 @@ def verify_lanes(
     With `base`, a git revision, the gate must also be no weaker than it was there, unless `approve` names how.
     """
 
-    def run(lane: Lane, status: LaneStatus) -> Run | None:
-        if status.pinned is None:
-            return None
-        replaying = dataclasses.replace(options, replies="replay", recording=status.recording)
-        return run_and_store(lane, options if options.replies == "live" else replaying).run
+    def verify(name: str, chosen: RunOptions) -> LaneStatus:
+        return lane_status(workspace, name, policy, partial(_run_again, chosen), signers)
 
     if approve is not None and base is None:
         raise InputError("--approve names the weakenings that --base finds, so give --base too.")
@@ -53,8 +53,9 @@ def verify_lanes(
         kept = tuple(name for name in names if name not in gone)
         has_others = kept or not (names or (gone and not workspace.lane_names() and not read_pins(workspace)))
         selected = pinned_or_present(workspace, kept) if has_others else []
-        statuses = [lane_status(workspace, name, policy, run, signers) for name in selected]
+        statuses = each_lane(workspace, selected, options, verify)
         statuses += [LaneStatus(name, workspace, policy) for name in gone if name not in selected]
+        statuses += () if names else _orphan_holdouts(workspace, policy, statuses)
         if earlier:
             earlier.review(statuses, options, approve)
     for status in statuses:
@@ -62,6 +63,27 @@ def verify_lanes(
         if status.lane and is_served and (trouble := envelope_trouble(status.lane)):
             status.add(Kind.ENVELOPE_STALE, f"MCP will serve nothing as verified: {trouble.rstrip('.')}")
     return statuses
+
+
+def _run_again(options: RunOptions, lane: Lane, status: LaneStatus) -> Run | None:
+    if status.pinned is None:
+        return None
+    replaying = dataclasses.replace(options, replies="replay", recording=status.recording)
+    return run_and_store(lane, options if options.replies == "live" else replaying).run
+
+
+def _orphan_holdouts(workspace: Workspace, policy: Policy, others: list[LaneStatus]) -> list[LaneStatus]:
+    """A holdout whose lane was renamed or removed is checked by no lane."""
+    found = []
+    for name in sorted({path.parent.name for path in workspace.holdout.glob("*/*.seal.json")}):
+        folder = workspace.holdout / name
+        # Retiring a split reveals its salt.
+        live = [path for path in folder.glob("*.seal.json") if b'"salt"' not in read_bytes(path)]
+        if live and not any(status.name == name for status in others):
+            found.append(LaneStatus(name, workspace, policy))
+            why = f"{display_path(folder)}/ holds a sealed split, but there is no such lane"
+            found[-1].add(Kind.HOLDOUT_DROPPED, why, "Restore the lane, and retire the split before it goes.")
+    return found
 
 
 def _release_policy(workspace: Workspace, names: tuple[str, ...], allow_baseline: bool) -> Policy:

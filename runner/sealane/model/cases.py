@@ -15,7 +15,7 @@ from sealane.base.text import brief, listing
 MAX_SPLIT_BYTES = 2**30
 
 
-class Case(msgspec.Struct, gc=False):
+class Case(msgspec.Struct, omit_defaults=True, gc=False):
     """One input and what is right for it. `gold` may be UNSET. `decline` is a reason, True for any, or None."""
 
     id: str

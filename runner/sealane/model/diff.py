@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import UNSET
 
 from sealane.base import canonical
-from sealane.model.report import SEVERITY, UNPINNED_FIELDS, Report, Row
+from sealane.model.report import SEVERITY, UNPINNED_FIELDS, Line, Report, Row
 
 
 @dataclass(frozen=True)
@@ -20,20 +20,42 @@ class FieldChange:
     after: Any
 
 
-@dataclass(frozen=True)
+class _Stored(NamedTuple):
+    report: Report
+    line: Line
+
+
+def _read(row: Row | _Stored | None) -> Row | None:
+    return row.report.row_at(row.line) if isinstance(row, _Stored) else row
+
+
+@dataclass(frozen=True, slots=True)
 class CaseChange:
+    """Its rows are read when they are asked for, since every case of a large report may have changed."""
+
     split: str
     id: str
-    before: Row | None
-    after: Row | None
+    _old: Row | _Stored | None
+    _new: Row | _Stored | None
+
+    @property
+    def before(self) -> Row | None:
+        return _read(self._old)
+
+    @property
+    def after(self) -> Row | None:
+        return _read(self._new)
 
     @property
     def kind(self) -> str:
-        return "added" if self.before is None else "removed" if self.after is None else "changed"
+        return "added" if self._old is None else "removed" if self._new is None else "changed"
+
+    def as_added(self) -> "CaseChange":
+        return CaseChange(self.split, self.id, None, self._new)
 
     @property
     def fields(self) -> list[FieldChange]:
-        if self.before is None or self.after is None:
+        if self.kind != "changed":
             return []
         return list(_changes(msgspec.to_builtins(self.before), msgspec.to_builtins(self.after), ""))
 
@@ -49,19 +71,36 @@ class Diff:
 
 def diff_reports(before: Report, after: Report, skip: Collection[str] = ()) -> Diff:
     """`skip` names the splits that `after` did not run."""
-    if before.data == after.data:
+    if before.sha256 == after.sha256:
         return Diff([], [])
-    old = {(row.split, row.id): row for row in before.rows() if row.split not in skip}
-    cases = []
-    for row in after.rows():
-        was = old.pop((row.split, row.id), None)
-        # Bytes are compared because 1, 1.0 and true are equal to Python and differ in a pin.
-        if msgspec.json.encode(was) != msgspec.json.encode(row):
-            cases.append(CaseChange(row.split, row.id, was, row))
-    cases += [CaseChange(row.split, row.id, row, None) for row in old.values()]
-    cases.sort(key=lambda change: -SEVERITY[change.after.outcome] if change.after else -1)
+    cases = [change for change in _case_changes(before, after) if change.split not in skip]
+    cases.sort(key=lambda change: -SEVERITY[row.outcome] if (row := change.after) else -1)
     header = _changes(msgspec.to_builtins(before.header), msgspec.to_builtins(after.header), "")
     return Diff(list(header), cases)
+
+
+def _case_changes(before: Report, after: Report) -> Iterator[CaseChange]:
+    """Both are in order of split and id, so one pass through each pairs their rows."""
+    olds, news = before.lines(), after.lines()
+    old, new = next(olds, None), next(news, None)
+    while old or new:
+        if old and new and old[1] == new[1]:
+            old, new = next(olds, None), next(news, None)
+            continue
+        was, now = before.row_at(old[0]) if old else None, after.row_at(new[0]) if new else None
+        if old and was and (not now or (was.split, was.id) < (now.split, now.id)):
+            yield CaseChange(was.split, was.id, _Stored(before, old[0]), None)
+            old = next(olds, None)
+            continue
+        assert new
+        assert now
+        paired = (
+            _Stored(before, old[0]) if old and was and (was.split, was.id) == (now.split, now.id) else None
+        )
+        # Bytes are compared because 1, 1.0 and true are equal to Python and differ in a pin.
+        if not paired or msgspec.json.encode(was) != msgspec.json.encode(now):
+            yield CaseChange(now.split, now.id, paired, _Stored(after, new[0]))
+        old, new = next(olds, None) if paired else old, next(news, None)
 
 
 def _changes(before: dict[str, Any], after: dict[str, Any], prefix: str) -> Iterator[FieldChange]:

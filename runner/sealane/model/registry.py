@@ -2,15 +2,16 @@
 
 import functools
 import re
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
 
-from sealane.base import canonical
 from sealane.base.documents import MAX_TOML_BYTES, StrictStruct, check_format, parse_toml, validate
 from sealane.base.errors import InputError, SealaneError
 from sealane.base.files import display_path, read_text
-from sealane.model.report import Counts, Report, read_stored
+from sealane.base.spool import Spool
+from sealane.model.report import Counts, Report, as_written, stored_digest
 from sealane.model.workspace import Workspace
 
 FORMAT = 2  # A registry with no baseline is still written as format 1.
@@ -103,23 +104,26 @@ def registry_bytes(pins: dict[str, Pin]) -> bytes:
 
 def pinned_report(workspace: Workspace, lane: str, pin: Pin) -> Report:
     path = workspace.pinned_report(lane)
-    return Report(_pinned_bytes(workspace, path.name, pin.sha256), display_path(path))
+    report = Report(_pinned_file(path, pin.sha256), display_path(path))
+    report.sha256 = pin.sha256  # It has just been checked.
+    return report
 
 
 def pinned_attachment(workspace: Workspace, lane: str, pin: Pin, kind: str) -> bytes | None:
     """None when the pin has no attachment of that kind."""
-    digest = getattr(pin, kind)
-    return _pinned_bytes(workspace, f"{lane}.{ATTACHMENTS[kind]}", digest) if digest else None
+    if not (digest := getattr(pin, kind)):
+        return None
+    spool = _pinned_file(workspace.reports / f"{lane}.{ATTACHMENTS[kind]}", digest)
+    return as_written(spool.read(0, spool.size))
 
 
-def _pinned_bytes(workspace: Workspace, name: str, digest: str) -> bytes:
-    path = workspace.reports / name
+def _pinned_file(path: Path, digest: str) -> Spool:
     if not path.is_file():
         raise BrokenPin(f"{display_path(path)} is pinned and missing. Restore it from version control.")
-    data = read_stored(path)
-    if canonical.sha256(data) != digest:
+    spool = Spool.of_file(path)
+    if (found := stored_digest(spool)) != digest:
         raise BrokenPin(
-            f"{display_path(path)} or its pin was edited: the file's SHA-256 is {canonical.sha256(data)[:12]}, and the "
+            f"{display_path(path)} or its pin was edited: the file's SHA-256 is {found[:12]}, and the "
             f"registry has {digest[:12]}. Restore them from version control."
         )
-    return data
+    return spool

@@ -1,20 +1,24 @@
 """The report: a header line, then one canonical line a case. Its SHA-256 is the pin."""
 
+import hashlib
+import io
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import msgspec
 from msgspec import UNSET
 
 from sealane.base import canonical
 from sealane.base.documents import StrictStruct, convert
+from sealane.base.errors import InputError
 from sealane.base.files import display_path, read_bytes
-from sealane.base.jsonl import stored_header, stored_rows
+from sealane.base.jsonl import stored_header
+from sealane.base.spool import Spool
 
 FORMAT = 1
 Outcome: TypeAlias = Literal["correct", "wrong", "declined", "error", "quarantined"]
@@ -81,6 +85,9 @@ class Row(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=Fal
         return canonical.digest([self.input, gold, self.decline, self.expect])
 
 
+_decode_row = msgspec.json.Decoder(Row).decode
+
+
 class Counts(msgspec.Struct):
     """How many cases had each outcome. A quarantined case is counted beside `n`, not in it."""
 
@@ -123,24 +130,40 @@ class Counts(msgspec.Struct):
         return counts | {"quarantined": self.quarantined} if self.quarantined else counts
 
 
+class Line(NamedTuple):
+    """Where a row lies in its report."""
+
+    number: int
+    start: int
+    stop: int
+
+
 class Report:
-    """A stored report. It holds the bytes alone and decodes rows on demand, so that a million cases fit in memory."""
+    """A stored report. It decodes rows on demand, and a large one stays on disk."""
 
     def __init__(
-        self, data: bytes, where: str = "the report", counts: dict[str, Counts] | None = None
+        self, data: bytes | Spool, where: str = "the report", counts: dict[str, Counts] | None = None
     ) -> None:
-        self.data = data
+        self._spool = data if isinstance(data, Spool) else Spool(data, secret=True)
         self._where = where
         self._counts = counts
-        self.header = convert(stored_header(data, where), Header, where)
+        self.header = convert(stored_header(next(self.blocks(), b""), where), Header, where)
 
     @classmethod
     def read(cls, path: Path) -> "Report":
-        return cls(read_stored(path), display_path(path))
+        return cls(Spool.of_file(path), display_path(path))
+
+    def blocks(self) -> Iterator[bytes]:
+        """Its bytes, a few lines at a time."""
+        return map(as_written, self._spool.blocks())
+
+    @property
+    def data(self) -> bytes:
+        return b"".join(self.blocks())
 
     @cached_property
     def sha256(self) -> str:
-        return canonical.sha256(self.data)
+        return stored_digest(self._spool)
 
     @cached_property
     def pinned_form(self) -> "Report":
@@ -151,14 +174,37 @@ class Report:
         }
         if not blanks:
             return self
-        rows, lines = self.rows(), [self.data[: self.data.find(b"\n") + 1]]
+        rows, spool = self.rows(), Spool(secret=self._spool.secret)
+        spool.append(next(self.blocks()).partition(b"\n")[0] + b"\n")
         while chunk := [msgspec.structs.replace(row, **blanks) for row in islice(rows, _CHUNK)]:
-            lines.append(canonical.dump_lines(chunk))
-        return Report(b"".join(lines), self._where, self._counts)
+            spool.append(canonical.dump_lines(chunk))
+        return Report(spool, self._where, self._counts)
 
     def rows(self) -> Iterator[Row]:
         """In order of split, then id."""
-        return stored_rows(self.data, Row, self._where)
+        for number, text in enumerate(self._texts(), 1):
+            if number > 1:
+                yield self._decode(number, text)
+
+    def lines(self) -> Iterator[tuple[Line, bytes]]:
+        """Each row undecoded, in the same order."""
+        start = 0
+        for number, text in enumerate(self._texts(), 1):
+            if number > 1:
+                yield Line(number, start, start + len(text)), text
+            start += len(text)
+
+    def row_at(self, line: Line) -> Row:
+        return self._decode(line.number, self._spool.read(line.start, line.stop))
+
+    def _texts(self) -> Iterator[bytes]:
+        return chain.from_iterable(map(io.BytesIO, self._spool.blocks()))
+
+    def _decode(self, number: int, text: bytes) -> Row:
+        try:
+            return _decode_row(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{self._where}:{number}: this row is damaged: {error}") from None
 
     @property
     def by_split(self) -> dict[str, Counts]:
@@ -174,9 +220,20 @@ class Report:
         return Counts.total(self.by_split.values())
 
 
-def read_stored(path: Path) -> bytes:
+def as_written(data: bytes) -> bytes:
     """Canonical JSON holds no raw carriage return, so one that is there came from a checkout with CRLF."""
-    return read_bytes(path).replace(b"\r\n", b"\n")
+    return data.replace(b"\r\n", b"\n") if b"\r" in data else data
+
+
+def read_stored(path: Path) -> bytes:
+    return as_written(read_bytes(path))
+
+
+def stored_digest(spool: Spool) -> str:
+    digest = hashlib.sha256()
+    for block in spool.blocks():
+        digest.update(as_written(block))
+    return digest.hexdigest()
 
 
 @dataclass(frozen=True)

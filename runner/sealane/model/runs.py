@@ -135,7 +135,7 @@ def save_latest(workspace: Workspace, run: Run) -> Run:
     folder = workspace.make_state("runs", run.lane)
     path = folder / "report.jsonl"
     with locked(folder):
-        report = {path: run.report.data} if run.report else {}
+        report = {path: run.report.blocks()} if run.report else {}
         write_together({**report, folder / "run.json": msgspec.json.encode(run.sidecar)})
         if not run.report:
             path.unlink(missing_ok=True)

@@ -66,17 +66,22 @@ class Workspace:
             write_atomic(self.state / ".gitignore", b"*\n")
         return self.state.joinpath(*parts)
 
-    def lane_names(self) -> list[str]:
+    def has_lane(self, name: str) -> bool:
         """A folder that has a lane's other parts counts too, so that a lost lane.toml is an error and no skip."""
+        is_plain = bool(name) and not name.startswith(".") and os.sep not in name
         parts = ("lane.toml", "contract.md", "splits")
-        return sorted({path.parent.name for part in parts for path in self.lanes.glob(f"[!.]*/{part}")})
+        return is_plain and any(os.path.lexists(f"{self.lanes}/{name}/{part}") for part in parts)
+
+    def lane_names(self) -> list[str]:
+        return sorted(filter(self.has_lane, os.listdir(self.lanes))) if self.lanes.is_dir() else []  # noqa: PTH208
 
     def select(self, names: Sequence[str] = ()) -> list[str]:
         """The named lanes, or all of them. Never none, since an empty run must not pass."""
-        known = self.lane_names()
         for name in names:
-            if name not in known:
-                raise InputError(f"there is no lane {name!r} in {self.lanes}. {nearest(name, known)}")
-        if not known:
+            if not self.has_lane(name):
+                raise InputError(
+                    f"there is no lane {name!r} in {self.lanes}. {nearest(name, self.lane_names())}"
+                )
+        if not (chosen := list(dict.fromkeys(names)) or self.lane_names()):
             raise InputError(f"there is no lane in {self.lanes}. Add one with `sealane new NAME`.")
-        return list(dict.fromkeys(names)) or known
+        return chosen
