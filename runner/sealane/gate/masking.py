@@ -31,9 +31,9 @@ class Mask:
         return any(then[split] != self.lane.spec.splits[split].sealed for split in self.lane.sealed_splits)
 
     def hides(self, run: Run) -> bool:
-        """A run from before a seal is withheld whole, since any of its messages may quote a case."""
+        """A run that holds a withheld case is withheld whole, since any of its messages may quote that case."""
         if run.report:
-            return self.covers(run.report)
+            return self.covers(run.report) and not all(map(self._is_open, run.report.rows()))
         return self._has_seal_beyond([split for split, why in run.sidecar.not_run.items() if why == "sealed"])
 
     def rows(self, report: Report) -> Iterator[Row]:

@@ -130,11 +130,11 @@ def test_pins_made_at_once_are_all_kept(project):
 
 
 def test_a_newer_registry_is_refused_and_left_alone(pinned):
-    pinned.write("lanes/registry.toml", "format = 2\n")
+    pinned.write("lanes/registry.toml", "format = 99\n")
     for command in (["verify"], ["pin", "--reason", "x"]):
         outcome = pinned.sealane(*command)
         assert outcome.code == 2 and "Upgrade sealane" in outcome.err
-    assert pinned.read("lanes/registry.toml") == "format = 2\n"
+    assert pinned.read("lanes/registry.toml") == "format = 99\n"
 
 
 def test_the_script_is_an_entry_to_verify(pinned):
