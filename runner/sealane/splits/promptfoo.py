@@ -10,6 +10,7 @@ from sealane.splits.rows import ImportOptions
 from sealane.tables.table import Table
 
 _GOLD = "__expected"
+_ASSERTION_COLUMN = re.compile("__expected", re.IGNORECASE)
 # In CSV, a cell that starts with none of promptfoo's assertion types is the expected text.
 _TYPED_CELL = re.compile(
     r"""(?P<type>(?:not-)?(?:
@@ -39,10 +40,10 @@ class _NotImported(Exception):
 
 def is_promptfoo(table: Table, options: ImportOptions) -> bool:
     """Naming another column as the gold reads the file as any other table."""
-    if options.gold is not None and not options.gold.startswith(_GOLD):
+    if options.gold is not None and not _ASSERTION_COLUMN.match(options.gold):
         return False
     names = set(table.columns)
-    return any(name.startswith(_GOLD) for name in names) or bool(
+    return any(map(_ASSERTION_COLUMN.match, names)) or bool(
         "vars" in names and names & {"assert", "defaultTest"}
     )
 
@@ -104,14 +105,14 @@ def _from_fields(row: dict[str, Any]) -> _Test:
 
 def _from_cells(row: dict[str, Any], table: Table) -> _Test:
     names = [name for name in table.columns if not name.startswith("__") and name not in table.unnamed]
-    cells = [str(cell).strip() for name, cell in row.items() if name.startswith(_GOLD)]
+    cells = [str(cell).strip() for name, cell in row.items() if _ASSERTION_COLUMN.match(name)]
     assertions = [
         {"type": found["type"], "value": found["value"] and found["value"].strip()}
         if (found := _TYPED_CELL.fullmatch(cell))
         else {"type": "equals", "value": cell}
         for cell in filter(None, cells)
     ]
-    settings = {name.removeprefix("__"): cell for name, cell in row.items() if name.startswith("__")}
+    settings = {name.removeprefix("__").lower(): cell for name, cell in row.items() if name.startswith("__")}
     return _Test(
         {name: row.get(name, "") for name in names}, assertions, settings, settings.get("description")
     )

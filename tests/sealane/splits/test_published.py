@@ -136,8 +136,9 @@ def test_parse_types_the_values_inside_yaml(lane):
     assert cases(lane) == [({"n": 3, "code": "007", "ok": True}, "4")]
 
 
-def test_promptfoo_csv_gives_its_equalities_and_lists_the_rest(lane):
-    text = "text,__expected,__description\nhi,icontains:bonjour,\nb,equals: B,plain\n"
+@pytest.mark.parametrize("header", ["__expected", "__EXPECTED1"])
+def test_promptfoo_csv_gives_its_equalities_and_lists_the_rest(lane, header):
+    text = f"text,{header},__description\nhi,icontains:bonjour,\nb,equals: B,plain\n"
     text += "c,Note: C,\nd,not-equals:x,\ne,is-json,\nf,,\n"
     said = imported(lane, {"in.csv": text})
     assert cases(lane) == [("b", "B"), ("c", "Note: C")]
