@@ -22,6 +22,7 @@ from sealane.model.judging import has_judge
 from sealane.model.lane import Lane
 from sealane.model.replies import Failure, Reply
 from sealane.model.runs import GuardResult, RunOptions
+from sealane.source.repository import drop_stale_bytecode
 from sealane.source.snapshot import LaneCode
 from sealane.workers.launch import Launch, Launcher, Loaded
 from sealane.workers.pool import Pool, map_each, most_workers
@@ -59,6 +60,7 @@ class LaneContext:
         self._cleanup = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
+        drop_stale_bytecode(self.lane)
         return self
 
     def __exit__(self, *failure: Any) -> None:

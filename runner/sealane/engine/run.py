@@ -26,6 +26,8 @@ from sealane.model.lane import Lane
 from sealane.model.report import FORMAT, Header, Report
 from sealane.model.runs import GuardResult, Run, RunOptions, Sidecar, note_stopped, save_latest
 from sealane.source.digests import data_digests, file_digest
+from sealane.source.packages import loaded_versions
+from sealane.source.shadowing import refuse_other_copies
 from sealane.source.snapshot import Part, Snapshot
 from sealane.workers.confinement import landlock_version
 
@@ -67,6 +69,7 @@ def evaluate(context: LaneContext, given: Splits | None = None) -> Evaluation:
     # An import inside a function, or by a computed name, shows only once the cases have run.
     if context.code.decider:
         context.code.decider.add_loaded(decider.loaded)
+    refuse_other_copies(context.code, context.loaded)
     if not log.record([check_independence(context.code)]):
         return Evaluation(log.finish(None))
     log.remarks += decider.remarks
@@ -85,6 +88,7 @@ def evaluate(context: LaneContext, given: Splits | None = None) -> Evaluation:
         models=decider.models,
         latency=decider.latencies.summary(),
         tokens=decider.tokens,
+        packages=loaded_versions(context.loaded),
         warnings=warnings,
     )
     return Evaluation(run, recording, context.loaded)

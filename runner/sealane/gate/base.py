@@ -16,6 +16,7 @@ from sealane.base.errors import InputError, NewerFormatError, SealaneError
 from sealane.base.keys import KEY_VARIABLES
 from sealane.base.text import abridged, brief, plural
 from sealane.engine.context import LaneContext, load_splits
+from sealane.engine.run import make_header
 from sealane.engine.scoresheet import Scoresheet
 from sealane.gate.source_review import probe_weakenings, source_weakenings, spelled_out
 from sealane.gate.status import LaneStatus
@@ -30,7 +31,7 @@ from sealane.gate.weakenings import (
 from sealane.model.lane import Lane, load_lane
 from sealane.model.problems import Kind
 from sealane.model.registry import pinned_attachment, pinned_report, read_pins
-from sealane.model.report import FORMAT, Header, Report
+from sealane.model.report import Report
 from sealane.model.review import LaneReview, Review, Weakening, save_review
 from sealane.model.runs import RunOptions
 from sealane.model.workspace import Workspace
@@ -93,7 +94,6 @@ class Base:
                         "base_broken", f"the base's lane could not be compared: {cause}", state=self.commit
                     )
                 )
-        found = without_sealed_ids(found, status.lane) if status.lane else found
         return LaneReview(found, warnings, status.run.stamp if status.run else "")
 
     @property
@@ -112,7 +112,8 @@ class Base:
         outcomes = {
             (row.split, row.id): str(row.outcome) for row in again.rows() if row.split not in status.secret
         }
-        for found in case_weakenings(again.rows(), status.report.rows(), pinned, lambda _: outcomes):
+        weakenings = case_weakenings(again.rows(), status.report.rows(), pinned, lambda _: outcomes)
+        for found in without_sealed_ids(list(weakenings), lane, again):
             # Failures that no baseline lists are no weakening: they fail the lane.
             if found.kind != "baseline_grown" or not any(map(status.has, (Kind.WRONG_ANSWERS, Kind.ERRORS))):
                 yield found
@@ -123,7 +124,7 @@ def _run_as_before(before: Lane, lane: Lane, options: RunOptions) -> Report:
     splits, tables = load_splits(before), {name: before.spec.splits[name] for name in before.open_splits}
     today = dataclasses.replace(lane, spec=msgspec.structs.replace(lane.spec, splits=tables))
     with LaneContext(before, options) as judge, LaneContext(today, options) as system:
-        sheet = Scoresheet(judge, Header(FORMAT, lane.name, before.policy(), [], {}, {}))
+        sheet = Scoresheet(judge, make_header(before))
         for split, given in splits.items():
             cases = list(map(judge.contract.as_scored, given))
             judge.derive_gold(split, cases)

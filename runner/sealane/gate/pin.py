@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+import msgspec
+
 from sealane.base import canonical
 from sealane.base.errors import InputError, NewerFormatError, SealaneError
 from sealane.base.files import display_path, locked, read_bytes, write_atomic, write_together
@@ -93,12 +95,18 @@ def _pin(lane: Lane, status: LaneStatus, reason: str, options: RunOptions) -> Ru
         attachments["recording"] = first.recording
     if old:
         status.weakenings = weakenings_since_pin(lane, old, report, first.recording, options)
-    status.pin = _store(workspace, report, attachments, reason, baseline=bool(problems))
+    status.pin = _store(
+        workspace,
+        report,
+        attachments,
+        reason,
+        Pin(report.sha256, baseline=bool(problems), packages=run.sidecar.packages),
+    )
     return run
 
 
 def _store(
-    workspace: Workspace, report: Report, attachments: dict[str, bytes], reason: str, *, baseline: bool
+    workspace: Workspace, report: Report, attachments: dict[str, bytes], reason: str, pin: Pin
 ) -> Pin | None:
     name = report.header.lane
     paths = {kind: workspace.reports / f"{name}.{ending}" for kind, ending in ATTACHMENTS.items()}
@@ -112,7 +120,7 @@ def _store(
                 PastPin(report.sha256, time.strftime("%Y-%m-%d", time.gmtime()), reason, report.counts)
             )
         digests = {kind: canonical.sha256(data) for kind, data in attachments.items()}
-        pins[name] = Pin(report.sha256, baseline=baseline, history=history, **digests)
+        pins[name] = msgspec.structs.replace(pin, history=history, **digests)
         files: dict[Path, bytes | Iterable[bytes]] = {paths[kind]: data for kind, data in attachments.items()}
         write_together(
             files | {workspace.pinned_report(name): report.blocks(), workspace.registry: registry_bytes(pins)}

@@ -56,7 +56,7 @@ def _run_with_sealed(lanes: list[Lane], options: RunOptions) -> list[LaneStatus]
             return None
         evaluation = run_and_store(lane, dataclasses.replace(options, splits=splits))
         for look in looks[lane.name]:
-            look.check_covered(evaluation.loaded)
+            look.note_open_run(evaluation)
         run, taken = evaluation.run, {look.store.split for look in looks[lane.name] if evaluation.run.report}
         not_run = {split: why for split, why in run.sidecar.not_run.items() if split not in taken}
         return dataclasses.replace(run, sidecar=msgspec.structs.replace(run.sidecar, not_run=not_run))

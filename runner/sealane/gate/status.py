@@ -34,6 +34,7 @@ from sealane.model.report import Counts, Report, Row
 from sealane.model.review import LaneReview, Review, Weakening
 from sealane.model.runs import Run, load_latest, why_stopped
 from sealane.model.workspace import Workspace, check_name
+from sealane.source.packages import version_changes
 
 if TYPE_CHECKING:
     from sealane.holdout.run import SealedRun
@@ -392,4 +393,7 @@ def _compare_with_pin(status: LaneStatus, report: Report, pinned: Report) -> Non
         if not any(map(status.has, SCORE_KINDS)):
             detail += f" If that is intended, run `sealane pin {status.name} --reason TEXT`."
         drift = f"the report drifted from its pin ({pinned.sha256[:12]} -> {report.sha256[:12]})"
-        status.add(Kind.DRIFTED, drift, f"{detail} {pin_mode_hint(whole)}".rstrip())
+        assert status.pin
+        assert status.run
+        hints = (version_changes(status.pin.packages, status.run.sidecar.packages), pin_mode_hint(whole))
+        status.add(Kind.DRIFTED, drift, " ".join(filter(None, (detail, *hints))))

@@ -18,6 +18,7 @@ from sealane.base.stats import percent
 from sealane.base.text import abridged, brief, plural
 from sealane.engine.context import LaneContext
 from sealane.engine.scoresheet import Scoresheet
+from sealane.gate.masking import Mask
 from sealane.model.cases import Case
 from sealane.model.lane import Lane
 from sealane.model.registry import Pin, pinned_attachment, pinned_report
@@ -343,12 +344,19 @@ def weakenings_since_pin(
     found = list(setting_weakenings(pinned_settings(pinned.header), pinned_settings(report.header), lane))
     if pinned.sha256 != report.sha256:
         found += case_weakenings(pinned.rows(), report.rows(), pinned.rows(), retried)
-    return without_sealed_ids([*found, *recording_weakenings(recorded, recording)], lane)
+    return without_sealed_ids([*found, *recording_weakenings(recorded, recording)], lane, pinned)
 
 
-def without_sealed_ids(weakenings: list[Weakening], lane: Lane) -> list[Weakening]:
-    sealed = tuple(f"{split}/" for split in lane.sealed_splits)
+def without_sealed_ids(weakenings: list[Weakening], lane: Lane, earlier: Report) -> list[Weakening]:
+    """A case that was removed since the earlier report may have been sealed, under any split's name."""
+    sealed, mask, withheld = tuple(f"{split}/" for split in lane.sealed_splits), Mask(lane), set()
+    if weakenings and mask.covers(earlier):
+        withheld = {f"{row.split}/{row.id}" for row in earlier.rows()}
+        withheld -= {f"{row.split}/{row.id}" for row in mask.rows(earlier)}
     return [
-        msgspec.structs.replace(found, cases=[case for case in found.cases if not case.startswith(sealed)])
+        msgspec.structs.replace(
+            found,
+            cases=[case for case in found.cases if not case.startswith(sealed) and case not in withheld],
+        )
         for found in weakenings
     ]

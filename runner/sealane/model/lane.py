@@ -157,6 +157,8 @@ def _kind_problems(spec: LaneFile) -> KeyErrors:
             yield (role,), f"[{role}] needs exactly one of: {', '.join(kinds)}."
     if leaked := _ANSWER_KEYS.intersection(spec.oracle.fields):
         yield ("oracle", "fields"), f"the oracle must never see {min(leaked)!r}. Remove it from `fields`."
+    if not spec.decider.network and (spec.decider.http or spec.decider.openai or spec.decider.recorded):
+        yield ("decider", "network"), "`network = false` confines a program, and this decider starts none."
     if spec.decider.no_match and not spec.decider.extract:
         yield ("decider", "no_match"), "`no_match` has no effect without `extract`."
     try:

@@ -44,6 +44,7 @@ class Pin(StrictStruct, frozen=True):
     envelope: Digest | None = None
     recording: Digest | None = None
     baseline: bool = False  # the failures in its report are known ones
+    packages: dict[str, str] = {}  # the versions that its run loaded, to explain a drift
     history: list[PastPin] = []  # oldest first; the last is this pin
 
 
@@ -92,7 +93,7 @@ def merged_pins(workspace: Workspace) -> dict[str, Pin] | None:
 def registry_bytes(pins: dict[str, Pin]) -> bytes:
     import tomlkit
 
-    version = FORMAT if any(pin.baseline for pin in pins.values()) else 1
+    version = FORMAT if any(pin.baseline or pin.packages for pin in pins.values()) else 1
     document = msgspec.to_builtins(Registry(version, dict(sorted(pins.items()))))
     for pin in document.get("lanes", {}).values():
         for past in pin.get("history", ()):
