@@ -1,6 +1,5 @@
 """A lane's contract at work: its comparator, vocabularies, extraction and threshold."""
 
-import re
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -150,9 +149,9 @@ class Contract:
         return Reply(reason=LOW_CONFIDENCE, confidence=reply.confidence, withheld=reply.answer)
 
 
-def last_match(pattern: Pattern | re.Pattern[str], text: str) -> str | None:
+def last_match(pattern: Pattern, text: str) -> str | None:
     """Models reason first and answer last. The answer is the first group that took part, or the whole match."""
-    found = (pattern if isinstance(pattern, Pattern) else Pattern(pattern.pattern)).last(text)
+    found = pattern.last(text)
     if not found:
         return None
     groups = found.groups() or (found.group(),)

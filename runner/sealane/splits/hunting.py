@@ -72,10 +72,11 @@ class Hunter:
         results = context.decide(split, scored)
         sheet.add(split, scored, [results])
         report, notes = sheet.report(), sheet.notes.get(split, {})
+        failed = {row.id: row for row in report.rows() if row.outcome in ("wrong", "error")}
         finds = [
             Find(case, row, notes.get(row.id), _symptom(row, result))
-            for case, row, result in zip(cases, report.rows(), results, strict=True)
-            if row.outcome in ("wrong", "error")
+            for case, result in zip(cases, results, strict=True)
+            if (row := failed.get(case.id))
         ]
         return Hunt(finds, report.counts)
 
