@@ -13,11 +13,9 @@ from sealane.base.canonical import exact
 from sealane.base.errors import SealaneError
 from sealane.base.text import brief
 from sealane.compare.builtin import Exact, number_key
-from sealane.compare.table import comparator_of
 from sealane.deciders.base import traits_of
 from sealane.engine.context import LaneContext
 from sealane.model.cases import Case
-from sealane.model.lane import Lane
 from sealane.model.replies import Reply
 from sealane.tables.json_rows import spelled_loads
 
@@ -57,7 +55,8 @@ def type_hints(context: LaneContext, split: str, cases: list[Case]) -> list[str]
     lane = context.lane
     if not (lane.has_oracle or traits_of(lane).confined):
         return []
-    suspects = (case for case in cases if case.gold is not UNSET and _is_suspect(lane, case))
+    is_exact = isinstance(context.contract.comparator, Exact)
+    suspects = (case for case in cases if case.gold is not UNSET and _is_suspect(case, is_exact))
     sample = list(islice(suspects, _SAMPLE))
     parsed = [
         replace(case, input=value) for case in sample if (value := as_other_type(case.input)) is not UNSET
@@ -75,7 +74,7 @@ def type_hints(context: LaneContext, split: str, cases: list[Case]) -> list[str]
             f"{brief(parsed[0].input, 40)}. Import them with --parse input."
         )
     mismatch = next(((case.gold, answer) for case, answer in pairs if not exact(case.gold, answer)), None)
-    if mismatch and _compares_exactly(lane):
+    if mismatch and is_exact:
         hints.append(_gold_hint(who, *mismatch))
     return hints
 
@@ -93,14 +92,9 @@ def list_hints(context: LaneContext, split: str, cases: list[Case]) -> list[str]
     return [warning]
 
 
-def _compares_exactly(lane: Lane) -> bool:
-    return isinstance(comparator_of(lane), Exact)
-
-
-def _is_suspect(lane: Lane, case: Case) -> bool:
+def _is_suspect(case: Case, is_exact: bool) -> bool:
     return as_other_type(case.input) is not UNSET or (
-        _compares_exactly(lane)
-        and (number_key(case.gold) is not None or as_other_type(case.gold) is not UNSET)
+        is_exact and (number_key(case.gold) is not None or as_other_type(case.gold) is not UNSET)
     )
 
 
