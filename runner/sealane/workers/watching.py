@@ -103,6 +103,8 @@ class FileWatcher:
 
     def find_spec(self, name: str, path: Sequence[str] | None = None, target: object = None) -> None:
         """As the last finder, it learns of each import that fails, and so of files that would change the run."""
+        if name in getattr(sys, "stdlib_module_names", ()) or name == "org":
+            return  # The standard library tries the modules of other platforms.
         for folder in sys.path if path is None else path:
             if isinstance(folder, str) and not is_installed(folder + "/"):
                 stem = os.path.join(folder, name.rpartition(".")[2])

@@ -1,18 +1,22 @@
 """`run --scheduler`, against a real scheduler and two workers on 127.0.0.1."""
 
 import dataclasses
+import json
 import os
 import signal
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
 
 from sealane.base.errors import InputError
-from sealane.deciders.cluster import pack, run_shipped
+from sealane.deciders.cluster import BUILD, pack, run_shipped
 from sealane.engine.context import LaneContext
 from sealane.model.lane import load_lane
 from sealane.model.runs import RunOptions
 from sealane.model.workspace import Workspace
+from support.environments import Environment
 from support.project import DECIDER, ORACLE, doubling, wait_until
 
 distributed = pytest.importorskip("distributed")
@@ -127,3 +131,64 @@ def test_a_decider_that_is_wrong_only_here_does_not_pass_on_the_cluster(project,
 def test_an_empty_address_does_not_run_locally(project):
     outcome = project.lane().sealane("run", "--scheduler", "")
     assert outcome.code == 2 and "--scheduler is empty" in outcome.err
+
+
+@pytest.mark.parametrize("is_editable", [False, True])
+def test_the_projects_interpreter_and_folders_are_used_on_the_cluster(project, cluster, is_editable):
+    environment = Environment(project.root / ".venv").install("two", "1", {"two.py": "TWO = 2"})
+    project.write(
+        "src/shop/rules.py",
+        "from two import TWO\ndef decide(x):\n    return {'answer': x * TWO, 'trace': __file__}",
+    )
+    if is_editable:
+        (environment.site / "shop.pth").write_text(str(project.root / "src"))
+    table = 'python = "shop.rules:decide"\ninterpreter = ".venv/bin/python"\n' + 'path = ["src"]' * (
+        not is_editable
+    )
+    project.lane(decider_table=table).ok("run", "--scheduler", cluster.address)
+    assert "sealane-shipped-" in project.rows()["c1"]["trace"]
+
+
+def test_another_build_on_the_cluster_is_named_before_any_case(project, cluster, monkeypatch):
+    monkeypatch.setitem(BUILD, "sealane", "9.9")
+    outcome = project.lane().sealane("run", "--scheduler", cluster.address)
+    assert outcome.code == 2 and "differs from this machine in sealane" in outcome.err
+
+
+def test_a_scheduler_that_is_killed_gives_a_hint_and_no_traceback(project, tmp_path):
+    local, file = (
+        ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
+        tmp_path / "at",
+    )
+
+    def start(name, *flags):
+        command = [
+            sys.executable,
+            "-m",
+            f"distributed.cli.dask_{name}",
+            *local,
+            "--scheduler-file",
+            file,
+            *flags,
+        ]
+        return subprocess.Popen(command, stderr=subprocess.DEVNULL, cwd=tmp_path)
+
+    with (
+        start("scheduler", "--port", "0") as scheduler,
+        start("worker", "--no-nanny", "--nthreads", "1") as worker,
+    ):
+        try:
+            wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+            project.lane(
+                f"import time\ndef decide(x):\n    open('{tmp_path}/busy', 'w')\n    time.sleep(600)\n"
+            )
+            running = project.start("run", "--scheduler", json.loads(file.read_text())["address"])
+            wait_until((tmp_path / "busy").exists)
+            scheduler.kill()
+            output = running.communicate()[0]
+        finally:
+            scheduler.kill()
+            worker.kill()
+    assert running.returncode == 2 and "lost the Dask scheduler" in output and "Traceback" not in output, (
+        output
+    )
