@@ -1,13 +1,15 @@
 """Whether a stored result still describes the lane as it is now."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
 import msgspec
 
 from sealane.engine.context import LaneContext
 from sealane.engine.run import RUN_PARTS, make_header, run_inputs
-from sealane.model.cases import Case, read_cases
+from sealane.model.batches import read_batches
+from sealane.model.cases import Case
 from sealane.model.lane import Lane
 from sealane.model.report import Report, Row
 from sealane.model.runs import Run
@@ -40,23 +42,11 @@ def _header_changes(snapshot: Snapshot, report: Report) -> Iterator[str]:
 
 def _split_changes(lane: Lane, report: Report, splits: list[str]) -> Iterator[str]:
     contract = LaneContext(lane).contract
-    unseen = {split: {case.id: case for case in cases} for split, cases in _read(lane, splits)}
-    changed = set(splits) - set(unseen)
-    for row in report.rows():
-        if row.split in unseen:
-            case = unseen[row.split].pop(row.id, None)
-            if case is None or not _is_same(contract.as_scored(case), row):
-                changed.add(row.split)
-    changed.update(split for split, cases in unseen.items() if cases)
-    return (f"split {split}" for split in sorted(changed))
-
-
-def _read(lane: Lane, splits: list[str]) -> Iterator[tuple[str, list[Case]]]:
-    """Leaves out a split that repeats an id, since no report can have come from it."""
-    for split in splits:
-        cases = read_cases(lane.split_path(split))
-        if len({case.id for case in cases}) == len(cases):
-            yield split, cases
+    for split in sorted(splits):
+        rows = (row for row in report.rows() if row.split == split)
+        pairs = zip_longest(read_batches(lane.split_path(split)).cases(), rows)
+        if not all(case and row and _is_same(contract.as_scored(case), row) for case, row in pairs):
+            yield f"split {split}"
 
 
 def _is_same(case: Case, row: Row) -> bool:
@@ -65,7 +55,7 @@ def _is_same(case: Case, row: Row) -> bool:
 
 
 def _facts(case: Case | Row, with_gold: bool) -> bytes:
-    facts: list[Any] = [case.input, case.tags, case.expect, case.quarantine]
+    facts: list[Any] = [case.id, case.input, case.tags, case.expect, case.quarantine]
     if with_gold:
         facts += [case.decline, None if case.gold is msgspec.UNSET else case.gold]
     return _encode(facts)

@@ -11,12 +11,19 @@ from typing import Any
 import msgspec
 
 from sealane.base import canonical
-from sealane.holdout.records import Entry
+from sealane.holdout.records import FORMAT, Entry
 from sealane.model.lane import Lane
 from sealane.model.scope import Scope
 from sealane.source.digests import data_files
+from sealane.source.repository import Repository
 from sealane.source.scopes import Scopes
 from sealane.source.snapshot import Snapshot
+
+
+def sealed_snapshot(lane: Lane) -> Snapshot:
+    """It guesses at no file that git ignores, such as a build's leftovers, since a fresh clone has none."""
+    repository = Repository(lane)
+    return Snapshot(lane, is_unwanted=lambda path: repository.is_ignored(str(path)))
 
 
 class Fingerprints:
@@ -29,27 +36,30 @@ class Fingerprints:
     def parts(self, scope: Scope | None) -> dict[str, str]:
         """A digest of each thing that counts, by its name for people. With no scope, those of format 1."""
         if scope is None:
-            return receipt_parts(self.snapshot, self._split, follow_links=False)
-        where = canonical.digest(msgspec.to_builtins(msgspec.structs.replace(scope, imports="")))
+            return receipt_parts(
+                Snapshot(self.snapshot.lane, code=self.snapshot.code), self._split, follow_links=False
+            )
+        where = canonical.digest(msgspec.to_builtins(scope))
         return receipt_parts(self.snapshot, self._split) | self.scopes.parts(scope) | {"scope": where}
 
     def under(self, scope: Scope) -> str:
         return canonical.digest(self.parts(scope))
 
     @cached_property
-    def unscoped(self) -> str:
-        return canonical.digest(self.parts(None))
+    def imports(self) -> str:
+        """A digest of the parts that need no scope."""
+        return canonical.digest(receipt_parts(self.snapshot, self._split))
 
     def todays(self, entries: Sequence[Entry]) -> list[Entry]:
         """The entries that are about today's code, oldest first."""
-        scopes = {e.fingerprint: e.scope for e in entries if e.scope and e.scope.imports == self.unscoped}
+        scopes = {e.fingerprint: e.scope for e in entries if e.scope and e.scope.imports == self.imports}
         matching = {known for known, scope in scopes.items() if known == self.under(scope)}
-        has_failed = any(
-            e.fingerprint == self.unscoped and e.status not in (None, "passed", "baseline") for e in entries
-        )
-        # Once a look has seen more of the same code, a pass that saw less no longer speaks for it.
-        if has_failed or not scopes:
-            matching.add(self.unscoped)
+        if unscoped := [entry for entry in entries if entry.format == FORMAT]:
+            old = canonical.digest(self.parts(None))
+            has_failed = any(e.fingerprint == old and e.status in ("failed", "unsound") for e in unscoped)
+            # Once a look has seen more of the same code, a pass that saw less no longer speaks for it.
+            if has_failed or not scopes:
+                matching.add(old)
 
         def was_widened(look: Entry, later: Sequence[Entry]) -> bool:
             narrow = scopes.get(look.fingerprint)

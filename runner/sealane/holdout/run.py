@@ -18,7 +18,7 @@ from sealane.deciders.base import traits_of
 from sealane.engine.context import LaneContext
 from sealane.engine.run import Evaluation
 from sealane.holdout.baseline import sealed_status
-from sealane.holdout.fingerprint import Fingerprints, not_covered, split_policy
+from sealane.holdout.fingerprint import Fingerprints, not_covered, sealed_snapshot, split_policy
 from sealane.holdout.holders import outside_signers
 from sealane.holdout.keys import Key, load_keys
 from sealane.holdout.records import SCOPED_FORMAT, Entry, Ledger, Receipt, Released, Seal, signed
@@ -110,7 +110,7 @@ class Look:
             why = "the lane's code or data changed during the run, so no look was taken"
             return SealedRun("failed", [why], None, False, self._state())
         today = self._fingerprints()
-        scope = today.scopes.first(today.unscoped, tried)
+        scope = today.scopes.first(today.imports, tried)
         before = stamps([*map(Path, today.scopes.repository.tree.files), *today.scopes.paths(scope)])
         subject = _Subject(scope, today.parts(scope))
         with self.store.lock():
@@ -269,7 +269,7 @@ def plan_looks(lanes: Sequence[Lane], options: RunOptions) -> dict[str, list[Loo
         )
     keys = load_keys()
     looks: dict[str, list[Look]] = {lane.name: [] for lane in lanes}
-    snapshots = {lane.name: Snapshot(lane) for lane in lanes if lane.sealed_splits}
+    snapshots = {lane.name: sealed_snapshot(lane) for lane in lanes if lane.sealed_splits}
     trials = {name: Trial(snapshot) for name, snapshot in snapshots.items()}
     chosen = stores if options.splits else openable(stores, keys)
     for store in chosen:

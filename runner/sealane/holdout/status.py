@@ -13,7 +13,7 @@ from sealane.base.text import abridged, plural, sentence
 from sealane.deciders.base import kind_of, traits_of
 from sealane.holdout import demonstration
 from sealane.holdout.baseline import allowed_failures
-from sealane.holdout.fingerprint import Fingerprints
+from sealane.holdout.fingerprint import Fingerprints, sealed_snapshot
 from sealane.holdout.holders import Outside
 from sealane.holdout.records import DEFAULT_LOOKS, Entry, Ledger, Receipt, Seal, Untrusted, parse
 from sealane.holdout.store import SEAL_SUFFIX, Store, is_demonstration
@@ -118,7 +118,7 @@ def sealed_states(lane: Lane, outside: Outside = None, *, local: bool = False) -
     """One for each sealed split. With `local`, the ledger must also hold the looks that were never committed."""
     if not lane.sealed_splits:
         return []
-    snapshot = Snapshot(lane)
+    snapshot = sealed_snapshot(lane)
     return [state_of(Store(lane, split, outside), snapshot, local=local) for split in lane.sealed_splits]
 
 

@@ -18,7 +18,7 @@ class Scope(StrictStruct, frozen=True, kw_only=True):
     Every name in it comes from open cases. A sealed case can only widen `extent` and `all_packages`.
     """
 
-    imports: str  # the fingerprint of format 1, which covers the imports, `data` and config alone
+    imports: str  # a digest of the imports, `data` and config, by which to tell looks at the same code
     extent: Extent = "listed"
     files: list[str] = []  # by content
     probes: list[str] = []  # by whether they exist

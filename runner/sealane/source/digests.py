@@ -3,7 +3,8 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import filterfalse
 from pathlib import Path
 
 from sealane.base.errors import InputError
@@ -109,17 +110,22 @@ def file_digest(path: Path) -> str:
     return hashlib.sha256(data if b"\0" in text else text).hexdigest()
 
 
-def source_files(closure: ImportClosure) -> dict[str, Path]:
+def source_files(
+    closure: ImportClosure, is_unwanted: Callable[[Path], bool] | None = None
+) -> dict[str, Path]:
     """Each file of the user's code that may run, by a name that is the same on every machine.
 
-    Call it before `add_loaded`. Where imports cannot be read from the source, it errs toward too many files.
+    Call it before `add_loaded`. Where imports cannot be read from the source, it errs toward too many files,
+    less those of them that are unwanted.
     """
     files = {module.path: module.name for module in closure.own_modules}
-    wider = list(closure.command.files) if closure.command else []
+    guessed: Iterable[Path] = ()
     if closure.command and not closure.command.is_python:
-        wider += _files_under(closure.root, SOURCE_SUFFIXES)
+        guessed = _files_under(closure.root, SOURCE_SUFFIXES)
     elif any(module.may_import_dynamically for module in closure.own_modules):
-        wider += _files_under(closure.root, {".py"})
+        guessed = _files_under(closure.root, {".py"})
+    wider = list(closure.command.files) if closure.command else []
+    wider += filterfalse(is_unwanted, guessed) if is_unwanted else guessed
     files |= {path.resolve(): path.name for path in wider}
     return {
         path.relative_to(closure.root).as_posix() if _is_inside(path, closure.root) else name: path

@@ -4,7 +4,7 @@ Receipts and envelopes store these digests, so the bytes of a part must never ch
 """
 
 import contextlib
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -92,11 +92,19 @@ class Snapshot:
     """Digests of the named parts of a lane as they are now, and ways to tell later that they have changed."""
 
     def __init__(
-        self, lane: Lane, parts: tuple[Part, ...] = EVERYTHING, code: LaneCode | None = None
+        self,
+        lane: Lane,
+        parts: tuple[Part, ...] = EVERYTHING,
+        code: LaneCode | None = None,
+        *,
+        is_unwanted: Callable[[Path], bool] | None = None,
     ) -> None:
         self.lane, self.parts, self.code = lane, parts, code or LaneCode(lane)
         self._root = lane.workspace.root
-        self._sources = {part: list(map(source_files, self.code.closures(part))) for part in parts}
+        self._is_unwanted = is_unwanted
+        self._sources = {
+            part: [source_files(one, is_unwanted) for one in self.code.closures(part)] for part in parts
+        }
         # Stamps come first, so that an edit made while the files are being read shows as a later one.
         self._stamps = self._current_stamps()
         self._digests = {part: self._read(part) for part in parts}
@@ -140,7 +148,10 @@ class Snapshot:
 
     def is_outdated(self) -> bool:
         """A slower test, which also sees new imports and packages."""
-        return self.was_touched() or Snapshot(self.lane, self.parts)._digests != self._digests
+        return (
+            self.was_touched()
+            or Snapshot(self.lane, self.parts, is_unwanted=self._is_unwanted)._digests != self._digests
+        )
 
     def uncovered(self, loaded: Iterable[tuple[str, str | None]]) -> list[Path]:
         """Of the user's files of code that workers loaded, those that no part covers."""

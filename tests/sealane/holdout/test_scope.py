@@ -72,6 +72,15 @@ def test_what_only_sealed_cases_use_is_covered_and_never_named(vault, kind):
     assert vault.state().looks_taken == 2
 
 
+def test_a_builds_leftovers_do_not_count_where_imports_are_computed(vault):
+    with_factor(vault, "__import__('plugin').TWO").write(".gitignore", "build\n")
+    vault.write("build/lib/plugin.py", "")
+    vault.commit()
+    attested(vault)
+    shutil.rmtree(vault.root / "build")
+    assert vault.state().state == "attested"
+
+
 def test_a_quiet_fallback_earns_no_receipt(vault):
     code = """
         def decide(x):
