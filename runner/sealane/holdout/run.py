@@ -94,9 +94,6 @@ class Look:
         """The trial compares with this run, and so need not make one."""
         self._trial.open_run = evaluation
 
-    def check_covered(self, loaded: object) -> None:
-        pass
-
     def check_baseline(self) -> None:
         if not self.store.releases_totals(self._open()[0]):
             raise InputError(

@@ -33,8 +33,9 @@ def observed(
     context: LaneContext, splits: Splits, snapshot: Snapshot, *, processes: bool
 ) -> tuple[Evaluation, Footprint]:
     """Evaluate, and see what that touches."""
-    sources = context.launcher.sandboxes.hidden_sources
-    _ = context.launcher.sandboxes.gold  # It reads every lane's files, which the lane's code did not ask for.
+    # What Sealane itself must read is read now, or it would be taken for the lane's doing.
+    sources, _ = context.launcher.sandboxes.hidden_sources, context.launcher.sandboxes.gold
+    Snapshot(context.lane, ("decider", "readers", "oracle", "functions"), context.code)
     with Observer(snapshot.code, processes=processes) as observer:
         evaluation = evaluate(context, splits)
         footprint = observer.footprint(evaluation.loaded, snapshot)

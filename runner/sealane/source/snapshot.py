@@ -40,6 +40,14 @@ class LaneCode:
     def __init__(self, lane: Lane) -> None:
         self.lane, self._root = lane, lane.workspace.root
         self.environments = Environments(lane)
+        self._digests: dict[tuple[Path, tuple[int, ...] | None], str] = {}
+
+    def digest(self, path: Path) -> str:
+        """That of a source file, which is read again only once it has been touched."""
+        key = (path, stamps([path]).get(path))
+        if key not in self._digests:
+            self._digests[key] = file_digest(path)
+        return self._digests[key]
 
     def _finder(self, side: Side, *folders: Path) -> Finder:
         return Finder([*folders, *import_folders(self.lane, side)], self.environments.of(side))
@@ -130,7 +138,9 @@ class Snapshot:
                 {path.name: file_digest(path) for path in ours},
                 *filter(None, [self._foreign()]),
             ]
-        return [{name: file_digest(path) for name, path in files.items()} for files in self._sources[part]]
+        return [
+            {name: self.code.digest(path) for name, path in files.items()} for files in self._sources[part]
+        ]
 
     def groups(self, part: Part) -> list[dict[str, str]]:
         """The part's digests by name: a group for each of its targets, or for packages theirs and then ours."""
