@@ -199,7 +199,7 @@ class ClusterDecider(Decider):
         launch = launcher.decider()
         shipment = pack(lane, launch)
         self._local = self.cleanup.enter_context(Pool(launch, options.jobs))
-        self.cleanup.enter_context(_quiet("distributed"))
+        self.cleanup.enter_context(_quiet("distributed.client"))
         with self._explained("cannot reach the Dask scheduler"):
             # A client that fails on its address, not on the network, never closes and delays the exit.
             self._dask.comm.get_address_host_port(self._address)
@@ -283,7 +283,9 @@ class ClusterDecider(Decider):
             if self._client is None:
                 hint = "Check the address, and that the scheduler is running."
             elif isinstance(error, OSError | CancelledError) or self._client.status != "running":
-                what, hint = "lost the Dask scheduler", "Start it again, and run with --resume."
+                raise InputError(
+                    f"lost the Dask scheduler at {self._address}. Start it again, and run with --resume."
+                ) from None
             else:
                 hint = "The logs of the cluster's workers may say more."
             raise InputError(f"{what} at {self._address}: {type(error).__name__}: {error}\n{hint}") from None

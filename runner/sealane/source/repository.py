@@ -23,6 +23,7 @@ _CACHES = (LITTER - {".venv"}) | {
     ".svn",
     ".jj",
 }
+_HOLDERS = ("recipients.txt", "signers.txt")
 _ENVIRONMENT_SIGNS = ("pyvenv.cfg", "conda-meta")
 
 
@@ -78,19 +79,12 @@ class Repository:
     """One look at the repository. Paths are absolute, and names are paths from the workspace."""
 
     def __init__(self, lane: Lane) -> None:
-        workspace = lane.workspace
-        self.root, self.top, self._lanes = (
-            str(workspace.root),
-            str(top_of(workspace.root)),
-            workspace.lane_names(),
-        )
+        workspace, lanes = lane.workspace, {*lane.workspace.lane_names(), "html"}
+        self.root, self.top = str(workspace.root), str(top_of(workspace.root))
         reports = [
-            path
-            for name in (*self._lanes, "html")
-            for path in workspace.reports.glob(f"{name}*")
-            if _is_report(path, name)
+            p for p in workspace.reports.glob("*") if p.name.partition(".")[0] in lanes and p.suffix != ".py"
         ]
-        held = [workspace.holdout / name for name in (*self._lanes, "recipients.txt", "signers.txt")]
+        held = [p for p in workspace.holdout.glob("*") if p.name in lanes or p.name in _HOLDERS]
         # A fingerprint that covered what a pin or a look writes could never hold.
         self.ours = tuple(map(str, (workspace.state, *reports, *held)))
         sandboxes = Sandboxes(lane, secret=False)
@@ -150,10 +144,6 @@ class Repository:
             Path(self.top), "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
         )
         return {f"{self.top}/{name}".rstrip("/") for name in (listed or "").split("\0") if name}
-
-
-def _is_report(path: Path, name: str) -> bool:
-    return path.name.partition(".")[0] == name and path.suffix != ".py"
 
 
 def source_of(path: str) -> str:

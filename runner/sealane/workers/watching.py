@@ -73,6 +73,11 @@ class FileWatcher:
     """
 
     _STARTS = ("subprocess.Popen", "os.exec", "os.posix_spawn", "os.spawn", "os.system")
+    _ASK_THE_SYSTEM = (
+        "platform",
+        "ctypes.util",
+        "uuid",
+    )  # They run programs such as uname, and none of the user's.
 
     def __init__(self, tell: Tell) -> None:
         self._tell = tell
@@ -130,7 +135,11 @@ class FileWatcher:
             self._note("probe", path)
 
     def _started(self, *_: object, **__: object) -> None:
-        self._send("process:")
+        frame: FrameType | None = sys._getframe()
+        while frame and frame.f_globals.get("__name__") not in self._ASK_THE_SYSTEM:
+            frame = frame.f_back
+        if not frame:
+            self._send("process:")
 
     def _note(self, kind: str, given: Any) -> None:
         try:
