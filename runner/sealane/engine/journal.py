@@ -85,7 +85,7 @@ def open_journal(lane: Lane, fingerprint: dict[str, str], *, resume: bool) -> It
         if entries is None:
             file.clear()
             file.append({"format": 1, "fingerprint": fingerprint})
-        with Observer(LaneCode(lane)) as observer:
+        with Observer(LaneCode(lane), other_lanes=False) as observer:
             yield Journal(file, entries, FileStates(observer))
 
 

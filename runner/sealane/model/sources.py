@@ -28,7 +28,7 @@ def note_source(lane: Lane, path: Path, gold: str | None = None, *, sealed: bool
     if not path.is_file():
         return
     is_shared = path.is_relative_to(workspace.root) and not sealed
-    record = _records(workspace, lane.name)[0 if is_shared else 1]
+    record = lane.folder / FILE_NAME if is_shared else workspace.state / "sources" / f"{lane.name}.json"
     name = os.path.relpath(path, workspace.root) if path.is_relative_to(workspace.root) else str(path)
     with locked(workspace.make_state("sources")):
         files = _read(record)
@@ -40,16 +40,16 @@ def note_source(lane: Lane, path: Path, gold: str | None = None, *, sealed: bool
 def import_sources(workspace: Workspace) -> dict[Path, set[str]]:
     """Each source of any lane that is still there, with its gold columns."""
     found: dict[Path, set[str]] = {}
-    for lane in workspace.lane_names():
-        for record in _records(workspace, lane):
-            for name, columns in _read(record).items():
-                if (path := workspace.root / name).is_file():
-                    found.setdefault(path.resolve(), set()).update(columns)
+    lanes = str(workspace.lanes)
+    shared = (f"{lanes}/{lane}/{FILE_NAME}" for lane in os.listdir(lanes))  # noqa: PTH208
+    for record in (
+        *(Path(name) for name in shared if os.access(name, os.F_OK)),
+        *workspace.state.glob("sources/*.json"),
+    ):
+        for name, columns in _read(record).items():
+            if (path := workspace.root / name).is_file():
+                found.setdefault(path.resolve(), set()).update(columns)
     return found
-
-
-def _records(workspace: Workspace, lane: str) -> tuple[Path, Path]:
-    return workspace.lanes / lane / FILE_NAME, workspace.state / "sources" / f"{lane}.json"
 
 
 def _read(record: Path) -> dict[str, list[str]]:

@@ -60,8 +60,8 @@ def is_tooling(name: str) -> bool:
 class Observer:
     """Watches a lane's repository while it is open. With `processes` it also watches the Python environments."""
 
-    def __init__(self, code: LaneCode, *, processes: bool = False) -> None:
-        self.code, self.repository = code, Repository(code.lane)
+    def __init__(self, code: LaneCode, *, processes: bool = False, other_lanes: bool = True) -> None:
+        self.code, self.repository = code, Repository(code.lane, other_lanes=other_lanes)
         self._watches_environments = processes or has_command(code)
         trees = [self.repository.tree]
         if self._watches_environments:

@@ -76,27 +76,37 @@ class Tree:
 
 
 class Repository:
-    """One look at the repository. Paths are absolute, and names are paths from the workspace."""
+    """One look at the repository, with or without the folders of `other_lanes`.
 
-    def __init__(self, lane: Lane) -> None:
-        workspace, lanes = lane.workspace, {*lane.workspace.lane_names(), "html"}
-        self.root, self.top = str(workspace.root), str(top_of(workspace.root))
-        reports = [
-            p for p in workspace.reports.glob("*") if p.name.partition(".")[0] in lanes and p.suffix != ".py"
-        ]
-        held = [p for p in workspace.holdout.glob("*") if p.name in lanes or p.name in _HOLDERS]
-        # A fingerprint that covered what a pin or a look writes could never hold.
-        self.ours = tuple(map(str, (workspace.state, *reports, *held)))
-        sandboxes = Sandboxes(lane, secret=False)
-        self._gold = tuple(map(os.path.normpath, sandboxes.gold))
-        self._opened = tuple(map(os.path.normpath, sandboxes.grants(lane.spec.decider.read)))
+    Paths are absolute, and names are paths from the workspace.
+    """
+
+    def __init__(self, lane: Lane, *, other_lanes: bool = True) -> None:
+        self._lane, self._other_lanes = lane, other_lanes
+        self._sandboxes = Sandboxes(lane, secret=False)
+        self.root, self.top = str(lane.workspace.root), str(top_of(lane.workspace.root))
         # What a run may write cannot be held still. A grant of the whole workspace does not excuse all of it.
-        writable = map(os.path.normpath, sandboxes.grants(lane.spec.decider.write))
+        writable = map(os.path.normpath, self._sandboxes.grants(lane.spec.decider.write))
         self.granted = tuple(path for path in writable if not is_within(self.root, (path,)))
 
     @cached_property
+    def ours(self) -> tuple[str, ...]:
+        """What a pin or a look writes. A fingerprint that covered it could never hold."""
+        workspace = self._lane.workspace
+        lanes = {path.name for path in workspace.lanes.iterdir()} | {"html"}
+        reports = [
+            p for p in workspace.reports.glob("*") if p.name.partition(".")[0] in lanes and p.suffix != ".py"
+        ]
+        held = [path for path in workspace.holdout.glob("*") if path.name in lanes or path.name in _HOLDERS]
+        return tuple(map(str, (workspace.state, *reports, *held)))
+
+    @cached_property
     def tree(self) -> Tree:
-        return Tree((self.top,), self.ours)
+        return Tree((self.top,), self.ours if self._other_lanes else (*self.ours, *_other_lanes(self._lane)))
+
+    @cached_property
+    def _gold(self) -> tuple[str, ...]:
+        return tuple(map(os.path.normpath, self._sandboxes.gold))
 
     def name(self, path: str) -> str:
         return os.path.relpath(path, self.root)
@@ -112,8 +122,9 @@ class Repository:
 
     def is_gold(self, path: str) -> bool:
         """Whether it is hidden from the decider."""
+        grants = map(os.path.normpath, self._sandboxes.grants(self._lane.spec.decider.read))
         return is_within(path, self._gold) and not any(
-            is_within(path, (grant,)) and is_within(grant, self._gold) for grant in self._opened
+            is_within(path, (grant,)) and is_within(grant, self._gold) for grant in grants
         )
 
     def is_content(self, path: str) -> bool:
@@ -124,7 +135,7 @@ class Repository:
 
     def is_sealanes(self, path: str) -> bool:
         """Whether Sealane itself may open it during a run."""
-        return self.is_gold(path) or self._is_setting(path)
+        return is_within(path, (f"{self._lane.folder}/splits",)) or self._is_setting(path)
 
     def contents(self, *, ignored: bool) -> list[str]:
         return [p for p in self.tree.files if (ignored or not self.is_ignored(p)) and self.is_content(p)]
@@ -144,6 +155,11 @@ class Repository:
             Path(self.top), "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
         )
         return {f"{self.top}/{name}".rstrip("/") for name in (listed or "").split("\0") if name}
+
+
+def _other_lanes(lane: Lane) -> set[str]:
+    lanes = str(lane.workspace.lanes)
+    return {f"{lanes}/{name}" for name in lane.workspace.lane_names() if name != lane.name}
 
 
 def source_of(path: str) -> str:
@@ -167,15 +183,15 @@ def drop_stale_bytecode(lane: Lane) -> None:
         folder for folder in further if not is_within(folder, (top,)) and not folder.endswith("-packages")
     )
     for tree in (top, *outside):
-        for cached in _cached_under(tree):
+        for cached in _cached_under(tree, {str(SEALANE), *_other_lanes(lane)}):
             with contextlib.suppress(OSError):
                 if Path(source_of(str(cached))).stat().st_ctime_ns >= cached.stat().st_mtime_ns:
                     cached.unlink()
 
 
-def _cached_under(top: str) -> Iterator[Path]:
+def _cached_under(top: str, without: set[str]) -> Iterator[Path]:
     def enters(entry: os.DirEntry[str]) -> bool:
-        is_foreign = entry.name == "node_modules" or entry.path == str(SEALANE)
+        is_foreign = entry.name == "node_modules" or entry.path in without
         return not (is_foreign or is_litter(entry.name) or is_environment(entry.path))
 
     for folder, entries in walk(top, enters):

@@ -60,7 +60,7 @@ def start_confined(start: Callable[..., T], sandbox: Sandbox, scratch: Path) -> 
         def confine_child() -> None:
             needed = [Path.cwd(), *grants]
             if may_mount and not any(path.is_relative_to(SHARED_MEMORY) for path in needed):
-                for path in mount_private(scratch, [*hidden, *map(Path.resolve, sandbox.write)]):
+                for path in mount_private(scratch, [*map(Path, hidden), *map(Path.resolve, sandbox.write)]):
                     ruleset.allow(path, Access.READ_FILE | _writing())
             ruleset.allow(
                 Path("/proc/self/task"), Access.WRITE_FILE | Access.TRUNCATE
@@ -111,12 +111,12 @@ def _writing() -> Access:
     return Access(Access.WRITE_FILE + Access.MAKE_AND_REMOVE + sum(later))
 
 
-def _ruleset(sandbox: Sandbox, hidden: set[Path], scratch: Path) -> Ruleset:
+def _ruleset(sandbox: Sandbox, hidden: set[str], scratch: Path) -> Ruleset:
     reading, writing = Access.READ_FILE, _writing()
     # Any ruleset forbids moves between folders unless it handles and grants them.
     moving = writing & Access.REFER
     ruleset = Ruleset(reading | (writing if sandbox.is_read_only else moving), network=sandbox.network)
-    for path in _all_but(Path("/"), hidden):
+    for path in _all_but("/", hidden):
         ruleset.allow(path, reading)
     ruleset.allow(scratch, reading | writing)
     if sandbox.is_read_only:
@@ -132,30 +132,37 @@ def accelerators(devices: Path = Path("/dev")) -> list[Path]:
     return [path for pattern in _ACCELERATORS for path in devices.glob(pattern) if path.is_char_device()]
 
 
-def _hidden(sandbox: Sandbox) -> set[Path]:
+def _hidden(sandbox: Sandbox) -> set[str]:
     """A grant opens a hidden path only by naming it or something inside it, and never opens the key."""
-    hidden = {path.resolve() for path in sandbox.hidden if path.exists()}
-    for grant in (path.resolve() for path in (*sandbox.read, *sandbox.write)):
-        for path in [path for path in hidden if grant.is_relative_to(path)]:
+
+    @functools.cache  # Most of the paths share their parents.
+    def real(path: str) -> str:
+        parent, name = os.path.split(path)
+        if name in ("", ".", "..") or os.path.islink(path):  # noqa: PTH114
+            return os.path.realpath(path)
+        return f"{real(parent).rstrip('/')}/{name}"
+
+    hidden = {real(path) for path in sandbox.hidden if os.access(path, os.F_OK)}
+    for grant in map(os.path.realpath, (*sandbox.read, *sandbox.write)):
+        for path in [path for path in hidden if f"{grant}/".startswith(f"{path}/")]:
             hidden.remove(path)
             hidden.update(_all_but(path, {grant}))
-    return hidden | set(key_files())
+    return hidden | set(map(str, key_files()))
 
 
-def _all_but(folder: Path, excluded: set[Path]) -> Iterator[Path]:
+def _all_but(folder: str, excluded: set[str]) -> Iterator[str]:
     """Landlock can only allow, so a path is left out by allowing everything beside it and beside its parents."""
-    names = set(map(str, excluded))
-    parents = {str(parent) for path in excluded for parent in path.parents}
-
-    def walk(path: str) -> Iterator[Path]:
-        if path in names:
-            return
+    parents = {"/"} if excluded else set()
+    for path in excluded:
+        while (path := path.rpartition("/")[0]) and path not in parents:
+            parents.add(path)
+    waiting = [folder]
+    while waiting:
+        if (path := waiting.pop()) in excluded:
+            continue
         if path not in parents:
-            yield Path(path)
-            return
+            yield path
+            continue
         with contextlib.suppress(OSError), os.scandir(path) as entries:
             # A rule on a link would apply to its target, which may be hidden.
-            for entry in [entry for entry in entries if not entry.is_symlink()]:
-                yield from walk(entry.path)
-
-    return walk(str(folder))
+            waiting += [entry.path for entry in entries if not entry.is_symlink()]

@@ -29,6 +29,9 @@ class Access(IntFlag):
     TRUNCATE = 1 << 14  # since version 3
 
 
+_FILE_RIGHTS = int(Access.READ_FILE | Access.WRITE_FILE | Access.TRUNCATE)
+
+
 @functools.cache
 def _libc() -> ctypes.CDLL:
     return ctypes.CDLL(None, use_errno=True)
@@ -51,22 +54,23 @@ class Ruleset:
     """A Landlock ruleset. It denies the `handled` rights wherever `allow` has not given them."""
 
     def __init__(self, handled: Access, *, network: bool) -> None:
-        self._handled = handled
+        self._handled = int(handled)
         # An older kernel takes the longer structure as long as the rest of it is zero.
         attributes = struct.pack("=QQ", handled, 0 if network else _BIND_AND_CONNECT_TCP)
         self._descriptor = call("syscall", _CREATE_RULESET, attributes, len(attributes), 0)
 
-    def allow(self, path: Path, rights: Access) -> None:
+    def allow(self, path: Path | str, rights: Access) -> None:
         """A path that is gone or out of reach is passed over."""
         try:
             descriptor = os.open(path, os.O_PATH)
         except (FileNotFoundError, PermissionError):
             return
         try:
-            if not os.path.isdir(descriptor):  # noqa: PTH112
-                rights &= Access.READ_FILE | Access.WRITE_FILE | Access.TRUNCATE
-            if rights := rights & self._handled:
-                rule = struct.pack("=Qi", rights, descriptor)
+            given = int(rights) & self._handled
+            if given & ~_FILE_RIGHTS and not os.path.isdir(descriptor):  # noqa: PTH112
+                given &= _FILE_RIGHTS
+            if given:
+                rule = struct.pack("=Qi", given, descriptor)
                 call("syscall", _ADD_RULE, self._descriptor, _PATH_BENEATH, rule, 0)
         finally:
             os.close(descriptor)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from sealane.base.errors import InputError
 from sealane.base.files import expand_home
-from sealane.model.judging import probes_path
-from sealane.model.lane import Lane, load_lane
+from sealane.model.answer_files import answer_files
+from sealane.model.lane import Lane
 from sealane.model.sources import import_sources
 from sealane.model.workspace import Workspace
 
@@ -20,7 +20,7 @@ from sealane.model.workspace import Workspace
 class Sandbox:
     """What a worker may reach."""
 
-    hidden: tuple[Path, ...] = ()
+    hidden: tuple[str, ...] = ()  # They may be thousands, which as `Path` would slow every worker's start.
     read: tuple[Path, ...] = ()
     write: tuple[Path, ...] = ()
     secret: bool = False  # its cases are sealed, so its output is dropped
@@ -65,9 +65,9 @@ class Sandboxes:
         return tuple(self.lane.folder / expand_home(path) for path in paths)
 
     @cached_property
-    def gold(self) -> tuple[Path, ...]:
+    def gold(self) -> tuple[str, ...]:
         """Every place that holds answers."""
-        return (*_places_with_gold(self.lane.workspace), *self.hidden_sources)
+        return tuple(map(str, (*_places_with_gold(self.lane.workspace), *self.hidden_sources)))
 
     @cached_property
     def hidden_sources(self) -> set[Path]:
@@ -91,10 +91,11 @@ def matches(workspace: Workspace, pattern: str) -> list[Path]:
         return []
 
 
-def _places_with_gold(workspace: Workspace) -> Iterator[Path]:
+def _places_with_gold(workspace: Workspace) -> Iterator[Path | str]:
     with contextlib.suppress(InputError):
         workspace.make_state()  # Only what exists when a worker starts can be hidden from it.
-    places = list(_in_workspace(workspace))
+    ours = (workspace.state, *_ours(workspace.reports), *_ours(workspace.holdout))
+    places = [*map(str, ours), *answer_files(workspace)]
     yield from places
     for top in (workspace.root, *workspace.root.parents):
         if not (top / ".git").exists():
@@ -106,19 +107,9 @@ def _places_with_gold(workspace: Workspace) -> Iterator[Path]:
         yield from (common / name for name in (("lfs", "modules") if is_around else (".",)))
         yield from _object_stores(common / "objects")
         for other in _worktrees(common) - {top}:
-            yield from (other / path.relative_to(top) for path in places if path.is_relative_to(top))
-
-
-def _in_workspace(workspace: Workspace) -> Iterator[Path]:
-    yield workspace.state
-    yield from _ours(workspace.reports)
-    yield from _ours(workspace.holdout)
-    for name in workspace.lane_names():
-        yield workspace.lanes / name / "splits"
-        with contextlib.suppress(InputError):
-            lane = load_lane(workspace, name)
-            yield from map(lane.split_path, lane.open_splits)
-            yield from filter(None, [probes_path(lane)])
+            yield from (
+                f"{other}{path.removeprefix(str(top))}" for path in places if path.startswith(f"{top}/")
+            )
 
 
 def _ours(folder: Path) -> list[Path]:

@@ -14,7 +14,7 @@ from support.project import CHECKOUT
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
 OWN_PYTHON = 'python = "app:decide"\ninterpreter = ".venv/bin/python"'
 LOOP = "import json, sys\nfor line in sys.stdin:\n    print(json.loads(line)['input'] * TWO, flush=True)\n"
-PRELUDE = "import ctypes, os, pickle, subprocess\n"
+PRELUDE = "import ctypes, os, pickle, platform, subprocess\n"
 # Each gives 2 until its file changes.
 READS = {
     "open": "int(open('conf/two').read())",
@@ -22,6 +22,7 @@ READS = {
     "native": "ctypes.CDLL(None).open(b'conf/two', 0) * 0 + 2",
     "link": "int(open('current/two').read())",
     "script": "int(subprocess.check_output(['sh', 'conf/script']))",
+    "asks the system": "int(open('conf/two').read()) + 0 * len(platform.processor())",
     "absent": "3 if os.path.exists('override') else 2",
     "listing": "len(os.listdir('conf'))",
 }
