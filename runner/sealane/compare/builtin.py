@@ -45,6 +45,8 @@ def number_key(value: Any) -> Hashable:
         keys = tuple(map(number_key, value))
         return None if None in keys else keys
     text = repr(value) if isinstance(value, float) else value.strip() if isinstance(value, str) else ""
+    if len(text) <= 4000 and text.isascii() and text.isdigit():
+        return int(text)  # It equals the Fraction, which is slow to make.
     text = text.replace("\N{MINUS SIGN}", "-")
     return Fraction(text.replace(",", "")) if len(text) <= 4000 and _NUMBER.fullmatch(text) else None
 
