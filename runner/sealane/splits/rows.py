@@ -248,7 +248,9 @@ class CaseRows:
         return row if "gold" in row or "decline" in row or self._options.queue else self._without_gold(row)
 
     def _cell(self, cells: dict[str, Any], column: Column | None) -> Any:
-        value = UNSET if column is None else column.get(cells)
+        if column is None:
+            return UNSET
+        value = column.get(cells)
         is_blank = self._table.of_text and isinstance(value, str) and value.isspace()
         return UNSET if value is None or is_blank else value
 

@@ -61,8 +61,9 @@ class SourceRows:
             table = read_table(path, layout, source.options.expected_names)
             if len(self.drafts) + len(table.rows) > MAX_ROWS:
                 raise over_limit("the import", MAX_ROWS, "rows")
+            last_line = table.lines[-1]
             self._add(table, source.options, context, tag, offset)
-            offset += table.lines[-1]
+            offset += last_line
         self.notes, self.warnings = list(dict.fromkeys(self.notes)), list(dict.fromkeys(self.warnings))
 
     @property
@@ -106,7 +107,9 @@ class SourceRows:
         self.warnings += mapping.warnings(table)
         converter, contract = CaseRows(table, mapping, options, context), context.contract
         table.rows.reverse()  # It is emptied as it is read, so that a large one is not held twice.
-        for line in table.lines:
+        table.lines.reverse()
+        while table.lines:
+            line = table.lines.pop()
             try:
                 if (row := converter.convert(table.rows.pop())) is None:
                     continue

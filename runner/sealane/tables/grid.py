@@ -79,7 +79,7 @@ def fill_table(table: Table, lines: Iterator[Line], expected: Collection[str], l
 def _unshifted(table: Table, body: Iterator[Line], longest: int) -> Iterator[Line]:
     """An unquoted delimiter in a value shifts the cells after it, and an empty last cell would hide that."""
     for line in body:
-        if table.delimiter and len(line.cells) > longest and width(line.cells) == len(table.columns):
+        if len(line.cells) > longest and table.delimiter and width(line.cells) == len(table.columns):
             table.refuse(line.number, _too_wide(table, line.cells))
         else:
             yield line

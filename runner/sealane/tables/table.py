@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import UNSET
 
@@ -105,8 +105,7 @@ GOLD_NAMES = ("gold", "answer", "target", "expected", "label")
 ID_NAMES = ("id", "case_id")
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     """A column, or a field in it: `answers.0` is Column("answers", ("0",))."""
 
     name: str
