@@ -38,7 +38,8 @@ def status_of_lane(project, name="demo"):
 
 
 def rendered(project, kind):
-    return render_files(stored_statuses(Workspace(project.root)), kind)
+    files = render_files(stored_statuses(Workspace(project.root)), kind)
+    return {name: b"".join(chunks) for name, chunks in files.items()}
 
 
 def hostile_lane(project):

@@ -29,13 +29,21 @@ def say_verdict(status: str, detail: str) -> None:
 
 def say_table(heading: Sequence[str], rows: Sequence[Sequence[str]], right: range = range(0)) -> None:
     """The columns in `right` are aligned to the right."""
-    widths = [max(len(row[column]) for row in (heading, *rows)) for column in range(len(heading))]
-    for row in (heading, *rows):
-        cells = [
-            cell.rjust(width) if column in right else cell.ljust(width)
-            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ]
-        say("  ".join(cells).rstrip(), **({"bold": True} if row is heading else {}))
+    table = [list(map(printable, row)) for row in (heading, *rows)]
+    widths = [max(map(_columns, cells)) for cells in zip(*table, strict=True)]
+    for row in table:
+        pads = [" " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True)]
+        cells = [pads[at] + cell if at in right else cell + pads[at] for at, cell in enumerate(row)]
+        say("  ".join(cells).rstrip(), **({"bold": True} if row is table[0] else {}))
+
+
+def _columns(text: str) -> int:
+    """How wide a terminal shows the text."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def say_json(value: Any) -> None:

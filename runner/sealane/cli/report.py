@@ -11,10 +11,11 @@ from sealane.cli.options import Names
 from sealane.cli.output import say, say_table
 from sealane.gate.status import LaneStatus
 from sealane.gate.verify import stored_statuses
+from sealane.model.report_folder import file_name
 from sealane.model.workspace import Workspace
-from sealane.render import summary
-from sealane.render.formats import ENDINGS, render_files, whole_markdown
-from sealane.render.output import file_name, output_folder, write_files
+from sealane.render import markdown, readiness, summary
+from sealane.render.formats import ENDINGS, render_files
+from sealane.render.output import output_folder, write_files
 
 
 @click.command()
@@ -41,7 +42,7 @@ def report(names: Names, kind: str, out: str | None) -> None:
     workspace = Workspace.find()
     statuses = stored_statuses(workspace, names)
     if out == "-":
-        click.echo(whole_markdown(statuses).encode())
+        click.echo(markdown.whole(statuses).encode())
         return
     folder, ending = output_folder(workspace, out), ENDINGS[kind]
     files = render_files(statuses, kind)
@@ -57,12 +58,13 @@ def _say_written(statuses: list[LaneStatus], folder: Path, ending: str) -> None:
         (
             status.name,
             summary.verdict(status).lower(),
+            *("yes" if ask(status).is_yes else "no" for ask in (readiness.verifies, readiness.releases)),
             summary.source(status),
             display_path(folder / file_name(status.name, ending)),
         )
         for status in statuses
     ]
-    say_table(("lane", "verdict", "from", "file"), rows)
+    say_table(("lane", "verdict", "verifies", "releasable", "from", "file"), rows)
     for status in statuses:
         for finding in summary.blockers(status):
             say(f"{status.name}: {finding.text}")

@@ -16,6 +16,7 @@ from sealane.holdout.duplicates import distinct_cases
 from sealane.holdout.history import LEDGER_SUFFIX, SEAL_SUFFIX
 from sealane.holdout.holders import Holders, edit_holders, read_holders
 from sealane.holdout.keys import Key, key_exposures, load_keys
+from sealane.holdout.purge import purge_results
 from sealane.holdout.records import DEFAULT_LOOKS, FORMAT, Entry, Ledger, Seal, salvage, signed_seals
 from sealane.holdout.store import Store, case_lines, encrypt, make_payload
 from sealane.model.cases import Case, parse_cases
@@ -101,6 +102,7 @@ def seal_cases(
         store.save(seal, ledger, key)
         # The declaration comes last, so that an interrupted seal leaves the lane as it was.
         write_atomic(lane.file, edited_lane_file(lane, ("splits", split), table))
+    warnings += purge_results(lane, cases)
     for path in sources:
         note_source(lane, path, sealed=True)
     if key.is_demonstration:

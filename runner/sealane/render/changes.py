@@ -1,75 +1,34 @@
-"""Explaining a diff: which words changed, and whether the change in outcomes could be chance."""
+"""Explaining a diff: its changes in groups of like ones, and whether the change in outcomes could be chance."""
 
-import re
-from dataclasses import dataclass
-from difflib import SequenceMatcher
-from typing import Literal, TypeAlias
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias, get_args
 
-from sealane.base.stats import binomial_cdf
+from sealane.base.stats import paired_p_value
 from sealane.base.text import plural
 from sealane.model.diff import CaseChange, Diff, FieldChange
-from sealane.render.case_text import shared_start
+from sealane.model.report import SEVERITY
+from sealane.render.case_text import differing_parts
+from sealane.render.text_diff import edit_key
 
-_WORDS = re.compile(r"\w+|\s+|[^\w\s]")
-# Matching is quadratic or worse, so a longer change shows as one removal and one insertion.
-_MOST_MATCHED_WORDS = 600
-_CONTEXT = 160
-_MOST_CHARACTERS = 2000
-Piece: TypeAlias = tuple[Literal["same", "del", "ins"], str]
-
-
-def word_diff(before: str, after: str) -> list[Piece]:
-    """Long stretches lose their middle, so that the changes stay in view."""
-    old, new = _WORDS.findall(before), _WORDS.findall(after)
-    start = shared_start(old, new)
-    end = shared_start(old[start:][::-1], new[start:][::-1])
-    pieces: list[Piece] = [
-        ("same", "".join(old[:start])),
-        *_matched(old[start : len(old) - end], new[start : len(new) - end]),
-        ("same", "".join(old[len(old) - end :])),
-    ]
-    return [
-        (kind, _without_middle(text, _CONTEXT if kind == "same" else _MOST_CHARACTERS))
-        for kind, text in pieces
-        if text
-    ]
-
-
-def by_importance(cases: list[CaseChange]) -> list[CaseChange]:
-    """Failures, then cases whose outcome moved, then those where a user would see another reply."""
-
-    def rank(change: CaseChange) -> tuple[bool, bool, bool]:
-        old, new = change.before, change.after
-        return (
-            not (new and new.outcome in ("wrong", "error")),
-            bool(old and new and old.outcome == new.outcome),
-            bool(old and new and (old.answer, old.served) == (new.answer, new.served)),
-        )
-
-    return sorted(cases, key=rank)
-
-
-def shown_fields(change: CaseChange) -> list[FieldChange]:
-    """All but the outcome, which is shown apart. What a user would see goes first, and the trace last."""
-    fields = (field for field in change.fields if field.name != "outcome")
-    return sorted(
-        fields,
-        key=lambda field: (not field.name.startswith(("answer", "served")), field.name.startswith("trace")),
-    )
-
-
-def _matched(old: list[str], new: list[str]) -> list[Piece]:
-    if max(len(old), len(new)) > _MOST_MATCHED_WORDS:
-        return [("del", "".join(old)), ("ins", "".join(new))]
-    pieces: list[Piece] = []
-    for tag, a, b, c, d in SequenceMatcher(str.isspace, old, new, autojunk=False).get_opcodes():
-        removed, added = "".join(old[a:b]), "".join(new[c:d])
-        pieces += [("same", removed)] if tag == "equal" else [("del", removed), ("ins", added)]
-    return pieces
-
-
-def _without_middle(text: str, keep: int) -> str:
-    return text if len(text) <= 2 * keep + 20 else f"{text[:keep]} […] {text[-keep:]}"
+# A change has the first kind that fits it. page.css has a filter for each.
+ChangeKind: TypeAlias = Literal["edited", "outcome", "answer", "served", "added", "removed", "other"]
+KIND_NAMES: dict[ChangeKind, str] = {
+    "edited": "input or gold edited",
+    "outcome": "new outcome",
+    "answer": "new answer",
+    "served": "new served text",
+    "added": "added",
+    "removed": "removed",
+    "other": "other fields",
+}
+_FIELDS: dict[ChangeKind, set[str]] = {
+    "edited": {"input", "gold", "decline", "expect", "quarantine"},
+    "outcome": {"outcome"},
+    "answer": {"answer", "status", "reason"},
+    "served": {"served"},
+}
 
 
 @dataclass(frozen=True)
@@ -82,35 +41,103 @@ class PairedTest:
     @property
     def p_value(self) -> float:
         """Two-sided."""
-        moved = self.gained + self.lost
-        return min(1.0, 2 * binomial_cdf(min(self.gained, self.lost), moved, 0.5)) if moved else 1.0
+        return paired_p_value(self.gained, self.lost)
 
     @property
     def sentence(self) -> str:
+        lead = "Of the cases with the same input and gold,"
         if not self.gained + self.lost:
-            return "No case that both reports share became correct or stopped being correct."
+            return f"{lead} none moved to or from correct."
         p = self.p_value
         direction = "better" if self.gained > self.lost else "worse"
         reading = f"{direction} than chance explains" if p < 0.05 else "which chance could explain"
         shown = "< 0.0001" if p < 0.0001 else f"= {p:.3g}"
         return (
-            f"{plural(self.gained, 'case')} became correct and {self.lost:,} stopped being correct. "
+            f"{lead} {self.gained:,} became correct and {self.lost:,} stopped being correct. "
             f"Paired exact test (McNemar, two-sided): p {shown}, {reading}."
         )
 
 
-def paired_test(diff: Diff) -> PairedTest:
-    moves = [
-        (change.before.outcome == "correct", change.after.outcome == "correct")
-        for change in diff.cases
-        if change.before
-        and change.after
-        and change.before.outcome != change.after.outcome
-        and _is_same_question(change)
-    ]
-    return PairedTest(moves.count((False, True)), moves.count((True, False)))
+@dataclass(slots=True)
+class Group:
+    """Cases that changed in the same way. The first stands for them all."""
+
+    kind: ChangeKind
+    severity: int  # of the outcome now
+    cases: list[CaseChange] = field(default_factory=list)
 
 
-def _is_same_question(change: CaseChange) -> bool:
-    asked = ("input", "gold", "decline", "expect", "quarantine")
-    return not any(field.name.partition(".")[0] in asked for field in change.fields)
+class Changes:
+    """A diff's cases, counted and grouped in one pass."""
+
+    def __init__(self, diff: Diff) -> None:
+        self.total = len(diff.cases)
+        self.kinds = Counter[ChangeKind]()
+        self._moves = Counter[tuple[bool, bool, bool]]()  # whether it was edited, was correct and is correct
+        # By shape, which is the outcomes and the fields that changed, and then by the edit to those fields.
+        self._shapes: dict[Hashable, dict[int, Group]] = defaultdict(dict)
+        for change in diff.cases:
+            self._add(change)
+
+    def _add(self, change: CaseChange) -> None:
+        old, new = (row and row.outcome for row in (change.before, change.after))
+        fields = change.fields
+        names = frozenset(each.name.partition(".")[0] for each in fields)
+        kind: ChangeKind = "added" if not old else "removed" if not new else "other"
+        kind = next((name for name, own in _FIELDS.items() if own & names), kind)
+        self.kinds[kind] += 1
+        if old and new:
+            self._moves[kind == "edited", old == "correct", new == "correct"] += 1
+        # Each added or removed case is news of its own.
+        edit = hash(tuple(map(_edit, fields))) if fields else self.kinds[kind]
+        group = Group(kind, SEVERITY[new] if new else 0)
+        self._shapes[old, new, names].setdefault(edit, group).cases.append(change)
+
+    def groups(self, most: int) -> list[Group]:
+        """Failures first, then rare changes. Every shape has a group before any has two, so none crowds out another."""
+        ranked = []
+        for edits in self._shapes.values():
+            size = sum(len(group.cases) for group in edits.values())
+            for turn, group in enumerate(sorted(edits.values(), key=lambda group: len(group.cases))[:most]):
+                ranked.append((turn, (-group.severity, size, get_args(ChangeKind).index(group.kind)), group))
+        chosen = sorted(ranked, key=lambda item: item[:2])[:most]
+        return [group for *_, group in sorted(chosen, key=lambda item: item[1])]
+
+    @property
+    def counts(self) -> list[tuple[ChangeKind, str, int]]:
+        """Each kind that occurs, with its name for people."""
+        return [(kind, name, self.kinds[kind]) for kind, name in KIND_NAMES.items() if self.kinds[kind]]
+
+    @property
+    def paired_test(self) -> PairedTest:
+        return PairedTest(self._moves[False, False, True], self._moves[False, True, False])
+
+    @property
+    def sentence(self) -> str:
+        kinds = ", ".join(f"{count:,} {name}" for _, name, count in self.counts)
+        edited = [
+            f"{plural(count, 'case')} {verb} correct after an edit to input or gold."
+            for verb, count in (
+                ("stopped being", self._moves[True, True, False]),
+                ("became", self._moves[True, False, True]),
+            )
+            if count
+        ]
+        return " ".join(
+            [f"{plural(self.total, 'case')} changed: {kinds}.", *edited, self.paired_test.sentence]
+        )
+
+
+def _edit(change: FieldChange) -> Hashable:
+    if isinstance(change.before, str) and isinstance(change.after, str):
+        return change.name, edit_key(change.before, change.after)
+    return change.name, differing_parts(change)
+
+
+def shown_fields(change: CaseChange) -> list[FieldChange]:
+    """All but the outcome, which is shown apart. What a user would see goes first, and the trace last."""
+    fields = (each for each in change.fields if each.name != "outcome")
+    return sorted(
+        fields,
+        key=lambda each: (not each.name.startswith(("answer", "served")), each.name.startswith("trace")),
+    )

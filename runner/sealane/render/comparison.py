@@ -11,6 +11,7 @@ from sealane.model.report import Row
 from sealane.render import case_text, markdown
 
 MOST_ON_A_PAGE = 2000
+_MOST_CHARACTERS = 100
 _OUTCOMES = ("n", "correct", "wrong", "declined", "error")
 
 
@@ -70,14 +71,15 @@ def difference_table(comparison: Comparison, most: int) -> Table:
     rows = []
     for replies in comparison.differences[:most]:
         case = next(filter(None, replies))
-        asked = [f"{case.split}/{case.id}", case_text.text_or_json(case.input), case_text.gold(case)]
+        gold, _ = case_text.gold_and_answer(case_text.worst(filter(None, replies), 1)[0], _MOST_CHARACTERS)
+        asked = [f"{case.split}/{case.id}", case_text.text_or_json(case.input), gold]
         rows.append([*asked, *map(_reply, replies)])
     heading = ["case", "input", "gold", *(candidate.name for candidate in comparison.candidates)]
     return Table(f"Outcomes differ in {plural(len(comparison.differences), 'case')}", heading, rows)
 
 
 def _reply(row: Row | None) -> str:
-    return f"{row.outcome}: {case_text.answer(row)}" if row else "not asked"
+    return f"{row.outcome}: {case_text.gold_and_answer(row, _MOST_CHARACTERS)[1]}" if row else "not asked"
 
 
 def notes(comparison: Comparison) -> Iterator[str]:
@@ -106,7 +108,7 @@ def left_out(comparison: Comparison, most: int) -> list[str]:
 def as_markdown(comparison: Comparison) -> str:
     def section(table: Table) -> list[str]:
         heading = list(map(markdown.text, table.heading))
-        return [f"## {table.title}", "", *(markdown._table(heading, table.rows) if table.rows else ())]
+        return [f"## {table.title}", "", *(markdown.table(heading, table.rows) if table.rows else ())]
 
     lines = [
         "# Sealane: comparison",

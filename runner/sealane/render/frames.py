@@ -1,9 +1,12 @@
 """A run as a table with one row a case: a DataFrame, CSV or Parquet."""
 
+import codecs
 import csv
 import io
 import re
+import tempfile
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET
@@ -12,7 +15,7 @@ from sealane.base.text import printable
 from sealane.gate.status import LaneStatus
 from sealane.model.report import Row
 from sealane.model.runs import Run
-from sealane.render import summary
+from sealane.render import readiness, summary
 from sealane.render.case_text import json_text, text_or_json
 
 if TYPE_CHECKING:
@@ -30,6 +33,7 @@ _JSON_TYPES = {str: "string", int: "number", float: "number", bool: "boolean", l
 # A spreadsheet skips leading space, and reads the full-width signs as it reads the plain ones.
 _FORMULA = re.compile(r"\t|\s*[-+=@－＋＝＠]")
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_BATCH_BYTES, _RECORD_OVERHEAD = 8 * 2**20, 1000
 
 
 def _records(lane: str, rows: Iterable[Row], run: Run | None) -> Iterator[dict[str, Any]]:
@@ -63,13 +67,28 @@ def _file_records(status: LaneStatus) -> Iterator[dict[str, Any]]:
         yield record
 
 
-def csv_file(status: LaneStatus) -> bytes:
+def _batches(status: LaneStatus) -> Iterator[list[dict[str, Any]]]:
+    batch, size = [], 0
+    for record in _file_records(status):
+        batch.append(record)
+        size += _RECORD_OVERHEAD + sum(len(value) for value in record.values() if type(value) is str)
+        if size > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def csv_file(status: LaneStatus) -> Iterator[bytes]:
+    yield codecs.BOM_UTF8 + _csv_lines([FILE_COLUMNS])  # Without the mark, Excel takes the local code page.
+    for batch in _batches(status):
+        yield _csv_lines([_cell(record[name]) for name in FILE_COLUMNS] for record in batch)
+
+
+def _csv_lines(rows: Iterable[Iterable[str]]) -> bytes:
     file = io.StringIO()
-    writer = csv.writer(file)
-    writer.writerow(FILE_COLUMNS)
-    writer.writerows([_cell(record[name]) for name in FILE_COLUMNS] for record in _file_records(status))
-    # Without the mark, Excel reads UTF-8 as the local code page.
-    return file.getvalue().encode("utf-8-sig", "backslashreplace")
+    csv.writer(file).writerows(rows)
+    return file.getvalue().encode(errors="backslashreplace")
 
 
 def _cell(value: Any) -> str:
@@ -79,7 +98,7 @@ def _cell(value: Any) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def parquet_file(status: LaneStatus) -> bytes:
+def parquet_file(status: LaneStatus) -> Iterator[bytes]:
     import pyarrow
     import pyarrow.parquet
 
@@ -89,6 +108,8 @@ def parquet_file(status: LaneStatus) -> bytes:
     )
     about = {
         "verdict": summary.verdict(status).lower(),
+        "verify": readiness.verifies(status).text,
+        "release": readiness.releases(status).text,
         "source": summary.source(status),
         "findings": findings,
     }
@@ -96,6 +117,9 @@ def parquet_file(status: LaneStatus) -> bytes:
         [(name, types.get(name, pyarrow.string())) for name in FILE_COLUMNS],
         metadata={f"sealane.{name}": printable(value) for name, value in about.items()},
     )
-    file = io.BytesIO()
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(list(_file_records(status)), schema), file)
-    return file.getvalue()
+    with tempfile.TemporaryFile() as file:
+        with pyarrow.parquet.ParquetWriter(file, schema) as writer:
+            for batch in _batches(status):
+                writer.write_table(pyarrow.Table.from_pylist(batch, schema))
+        file.seek(0)
+        yield from iter(partial(file.read, _BATCH_BYTES), b"")

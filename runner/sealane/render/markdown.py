@@ -1,4 +1,4 @@
-"""Markdown, short enough for a pull request or a CI step summary."""
+"""Markdown, short enough for a pull request's comment however many lanes there are."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,12 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from sealane.base.stats import percent
 from sealane.base.text import abridged, plural, printable
 from sealane.gate.status import LaneStatus
-from sealane.model.diff import CaseChange, FieldChange
-from sealane.model.report import Row
-from sealane.render import case_text, changes, summary
+from sealane.model.diff import FieldChange
+from sealane.render import case_text, changes, readiness, summary
 from sealane.render.summary import Finding
 
 MOST_ROWS = 20
+# GitHub takes 65,536 characters. Bytes are counted, which are never fewer, with room left for a job's own lines.
+MOST_BYTES = 64_000
+_MOST_LIST_BYTES = 20_000  # for the weakenings, and for the table of lanes
+_LEAST_SECTION_BYTES = 4000
 _MOST_CHARACTERS = 160
 # An underscore inside a word is no emphasis. The rest of the pattern is what a forge would turn into a link.
 _SPECIAL = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)
@@ -25,12 +28,41 @@ def text(value: str, most: int = _MOST_CHARACTERS) -> str:
     return _SPECIAL.sub(r"\\\g<0>", line).translate(_ENTITIES)
 
 
+def whole(statuses: Sequence[LaneStatus]) -> str:
+    """The index, then as many lanes as fit, the worst first. Each has an even share of the room that is left."""
+    parts, ordered = [index(statuses)], readiness.worst_first(statuses)
+    room = MOST_BYTES - len(parts[0].encode())
+    for done, status in enumerate(ordered):
+        if room < _LEAST_SECTION_BYTES:
+            parts.append(f"There is no room for the details of {plural(len(ordered) - done, 'more lane')}.\n")
+            break
+        parts.append(lane_section(status, max(room // (len(ordered) - done), _LEAST_SECTION_BYTES)))
+        room -= len(parts[-1].encode()) + 1
+    return "\n".join(parts)
+
+
+def _fitting(lines: Iterable[str], room: int) -> list[str]:
+    """As many of the first lines as fit in that many bytes."""
+    kept = []
+    for line in lines:
+        if (room := room - len(line.encode()) - 1) < 0:
+            break
+        kept.append(line)
+    return kept
+
+
 def index(statuses: Sequence[LaneStatus]) -> str:
-    lines = [f"# Sealane: {summary.headline(statuses)}", "", *_weakenings(statuses)]
-    heading = ("Lane", "Verdict", "Correct", "Wrong", "Declined", "Error", "Coverage", "Wrong rate", "Pin")
-    lines += _table((*heading, "Holdout"), map(_summary_row, summary.worst_first(statuses)))
+    lines = [f"# Sealane: {readiness.headline(statuses)}", "", *_weakenings(statuses)]
+    lines += [text(readiness.release_sentence(statuses)), ""]
+    heading = ("Lane", "Verdict", "Verifies", "Can be released", "Correct", "Wrong", "Declined", "Error")
+    ordered = readiness.worst_first(statuses)
+    shown = table((*heading, "Coverage", "Wrong rate", "Pin", "Holdout"), map(_summary_row, ordered))
+    shown = _fitting(shown[:-1], _MOST_LIST_BYTES)
+    lines += [*shown, ""]
+    if rest := ordered[len(shown) - 2 :]:
+        lines += [f"And {plural(len(rest), 'more lane')}. {readiness.headline(rest)}.", ""]
     if others := summary.lanes_left_out(statuses):
-        lines += [f"Not in this report: {text(', '.join(others), 2000)}.", ""]
+        lines += [f"Not in this report: {text(', '.join(others), 1000)}.", ""]
     return "\n".join(lines)
 
 
@@ -40,7 +72,8 @@ def _summary_row(status: LaneStatus) -> list[str]:
     scored = (counts.correct, counts.wrong, counts.declined, counts.error)
     return [
         status.name,
-        "; ".join([summary.verdict(status).upper(), *dict.fromkeys(flags)]),
+        "; ".join([readiness.heading(status).upper(), *dict.fromkeys(flags)]),
+        *(_yes_or_no(ask(status)) for ask in (readiness.verifies, readiness.releases)),
         *(f"{count:,}" if status.report else "n/a" for count in scored),
         f"{coverage.share} ({coverage.floor})",
         summary.bound_text(status.bound),
@@ -49,17 +82,24 @@ def _summary_row(status: LaneStatus) -> list[str]:
     ]
 
 
-def lane_section(status: LaneStatus) -> str:
-    lines = [f"## {text(status.name)}: {summary.verdict(status).upper()}", "", *_weakenings([status])]
-    if findings := summary.blockers(status) + summary.cautions(status):
-        lines += [*map(_finding, findings), ""]
+def _yes_or_no(answer: readiness.Answer) -> str:
+    return ("yes" if answer.is_yes else "no") + (f": {answer.why}" if answer.why else "")
+
+
+def lane_section(status: LaneStatus, room: int = MOST_BYTES) -> str:
+    lines = [f"## {text(status.name)}: {readiness.heading(status).upper()}", "", *_weakenings([status])]
+    for answer in (readiness.verifies(status), readiness.releases(status)):
+        lines.append(f"- **{answer.word}**{text(': ' + answer.why, 600) if answer.why else ''}.")
+    lines += [*map(_finding, summary.blockers(status) + summary.cautions(status)), ""]
     lines += [f"Source: {text(summary.source(status))}. Pin: {status.pin_state}.", ""]
-    lines += _cases("What broke", status, case_text.failures(status))
-    if status.known:
-        lines += _cases("Known failures", status, list(filter(status.is_known, status.rows())))
-    if status.counts.quarantined:
-        lines += _cases("Quarantined", status, [row for row in status.rows() if row.outcome == "quarantined"])
-    return "\n".join([*lines, *_guards(status), *_splits(status), *_sealed(status), *_changes(status)])
+    listings = case_text.Listings(status, MOST_ROWS)
+    lines += _cases("What broke", status, listings.failures)
+    lines += _cases("Known failures", status, listings.known)
+    lines += _cases("Quarantined", status, listings.quarantined)
+    lines += [*_guards(status), *_splits(status), *_sealed(status), *_changes(status)]
+    ending = ["", "The rest of this lane does not fit here. The HTML page shows it.", ""]
+    kept = _fitting(lines, room - len("\n".join(ending)))
+    return "\n".join(lines if len(kept) == len(lines) else [*kept, *ending])
 
 
 def _weakenings(statuses: Sequence[LaneStatus]) -> list[str]:
@@ -71,7 +111,10 @@ def _weakenings(statuses: Sequence[LaneStatus]) -> list[str]:
         for status in statuses
         for found in status.weakenings
     ]
-    return [f"**{text(lead, 400)}**", "", *items, "", text(summary.approval_sentence(statuses), 400), ""]
+    shown = _fitting(items, _MOST_LIST_BYTES)
+    if rest := len(items) - len(shown):
+        shown.append(f"- **And {rest:,} more, which the approval covers too.** The HTML page lists them all.")
+    return [f"**{text(lead, 400)}**", "", *shown, "", text(summary.approval_sentence(statuses), 400), ""]
 
 
 def _finding(finding: Finding) -> str:
@@ -80,31 +123,30 @@ def _finding(finding: Finding) -> str:
     return f"- **{text(finding.label)}.** {words}"
 
 
-def _table(heading: Sequence[str], rows: Iterable[Sequence[str]], most: int = _MOST_CHARACTERS) -> list[str]:
+def table(heading: Sequence[str], rows: Iterable[Sequence[str]], most: int = _MOST_CHARACTERS) -> list[str]:
     cells = [heading, ["---"] * len(heading), *([text(cell, most) for cell in row] for row in rows)]
     return [*(f"| {' | '.join(row)} |" for row in cells), ""]
 
 
-def _more(total: int) -> list[str]:
-    return [f"And {total - MOST_ROWS:,} more, which the HTML page shows.", ""] if total > MOST_ROWS else []
+def _more(total: int, shown: int = MOST_ROWS) -> list[str]:
+    return [f"And {total - shown:,} more, which the HTML page shows.", ""] if total > shown else []
 
 
-def _cases(title: str, status: LaneStatus, rows: list[Row]) -> list[str]:
-    if not rows:
+def _cases(title: str, status: LaneStatus, listing: case_text.Listing) -> list[str]:
+    if not listing.total:
         return []
     cells = (
         (
             row.outcome,
-            f"{row.split}/{row.id}",
-            case_text.text_or_json(row.input),
-            case_text.gold(row),
-            case_text.answer(row),
+            case_text.visible(case_text.cut(f"{row.split}/{row.id}", _MOST_CHARACTERS)),
+            case_text.visible(case_text.cut(case_text.text_or_json(row.input), _MOST_CHARACTERS)),
+            *case_text.gold_and_answer(row, _MOST_CHARACTERS),
             case_text.why(status, row),
         )
-        for row in rows[:MOST_ROWS]
+        for row in listing.rows
     )
-    table = _table(("Outcome", "Case", "Input", "Gold", "Answer", "Why"), cells)
-    return [f"### {title}", "", *table, *_more(len(rows))]
+    shown = table(("Outcome", "Case", "Input", "Gold", "Answer", "Why"), cells, 2 * _MOST_CHARACTERS)
+    return [f"### {title}", "", *shown, *_more(listing.total)]
 
 
 def _guards(status: LaneStatus) -> Iterator[str]:
@@ -137,7 +179,7 @@ def _splits(status: LaneStatus) -> list[str]:
         for split, counts in report.by_split.items()
     )
     heading = ("Split", "Cases", "Correct", "Wrong", "Declined", "Error", "Coverage", "Floor")
-    return ["### Splits", "", *_table(heading, rows), status.bound.sentence, ""]
+    return ["### Splits", "", *table(heading, rows), status.bound.sentence, ""]
 
 
 def _sealed(status: LaneStatus) -> Iterator[str]:
@@ -146,7 +188,7 @@ def _sealed(status: LaneStatus) -> Iterator[str]:
             (split.name, split.state, "; ".join(f"{name}: {value}" for name, value in split.facts))
             for split in summary.sealed_splits(status)
         )
-        yield from ("### Sealed splits", "", *_table(("Split", "State", "Receipt"), rows, 1000))
+        yield from ("### Sealed splits", "", *table(("Split", "State", "Receipt"), rows, 1000))
 
 
 def _changes(status: LaneStatus) -> Iterator[str]:
@@ -155,25 +197,31 @@ def _changes(status: LaneStatus) -> Iterator[str]:
         return
     yield from ("### Changes since the pin", "")
     if diff.header:
-        yield from _table(
-            ("Policy or data", "Pinned", "Now"), map(_field_cells, diff.header[:MOST_ROWS]), 400
-        )
+        yield from table(("Policy or data", "Pinned", "Now"), map(_field_cells, diff.header[:MOST_ROWS]), 400)
         yield from _more(len(diff.header))
     if diff.cases:
-        rows = map(_change_cells, changes.by_importance(diff.cases)[:MOST_ROWS])
+        changed = changes.Changes(diff)
+        groups = changed.groups(MOST_ROWS)
         mended = summary.quarantined_now_right(status)
         note = f" {plural(mended, 'quarantined case')} became right." if mended else ""
-        yield from (changes.paired_test(diff).sentence + note, "")
-        yield from _table(("Case", "Outcome", "First change", "Pinned", "Now"), rows, 400)
-        yield from _more(len(diff.cases))
+        yield from (changed.sentence + note, "")
+        yield from table(
+            ("Case", "Outcome", "First change", "Pinned", "Now"), map(_change_cells, groups), 400
+        )
+        yield from _more(changed.total, sum(len(group.cases) for group in groups))
 
 
 def _field_cells(field: FieldChange) -> list[str]:
     return [field.name, *case_text.differing_parts(field)]
 
 
-def _change_cells(change: CaseChange) -> list[str]:
-    outcomes = dict.fromkeys(row.outcome for row in (change.before, change.after) if row)
-    fields = changes.shown_fields(change)
-    first = _field_cells(fields[0]) if fields else [f"case {change.kind}", "", ""]
-    return [f"{change.split}/{change.id}", " → ".join(outcomes), *first]
+def _change_cells(group: changes.Group) -> list[str]:
+    change, others = group.cases[0], len(group.cases) - 1
+    rows = [row for row in (change.before, change.after) if row]
+    if fields := changes.shown_fields(change):
+        first = _field_cells(fields[0])
+    else:
+        values = "gold {}, answer {}".format(*case_text.gold_and_answer(rows[0], _MOST_CHARACTERS))
+        first = [f"case {change.kind}", *(("", values) if change.after else (values, ""))]
+    name = f"{change.split}/{change.id}" + (f" and {others:,} more alike" if others else "")
+    return [name, " → ".join(dict.fromkeys(row.outcome for row in rows)), *first]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from sealane.base.stats import percent
 from sealane.model.registry import PastPin
@@ -50,6 +51,14 @@ class Plot:
     dots: list[Point]
     highlight: Point | None = None
 
+    @property
+    def bands(self) -> list[tuple[float, float, Point]]:
+        """For each place along the line, the start and width of the upright strip that is nearest to it."""
+        points = list({point.x: point for point in self.line}.values())
+        edges = [LEFT, *(round((one.x + other.x) / 2, 1) for one, other in pairwise(points)), RIGHT]
+        spans = zip(pairwise(edges), points, strict=False)
+        return [(start, round(end - start, 1), point) for (start, end), point in spans]
+
 
 def _x(share: float) -> float:
     return round(LEFT + share * (RIGHT - LEFT), 1)
@@ -97,18 +106,18 @@ def risk_plot(curve: Sequence[RiskPoint], min_confidence: float | None) -> Plot:
     top = next(top for top in _AXIS_TOPS if top >= worst) if worst else 0.1
 
     def mark(point: RiskPoint, label: str = "") -> Point:
-        title = f"Confidence ≥ {point.threshold:g}: {_score(point)}"
+        title = f"Confidence ≥ {point.threshold!r}: {_score(point)}"
         return Point(_x(point.coverage), _y(point.wrong_rate / top), title, label)
 
     if min_confidence is None:
         highlight, description = None, "The lane sets no min_confidence, so every answer is given"
         description += f": {_score(curve[-1])}."
     else:
-        label = f"min_confidence {min_confidence:g}"
+        label = f"min_confidence {min_confidence!r}"
         given = [point for point in curve if point.threshold >= min_confidence]
         highlight = mark(given[-1], label) if given else Point(_x(0), _y(0), label, label)
         description = f"At the adopted {label}: {_score(given[-1]) if given else 'no answer is given'}."
-    line = list(map(mark, _thinned(curve)))
+    line = list(map(mark, thinned(curve)))
     return Plot(
         description,
         "Coverage",
@@ -125,7 +134,7 @@ def _score(point: RiskPoint) -> str:
     return f"coverage {percent(point.coverage)}, {point.wrong:,} wrong of {point.committed:,}"
 
 
-def _thinned(curve: Sequence[RiskPoint]) -> list[RiskPoint]:
+def thinned(curve: Sequence[RiskPoint]) -> list[RiskPoint]:
     """Each stretch keeps its ends and its riskiest point, so that thinning flattens no peak."""
     step = 1 + 3 * len(curve) // _MOST_POINTS
     stretches = (curve[start : start + step] for start in range(0, len(curve), step))

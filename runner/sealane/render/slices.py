@@ -1,7 +1,7 @@
 """A report's counts by split, tag and decline reason, and its confusion matrix."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,27 +14,37 @@ from sealane.render.case_text import json_text, text_or_json
 MOST_LABELS = 24
 DECLINE, ERROR, OTHER = "(decline)", "(error)", "(other)"
 Slice = tuple[str, Counts]
+Tally = Counter[tuple[str, str, str]]  # by gold, reply and outcome
 
 
-def by_tag(rows: Iterable[Row]) -> list[Slice]:
-    return _sliced(rows, lambda row: set(row.tags or ()))
+class Slices:
+    """Counts by tag, by the decider's reason for declining, and by gold and reply, from one pass over the rows."""
 
-
-def by_reason(rows: Iterable[Row]) -> list[Slice]:
-    """The decider's declines, by the reason that it gave."""
-    return _sliced(rows, lambda row: [row.reason or "(no reason)"] if is_decline(row) else ())
+    def __init__(self, rows: Iterable[Row], contract: dict[str, Any]) -> None:
+        tags: defaultdict[str, Counts] = defaultdict(Counts)
+        reasons: defaultdict[str, Counts] = defaultdict(Counts)
+        # A matrix needs a contract that closes the vocabulary of answers.
+        label = _labeller(contract) if contract.get("answers") else None
+        tally = Tally()
+        self.has_confidences = False
+        for row in rows:
+            self.has_confidences |= row.confidence is not None
+            for tag in set(row.tags or ()):
+                tags[tag].add((row,))
+            if is_decline(row):
+                reasons[row.reason or "(no reason)"].add((row,))
+            if label and row.outcome != "quarantined":
+                tally[label(row.gold), label(row.answer) if row.status else ERROR, row.outcome] += 1
+        self.tags, self.reasons = _worst_first(tags), _worst_first(reasons)
+        self.confusion = _confusion(list(map(label, contract["answers"])), tally) if label else None
 
 
 def is_decline(row: Row) -> bool:
     return row.answer is UNSET and row.status is not None
 
 
-def _sliced(rows: Iterable[Row], names: Callable[[Row], Iterable[str]]) -> list[Slice]:
-    """The worst first, so that cutting the list short hides no failure before a success."""
-    groups: defaultdict[str, Counts] = defaultdict(Counts)
-    for row in rows:
-        for name in names(row):
-            groups[name].add((row,))
+def _worst_first(groups: dict[str, Counts]) -> list[Slice]:
+    """Cutting the list short then hides no failure before a success."""
     return sorted(
         groups.items(),
         key=lambda item: (-item[1].wrong, -item[1].error, -item[1].declined, -item[1].n, item[0]),
@@ -54,18 +64,20 @@ class Confusion:
     rows: list[tuple[str, list[Cell]]]
     merged: int  # how many labels are gathered under OTHER
 
+    @property
+    def mistakes(self) -> list[tuple[str, str, Cell]]:
+        """The gold and reply of each cell that is not all correct, the fullest first."""
+        cells = [
+            (gold, reply, cell)
+            for gold, own in self.rows
+            for reply, cell in zip(self.columns, own, strict=True)
+            if cell.count and cell.outcome != "correct"
+        ]
+        return sorted(cells, key=lambda item: (item[2].outcome != "wrong", -item[2].of_outcome))
 
-def confusion(rows: Sequence[Row], contract: dict[str, Any]) -> Confusion | None:
-    """Gold against reply. None unless the contract closes the vocabulary of answers."""
-    if not contract.get("answers"):
-        return None
-    label = _labeller(contract)
-    tally = Counter[tuple[str, str, str]](
-        (label(row.gold), label(row.answer) if row.status else ERROR, row.outcome)
-        for row in rows
-        if row.outcome != "quarantined"
-    )
-    labels = list(dict.fromkeys(map(label, contract["answers"])))
+
+def _confusion(answers: list[str], tally: Tally) -> Confusion:
+    labels = list(dict.fromkeys(answers))
     kept = _most_confused(labels, tally)
     cells: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for (gold, reply, outcome), count in tally.items():
@@ -87,7 +99,7 @@ def _labeller(contract: dict[str, Any]) -> Callable[[Any], str]:
     return lambda value: DECLINE if value is UNSET else known.get(key(value), OTHER)
 
 
-def _most_confused(labels: list[str], tally: Counter[tuple[str, str, str]]) -> list[str]:
+def _most_confused(labels: list[str], tally: Tally) -> list[str]:
     wrong, seen = Counter[str](), Counter[str]()
     for (gold, reply, outcome), count in tally.items():
         for name in (gold, reply):

@@ -35,7 +35,7 @@ _LABELS = {
     Kind.HOLDOUT_MISSING: "Holdout not attested",
     Kind.DEMONSTRATION: "Holdout demonstration",
 } | dict.fromkeys(SCORE_KINDS, "Failed")
-_OUT_OF_DATE = (Kind.STALE, Kind.PARTIAL, Kind.DRIFTED, Kind.NOT_RUN)
+OUT_OF_DATE = (Kind.STALE, Kind.PARTIAL, Kind.DRIFTED, Kind.NOT_RUN)
 _SEALED_STATES = {Kind.DEMONSTRATION: "demonstration", Kind.HOLDOUT_MISSING: "not attested"}
 
 
@@ -79,12 +79,6 @@ def verdict(status: LaneStatus) -> str:
     if status.passed:
         return "Passed" if status.run else "Passed when pinned"
     return _label(status, status.blockers[0])
-
-
-def tone(status: LaneStatus) -> str:
-    if status.passed:
-        return "good" if status.run else "pinned"
-    return "warn" if status.ok or status.blockers[0].kind in _OUT_OF_DATE else "bad"
 
 
 def source(status: LaneStatus) -> str:
@@ -148,6 +142,10 @@ def totals_text(totals: Counts) -> str:
     return ", ".join(f"{name} = {count:,}" for name, count in totals.as_json().items()) + coverage
 
 
+def bound_method(state: "SealedState") -> str:
+    return f"95% upper bound, corrected for a budget of {plural(state.budget or 1, 'look')}"
+
+
 def _sealed_facts(state: "SealedState") -> Iterator[tuple[str, str]]:
     earlier = "earlier " if state.state == "stale" else ""
     if receipt := state.receipt:
@@ -161,8 +159,7 @@ def _sealed_facts(state: "SealedState") -> Iterator[tuple[str, str]]:
         else:
             yield "totals", "not released"
     if state.bound is not None:
-        looks = plural(state.looks_taken or 1, "look")
-        yield f"{earlier}wrong rate", f"≤ {percent(state.bound)} (95% upper bound, corrected for {looks})"
+        yield f"{earlier}wrong rate", f"≤ {percent(state.bound)} ({bound_method(state)})"
     if state.budget is not None:
         yield "budget", f"{state.looks_left} of {plural(state.budget, 'look')} left"
     labels = [demonstration.LABEL] if state.demonstration and state.state != "attested" else []
@@ -237,17 +234,5 @@ def coverage(status: LaneStatus) -> Coverage:
     return Coverage(coverage_text(status.counts), words, bool(short))
 
 
-def headline(statuses: Sequence[LaneStatus]) -> str:
-    blocked, total = sum(not status.passed for status in statuses), len(statuses)
-    if blocked:
-        return f"{blocked:,} of {plural(total, 'lane')} did not pass"
-    when = "" if all(status.run for status in statuses) else ", as last run or pinned"
-    return f"{plural(total, 'lane')} passed{when}"
-
-
 def lanes_left_out(statuses: Sequence[LaneStatus]) -> list[str]:
     return sorted(set(statuses[0].workspace.lane_names()) - {status.name for status in statuses})
-
-
-def worst_first(statuses: Sequence[LaneStatus]) -> list[LaneStatus]:
-    return sorted(statuses, key=lambda status: status.passed)

@@ -1,7 +1,7 @@
 """Results as lines of plain text, and as the JSON that `--json` prints."""
 
-import heapq
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -12,9 +12,10 @@ from sealane.gate.status import LaneStatus
 from sealane.holdout import demonstration
 from sealane.model.diff import CaseChange, Diff, FieldChange, pin_mode_hint
 from sealane.model.problems import BASELINE_KINDS, PIN_KINDS, SCORE_KINDS, Kind
-from sealane.model.report import SEVERITY, Counts, Row
+from sealane.model.report import Counts, Row
 from sealane.model.runs import Run
 from sealane.render import case_text, summary
+from sealane.render.changes import Changes
 
 if TYPE_CHECKING:
     from sealane.holdout.status import SealedState
@@ -189,13 +190,13 @@ def _run_lines(status: LaneStatus, run: Run) -> Iterator[str]:
 
 def _failing_cases(status: LaneStatus) -> Iterator[str]:
     assert status.report
-    failing = filter(status.is_failure, status.rows())
-    for row in heapq.nsmallest(MOST_CASES, failing, key=lambda row: -SEVERITY[row.outcome]):
+    for row in case_text.worst(filter(status.is_failure, status.rows()), MOST_CASES):
+        gold, answer = case_text.gold_and_answer(row, 200)
         yield f"{row.outcome}  {row.split}/{_name(row.id)}"
-        yield f"  input:  {brief(row.input, 400)}"
-        yield f"  gold:   {_line(case_text.gold(row))}"
+        yield f"  input:  {case_text.visible(brief(row.input, 400))}"
+        yield f"  gold:   {_line(gold)}"
         if row.status:
-            yield f"  answer: {_line(case_text.answer(row))}"
+            yield f"  answer: {_line(answer)}"
         if why := case_text.why(status, row):
             yield f"  why:    {' '.join(why.split())[:600]}"
     short = sum(status.report.by_split[split].declined for split in status.short_splits)
@@ -208,11 +209,11 @@ def _name(identifier: str) -> str:
 
 
 def _line(text: str) -> str:
-    return printable(case_text.cut(text, 200)).replace("\n", "\\n")
+    return text.replace("\n", "\\n")
 
 
 def gold_and_answer(row: Row) -> str:
-    return f"gold {_line(case_text.gold(row))}, answer {_line(case_text.answer(row))}"
+    return _line("gold {}, answer {}".format(*case_text.gold_and_answer(row, 200)))
 
 
 def diff_heading(status: LaneStatus) -> str:
@@ -253,11 +254,19 @@ def _change_notes(status: LaneStatus, diff: Diff) -> Iterator[str]:
 
 def diff_lines(diff: Diff, most: int | None = 2 * MOST_CASES) -> Iterator[str]:
     yield from map(_field_line, diff.header)
-    for change in diff.cases[:most]:
+    for change in diff.cases if most is None else _telling(diff, most):
         yield from _case_lines(change)
     yield from more_lines(
         len(diff.cases), most or len(diff.cases), "`sealane diff LANE --all` shows them all."
     )
+
+
+def _telling(diff: Diff, most: int) -> list[CaseChange]:
+    """One of each group of like changes before a second of any, so that a rare change is not cut."""
+    if len(diff.cases) <= most:
+        return diff.cases
+    turns = zip_longest(*(group.cases for group in Changes(diff).groups(most)))
+    return list(islice(filter(None, chain.from_iterable(turns)), most))
 
 
 def _case_lines(change: CaseChange) -> Iterator[str]:
@@ -270,7 +279,7 @@ def _case_lines(change: CaseChange) -> Iterator[str]:
 
 
 def _field_line(field: FieldChange) -> str:
-    before, after = case_text.differing_parts(field, 70)
+    before, after = case_text.differing_parts(field, 140)
     return printable(f"{_name(field.name)}: {before} -> {after}")
 
 
@@ -288,8 +297,7 @@ def _sealed_lines(state: "SealedState", totals: Counts | None, cost: str) -> Ite
     if totals and totals == state.totals and state.bound is not None:
         lines.append(
             f"{then}{totals.wrong:,} wrong of {plural(totals.committed, 'committed answer')} allows a wrong rate "
-            f"of up to {percent(state.bound)} (95% upper bound, corrected for "
-            f"{plural(state.looks_taken or 1, 'look')})."
+            f"of up to {percent(state.bound)} ({summary.bound_method(state)})."
         )
     if state.budget is not None:
         lines.append(

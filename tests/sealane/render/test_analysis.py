@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 
 from sealane.model.diff import CaseChange, Diff, FieldChange
 from sealane.model.report import Counts, RiskPoint, Row
-from sealane.render import case_text, changes, pages, plots, slices
+from sealane.render import case_table, case_text, changes, plots, slices, text_diff
 from support.pages import run, status_of_lane
 from support.project import doubling
 
@@ -21,13 +21,13 @@ def row(outcome="correct", **fields):
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.text("ab ,\né", max_size=40), st.text("ab ,\né", max_size=40))
 def test_a_word_diff_holds_both_texts(before, after):
-    pieces = changes.word_diff(before, after)
+    pieces = text_diff.word_diff(before, after)
     assert "".join(text for kind, text in pieces if kind != "ins") == before
     assert "".join(text for kind, text in pieces if kind != "del") == after
 
 
 def test_a_word_diff_finds_one_word_in_a_long_text():
-    pieces = changes.word_diff("so " * 9000 + "30 days", "so " * 9000 + "34 days")
+    pieces = text_diff.word_diff("so " * 9000 + "30 days", "so " * 9000 + "34 days")
     assert pieces[1:] == [("del", "30"), ("ins", "34"), ("same", " days")]
     assert len(pieces[0][1]) < 400
 
@@ -51,15 +51,15 @@ def test_the_paired_test_leaves_out_cases_that_are_not_the_same_question():
         (row("declined"), row("wrong")),
         (None, row()),
     ]
-    test = changes.paired_test(Diff([], [CaseChange("dev", "a", *pair) for pair in pairs]))
+    test = changes.Changes(Diff([], [CaseChange("dev", "a", *pair) for pair in pairs])).paired_test
     assert (test.gained, test.lost) == (2, 1)
 
 
 def test_slices_put_the_worst_first():
     rows = [row(answer="yes", tags=["a", "a"])] * 3 + [row("wrong", answer="no", tags=["b"])]
     rows += [row("declined", status="refused", reason="unsure"), row("error", status=None)]
-    assert [(name, counts.n) for name, counts in slices.by_tag(rows)] == [("b", 1), ("a", 3)]
-    assert [name for name, _ in slices.by_reason(rows)] == ["unsure"]
+    assert [(name, counts.n) for name, counts in slices.Slices(rows, {}).tags] == [("b", 1), ("a", 3)]
+    assert [name for name, _ in slices.Slices(rows, {}).reasons] == ["unsure"]
 
 
 def test_the_confusion_matrix_follows_the_comparator_and_shows_a_failed_check():
@@ -69,19 +69,19 @@ def test_the_confusion_matrix_follows_the_comparator_and_shows_a_failed_check():
         row("wrong", answer="no"),
         row("error", status=None),
     ]
-    matrix = slices.confusion(rows, {"answers": ["yes", "no"], "compare": "text"})
+    matrix = slices.Slices(rows, {"answers": ["yes", "no"], "compare": "text"}).confusion
     assert matrix.columns == ["yes", "no", "(error)"]
     assert matrix.rows[0][1] == [
         slices.Cell(2, "wrong", 1),
         slices.Cell(1, "wrong", 1),
         slices.Cell(1, "error", 1),
     ]
-    assert slices.confusion(rows, {}) is None
+    assert slices.Slices(rows, {}).confusion is None
 
 
 def test_a_large_vocabulary_keeps_the_answers_that_were_confused():
     rows = [row(gold=n, answer=n) for n in range(100)] + [row("wrong", gold=98, answer=99)]
-    matrix = slices.confusion(rows, {"answers": list(range(100))})
+    matrix = slices.Slices(rows, {"answers": list(range(100))}).confusion
     assert matrix.columns[-3:] == ["98", "99", "(other)"]
     assert sum(cell.count for _, cells in matrix.rows for cell in cells) == 101
 
@@ -111,10 +111,10 @@ def test_thinning_a_long_curve_keeps_its_peak():
 def test_past_its_size_a_page_keeps_every_failure_and_says_what_it_left_out(project, monkeypatch, room, kept):
     decider = "def decide(x):\n    return {'answer': x * 2 + (x >= 20), 'trace': 'step' * 50}\n"
     run(project.lane(decider, cases=doubling(30)))
-    monkeypatch.setattr(pages, "MOST_BYTES", room)
-    data = pages.case_data(status_of_lane(project), list(status_of_lane(project).rows()))
-    cases = json.loads(data.cases)
+    monkeypatch.setattr(case_table, "MOST_BYTES", room)
+    data = case_table.case_data(status_of_lane(project))
+    cases = list(map(json.loads, data.cases))
     assert {case[2] for case in cases if case[0] == "wrong"} == {f"c{n}" for n in range(20, 30)}
     assert len(cases) == kept
     assert ("20 correct cases" in data.left_out) == (kept == 10)
-    assert f"the trace of {json.loads(data.traces).count(1)} listed cases" in data.left_out
+    assert f"the trace of {data.traces.count(b'1')} listed cases" in data.left_out

@@ -166,3 +166,77 @@ def test_pages_fit_a_phone_and_print_on_white_from_dark_mode(visit, failing, hos
         assert page.evaluate(background) != "rgb(255, 255, 255)"
         page.emulate_media(media="print")
         assert page.evaluate(background) == "rgb(255, 255, 255)"
+
+
+def test_the_address_names_all_that_is_on_screen(visit, failing):
+    page = visit(f"{failing}/demo.html")
+    page.fill("#search", "crates correct")
+    page.select_option("#filter-tags", label="odd (125)")
+    page.click("th.column-id button")
+    page.click("text=c7 >> nth=-1")
+    page.click("nav >> text=Slices")
+    expect(page.locator("#slices")).to_be_in_viewport()
+    copy = visit(page.url)
+    assert listed(copy) == listed(page) and copy.input_value("#search") == "crates correct"
+    assert copy.inner_text(".detail") == page.inner_text(".detail")
+    page.click("#clear")
+    page.click(".opener[aria-expanded=true]")
+    assert page.url.endswith("#sort=id")
+    assert listed(visit(f"{failing}/demo.html#outcome=quarantined")) == []
+
+
+def test_paging_keeps_the_focus_in_view(visit, failing):
+    page = visit(f"{failing}/demo.html", viewport={"width": 390, "height": 700})
+    for _ in range(2):
+        page.press("#next", "Enter")
+        expect(page.locator(":focus")).to_be_in_viewport()
+    assert listed(visit(page.url)) == listed(page)
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    """Inputs with a long shared start, and wrong answers among 24 long labels."""
+    project, labels = Project(tmp_path_factory.mktemp("awkward")), [f"category_{n}" for n in range(24)]
+    asked = ['C:\\tmp "new"', "cafe\u0301", "שלום"]
+    cases = [
+        {"id": f"c{n}", "input": {"a": "Be brief. " * 30, "q": text}, "gold": labels[n]}
+        for n, text in enumerate(asked)
+    ]
+    run(
+        project.lane(
+            "def decide(x):\n    return 'category_23'\n", None, cases, contract=f"answers = {labels}"
+        )
+    )
+    return site(project)
+
+
+def test_search_finds_text_inside_json_in_either_form(visit, awkward):
+    page = visit(f"{awkward}/demo.html")
+    for words, found in [
+        ('C:\\tmp "new"', ["c0"]),
+        ("C:\\\\tmp", ["c0"]),
+        ("caf\xe9", ["c1"]),
+        ("answered שלום", ["c2"]),
+    ]:
+        page.fill("#search", words)
+        assert listed(page) == found
+    page.click(".opener")
+    assert '\n  "q": "שלום"\n}' in page.inner_text(".detail")
+
+
+def test_a_phone_tells_cases_apart_and_print_keeps_the_wrong_cells(visit, awkward):
+    page = visit(f"{awkward}/demo.html", viewport={"width": 390, "height": 700})
+    cells = page.locator(".case .column-input")
+    assert cells.first.is_visible() and len({text[:20] for text in cells.all_inner_texts()}) == 3
+    page.emulate_media(media="print")
+    assert page.inner_text("#confusion").count("category_23") == 3 and not page.is_visible(".matrix")
+
+
+def test_changes_filter_by_kind_and_all_print(visit, failing):
+    page = visit(f"{failing}/demo.html")
+    shown = page.locator(".change-list .change:visible")
+    everything = shown.count()
+    page.check(".kinds [value=outcome]")
+    assert shown.count() == 2 < everything and page.url.endswith("#change=outcome")
+    page.emulate_media(media="print")
+    assert shown.count() == everything

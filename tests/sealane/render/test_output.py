@@ -4,7 +4,8 @@ import shutil
 import pytest
 
 from sealane.base.errors import InputError
-from sealane.render.output import MANIFEST, file_name, write_files
+from sealane.model.report_folder import MANIFEST, file_name
+from sealane.render.output import write_files
 from support.project import CHECKOUT
 
 

@@ -1,10 +1,11 @@
 import json
+import shutil
 
 import pytest
 
 from sealane.render import summary
 from sealane.render.formats import ENDINGS
-from support.pages import Html, junit, rendered, run, status_of_lane
+from support.pages import Html, junit, pin, rendered, run, status_of_lane
 
 SECRET_CASES = [{"id": f"hidden{n}", "input": 7_654_321 + n, "gold": 2 * (7_654_321 + n)} for n in range(3)]
 
@@ -21,6 +22,7 @@ def seal(with_key, tmp_path):
     source.write_text("".join(json.dumps(case) + "\n" for case in SECRET_CASES))
     sealing = with_key("holdout", "seal", source, "--lane", "demo", "--split", "test")
     assert sealing.code == 0, sealing
+    return sealing
 
 
 def assert_nothing_leaks(project):
@@ -73,4 +75,45 @@ def test_a_split_that_was_sealed_after_it_ran_is_not_shown(project):
     run(project.lane(more="[splits.test]"))
     project.lane(more=f'[splits.test]\nsealed = "{"0" * 64}"')
     assert not status_of_lane(project).passed
+    assert_nothing_leaks(project)
+
+
+def typo(project):
+    project.replace("lanes/demo/lane.toml", "[oracle]", "[oracel]")
+
+
+@pytest.mark.parametrize("then", [lambda project: None, typo, run], ids=["at once", "typo", "run"])
+@pytest.mark.parametrize("was_in", ["dev", "old"])
+def test_pinned_cases_that_were_sealed_under_another_name_are_not_shown(
+    project, with_key, tmp_path, was_in, then
+):
+    project.lane(more="[splits.old]" if was_in == "old" else "").split(SECRET_CASES, was_in)
+    pin(project)
+    project.ok("report")
+    project.lane()
+    (project.root / "lanes/demo/splits/old.jsonl").unlink(missing_ok=True)
+    assert "reports/demo.jsonl holds 3 inputs" in seal(with_key, tmp_path).err
+    stored = [*(project.root / ".sealane").rglob("*.*"), *(project.root / "reports/html").iterdir()]
+    assert not [path for path in stored if b"7654321" in path.read_bytes()]
+    then(project)
+    assert_nothing_leaks(project)
+    for command in (
+        ["verify"],
+        ["verify", "--json"],
+        ["diff", "demo", "--all"],
+        ["pin", "--reason", "sealed"],
+    ):
+        printed = project.sealane(*command).text
+        assert "hidden0" not in printed and "7654321" not in printed, command
+
+
+@pytest.mark.parametrize("then", [lambda project: None, typo], ids=["at once", "typo"])
+def test_a_guards_message_from_before_a_seal_made_elsewhere_is_not_shown(project, with_key, tmp_path, then):
+    project.split([SECRET_CASES[0] | {"gold": 7_654_321}])
+    assert run(project).status == "unsound"
+    shutil.move(project.root / ".sealane/runs", tmp_path / "runs")
+    project.lane()
+    seal(with_key, tmp_path)
+    shutil.move(tmp_path / "runs", project.root / ".sealane/runs")
+    then(project)
     assert_nothing_leaks(project)
