@@ -71,6 +71,8 @@ def seal_cases(
             f"Lane {lane.name} needs an open split too, since `pin` and `verify` score those alone."
         )
 
+    for path in sources:
+        note_source(lane, path, sealed=True)
     holders = _enrol(lane, key)
     recipients = sorted(holders.recipients)
     ciphertext = encrypt(plaintext, recipients)
@@ -97,14 +99,11 @@ def seal_cases(
                 f"These cases, or this name, were sealed before. The {plural(len(ledger.looks), 'look')} "
                 "taken then still count. Fresh cases under a new name get a fresh budget."
             )
-        warnings += _set_aside(store)
+        warnings += [*purge_results(lane, cases), *_set_aside(store)]
         write_atomic(store.cipher_path, ciphertext)
         store.save(seal, ledger, key)
         # The declaration comes last, so that an interrupted seal leaves the lane as it was.
         write_atomic(lane.file, edited_lane_file(lane, ("splits", split), table))
-    warnings += purge_results(lane, cases)
-    for path in sources:
-        note_source(lane, path, sealed=True)
     if key.is_demonstration:
         warnings.append(demonstration.LABEL)
     return Sealing(store.cipher_path, len(cases), seal.commitment, recipients, warnings)

@@ -30,7 +30,7 @@ def test_status_shows_what_is_left_and_the_corrected_bound_without_the_key(vault
     vault.monkeypatch.delenv("SEALANE_KEY_FILE")
     (split,) = vault.ok("holdout", "status", "--json").json["splits"]
     assert split["looks"] == {"budget": 10, "taken": 2, "left": 8}
-    assert split["wrong_rate_bound"] == pytest.approx(1 - 0.025 ** (1 / 5))
+    assert split["wrong_rate_bound"] == pytest.approx(1 - 0.005 ** (1 / 5))
     assert split["wrong_rate_bound"] > upper_bound(0, 5)
     assert "8 of 10 looks left" in vault.ok("holdout", "status").out
 

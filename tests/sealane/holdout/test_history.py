@@ -95,8 +95,7 @@ def test_a_look_survives_a_renamed_lane(failed, is_committed):
     shutil.rmtree(failed.root / ".sealane")
     rename_and_seal_again(failed)
     assert failed.state("renamed").looks_taken == 1
-    store = failed.store("other", "renamed")
-    assert store.ledger(store.seal(), local=True).inherited_failure.status == "failed"
+    assert failed.state("renamed").state == "failed"
     failed.write("app.py", DECIDER)
     failed.ok("run", "renamed", "--sealed")
     assert (failed.state("renamed").state, failed.state("renamed").looks_taken) == ("attested", 2)
@@ -145,6 +144,36 @@ def keep_the_ledger(job):
     subprocess.run(
         ["bash", "-ec", textwrap.dedent(script)], cwd=job.root, env=os.environ | identity, check=True
     )
+
+
+@pytest.mark.parametrize("checkout", [(), ("--detach",), ("-b", "own", "--no-track")])
+def test_a_checkout_behind_its_upstreams_ledger_takes_no_look(clones, checkout):
+    first, second = clones
+    first.ok("run", "--sealed")
+    keep_the_ledger(first)
+    second.git("checkout", "-q", *checkout)
+    refs = second.git("for-each-ref").stdout
+    outcome = second.sealane("run", "--sealed")
+    assert outcome.code == 1 and "behind origin/" in outcome.err
+    assert not second.git("status", "--porcelain", "holdout").stdout
+    assert second.git("for-each-ref").stdout == refs
+    second.git("pull", "-q", "origin", "main")
+    second.ok("run", "--sealed")
+
+
+def test_a_remote_that_is_gone_gives_a_warning(clones, vault):
+    shutil.rmtree(vault.outside / "remote")
+    assert "could not be asked" in clones[0].ok("run", "--sealed").text
+
+
+def test_a_holdout_whose_lane_was_renamed_blocks_a_release(failed):
+    failed.lane(name="other").seal(lane="other", cases=[{"id": "n", "input": 900}])
+    shutil.rmtree(failed.root / "lanes/demo")
+    (failed.root / "lanes/registry.toml").unlink()
+    failed.ok("pin", "--reason", "renamed")
+    failed.ok("run", "--sealed")
+    outcome = failed.sealane("verify", "--release")
+    assert outcome.code == 1 and "holdout/demo" in outcome.out
 
 
 def test_the_documented_job_keeps_its_look_when_main_has_moved(clones):
