@@ -68,7 +68,9 @@ def headline(statuses: Sequence[LaneStatus]) -> str:
     both = f"{verified:,} {'verifies' if verified == 1 else 'verify'}"
     both += f", {sum(releases(status).is_yes for status in statuses):,} can be released"
     if blocked:
-        return f"{blocked:,} of {plural(total, 'lane')} did not pass; {both}"
+        known = sum(status.ok and not status.passed for status in statuses)
+        allowed = f" ({known:,} with only known failures)" if known else ""
+        return f"{blocked:,} of {plural(total, 'lane')} did not pass{allowed}; {both}"
     when = "" if all(status.run for status in statuses) else ", as last run or pinned"
     return f"Of {plural(total, 'lane')}, {both}{when}"
 
@@ -77,13 +79,12 @@ def release_sentence(statuses: Sequence[LaneStatus]) -> str:
     """What `verify --release` would say of these lanes together."""
     bare = sum(map(_lacks_only_a_holdout, statuses))
     if held := sum(not releases(status).is_yes for status in statuses) - bare:
-        return f"A release is blocked by {plural(held, 'lane')}."
+        besides = f" {bare:,} more would be checked by a pin alone." if bare else ""
+        return f"A release is blocked by {plural(held, 'lane')}.{besides}"
     if bare == len(statuses):
         return "A release is blocked, since it needs a lane with a sealed split."
     if bare and summary.lanes_left_out(statuses):
-        return (
-            f"A release of these lanes alone is blocked, since {plural(bare, 'lane')} lacks a sealed split."
-        )
+        return f"A release of these lanes alone is blocked, since {plural(bare, 'lane')} would have no sealed split."
     if bare:
         return f"The whole workspace can be released, with {plural(bare, 'lane')} checked by a pin alone."
     return "Nothing here blocks a release."

@@ -54,18 +54,18 @@ def risk(status: LaneStatus, min_confidence: float | None) -> Risk | None:
     def plotted(curve: SplitCurve) -> SplitRisk:
         rows = [[repr(p.threshold), *cells([p], p.answerable)] for p in plots.thinned(curve.points)]
         return SplitRisk(
-            f"{curve.split}: {_role(curve)}", plots.risk_plot(curve.points, min_confidence), rows
+            f"{curve.split} ({_role(curve)})", plots.risk_plot(curve.points, min_confidence), rows
         )
 
     figures = [[curve.split, _role(curve), *adopted([curve])] for curve in curves]
     if len(judged := [curve for curve in curves if not curve.is_tuning]) > 1:
-        figures.append(["all that judge", "", *adopted(judged)])
+        figures.append(["together", "judging", *adopted(judged)])
     threshold = "" if min_confidence is None else repr(min_confidence)
     return Risk(threshold, figures, list(map(plotted, curves[:_MOST_PLOTS])))
 
 
 def _role(curve: SplitCurve) -> str:
-    return "chooses the threshold" if curve.is_tuning else "judges it"
+    return "tuning" if curve.is_tuning else "judging"
 
 
 def _light(row: Row) -> Row:

@@ -111,5 +111,5 @@ def test_the_risk_figures_are_calibrates(project):
     found = json.loads(project.ok("calibrate", "demo", "--write", "--json").out)
     text = Html(rendered(project, "html")["demo.html"]).text
     assert f"min_confidence = {found['threshold']!r}" in text and found["threshold"] > 0.999999
-    assert found["reported_on"]["committed"] == 30 and "test judges it 100% 30 0 ≤ 9.5" in text
+    assert found["reported_on"]["committed"] == 30 and "test judging 100% 30 0 ≤ 9.5" in text
     assert found["reported_on"]["upper_bound"] == pytest.approx(0.095, abs=1e-3)
