@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: lanes verify holdout test lint
+.PHONY: lanes verify holdout test lint lowest
 
 lanes: $(VENV)/.installed
 	$(BIN)/sealane run
@@ -24,6 +24,17 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The oldest version of each direct dependency that pyproject.toml allows, on the tests that lean on them most.
+LOWEST := $(VENV)/lowest
+LOWEST_TESTS := tables holdout/test_keys.py holdout/test_sealing.py render/test_formats.py serve/test_mcp_server.py \
+	deciders/test_openai_endpoint.py splits/test_generating.py test_api.py
+
+lowest: $(VENV)/.installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable ".[mcp,dask,openai]"
+	$(BIN)/uv pip install --quiet --python $(LOWEST) pytest pytest-xdist
+	$(LOWEST)/bin/python -m pytest -q -n auto $(addprefix tests/sealane/,$(LOWEST_TESTS))
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Sealane needs Python 3.11 or later. Try: make PYTHON=python3.11")'

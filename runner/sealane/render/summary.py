@@ -143,7 +143,7 @@ def totals_text(totals: Counts) -> str:
 
 
 def bound_method(state: "SealedState") -> str:
-    return f"95% upper bound, corrected for a budget of {plural(state.budget or 1, 'look')}"
+    return f"95% upper bound, corrected for a budget of {plural(state.shares, 'look')}"
 
 
 def _sealed_facts(state: "SealedState") -> Iterator[tuple[str, str]]:

@@ -101,6 +101,7 @@ def test_pinned_cases_that_were_sealed_under_another_name_are_not_shown(
         ["verify"],
         ["verify", "--json"],
         ["diff", "demo", "--all"],
+        ["pin", "--reason", "sealed"],
     ):
         printed = project.sealane(*command).text
         assert "hidden0" not in printed and "7654321" not in printed, command
