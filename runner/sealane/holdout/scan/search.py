@@ -56,11 +56,11 @@ def scan(workspace: Workspace, stores: Sequence[Store], keys: list[Key]) -> Scan
         search.in_submodule(folder, f"{folder.relative_to(top)}/")
     while search.submodule_stores:
         search.in_submodule(*search.submodule_stores.pop())
-    for path in sorted(
+    for place in sorted(
         {path for name, path in search.submodule_commits.items() if name not in search.messages}
     ):
         search.skip(
-            f"submodule {path}", "some of its commits are not here. Try `git submodule update --init`"
+            f"submodule {place}", "some of its commits are not here. Try `git submodule update --init`"
         )
     return result
 
