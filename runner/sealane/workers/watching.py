@@ -90,6 +90,7 @@ class FileWatcher:
         handlers: dict[str, Callable[..., None]] = {
             "open": self._opened,
             "sqlite3.connect": lambda path: self._note("read", path),
+            "ctypes.dlopen": lambda path: self._note("read", path if "/" in str(path) else None),
             "os.listdir": self._listed,
             "os.scandir": self._listed,
             **dict.fromkeys(self._STARTS, self._started),

@@ -8,6 +8,7 @@ import pytest
 from sealane.workers.confinement import accelerators, landlock_version
 from sealane.workers.kernel import NETWORK_VERSION
 from sealane.workers.mounts import can_mount
+from support.project import DECIDER
 
 pytestmark = pytest.mark.skipif(not landlock_version(), reason="needs Landlock")
 needs_mounts = pytest.mark.skipif(not (landlock_version() and can_mount()), reason="needs a mount namespace")
@@ -35,6 +36,12 @@ def test_code_that_behaves_differently_in_the_sandbox_costs_no_look(vault, how, 
     before = vault.lane(code).sealed().holdout_files()
     outcome = vault.sealane("run", "--sealed", *flags)
     assert outcome.code == 2 and cause in outcome.text and vault.holdout_files() == before
+
+
+def test_a_decider_that_quietly_does_without_a_hidden_source_costs_no_look(vault):
+    code = "import contextlib\nwith contextlib.suppress(OSError):\n    open('../cases.jsonl').close()\n"
+    outcome = vault.lane(code + DECIDER).sealed().look()
+    assert outcome.code == 2 and "tries to read" in outcome.text and vault.state().looks_taken == 0
 
 
 @needs_mounts

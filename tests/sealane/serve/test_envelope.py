@@ -285,3 +285,14 @@ def test_an_envelope_stored_in_format_1_still_serves(project):
     shutil.copytree(CHECKOUT / "tests/formats/v1/served", project.root, dirs_exist_ok=True)
     with asking(project, GATE, "strict") as ask:
         assert [verdict(ask(n)) for n in (2, 50)] == [("verified", 4), ("refused", "unaudited_input")]
+
+
+@pytest.mark.parametrize("mode", ["answers", "outcomes"])
+def test_what_the_pin_leaves_out_is_not_relied_on(project, mode):
+    gated_lane(project).replace("lanes/demo/lane.toml", "[contract]", f'[contract]\npin = "{mode}"')
+    pin(project)
+    assert json.loads(project.read(ENVELOPE))["pin"] == mode
+    with asking(project) as ask:
+        assert_withheld(ask(2), "unproven")
+    with asking(project, {}) as ask:
+        assert ask(3)["answer"] == 6
