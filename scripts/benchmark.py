@@ -221,7 +221,7 @@ def reference(folder: Path, _: int, repeats: int) -> Iterator[Limit]:
 
 
 def scan(*_: object) -> Iterator[Limit]:
-    from benchmark_scan import scan_seconds
+    from benchmark_scan import scan_seconds  # type: ignore[import-not-found]
 
     yield "scan of 3,000 leaks over 300", scan_seconds(3000) / scan_seconds(300), "<=", 12
 

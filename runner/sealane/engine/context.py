@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from sealane.base.errors import InputError, SealaneError
 from sealane.base.text import brief, nearest
@@ -13,7 +13,6 @@ from sealane.compare.contract import Contract
 from sealane.deciders.base import Decider, Questions, open_decider
 from sealane.engine.gold import settle_gold
 from sealane.engine.journal import Journal
-from sealane.engine.judge import LaneJudge
 from sealane.guards.independence import check_independence, check_readers
 from sealane.guards.splits import check_corpus, check_well_formed
 from sealane.model.batches import Batches, Part
@@ -27,6 +26,9 @@ from sealane.source.snapshot import LaneCode
 from sealane.workers.launch import Launch, Launcher, Loaded
 from sealane.workers.pool import Pool, map_each, most_workers
 from sealane.workers.sandbox import Sandboxes
+
+if TYPE_CHECKING:
+    from sealane.engine.judge import LaneJudge
 
 Stream = Callable[[list[Case]], Iterator[tuple[int, list[Any]]]]
 _UNANSWERED = object()
@@ -74,8 +76,12 @@ class LaneContext:
         return self._cleanup.enter_context(open_decider(self.launcher, self.options, self.contract))
 
     @cached_property
-    def judge(self) -> LaneJudge | None:
-        return self._cleanup.enter_context(LaneJudge(self)) if has_judge(self.lane) else None
+    def judge(self) -> "LaneJudge | None":
+        if not has_judge(self.lane):
+            return None
+        from sealane.engine.judge import LaneJudge
+
+        return self._cleanup.enter_context(LaneJudge(self))
 
     def ask_judge(self, pairs: Sequence[Pair]) -> list[Verdict]:
         assert self.judge

@@ -29,6 +29,13 @@ class Scoresheet:
         self.quarantined_right: dict[str, list[str]] = {}
         self.varied: dict[str, list[str]] = {}
         self._context, self._contract = context, context.contract
+        rules = context.lane.spec.contract
+        self._asks_only_equality = (
+            self._contract.is_plain
+            and rules.compare in (None, "exact")
+            and rules.min_confidence is None
+            and not rules.check
+        )
         self._has_oracle = context.lane.has_oracle
         self._counts: dict[str, Counts] = {}
         self._spool = Spool(secret=context.sealed)
@@ -54,6 +61,17 @@ class Scoresheet:
         return Report(self._spool, counts=self._counts)
 
     def _score(self, split: str, cases: list[Case], results: list[Any]) -> list[Scored]:
+        if self._asks_only_equality and all(map(_is_plainly_right, cases, results)):
+            # The rows that `score` would give. Most of a large passing run comes this way, in a third of the time.
+            return [
+                (
+                    Row(
+                        split, case.id, case.input, "correct", case.gold, None, case.tags, "answered", result
+                    ),
+                    None,
+                )
+                for case, result in zip(cases, results, strict=True)
+            ]
         replies = list(map(self._contract.read_decider, results, map(attrgetter("input"), cases)))
         matches = self._matches(cases, replies)
         objections = self._context.objections(cases, replies)
@@ -97,6 +115,12 @@ class Scoresheet:
         ):
             self.varied.setdefault(first.split, []).append(first.id)
         return max(repeats, key=lambda scored: SEVERITY[scored[0].outcome])
+
+
+def _is_plainly_right(case: Case, result: Any) -> bool:
+    kind = type(result)
+    is_equal = (kind is str or kind is int) and kind is type(case.gold) and result == case.gold
+    return is_equal and case.expect is None and case.quarantine is None
 
 
 def score(

@@ -1,5 +1,6 @@
 """A run in one file, as `run --out` writes it: a line that describes the run, and then its report."""
 
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -20,7 +21,7 @@ class SavedHeader(StrictStruct, frozen=True):
 
 def save_run(path: Path, run: Run, settings: list[str]) -> None:
     header = msgspec.json.encode(SavedHeader(1, run.sidecar, settings))
-    write_atomic(path, header + b"\n" + (run.report.data if run.report else b""))
+    write_atomic(path, chain([header, b"\n"], run.report.blocks() if run.report else ()))
 
 
 def read_saved(path: Path) -> tuple[SavedHeader | None, Report]:

@@ -106,3 +106,10 @@ def test_lanes_side_by_side_keep_their_order_and_their_own_verdicts(lane):
     ]
     assert facts[0] == facts[1]
     assert [name for name, status, _ in facts[0] if status != "passed"] == ["c"]
+
+
+def test_the_short_way_for_plainly_right_answers_gives_the_same_rows(lane, monkeypatch):
+    lane.write(SPLIT, '{"id": "a", "input": 1, "tags": ["t"]}\n{"id": "b", "input": "x"}\n')
+    assert lane.sealane("pin", "--reason", "first").code == 0
+    monkeypatch.setattr("sealane.engine.scoresheet._is_plainly_right", lambda *_: False)
+    assert lane.sealane("verify").code == 0

@@ -140,8 +140,10 @@ def report_verdict(project):
     assert (suite.get("failures") == suite.get("errors") == "0") == (verdict == "passed")
     for name, page in rendered(project, "html").items():
         assert verdict.capitalize() in Html(page).text
-        assert ("lane passed" in Html(page).text) == (name == "index.html" and verdict == "passed")
-    assert f"## demo: {verdict.upper()}\n" in rendered(project, "md")["demo.md"].decode()
+        assert ("did not pass" in Html(page).text.partition("Skip to")[0]) == (
+            name == "index.html" and verdict != "passed"
+        )
+    assert f"## demo: {verdict.upper()}" in rendered(project, "md")["demo.md"].decode()
     rows = csv.DictReader(io.StringIO(rendered(project, "csv")["demo.csv"].decode("utf-8-sig")))
     assert {row["lane_verdict"] for row in rows} <= {verdict}
     table = pyarrow.parquet.read_table(io.BytesIO(rendered(project, "parquet")["demo.parquet"]))
