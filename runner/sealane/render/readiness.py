@@ -32,6 +32,8 @@ def verifies(status: LaneStatus) -> Answer:
         return Answer(False, "Does not verify", _tone_of(status), _labels(status, blockers))
     if any(map(status.has, BASELINE_KINDS)):
         return Answer(True, "Verifies", "warn", "as a baseline, with known failures")
+    if status.lane is None:
+        return Answer(True, "Verifies", "warn", "the lane is gone, so nothing of it is checked")
     return Answer(True, "Verifies", "good") if status.run else Answer(True, "Verified when pinned", "pinned")
 
 
@@ -40,8 +42,8 @@ def releases(status: LaneStatus) -> Answer:
     if not blockers:
         if status.has(Kind.DEMONSTRATION):
             return Answer(True, "Can be released", "warn", "on a demonstration, which proves nothing")
-        if status.run:
-            return Answer(True, "Can be released", "good")
+        if status.run or status.lane is None:
+            return Answer(True, "Can be released", verifies(status).tone)
         return Answer(True, "Can be released", "pinned", "if it still gives its pin")
     missing = ["it does not verify"] if _blockers(status, VERIFY) else []
     missing += (_lack(status, problem) for problem in blockers if not VERIFY.blocks(problem.kind))
@@ -57,6 +59,8 @@ def tone(status: LaneStatus) -> str:
 def heading(status: LaneStatus) -> str:
     """The verdict, with what would make a bare pass mislead."""
     verdict = summary.verdict(status)
+    if status.ok and status.lane is None:
+        return "Lane removed"
     if status.ok and _failed_last(status):
         return "Last holdout run failed"
     return f"{verdict}, but not pinned" if status.ok and status.has(Kind.NOT_PINNED) else verdict

@@ -117,3 +117,11 @@ def test_a_guards_message_from_before_a_seal_made_elsewhere_is_not_shown(project
     shutil.move(tmp_path / "runs", project.root / ".sealane/runs")
     then(project)
     assert_nothing_leaks(project)
+
+
+@pytest.mark.parametrize("flags", [(), ("--split", "dev"), ("--sealed",)])
+def test_a_guards_message_from_after_the_seal_is_shown(project, with_key, tmp_path, flags):
+    seal(with_key, tmp_path)
+    project.split([{"id": "a", "input": 1, "gold": 3}])
+    assert with_key("run", *flags).code == 3
+    assert "the oracle derives 2" in Html(rendered(project, "html")["demo.html"]).text
