@@ -117,6 +117,7 @@ def stored_statuses(workspace: Workspace, names: tuple[str, ...] = ()) -> list[L
         if any(status.run for status in current) or not any(lane.run for lane in review.lanes.values()):
             for status in current:
                 status.add_review(review)
+    statuses += () if names else _orphan_holdouts(workspace, REPORT, statuses)
     return [status for status in statuses if status.problems or status.lane]
 
 
