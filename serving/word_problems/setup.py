@@ -1,7 +1,8 @@
 """The typed setup of a linear word problem.
 
 This is all that the two readers share, so it declares types and holds no code.
-`lanes/constraint_oracle/contract.md` says how a text maps to a setup.
+`lanes/constraint_oracle/contract.md` says how a text maps to a setup. A field that is called a quotation holds
+an unbroken stretch of the text, as it is spelt there.
 """
 
 from collections.abc import Mapping
@@ -23,6 +24,36 @@ Family: TypeAlias = Literal[
     "fee_and_rate",
     "perimeter",
     "consecutive_integers",
+    "arithmetic",
+]
+
+Measure: TypeAlias = Literal[
+    "dollar", "cent", "euro", "percent", "degree", "calorie", "knot", "acre",
+    "second", "minute", "hour", "day", "week", "month", "year",
+    "inch", "foot", "yard", "mile", "millimeter", "centimeter", "meter", "kilometer",
+    "ounce", "pound", "ton", "milligram", "gram", "kilogram",
+    "cup", "pint", "quart", "gallon", "milliliter", "liter", "cubic centimeter",
+]  # fmt: skip
+
+AssumptionKind: TypeAlias = Literal[
+    "background",
+    "same_thing",
+    "only_these_kinds",
+    "one_each",
+    "full",
+    "same_prices",
+    "price_of_each",
+    "price_together",
+    "same_seller",
+    "whole_bill",
+    "one_period",
+    "simple_interest",
+    "pure_substance",
+    "amounts_add",
+    "steady_speeds",
+    "same_route",
+    "algebraic_order",
+    "order_of_size",
 ]
 
 
@@ -32,6 +63,7 @@ class Unknown:
     label: str  # the problem's own words for the thing, such as "adult tickets"
     unit: str  # such as "ticket" or "dollar"; empty for a bare number
     domain: Domain
+    phrases: tuple[str, ...] = ()  # quotations: the words that the reader tied to this quantity
 
 
 @dataclass(frozen=True)
@@ -46,7 +78,8 @@ class Linear:
 class Constraint:
     left: Linear
     right: Linear
-    source: str = ""  # the words that state it
+    source: str = ""  # a quotation: the clause or sentence that states it
+    givens: tuple[str, ...] = ()  # quotations: each other clause from which it takes a number
 
 
 @dataclass(frozen=True)
@@ -54,6 +87,7 @@ class Asked:
     value: Linear  # in the unit asked
     label: str  # the problem's own words for it
     unit: str
+    source: str = ""  # a quotation: the clause or sentence that asks it
 
 
 @dataclass(frozen=True)
@@ -65,16 +99,26 @@ class Fact:
 
 
 @dataclass(frozen=True)
+class Assumption:
+    """Something that a reading takes on trust. The contract says what each kind means."""
+
+    kind: AssumptionKind
+    phrases: tuple[str, ...] = ()  # quotations: the words that it is about
+
+
+@dataclass(frozen=True)
 class Setup:
     unknowns: tuple[Unknown, ...]
     constraints: tuple[Constraint, ...]
     asked: tuple[Asked, ...]
     family: Family
     facts: tuple[Fact, ...] = ()
+    assumptions: tuple[Assumption, ...] = ()
 
 
 @dataclass(frozen=True)
 class Unread:
-    """A reader's refusal. The detail names what it could not account for."""
+    """A reader's refusal."""
 
-    detail: str
+    detail: str  # why, as a plain clause for the user
+    words: str = ""  # a quotation: the word, phrase or sentence that stopped the reader
