@@ -5,9 +5,10 @@ from typing import Any
 
 from sealane import verified
 from serving.word_problems.ask import follow_up, request_for
+from serving.word_problems.explanation import explained
 from serving.word_problems.producer import produce
 from serving.word_problems.proof import Attempt
-from serving.word_problems.wording import answer_text, decline
+from serving.word_problems.wording import decline
 
 
 def decide(
@@ -27,8 +28,10 @@ def serve(attempt: Attempt, config: object) -> dict[str, Any]:
     disclosure = verified.disclosure_for_verification(result)
     if not disclosure.is_verified or attempt.answer is None:
         trace = {**attempt.trace, "failed_obligations": list(result.failed_obligations)}
-        return decline(attempt.reason or "unproven", trace)
-    reply = {"answer": attempt.answer, "served": answer_text(attempt.answer), "trace": attempt.trace}
+        return decline(attempt.reason or "unproven", trace, attempt.stop)
+    setups = [setup for setup in (attempt.setup, attempt.independent_setup) if setup is not None]
+    served = explained(attempt.text, setups, attempt.trace["bound_slots"]["unknowns"], attempt.answer)
+    reply = {"answer": attempt.answer, "served": served, "trace": attempt.trace}
     if not verified.verified_serving_enabled(config):
         return reply
     return {**reply, "status": disclosure.state.value, "served": f"[{disclosure.claim}] {reply['served']}"}

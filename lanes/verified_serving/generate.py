@@ -8,6 +8,7 @@ from lanes.constraint_oracle import generate
 from lanes.constraint_oracle.drafts import NAMES, Draft, dollars, unknowns
 
 _TIMES = {2: "twice", 3: "three times", 4: "four times", 5: "5 times"}
+_OPERATIONS = ((" plus ", "+"), (" minus ", "-"), (" times ", "*"), (" divided by ", "/"), ("% of ", "/100*"))
 
 
 def multiples(rng: random.Random) -> Draft:
@@ -135,6 +136,21 @@ def consecutive(rng: random.Random) -> Draft:
     )
 
 
+def arithmetic(rng: random.Random) -> Draft:
+    first, second = rng.randint(2, 99), rng.randint(2, 500)
+    words, signs = rng.choice(_OPERATIONS)
+    value = f"value = {first}{signs}{second}"
+    return Draft(
+        "arithmetic",
+        "",
+        (),
+        f"What is {first}{words}{second}?",
+        unknowns("real", "", "value"),
+        (value,),
+        "value",
+    )
+
+
 BUILDERS = (
     *generate.BUILDERS,
     multiples,
@@ -145,6 +161,7 @@ BUILDERS = (
     fee_and_rate,
     perimeter,
     consecutive,
+    arithmetic,
 )
 
 

@@ -10,8 +10,7 @@ from lanes.verified_serving.replies import LABEL
 from serving import verify
 from serving.word_problems.aligner import reader as aligner
 from serving.word_problems.grammar import reader as grammar
-from serving.word_problems.proof import traced
-from serving.word_problems.reading import Reading, is_too_long, read_within_limits
+from serving.word_problems.reading import is_too_long, read_within_limits, traced
 from serving.word_problems.replay import ReplayError, replay
 
 READERS = {"": grammar, "independent_": aligner}  # those of lane.toml, by the prefix of their keys in a trace
@@ -63,6 +62,6 @@ def traces_replay(split: str, cases: list[Case]) -> Iterator[str]:
 def _unheard(text: str, trace: dict[str, Any]) -> Iterator[str]:
     """Two independent readers are worth nothing unless the serving path really asks both."""
     for prefix, reader in READERS.items():
-        reading = traced(Reading(reader.LINEAGE, read_within_limits(reader.read, text)), prefix)
+        reading = traced(read_within_limits(reader.read, text), prefix)
         if any(trace.get(part) != value for part, value in reading.items()):
             yield f"the trace does not hold the reading that {reader.__name__} gives"

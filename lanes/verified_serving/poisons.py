@@ -20,11 +20,22 @@ class Poison:
     stopped_by: str | None = None  # the one obligation that stops it, if one alone does
 
 
+def _setup(constraints: tuple[str, ...], asked: str) -> dict[str, Any]:
+    animals = {name: {"unit": "animal", "domain": "count"} for name in ("chickens", "cows")}
+    return {"unknowns": animals, "constraints": [*constraints], "asked": [asked]}
+
+
 def _reading(
     lineage: str, constraints: tuple[str, ...] = (_HEADS, _LEGS), asked: str = "chickens"
 ) -> Reading:
-    animals = {name: {"unit": "animal", "domain": "count"} for name in ("chickens", "cows")}
-    return Reading(lineage, from_json({"unknowns": animals, "constraints": [*constraints], "asked": [asked]}))
+    return Reading(lineage, from_json(_setup(constraints, asked)))
+
+
+def _tied(lineage: str, *phrases: str) -> Reading:
+    """The right equations, with these words for the chickens and the cows."""
+    setup = from_json(_setup((_HEADS, _LEGS), "chickens"))
+    tied = (replace(u, phrases=(phrase,)) for u, phrase in zip(setup.unknowns, phrases, strict=True))
+    return Reading(lineage, replace(setup, unknowns=tuple(tied)))
 
 
 def _agreed(*constraints: str) -> Attempt:
@@ -62,6 +73,14 @@ def poisons() -> dict[str, Poison]:
         "another answer under a valid proof": Poison(replace(valid_attempt(), trace=solved_misread.trace)),
         "a wrong read with the right answer": Poison(
             prove(PROBLEM, _reading("one", (_HEADS, "chickens - cows = 2")), right, gold_free=True)
+        ),
+        "one shape, tied to other words": Poison(
+            prove(
+                PROBLEM,
+                _tied("one", "chickens", "cows"),
+                _tied("another", "cows", "chickens"),
+                gold_free=True,
+            )
         ),
         "the same reader twice": Poison(
             prove(PROBLEM, misread, misread, gold_free=True), "requires_independent_readers"

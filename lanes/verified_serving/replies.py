@@ -3,7 +3,9 @@
 from typing import Any
 
 from lanes.constraint_oracle.setups import Case, reader_fault, reading_problem
+from serving.word_problems.audit import find
 from serving.word_problems.replay import ReplayError, replay
+from serving.word_problems.wording import as_plain_text
 
 LABEL = "[verified]"
 
@@ -19,7 +21,7 @@ def reply_is_proved(case: Case, reply: dict[str, Any]) -> str | None:
     return (
         reading_problem(case, reply, "setup")
         or reading_problem(case, reply, "independent_setup")
-        or (_proof_problem(case, reply) if answered else None)
+        or (_proof_problem(case, reply) or _hidden_reading(reply) if answered else None)
     )
 
 
@@ -34,3 +36,20 @@ def _proof_problem(case: Case, reply: dict[str, Any]) -> str | None:
     if isinstance(case["input"], str) and trace["source"] != case["input"]:
         return "the trace proves another problem"
     return None
+
+
+def _hidden_reading(reply: dict[str, Any]) -> str | None:
+    """What the served text leaves out of the answer, the primary reading and both readings' assumptions."""
+    words, independent = (reply["trace"].get(key) for key in ("words", "independent_words"))
+    if words is None or independent is None:
+        return "the trace does not hold the words of both readings"
+    groups = [
+        reply["answer"],
+        *words["unknowns"].values(),
+        *words["constraints"],
+        *([asked["label"], asked["source"]] for asked in words["asked"]),
+        *(assumption["phrases"] for assumption in words["assumptions"] + independent["assumptions"]),
+    ]
+    served = reply.get("served") or ""
+    hidden = [part for group in groups for part in group if not find(as_plain_text(part), served)]
+    return f"the served text does not show {hidden[0]!r}" if hidden else None

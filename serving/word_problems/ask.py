@@ -12,7 +12,7 @@ from typing import Any
 from serving.word_problems.producer import produce
 from serving.word_problems.proof import Attempt, digest
 from serving.word_problems.questions import NUMBER, Question, candidate_questions
-from serving.word_problems.setup import Setup
+from serving.word_problems.setup import Setup, Unread
 from serving.word_problems.solver import Unsolved, solve
 
 HANDLE_FORMAT = 1
@@ -58,7 +58,8 @@ def follow_up(message: Mapping[str, Any]) -> Attempt:
         return Attempt(None, "invalid_handle", {})
     reply = message["reply"]
     if isinstance(reply, bool) or not isinstance(reply, str | int | float) or not str(reply).strip():
-        return Attempt(None, "not_understood", {"unread": "the reply is no number and no sentence"})
+        stop = Unread("the reply is no number and no sentence")
+        return Attempt(None, "not_understood", {"unread": stop.detail}, stop=stop)
     return _complete(request, str(reply))
 
 
@@ -76,7 +77,8 @@ def _complete(request: Request, reply: str) -> Attempt:
     attempt = produce(text, source)
     if attempt.setup is not None and len(attempt.setup.asked) != len(request.setup.asked):
         # A reply supplies a fact. One that asks something more is a new problem.
-        return replace(attempt, proof=None, reason="not_understood", trace={"read_as": text})
+        stop = Unread("a reply may give a fact, and may not ask for more", reply)
+        return replace(attempt, proof=None, reason="not_understood", trace={"read_as": text}, stop=stop)
     return attempt
 
 

@@ -1,7 +1,7 @@
 """Checks that a reading quotes its text as the contract requires. The readers do not use this."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from serving.word_problems.setup import Setup, Unread
 from serving.word_problems.solver import Solution, solve
@@ -30,6 +30,12 @@ def sentence_spans(text: str) -> list[Span]:
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
+def unquoted_sentences(text: str, quotations: Sequence[str]) -> list[str]:
+    quoted = [span for quotation in quotations for span in find(quotation, text)]
+    spans = sentence_spans(text)
+    return [text[start:end] for start, end in spans if not any(a < end and start < b for a, b in quoted)]
+
+
 def phrases(setup: Setup) -> list[str]:
     """The quotations in which a word that the reader does not know may stand."""
     named = [phrase for unknown in setup.unknowns for phrase in unknown.phrases]
@@ -53,10 +59,9 @@ def faults(text: str, setup: Setup) -> Iterator[Unread]:
 
 def _unused_figures(text: str, setup: Setup) -> Iterator[Unread]:
     trusted = [phrase for assumption in setup.assumptions for phrase in assumption.phrases]
-    quoted = [span for quotation in (*sources(setup), *trusted) for span in find(quotation, text)]
-    for start, end in sentence_spans(text):
-        if re.search(r"\d", text[start:end]) and not any(a < end and start < b for a, b in quoted):
-            yield Unread("its number has no bearing on the answer", text[start:end])
+    for sentence in unquoted_sentences(text, [*sources(setup), *trusted]):
+        if re.search(r"\d", sentence):
+            yield Unread("its number has no bearing on the answer", sentence)
 
 
 def _idle_unknowns(setup: Setup) -> Iterator[Unread]:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, get_args
 
@@ -57,6 +58,25 @@ def to_json(setup: Setup) -> dict[str, Any]:
         "constraints": [constraint_text(constraint) for constraint in setup.constraints],
         "asked": [linear_text(asked.value) for asked in setup.asked],
     }
+
+
+def words_to_json(setup: Setup) -> dict[str, Any]:
+    """The words that the setup rests on, in the order of `to_json`."""
+    return {
+        "unknowns": {unknown.name: list(unknown.phrases) for unknown in setup.unknowns},
+        "constraints": [[constraint.source, *constraint.givens] for constraint in setup.constraints],
+        "asked": [{"label": a.label, "unit": a.unit, "source": a.source} for a in setup.asked],
+        "assumptions": [{"kind": a.kind, "phrases": list(a.phrases)} for a in setup.assumptions],
+    }
+
+
+def with_words(setup: Setup, words: Mapping[str, Any]) -> Setup:
+    """The setup with those parts of `words_to_json` that convergence compares."""
+    return replace(
+        setup,
+        unknowns=tuple(replace(u, phrases=tuple(words["unknowns"][u.name])) for u in setup.unknowns),
+        asked=tuple(replace(a, **said) for a, said in zip(setup.asked, words["asked"], strict=True)),
+    )
 
 
 def from_json(data: object, family: Family = "number_relations") -> Setup:

@@ -3,13 +3,15 @@
 import hashlib
 import json
 from dataclasses import asdict, dataclass
+from fractions import Fraction
 from typing import Any
 
 from sealane.verified import VerificationProof
-from serving.word_problems.linear import evaluate
-from serving.word_problems.notation import number_text, to_json
-from serving.word_problems.reading import Reading, cited_facts
-from serving.word_problems.setup import Setup, Unread
+from serving.word_problems.convergence import differences
+from serving.word_problems.linear import difference, evaluate
+from serving.word_problems.notation import number_text
+from serving.word_problems.reading import Reading, traced
+from serving.word_problems.setup import Constraint, Setup, Unread
 from serving.word_problems.signature import TooComplexError, signature
 from serving.word_problems.solver import Solution, Unsolved, solve
 
@@ -27,6 +29,14 @@ class Attempt:
     reason: str | None  # why there is no answer
     trace: dict[str, Any]
     setup: Setup | None = None  # the primary reading
+    independent_setup: Setup | None = None
+    stop: Unread | None = None  # where in the text it stopped, and why
+
+    @property
+    def text(self) -> str:
+        """The text that the readers read. A follow-up's is the problem together with the reply."""
+        source = self.trace["source"]
+        return str(source["read_as"] if isinstance(source, dict) else source)
 
     @property
     def answer(self) -> list[str] | None:
@@ -41,15 +51,18 @@ def digest(value: object) -> str:
 
 def prove(source: object, primary: Reading, independent: Reading, *, gold_free: bool) -> Attempt:
     """`source` is everything that the user said, as JSON."""
-    trace = {"format": TRACE_FORMAT, **traced(primary, ""), **traced(independent, "independent_")}
+    trace = {"format": TRACE_FORMAT, **traced(primary.result), **traced(independent.result, "independent_")}
     if primary.setup is None or independent.setup is None:
-        return Attempt(None, "not_understood", trace, primary.setup)
+        stops = [read.result for read in (primary, independent) if isinstance(read.result, Unread)]
+        # The fewer the words, the more they tell the user.
+        narrowest = min(stops, key=lambda unread: (not unread.words, len(unread.words.split())))
+        return Attempt(None, "not_understood", trace, primary.setup, stop=narrowest)
 
     reads = _read_digest(primary.setup), _read_digest(independent.setup)
     outcome = _agreed_solution(primary.setup, independent.setup, reads)
-    reason, work = None, {}
+    reason, stop, work = None, None, {}
     if isinstance(outcome, Unsolved):
-        reason = outcome.reason
+        reason, stop = outcome.reason, outcome.stop
     else:
         work = _work(primary.setup, outcome)
     work_digests = {part: digest(shown) for part, shown in work.items()}
@@ -68,16 +81,7 @@ def prove(source: object, primary: Reading, independent: Reading, *, gold_free: 
         gold_free=gold_free,
     )
     trace |= {"source": source, **work, "proof": asdict(proof)}
-    return Attempt(proof, reason, trace, primary.setup)
-
-
-def traced(reading: Reading, prefix: str) -> dict[str, Any]:
-    """What a trace records of one reading."""
-    result = reading.result
-    if isinstance(result, Unread):
-        return {f"{prefix}unread": result.detail}
-    shown = {"family": result.family, "setup": to_json(result), "facts": cited_facts(result)}
-    return {prefix + key: value for key, value in shown.items()}
+    return Attempt(proof, reason, trace, primary.setup, independent.setup, stop)
 
 
 def _read_digest(setup: Setup) -> str | None:
@@ -91,20 +95,38 @@ def _agreed_solution(
     primary: Setup, independent: Setup, reads: tuple[str | None, str | None]
 ) -> Solution | Unsolved:
     if None in reads:
-        return Unsolved("not_understood")
+        return Unsolved("not_understood", stop=Unread("it has too many quantities to compare two readings"))
     # A signature drops the domain of a substituted unknown, so each setup must solve in its own right.
     first, second = solve(primary), solve(independent)
     if reads[0] != reads[1] or _gist(first) != _gist(second):
-        return Unsolved("readers_disagree")
+        return Unsolved("readers_disagree", stop=_first_difference(primary, independent))
     if isinstance(first, Unsolved) or isinstance(second, Unsolved):
         return first
     if not (_satisfies(primary, first) and _satisfies(independent, second)):
         return Unsolved("inconsistent")
+    if mismatch := next(differences(primary, first.values, independent, second.values), None):
+        return Unsolved("readers_disagree", stop=mismatch)
     # "How many more hens than goats" presumes that there are more. A negative answer says otherwise.
     unsigned = all(unknown.domain in ("count", "amount") for unknown in primary.unknowns)
     if unsigned and any(number.startswith("-") for number in first.answer):
-        return Unsolved("negative_quantity")
+        return Unsolved("negative_quantity", stop=Unread("it would be below zero", primary.asked[0].source))
     return first
+
+
+def _first_difference(primary: Setup, independent: Setup) -> Unread:
+    """The first fact whose numbers the other reading has in no fact, or else the question."""
+    for ours, theirs in ((primary, independent), (independent, primary)):
+        shapes = [_shape(constraint) for constraint in theirs.constraints]
+        for constraint in ours.constraints:
+            if _shape(constraint) not in shapes:
+                return Unread("my two readings of it differ", constraint.source)
+    return Unread("my two readings answer it differently", primary.asked[0].source)
+
+
+def _shape(constraint: Constraint) -> list[Fraction]:
+    row = difference(constraint)
+    sizes = sorted(abs(number) for number in (*row.terms.values(), row.constant) if number)
+    return [size / sizes[0] for size in sizes]
 
 
 def _gist(outcome: Solution | Unsolved) -> object:

@@ -20,7 +20,7 @@ class Question:
 
 
 def candidate_questions(problem: str, setup: Setup) -> Iterator[Question]:
-    labels = [_as_written(unknown.label, problem) for unknown in setup.unknowns]
+    labels = [_as_written(unknown.label.removeprefix("number of "), problem) for unknown in setup.unknowns]
     if len(labels) > 1:
         yield from _about_the_whole(setup, labels)
     # To ask for the very thing that was asked would be no help.

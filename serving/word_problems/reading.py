@@ -1,10 +1,12 @@
-"""One reader's reading of an input, within the limits that both lanes set."""
+"""One reader's reading of an input, within the limits and the audit that both lanes set."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
-from serving.word_problems.notation import number_text
+from serving.word_problems import audit
+from serving.word_problems.notation import number_text, to_json, words_to_json
 from serving.word_problems.setup import Setup, Unread
 
 MAX_TEXT_LENGTH = 1200
@@ -32,13 +34,24 @@ def read_within_limits(read: Callable[[str], Setup | Unread], text: object) -> S
         return Unread("the input is not text")
     if is_too_long(text):
         return Unread(f"the text has more than {MAX_TEXT_LENGTH} characters")
-    if _ENDLESS_NUMBER.search(text):
-        return Unread("a number has more than 40 characters")
+    if endless := _ENDLESS_NUMBER.search(text):
+        return Unread("a number has more than 40 characters", endless[0])
     try:
-        return read(text)
+        result = read(text)
+        return result if isinstance(result, Unread) else next(audit.faults(text, result), result)
     except Exception as error:  # Rules meet text that nobody foresaw, and the user is owed a decline.
         return Unread(f"{READER_FAULT}: {type(error).__name__}")
 
 
-def cited_facts(setup: Setup) -> dict[str, str]:
-    return {fact.name: number_text(fact.value) for fact in setup.facts}
+def traced(result: Setup | Unread, prefix: str = "") -> dict[str, Any]:
+    """What a trace records of one reading."""
+    if isinstance(result, Unread):
+        return {f"{prefix}unread": result.detail, f"{prefix}stopped_at": result.words}
+    facts = {fact.name: number_text(fact.value) for fact in result.facts}
+    shown = {
+        "family": result.family,
+        "setup": to_json(result),
+        "facts": facts,
+        "words": words_to_json(result),
+    }
+    return {prefix + key: value for key, value in shown.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from serving.word_problems.notation import from_json
+from serving.word_problems.notation import from_json, with_words
 from serving.word_problems.proof import TRACE_FORMAT, digest, prove
 from serving.word_problems.reading import Reading
 
@@ -26,7 +26,7 @@ def replay(trace: Mapping[str, Any]) -> dict[str, Any]:
         ).trace
     except KeyError as error:
         raise ReplayError(f"the trace has no {error}: only a trace with a proof replays") from error
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, AttributeError) as error:
         raise ReplayError(f"the trace cannot be replayed: {error}") from error
     parts = ("derivation", "bound_slots", "back_substitution", "proof")
     if differing := [part for part in parts if digest(trace.get(part)) != digest(fresh.get(part))]:
@@ -35,4 +35,7 @@ def replay(trace: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _reading(trace: Mapping[str, Any], prefix: str, lineage: str) -> Reading:
-    return Reading(lineage, from_json(trace[f"{prefix}setup"]))
+    setup = from_json(trace[f"{prefix}setup"])
+    # A trace from the first release holds no words.
+    has_words = "words" in trace or "independent_words" in trace
+    return Reading(lineage, with_words(setup, trace[f"{prefix}words"]) if has_words else setup)

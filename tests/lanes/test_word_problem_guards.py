@@ -68,6 +68,8 @@ def test_a_right_answer_from_a_wrong_reading_is_wrong():
         (lambda reply: reply["trace"].update(independent_setup=SAME_ANSWER), "wrong reading"),
         (lambda reply: reply["trace"].update(derivation=[]), "does not replay"),
         (lambda reply: reply.update(trace=verify.decide(f"{PROBLEM} ")["trace"]), "another problem"),
+        (lambda reply: reply.update(served=reply["served"].splitlines()[0]), "does not show"),
+        (lambda reply: [reply["trace"].pop(key) for key in ("words", "independent_words")], "the words"),
     ],
 )
 def test_the_check_catches_an_unproved_reply(edit, message):
@@ -102,6 +104,11 @@ def test_a_contract_that_forgets_an_obligation_serves_its_poison(monkeypatch, ob
     expected = [f"served: {name}" for name, poison in poisons().items() if poison.stopped_by == obligation]
     assert expected
     assert problems(guards.no_poison_is_served) == expected
+
+
+def test_a_proof_that_ignores_the_words_serves_its_poison(monkeypatch):
+    monkeypatch.setattr(proof, "differences", lambda *readings: iter(()))
+    assert problems(guards.no_poison_is_served) == ["served: one shape, tied to other words"]
 
 
 def test_a_poison_that_something_else_stops_is_caught(monkeypatch):

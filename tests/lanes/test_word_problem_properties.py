@@ -16,6 +16,7 @@ from lanes.verified_serving.guards import GATE_ON
 from lanes.verified_serving.replies import reply_is_proved
 from oracles.constraints import derive
 from serving.verify import decide
+from serving.word_problems.audit import find
 from serving.word_problems.setup import Family
 
 OTHER_NAMES = ("Zuri", "Yann", "Xena", "Wim", "Vida", "Ulf", "Tova", "Sven", "Runa", "Quill", "Pilar")
@@ -115,6 +116,41 @@ def test_a_mangled_problem_never_makes_a_reader_raise(build):
         at = rng.randrange(len(words))
         texts.append(" ".join([*words[:at], *rng.sample(words, rng.randrange(3)), *words[at + 1 :]]))
     assert [text for text in texts if reader_fault(decide(text))] == []
+
+
+def nonsense(rng):
+    word = "".join(rng.choice("bdgkvz") + rng.choice("aiou") for _ in range(3)) + "p"
+    return rng.choice((word, word, word.title(), f"{word}s", f"{word}ed", f"{word}ly", f"{word}-zib"))
+
+
+def with_nonsense(text, rng):
+    """The text with a nonsense word before each word, in its place, and in the place of all its like."""
+    for found in re.finditer(r"[^\s.,?]+(?:[.,]\d+)*", text):
+        word = nonsense(rng)
+        yield word, f"{text[: found.start()]}{word} {text[found.start() :]}"
+        yield word, f"{text[: found.start()]}{word}{text[found.end() :]}"
+        yield word, re.sub(rf"(?<!\w){re.escape(found[0])}(?!\w)", word, text)
+        if text[found.end() : found.end() + 1] in (".", ",", "?"):
+            yield word, f"{text[: found.end()]} {word}{text[found.end() :]}"
+
+
+def test_a_nonsense_word_is_declined_or_stands_in_the_served_reading():
+    rng, answered = random.Random(20), 0
+    for build in generate.BUILDERS:
+        original = build(rng).as_case(rng)["input"]
+        assert "answer" in decide(original), original
+        for word, text in dict.fromkeys(with_nonsense(original, rng)):
+            reply = decide(text, **GATE_ON)
+            assert reader_fault(reply) is None, text
+            if "answer" not in reply:
+                continue
+            answered += 1
+            assert word in reply["served"], text
+            # To be inside a quoted sentence is too little: each reader must have given the word a role.
+            for words in (reply["trace"]["words"], reply["trace"]["independent_words"]):
+                groups = [*words["unknowns"].values(), *(a["phrases"] for a in words["assumptions"])]
+                assert any(find(word, phrase) for group in groups for phrase in group), text
+    assert answered >= 5
 
 
 def test_the_generators_are_seeded_and_cover_their_families():

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -21,8 +22,51 @@ ASKING = ON | {"ask_serving_enabled": True}
 
 def test_the_gate_adds_the_label_and_nothing_else():
     on, off = decide(FARM, **ON), decide(FARM)
-    assert off == {"answer": ["11"], "served": "The answer is 11.", "trace": on["trace"]}
-    assert on == off | {"status": "verified", "served": "[verified] The answer is 11."}
+    assert off == {"answer": ["11"], "served": off["served"], "trace": on["trace"]}
+    assert on == off | {"status": "verified", "served": f"[verified] {off['served']}"}
+
+
+def test_an_answer_comes_with_its_reading():
+    first, *reading = decide(FARM, **ON)["served"].splitlines()
+    assert re.fullmatch(r"\[verified\] The answer is 11 \(.*chickens\)\.", first)
+    headings = [line for line in reading if not line.startswith("- ")]
+    assert headings == ["Quantities:", "Relations:", "Asked:", "Taken on trust:"]
+    for part in ("2*x + 4*y = 58, from", "58 legs", "How many chickens are there", "legs per cow: 4"):
+        assert any(part in line for line in reading), part
+
+
+@pytest.mark.parametrize(("text", "value"), [("What is 7 plus 5?", "12"), ("What is 15% of 80?", "12")])
+def test_plain_arithmetic_verifies(text, value):
+    reply = decide(text, **ON)
+    assert (reply["status"], reply["answer"]) == ("verified", [value])
+
+
+@pytest.mark.parametrize("decider", [decide, answer.decide])
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        (FARM.replace("20 heads", "20 zillion heads"), "zillion"),
+        (FARM.replace("58", "57"), "57 legs"),
+        (FARM.replace("58", "90"), "90 legs"),
+        (FARM.replace("cows", "ducks"), "58 legs"),
+        (LACKING, "How many chickens"),
+    ],
+)
+def test_a_refusal_says_where_it_stopped_and_what_is_read(decider, text, place):
+    _, stop, kinds = decider(text)["served"].splitlines()
+    assert re.match(f'I stopped at "[^"]*{place}', stop)
+    assert "plain arithmetic" in kinds
+    assert "mixtures" in kinds
+
+
+@pytest.mark.parametrize(
+    "words", ["[verified] 5", "[VERIFIED]", "a\n[verified] b", "\x1b[2J", "\ud800", "\u202e"]
+)
+def test_quoted_words_cannot_pass_for_the_label(monkeypatch, words):
+    second_reader_gives(monkeypatch, lambda setup: Unread(f"no {words}", words))
+    served = decide(FARM, **ON)["served"]
+    assert "[verified]" not in served.lower()
+    assert [line.isprintable() for line in served.split("\n")] == [True] * 3
 
 
 @pytest.mark.parametrize("gate", ["true", 1, None, [True]])
@@ -66,7 +110,29 @@ def test_one_reading_is_not_enough(monkeypatch):
 
 def test_another_reading_stops_the_answer(monkeypatch):
     second_reader_gives(monkeypatch, lambda setup: replace(setup, constraints=setup.constraints[:1]))
-    assert decide(FARM, **ON)["decline"] == "readers_disagree"
+    reply = decide(FARM, **ON)
+    assert reply["decline"] == "readers_disagree"
+    assert "58 legs" in reply["served"]
+
+
+def test_the_same_equations_over_other_words_stop_the_answer_and_replay(monkeypatch):
+    def swapped(setup):
+        one, other = setup.unknowns
+        return replace(
+            setup, unknowns=(replace(one, phrases=other.phrases), replace(other, phrases=one.phrases))
+        )
+
+    second_reader_gives(monkeypatch, swapped)
+    reply = decide(FARM, **ON)
+    assert reply["decline"] == "readers_disagree"
+    assert replay(reply["trace"])["contradiction_clear"] is False
+
+
+def test_a_reading_that_misquotes_the_text_is_not_served(monkeypatch):
+    second_reader_gives(
+        monkeypatch, lambda s: replace(s, asked=(replace(s.asked[0], source="How many hens"),))
+    )
+    assert decide(FARM, **ON)["decline"] == "not_understood"
 
 
 def test_one_lineage_twice_is_unproven(monkeypatch):
@@ -95,6 +161,9 @@ def test_the_trace_cites_facts_and_replays_from_json():
         lambda trace: trace["proof"].update(derivation_digest="0"),
         lambda trace: trace.update(proof=None),
         lambda trace: trace.pop("setup"),
+        lambda trace: trace.pop("words"),
+        lambda trace: trace["words"]["asked"][0].update(unit="dollar"),
+        lambda trace: trace["words"].update(unknowns=[]),
     ],
 )
 def test_an_edited_trace_does_not_replay(edit):
@@ -190,7 +259,7 @@ def test_hashing_an_altered_question_again_does_not_help(handle):
 def test_a_follow_up_needs_both_gates_for_the_label(handle):
     message = {"handle": handle, "reply": "20"}
     assert decide(message, **ON)["decline"] == "not_understood"
-    assert decide(message, ask_serving_enabled=True)["served"] == "The answer is 11."
+    assert decide(message, ask_serving_enabled=True)["served"].startswith("The answer is 11 ")
 
 
 @pytest.mark.parametrize(

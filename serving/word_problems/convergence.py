@@ -1,0 +1,67 @@
+"""Convergence on words: whether two readings tie the same words to each quantity.
+
+The rules are those of lanes/verified_serving/contract.md. The readers do not use this.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import NamedTuple, get_args
+
+from serving.word_problems.setup import Measure, Setup, Unknown, Unread
+
+_FUNCTION_WORDS = "a an the of for at in on with by to from and per each that is his her its their s"
+_ORDER_AND_SIZE = """one other another first second third fourth last larger largest smaller smallest
+    greater greatest lesser least longer longest shorter shortest older oldest younger youngest"""
+_SILENT = frozenset(f"{_FUNCTION_WORDS} {_ORDER_AND_SIZE}".split())
+_IRREGULAR = {"children": "child", "people": "person", "geese": "goose", "mice": "mouse", "feet": "foot"}
+
+
+class _Tied(NamedTuple):
+    unknown: Unknown
+    value: Fraction
+    telling: frozenset[str]
+
+
+def measure(unit: str) -> str:
+    """The unit if it is a measure or a ratio of two, and otherwise nothing."""
+    return unit if set(unit.split(" per ")) <= set(get_args(Measure)) else ""
+
+
+def differences(
+    first: Setup, first_values: Mapping[str, Fraction], second: Setup, second_values: Mapping[str, Fraction]
+) -> Iterator[Unread]:
+    """Each place where two solved readings of one shape differ in their words."""
+    ours, theirs = _tied(first, first_values), _tied(second, second_values)
+    for these, those in ((ours, theirs), (theirs, ours)):
+        for tied in these:
+            if not _has_its_like(tied, those):
+                detail = f'my two readings differ on what "{tied.unknown.label}" stands for'
+                yield Unread(detail, next(iter(tied.unknown.phrases), first.asked[0].source))
+    for one, other in zip(first.asked, second.asked, strict=True):
+        if measure(one.unit) != measure(other.unit):
+            yield Unread("my two readings give the answer different units", one.source)
+
+
+def _has_its_like(tied: _Tied, others: list[_Tied]) -> bool:
+    words = tied.telling
+    if paired := [other.telling for other in others if other.value == tied.value]:
+        return any(bool(words) == bool(like) and (words <= like or like <= words) for like in paired)
+    return not words or all(other.telling != words for other in others)
+
+
+def _tied(setup: Setup, values: Mapping[str, Fraction]) -> list[_Tied]:
+    words = [_words(" ".join(unknown.phrases)) for unknown in setup.unknowns]
+    common = frozenset.intersection(*words) if words else frozenset()
+    return [_Tied(u, values[u.name], own - common) for u, own in zip(setup.unknowns, words, strict=True)]
+
+
+def _words(phrase: str) -> frozenset[str]:
+    found = re.findall(r"\d+(?:[.,]\d+)*|[^\W\d]+", phrase.lower())
+    return frozenset(_stem(word) for word in found if word not in _SILENT)
+
+
+def _stem(word: str) -> str:
+    """One spelling for a word's singular and its plural. It need not be a word itself."""
+    word = re.sub("men$", "man", _IRREGULAR.get(word, word))
+    return re.sub("(?<=..)(?:ies|ie|y|ves|ve|fe|f|s*es|s*e|s+)$", "", word)
