@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 
 _ACRONYM = re.compile("[^aeiouy]{2}s")
@@ -80,7 +81,7 @@ def _facts() -> dict[str, tuple[str, Fraction]]:
 
 
 def _sets() -> dict[str, frozenset[str]]:
-    members = [(heading[0], word) for heading, word in _under_headings("sets")]
+    members = [(heading[0], word) for name in ("sets", "nouns") for heading, word in _under_headings(name)]
     return {name: frozenset(word for its, word in members if its == name) for name in dict(members)}
 
 
@@ -119,3 +120,27 @@ def covering_nouns(stem: str) -> set[str]:
     """The nouns that can count this thing together with others, such as "coin" for "dime"."""
     tags = [*CLASSES.get(stem, ()), *FACTS.get(stem, ())[:1]]
     return {noun for key in (stem, *(f"@{tag}" for tag in tags)) for noun in COVERS.get(key, ())}
+
+
+def any_of(name: str) -> str:
+    """A cue pattern for any word of a named set, in either number."""
+    return f"({'|'.join(f'{word}|{word}s|~{word}' for word in sorted(SETS[name]))})"
+
+
+@cache
+def _vocabulary() -> frozenset[str]:
+    glossaries = (path.stem for path in _DATA.glob("glossary_*.txt"))
+    entries = [entry for name in glossaries for entry in _under_headings(name)]
+    words = {form for _, entry in entries for form in entry.split("/")}
+    words |= {
+        form for heading, verb in entries if "verb" in heading for form in _inflections(verb.split("/")[0])
+    }
+    words |= {word for spelling in SPELLINGS.values() for word in spelling}
+    return frozenset(words).union(
+        CLASSES, VERBS, DEEDS, SCENERY, UNITS, FACTS, COVERS, *COVERS.values(), *SETS.values()
+    )
+
+
+def is_listed(word: str) -> bool:
+    """Whether any list gives the word a role. A first name is no such word, since a reading must quote it."""
+    return word in _vocabulary() or singular(word) in _vocabulary()

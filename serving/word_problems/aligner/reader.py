@@ -2,67 +2,68 @@
 
 from collections.abc import Callable, Sequence
 
+from serving.word_problems.aligner import accounting, arithmetic
 from serving.word_problems.aligner.counting import frame as counting
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.pitfalls import require_no_pitfall
 from serving.word_problems.aligner.rewriting import joined
-from serving.word_problems.aligner.statements import ages, digits, isosceles, numbers, pairs, parts, rectangle
-from serving.word_problems.aligner.stories import (
-    current,
-    deposit,
-    fees,
-    interest,
-    mixture,
-    motion,
-    tariffs,
-)
+from serving.word_problems.aligner.statements import ages, numbers, parts, rectangle
+from serving.word_problems.aligner.stories import current, deposit, fees, interest, mixture
 from serving.word_problems.aligner.tagging import sentences_of
 from serving.word_problems.aligner.tokens import Decline, Misfit, require
 from serving.word_problems.setup import Family, Setup, Unread
 
-LINEAGE = "quantity-aligner/1"
-_LONGEST_TEXT = 1200
+LINEAGE = "quantity-aligner/2"
 
+_LONGEST_TEXT = 1200
 _Frame = Callable[[Sequence[Span], Span, Ledger], Family]
+
 # The frames with the most telling cues come first, so the first complaint is the most useful one.
 _FRAMES: tuple[tuple[str, _Frame], ...] = (
     (ages.CUE, ages.read),
-    (pairs.CUE, pairs.read),
     (rectangle.CUE, rectangle.read),
-    (isosceles.CUE, isosceles.read),
     (parts.CUE, parts.read),
-    (digits.CUE, digits.read),
     (numbers.CUE, numbers.read),
     (current.CUE, current.read),
     (deposit.CUE, deposit.read),
     (interest.CUE, interest.read),
     (mixture.CUE, mixture.read),
-    (motion.CUE, motion.read),
-    (tariffs.CUE, tariffs.read),
     (fees.CUE, fees.read),
     (counting.CUE, counting.read),
 )
+
+
+def _aligned(text: str) -> Setup:
+    sentences = sentences_of(text)
+    whole = joined(sentences)
+    complaints = []
+    for cue, frame in _FRAMES:
+        if whole.find(cue):
+            ledger = Ledger(text, sentences)
+            try:
+                family = frame(sentences, whole, ledger)
+                ledger.require_complete()
+                accounting.balance(sentences, whole, ledger)
+                return ledger.setup(family)
+            except Misfit:
+                continue
+            except Decline as refusal:
+                complaints.append(refusal)
+    refusal = complaints[0] if complaints else Decline("this fits no kind of problem that is read")
+    if refusal.words or not sentences:
+        raise refusal
+    # A complaint about the text as a whole points at its question.
+    question = next((sentence for sentence in sentences if sentence.tagged("wh")), sentences[-1])
+    raise Ledger(text, sentences).refusal(question, refusal.detail)
 
 
 def read(text: str) -> Setup | Unread:
     try:
         require(isinstance(text, str), "the input is not text")
         require(len(text) <= _LONGEST_TEXT, f"the text has more than {_LONGEST_TEXT} characters")
-        sentences = sentences_of(text)
     except Decline as refusal:
-        return Unread(str(refusal))
-    whole = joined(sentences)
-    complaints = []
-    for cue, frame in _FRAMES:
-        if whole.find(cue):
-            ledger = Ledger(text)
-            try:
-                family = frame(sentences, whole, ledger)
-                require_no_pitfall(family, sentences, whole, ledger)
-                return ledger.setup(family)
-            except Misfit:
-                continue
-            except Decline as refusal:
-                complaints.append(str(refusal))
-    return Unread(complaints[0] if complaints else "the quantities fit no known kind of problem")
+        return Unread(refusal.detail)
+    try:
+        return arithmetic.read(text) or _aligned(text)
+    except Decline as refusal:
+        return Unread(refusal.detail, refusal.words or " ".join(text.split()))

@@ -13,7 +13,11 @@ ANY, END = "any token", "no token"  # a key that every token has, and the key of
 
 
 class Decline(Exception):
-    """A rule met something that it cannot account for."""
+    """A rule met something that it cannot account for. `words` quotes it."""
+
+    def __init__(self, detail: str, words: str = "") -> None:
+        super().__init__(detail)
+        self.detail, self.words = detail, words
 
 
 class Misfit(Decline):

@@ -1,36 +1,18 @@
 """The kinds of thing in a story of counting, and the nouns that count them together."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import dropwhile
 
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.lexicon import COVERS, SETS, covering_nouns
-from serving.word_problems.aligner.stories.kinds import ANY_THINGS, Kind, Kinds
-from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.lexicon import COVERS, SETS, covering_nouns, singular
+from serving.word_problems.aligner.names import Names, Thing, names_in, stems
 from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
+from serving.word_problems.setup import Domain
 
 NAME = "(@label|@role)+"
-
-
-def names_in(span: Span) -> list[Span]:
-    """The runs of words that name something. A plural ends a run, and so does a possessive."""
-    names: list[Span] = []
-    run: list[Token] = []
-    for token in span:
-        is_word = "label" in token.tags or "role" in token.tags
-        if not (is_word or run):
-            continue
-        goes_on = "plural" not in token and token.among("place", "capital_sum", "entry", "sum")
-        if (
-            run
-            and (not is_word or ("plural" in run[-1] and "capital" not in run[-1] and not goes_on))
-            and "adjective" not in token
-        ):
-            names.append(Span(run))
-            run = []
-        if is_word:
-            run.append(token)
-    return [*names, Span(run)] if run else names
+ANY_THINGS = frozenset({"item", "thing", "unit", "piece", "prize", "gift", "souvenir", "product"})
 
 
 def name_after(story: Story, quantity: Token) -> Span:
@@ -38,13 +20,18 @@ def name_after(story: Story, quantity: Token) -> Span:
     return names_in(hit["name"])[0] if hit else Span()
 
 
-class Cast(Kinds):
-    """Kinds whose mentions are settled once, name by name."""
+@dataclass(eq=False)
+class Kind(Thing):
+    label: str = ""
+
+
+class Cast:
+    """The kinds, and their mentions. `shared` holds the words that apply to every kind, such as "ticket"."""
 
     def __init__(self, story: Story, kinds: Sequence[Kind], shared: Iterable[str]) -> None:
         self.story = story
         self.shared = set(shared)
-        self.aliases = set()
+        self.aliases: set[Token] = set()  # words that stand for every kind, but only where they are
         self.are_given = False  # whether the kinds are known by common knowledge, and so take no description
         self.names = [name for sentence in story.sentences for name in names_in(sentence)]
         words = [word for kind in kinds for word in kind.words]
@@ -54,8 +41,9 @@ class Cast(Kinds):
             # In "checking and savings accounts", the last noun belongs to both.
             a, b, head = (self._meanings.get(hit[part][0].stem) for part in ("a", "b", "head"))
             self.shared |= stems(hit["head"]) if a and b and a is not b and not head else set()
-        self._mentions = {kind.rate: kind for kind in kinds if kind.rate}
-        self._find_mentions()
+        self._mentions = {rate: kind for kind in kinds for rate in kind.figures}
+        said = story.whole.tagged("act", "label", "role")
+        self._mentions |= {word: self._meanings[word.stem] for word in said if word.stem in self._meanings}
         self.all = self.mentioned(story.whole)
         require(len(self.all) == len(kinds) > 1, "two kinds of thing cannot be told apart")
         self._own_covers = [self._covers_of(kind) for kind in self.all]
@@ -66,17 +54,62 @@ class Cast(Kinds):
         self.are_people = are_sorted_people or all(map(self._is_person, self.all))
         self.covers = self._common_covers()
 
-    def _find_mentions(self) -> None:
-        words = self.story.whole.tagged("act")
-        for name in self.names:
-            head = name[-1]
-            # In "the dog park" or "the senior class", no dog and no senior is mentioned.
-            is_venue = head.among("place", "person") and "plural" not in head and "role" not in name[0]
-            if is_venue and head.stem not in self._meanings and head.stem not in self.shared:
-                self.aliases.update(token for token in name if token.stem in self._meanings)
-            else:
-                words += name
-        self._mentions |= {word: self._meanings[word.stem] for word in words if word.stem in self._meanings}
+    def mentioned(self, tokens: Iterable[Token]) -> list[Kind]:
+        return list(dict.fromkeys(kind for token in tokens if (kind := self.kind_of(token))))
+
+    def foreign(self, tokens: Iterable[Token]) -> list[Token]:
+        """The labels that are neither a kind nor a word for all of them."""
+        labels = (token for token in tokens if token.among("label", "role") and token not in self.aliases)
+        return [token for token in labels if not self.kind_of(token) and token.stem not in self.covers]
+
+    def declare(self, unit: str, domain: Domain, describe: Callable[[Kind], str]) -> None:
+        """With no unit, a count's unit is the last word of its label."""
+        for kind in self.all:
+            label = describe(kind)
+            is_nameless = not any(word.isalpha() for word in kind.words)
+            own = unit or singular(label.partition(" at ")[0].split()[-1].lower())
+            kind.form = self.story.ledger.unknown(label, own, domain, kind.figures if is_nameless else ())
+
+    def counted(self, kind: Kind) -> str:
+        """The label of a count: the kind's name in the plural."""
+        own = {word for word in kind.words if word.isalpha()} or kind.words
+        for hit in self.story.hits("(@label|@role|'s)* @plural"):
+            name = Span(dropwhile(lambda word: word.stem not in kind.words | self.shared, hit.tokens))
+            if own <= stems(name) and self.mentioned(name) == [kind] and name[-1].word != "ones":
+                return self.story.ledger.wording(name)
+        heads = [
+            word.word for word in self.story.whole.tagged("plural") if word.stem in self.covers - {"one"}
+        ]
+        head = next(iter(heads), "items")
+        return f"{head} {kind.label}" if kind.label.startswith("at ") else f"{kind.label} {head}"
+
+    def name_individuals(self) -> None:
+        """Lets "each boy" or "the two towns" stand for things that have names of their own."""
+        mentions = [token for token in self.story.told if self.kind_of(token)]
+        are_named = all(t.among("capital", "kin") or ("person" in t and "plural" not in t) for t in mentions)
+        if not are_named and any(token.among("plural", "person", "role") for token in mentions):
+            return
+        nouns = covering_nouns("@name" if are_named else "@goods") - self.shared
+        for hit in self.story.hits(
+            f"(each|<count: both>|(the|these|for|^) <count: @n{len(self.all)}>) <noun: @label>"
+        ):
+            if (noun := hit["noun"][0]).stem in nouns and not self.kind_of(noun):
+                self.aliases.add(noun)
+                self.story.ledger.claim([noun, *hit["count"]])
+
+    def place_names(self, *, is_exact: bool = False) -> Names:
+        """Call this last, once every word for all the kinds is known."""
+        story = self.story
+
+        def is_general(word: Token) -> bool:
+            is_measure = word.stem in SETS["measures"] or word.among("sum", "kindword")
+            return word in self.aliases or word.stem in self.covers or is_measure
+
+        names = Names(story.sentences, story.ledger, self.all, self.shared, is_general, is_exact=is_exact)
+        for name in (name for name in self.names if self.are_given and name[-1].stem not in self.covers):
+            if len(name) > 1 and self.mentioned(name):
+                raise story.ledger.refusal(name, "the usual value may not hold for these")
+        return names
 
     def _common_covers(self) -> set[str]:
         covers = set.intersection(*self._own_covers) | ANY_THINGS | self.shared | {"ones", "one"}
@@ -118,25 +151,10 @@ class Cast(Kinds):
             if self.is_listing(clause) and clause.find("(@be|all|either|@price) _+ or"):
                 story.claim("or", clause)
 
-    def may_cover(self, noun: Token, *, leads: bool) -> bool:
-        """Whether a noun such as "sandwiches" can count all the kinds. `leads` says that it comes before them."""
-        if noun.stem in self.covers:
-            return True
-        if "person" in noun or self.are_people:
-            return "person" in noun and self.are_people and noun.stem not in SETS["some_people"]
-        members = [noun.stem in covers for covers in self._own_covers if covers]
-        if noun.stem in SETS["closed"]:
-            return bool(members) and all(members)
-        if members and not any(members) and noun.stem not in SETS["open"] | SETS["portion"]:
-            # "Apple" may be a kind of pie, but "apples" are not.
-            plurals = (token for token in self._mentions if "plural" in token)
-            if any(covering_nouns(token.stem) for token in plurals):
-                return False
-        # Where the kinds are all tickets, only a wider word for tickets can count them.
-        heads = stems(self.story.told.tagged("plural")) & self.shared - {"ones", "point", "wheel", "person"}
-        is_open = noun.stem in SETS["open"]
-        is_wider = not heads or (is_open and heads <= stems(self.story.told.tagged("category")))
-        return "category" in noun and is_wider and (leads or is_open or any(members))
+    def may_cover(self, noun: Token) -> bool:
+        """Whether a noun is listed as covering every kind, as "people" does adults and children."""
+        is_crowd = "person" in noun and self.are_people and noun.stem not in SETS["some_people"]
+        return noun.stem in self.covers or is_crowd
 
     def accept_sorts(self) -> None:
         """Lets a question say "of each color", "each appliance" or "at each price"."""
@@ -147,7 +165,7 @@ class Cast(Kinds):
                 is_day = noun.among("in_time", "date") and bool(self.story.told.tagged("day"))
                 is_sorted = bool(Span(ask[: hit.start]).find("(of|at|in|on) $"))
                 is_lot = "sum" in noun or noun.stem in SETS["pack"]
-                is_kind = "category" in noun and not is_lot and self.may_cover(noun, leads=True)
+                is_kind = "category" in noun and not is_lot and self.may_cover(noun)
                 if (sorts and is_sorted) or is_day or is_kind:
                     self.aliases.add(noun)
                     self.story.ledger.claim([noun])

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from serving.word_problems.aligner.counting.cast import NAME, name_after, names_in
-from serving.word_problems.aligner.counting.setting import opener_of
+from serving.word_problems.aligner.counting.cast import NAME, name_after
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import SETS
+from serving.word_problems.aligner.names import names_in, opener_of, stems
 from serving.word_problems.aligner.stories.comparisons import Comparison
-from serving.word_problems.aligner.stories.narrative import stems
 from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Misfit, require
 

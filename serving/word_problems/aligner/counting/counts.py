@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from serving.word_problems.aligner.counting.cast import Cast, name_after, names_in
+from serving.word_problems.aligner.counting.cast import Cast, name_after
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import SETS, covering_nouns, singular
-from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.names import names_in, stems
 from serving.word_problems.aligner.tokens import Token
 
 _PEOPLE_COUNTED = "attendance|(family|group|party|crowd|audience|class) of @bare"
@@ -40,12 +40,11 @@ def _covers_priced_kinds(cast: Cast, count: Token, head: Token, rates: Sequence[
     story = cast.story
     leads = all(count.start < token.start for token in story.told if cast.kind_of(token))
     are_sizes = all(token.among("sorting", "role", "q") for token in story.told if cast.kind_of(token))
-    if cast.may_cover(head, leads=leads) or ((leads or are_sizes) and _has_no_nouns(cast)):
+    if cast.may_cover(head) or ((leads or are_sizes) and _has_no_nouns(cast)):
         return True
     if "person" in head and any("money" in rate for rate in rates):
         are_entries = "person" in cast.covers or stems(story.told.tagged("entry")) & cast.shared
-        admits = are_entries or story.told.find("admission|~fare|~charge|~pay|~seat")
-        return bool(admits) and head.stem not in SETS["some_people"]
+        return bool(are_entries) and head.stem not in SETS["some_people"]
     said = story.after(count).find(_SORTED_LATER)
     return bool(said and cast.kind_of(said["first"][0])) or bool(count.unit and head.stem in SETS["stuff"])
 
@@ -64,7 +63,7 @@ def accept_counted_noun(cast: Cast, count: Token, rates: Sequence[Token]) -> Non
     if is_repacked or not fits:
         raise story.ledger.refusal([count, head], "the kinds are not counted by")
     cast.covers |= {head.stem, "person"} if "person" in head else {head.stem}
-    if what and not cast.mentioned(what) and (cast.may_cover(what[-1], leads=True) or _has_no_nouns(cast)):
+    if what and not cast.mentioned(what) and (cast.may_cover(what[-1]) or _has_no_nouns(cast)):
         cast.covers.add(what[-1].stem)
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from serving.word_problems.aligner.counting import scope, setting, trade
-from serving.word_problems.aligner.counting.cast import Cast, names_in
+from serving.word_problems.aligner.counting import setting
+from serving.word_problems.aligner.counting.cast import Cast
 from serving.word_problems.aligner.counting.deeds import deeds_in, deeds_of
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import SCENERY, SETS
-from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.names import names_in, opener_of, stems
 from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import NOTHING, Token, require
 
@@ -34,7 +34,7 @@ _ALTERING = "@price|@parting|(@partition|each|every) _{0,3} (@verb|@aux)"
 
 
 def _may_stand_by_total(story: Story, name: Span, first: Token, paid: Token) -> bool:
-    head, opener = name[-1], setting.opener_of(story.clause_of(paid), name)
+    head, opener = name[-1], opener_of(story.clause_of(paid), name)
     if "sum" in head:
         return setting.is_the_sum(story, head)
     is_new = paid not in story.sentence_of(first) and not stems(name) <= stems(story.sentence_of(first))
@@ -150,8 +150,6 @@ def _require_nothing_else_happens(cast: Cast, stated: set[Token]) -> None:
         is_only_a_place = not clause.tagged("verb", "aux") and all(map(setting.is_setting, names_in(clause)))
         if alters or not (is_early or leads or is_only_a_place):
             raise story.ledger.refusal(clause, "something else happens:")
-        if is_early and not leads:
-            scope.require_plain_scene(cast, clause)
         if is_early:
             story.ledger.claim(t for t in clause if "loose" in SCENERY.get(t.word, ()) and "q" not in t)
 
@@ -164,9 +162,6 @@ def require_one_market(
     sentences = list(dict.fromkeys(map(story.sentence_of, anchors)))
     _require_one_deed(story, bundles, sentences)
     _require_one_shop(cast, sentences)
-    trade.require_one_deal(story)
-    trade.require_one_side(story, sentences)
-    trade.require_service_asked(story, bundles)
     _require_own_totals(story, bundles, sums)
     _require_nothing_else_happens(
         cast, {*story.spent, *pivots, *(token for things in bundles for token in things)}

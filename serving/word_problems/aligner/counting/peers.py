@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from serving.word_problems.aligner.counting.cast import Cast, names_in
+from serving.word_problems.aligner.counting.cast import Cast
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import GENDERS, SETS, covering_nouns
-from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.names import names_in, stems
 from serving.word_problems.aligner.tokens import Token, require
 
 _AXES = (

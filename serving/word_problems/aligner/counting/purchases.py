@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from serving.word_problems.aligner.counting import market, setting
-from serving.word_problems.aligner.counting.cast import Cast, name_after, names_in
+from serving.word_problems.aligner.counting.cast import Cast, Kind, name_after
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, total
-from serving.word_problems.aligner.lexicon import PERIODS, SETS, Unit
+from serving.word_problems.aligner.lexicon import PERIODS, SETS, Unit, singular
+from serving.word_problems.aligner.names import names_in, stems
 from serving.word_problems.aligner.stories.comparisons import Comparison
-from serving.word_problems.aligner.stories.kinds import Kind
-from serving.word_problems.aligner.stories.narrative import stems
 from serving.word_problems.aligner.stories.questions import FIND, Measure, pricing, read_questions
 from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
@@ -109,7 +108,7 @@ class _Purchases:
             words = item["name"].without("^ @prep @det?")
             holder = words.find("<holder: @label> of")
             held = stems(holder["holder"]) if holder else set()
-            kinds.append(Kind(self.ledger.quote(words), name - shared))
+            kinds.append(Kind(name - shared, label=self._one(words)))
             self.packaging[kinds[-1]] = (item["count"][0].unit, held)
         for kind, item in zip(kinds, items, strict=True):
             if item["name"][-1].stem in ("ticket", "admission") and len(kind.words) > 1:
@@ -124,12 +123,20 @@ class _Purchases:
             - {w for k in kinds for w in k.words},
         )
 
-    def _drops_a_quality(self, kind: Kind, name: Span) -> bool:
-        """Whether "large pens" have become plain "pens". "Adult tickets" may well become "adults"."""
-        return any(
-            hit["quality"][0].stem in kind.words - stems(name) and hit["head"][0].stem in stems(name)
-            for hit in self.story.told.find_all("<quality: @label> &(<head: @label>)")
+    def _one(self, name: Span) -> str:
+        """The name in the singular: "bottle of juice" for "bottles of juice"."""
+        return " ".join(
+            singular(w.lower())
+            if w.lower() in {t.word for t in name.tagged("plural")}
+            or w == self.ledger.quote(name).split()[-1]
+            else w
+            for w in self.ledger.wording(name).split()
         )
+
+    def _describe(self, kind: Kind) -> str:
+        unit, paid = self.packaging[kind][0], self.sums[0]
+        what = "price" if "money" in paid else paid.unit.dimension if paid.unit else f"{min(self.noun)} count"
+        return f"{what} of one {f'{unit.name} of ' if unit else ''}{kind.label}"
 
     def _cost(self, bundle: Sequence[Hit]) -> Form:
         costs = []
@@ -137,8 +144,6 @@ class _Purchases:
             count, named = item["count"][0], self.cast.mentioned(item["name"])
             if len(named) != 1 or self.cast.foreign(item["name"]):
                 raise self.ledger.refusal(item.tokens, "a further kind of thing is bought:")
-            if len(named[0].words) > 1 and self._drops_a_quality(named[0], item["name"]):
-                raise self.ledger.refusal(item.tokens, "another kind of thing may be meant by")
             unit, holder = self.packaging[named[0]]
             packed = item["name"].find("<holder: @label> of")
             if count.unit != unit or not holder <= stems(item["name"]) or (packed and not holder):
@@ -164,7 +169,8 @@ class _Purchases:
             ):
                 raise self.ledger.refusal(chunk, "it is unclear what was paid in")
             market.require_nothing_else_bought(self.cast, _tokens(bundle), paid)
-            self.ledger.state(cost, self.story.spend(paid), [first, bundle[-1].tokens[-1], paid])
+            stated = [first, bundle[-1].tokens[-1], paid] if together else self.story.sentence_of(first)
+            self.ledger.state(cost, self.story.spend(paid), stated, [paid])
             marks += sorted((first.start, paid.start))
         require(marks == sorted(marks), "the purchases and their totals do not pair up")
 
@@ -234,7 +240,8 @@ class _Purchases:
         if len(story.asks) == 1 and any(item["count"][0].value > 1 for item in wanted):
             require(ask.find(f"^ ({measure.opening})"), "the question is not about a price")
             story.claim(f"^ ({measure.opening})|{measure.words}", ask)
-            self.ledger.ask(self._cost(wanted) * measure.scale, self.ledger.quote(ask), measure.unit)
+            label = f"total for {self.ledger.quote(_tokens(wanted))}"
+            self.ledger.ask(self._cost(wanted) * measure.scale, ask, label, measure.unit)
             require(not self.ledger.unclaimed(ask.tagged("label")), "the question speaks of something else")
             return
         for ask in story.asks:
@@ -258,7 +265,12 @@ class _Purchases:
 
     def read(self) -> None:
         measure, domain = self._measure()
-        self.cast.declare("dollar" if measure.scale > 1 else measure.unit, domain)
+        unit, pers = (
+            "dollar" if measure.scale > 1 else measure.unit,
+            {per for per, _ in self.packaging.values()},
+        )
+        per = pers.pop() if len(pers) == 1 and domain == "amount" else None
+        self.cast.declare(f"{unit} per {per.name}" if per else unit, domain, self._describe)
         self._state_purchases()
         self._state_comparisons()
         self._ask(measure)
@@ -269,6 +281,10 @@ class _Purchases:
                 if self.cast.mentioned(name) and self.ledger.unclaimed(self.cast.foreign(name)):
                     raise self.ledger.refusal(name, "the question is about something else:")
         self.story.claim(_HARMLESS, self.story.told)
+        if "money" in self.sums[0]:
+            self.ledger.assume("price_together")
+            self.ledger.assume("same_prices")
+        self.cast.place_names()
         setting.require_known_words(self.story, f"@price|amount|{measure.words}|as &((a|an) @person)")
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from serving.word_problems.aligner.cues import Hit, Span
+from serving.word_problems.aligner.names import stems
 from serving.word_problems.aligner.rewriting import joined
-from serving.word_problems.aligner.stories.narrative import stems
 from serving.word_problems.aligner.stories.story import WORD
 from serving.word_problems.aligner.tokens import Token, replace
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
-from serving.word_problems.aligner.counting import scope, times
-from serving.word_problems.aligner.counting.cast import NAME, Cast, names_in
+from serving.word_problems.aligner.counting import times
+from serving.word_problems.aligner.counting.cast import NAME, Cast, Kind
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.lexicon import COVERS, GENDERS, SCENERY, SETS
-from serving.word_problems.aligner.stories.kinds import Kind
-from serving.word_problems.aligner.stories.labels import is_in_place
-from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.lexicon import SCENERY, SETS
+from serving.word_problems.aligner.names import names_in, opener_of, stems
 from serving.word_problems.aligner.stories.story import WORD, Story
 from serving.word_problems.aligner.tokens import NOTHING, Token, require
 
@@ -34,14 +32,6 @@ _IDIOMS = (
 )
 
 
-def opener_of(span: Span, name: Span) -> Token:
-    """The word that governs a name: what stands before it and its determiners."""
-    for token in reversed(span.before(name[0])):
-        if not token.among("det", "adjective", "bare", "whole", "label", "role") and token.word != "'s":
-            return token
-    return NOTHING
-
-
 def is_setting(name: Span) -> bool:
     return name[-1].among("place", "person", "agent") or all(
         "capital" in t and "plural" not in t for t in name
@@ -56,40 +46,8 @@ def _is_proper(story: Story, token: Token) -> bool:
     )
 
 
-def _require_plain_modifiers(cast: Cast, name: Span) -> None:
-    """ "Little goats" are only some of the goats, but "raffle tickets" may be how the tickets are introduced."""
-    story = cast.story
-    earlier = [other for other in cast.names if other[0].start < name[0].start]
-    alike = [other for other in earlier if other[-1].stem == name[-1].stem]
-    for word in story.ledger.unclaimed(cast.foreign(name[:-1])):
-        sorts = word.among("sorting", "person", "role", "valued") or (
-            word.stem in COVERS and "entry" in name[-1]
-        )
-        sorts = sorts or (word.word == "new" and (cast.are_given or "person" in name[-1]))
-        is_listed = not cast.are_given and name[0] in story.told and cast.is_listing(story.clause_of(name[0]))
-        introduces = (
-            not alike
-            and (is_listed or not cast.kind_of(name[-1]))
-            and name[-1].stem not in ("leg", "head", "wheel")
-        )
-        repeats = any(word.stem in stems(other) for other in alike[:1])
-        is_venue = word.among("occasion") or ("place" in word and any(word.stem in stems(e) for e in earlier))
-        if not (repeats or word.word == "paid" or (not sorts and (introduces or is_venue))):
-            raise story.ledger.refusal(name, "only some of the things may be meant by")
-
-
 def require_no_third_kind(cast: Cast) -> None:
     story = cast.story
-    for name in cast.names:
-        if cast.kind_of(name[-1]) or name[-1].stem in cast.covers:
-            _require_plain_modifiers(cast, name)
-        elif (
-            cast.mentioned(name) and "sum" not in name[-1] and story.ledger.unclaimed(cast.foreign(name[-1:]))
-        ):
-            raise story.ledger.refusal(name, "a further kind of thing appears:")
-        if len(cast.mentioned(name)) > 1:
-            raise story.ledger.refusal(name, "two kinds are mixed in")
-    cast.covers |= stems(t for name in cast.names if name[-1].stem in cast.covers for t in cast.foreign(name))
     for clause in (*story.clauses, *story.asks):
         for hit in clause.find_all(_LIST):
             names = names_in(hit.tokens.without("@label+ 's &(@label)")) or [hit.tokens]
@@ -286,8 +244,6 @@ def require_only_scenery(cast: Cast, stated: Sequence[Span]) -> list[Span]:
     listings = []
     for clause in filter(story.ledger.unclaimed, filter(told.isdisjoint, story.clauses)):
         is_early, sentence = clause[-1].start < first, story.sentence_of(clause[0])
-        if is_early:
-            scope.require_plain_scene(cast, clause)
         if cast.mentioned(clause):
             fits = _only_lists(cast, clause, is_early=is_early)
             listings.append(clause)
@@ -324,35 +280,8 @@ def claim_opening(story: Story, stated: Sequence[Span]) -> None:
     )
 
 
-def _is_named_elsewhere(story: Story, word: Token) -> bool:
-    """Whether the word is shown to be a noun by standing, elsewhere, straight after a number or an article."""
-    if "capital" in word and word.stem in GENDERS:
-        return True
-    following = story.after(word)[:1]
-    is_bare = not following or not following[0].among("det", "q", "pronoun") or following[0].word == "this"
-    for sentence in story.sentences if is_bare else ():
-        for at, other in enumerate(sentence):
-            if (
-                other.word == word.word
-                and other is not word
-                and "label" in other
-                and is_in_place(sentence, at)
-            ):
-                return True
-    return any(
-        hit["name"][-1].stem == word.stem and word not in hit["name"]
-        for hit in story.hits("(@bare|a|an|the|many|each|and) <name: @label{1,2}> &(@aux|@price|@prep|and|$)")
-    )
-
-
-def _is_unknown_adverb(sentence: Span, token: Token) -> bool:
-    if not (token.word.endswith("ly") and len(token.word) > 5 and "label" in token) or "noun" in token:
-        return False
-    return not ("capital" in token and (token is not sentence[0] or sentence.find("^ _ (@verb|@aux|'s|and)")))
-
-
 def require_known_words(story: Story, harmless: str) -> None:
-    """Every word is claimed, harmless, a known verb, or a label where only a noun or a name can stand."""
+    """Every word is claimed, harmless, a known verb, or part of a name."""
     if idiom := story.whole.find(_IDIOMS):
         raise story.ledger.refusal(idiom.tokens)
     for sentence in story.sentences:
@@ -360,17 +289,9 @@ def require_known_words(story: Story, harmless: str) -> None:
         story.claim(
             "then &(@wh)|@role <it: one>|(at|in|on|during) <it: one> @label* @place|@kindword", sentence
         )
-        for at, token in enumerate(sentence):
-            if _is_unknown_adverb(sentence, token) and token.stem not in stems(story.whole.tagged("plural")):
-                raise story.ledger.refusal([token])
-            if token in story.ledger.claimed or "harmless" in token:
-                continue
-            if "label" in token:
-                is_name = "capital" in token and at > 0 and sentence[at - 1].among("verb", "prep", "capital")
-                fits = is_name or is_in_place(sentence, at) or _is_named_elsewhere(story, token)
-            else:
-                fits = "verb" in token and not token.among("hazard", "parting")
-            if not fits:
+        for token in story.ledger.unclaimed(sentence):
+            is_verb = "verb" in token and not token.among("hazard", "parting")
+            if not (is_verb or token.among("harmless", "label")):
                 raise story.ledger.refusal([token])
         if not sentence.tagged("verb", "aux", "wh") and sentence not in story.asks:
             raise story.ledger.refusal(sentence, "no known verb is in")

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from serving.word_problems.aligner.counting import events, peers, scope, setting, times, trade
-from serving.word_problems.aligner.counting.cast import NAME, Cast, name_after, names_in
+from serving.word_problems.aligner.counting import events, peers, setting, times
+from serving.word_problems.aligner.counting.cast import NAME, Cast, Kind, name_after
 from serving.word_problems.aligner.counting.contrasts import contrast_in, listed_owners
 from serving.word_problems.aligner.counting.deeds import deeds_in
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import total
 from serving.word_problems.aligner.lexicon import DEEDS, PERIODS, SETS, UNITS, Unit
+from serving.word_problems.aligner.names import is_proper, names_in, stems
 from serving.word_problems.aligner.stories.comparisons import Comparison
-from serving.word_problems.aligner.stories.kinds import Kind
-from serving.word_problems.aligner.stories.narrative import stems
 from serving.word_problems.aligner.stories.questions import (
     FIND,
     Measure,
@@ -40,6 +39,7 @@ _COUNTED_BY = {
     "membership": {"member"},
     "vote": {"ballot"},
 }
+_MEASURED = {"length": "length", "weight": "weight", "time": "time", "area": "area"}
 _EXTENTS = {"area": "area|areas|size", "volume": "~capacity"}
 _PERIODS = {adjective: unit for unit, adjective in PERIODS.items()} | {"annual": "year"}
 _SUBJECT = f"^ (@whole|together|,)* (<who: he|she|i|you|it>|@det? <who: {NAME}> ('s|@verb|@aux))"
@@ -62,10 +62,8 @@ class _Shares:
         kinds: list[Kind] = []
         for name in names:
             if not any(kind.words == stems(name) - shared for kind in kinds):
-                kinds.append(Kind(self.ledger.quote(name), stems(name) - shared))
+                kinds.append(Kind(stems(name) - shared, label=self.ledger.wording(name)))
         self.cast = Cast(story, kinds, shared)
-        for name in names:
-            self._require_not_narrowed(name)
         for attribute, counted in _COUNTED_BY.items():
             is_compared = shared & {attribute, *counted} or attribute == "attendance"
             if is_compared and story.whole.find(f"~{attribute}"):
@@ -73,17 +71,6 @@ class _Shares:
         self.group: list[Token] = []
         self._accept_group()
         peers.require_peers(self.cast, names, self.group)
-
-    def _require_not_narrowed(self, name: Span) -> None:
-        """After "men and women", "Danish women" are only some of the women."""
-        cast = self.cast
-        first = next((other for other in cast.names if cast.mentioned(other) == cast.mentioned(name)), name)
-        narrows = stems(name[:-1]) - cast.shared - stems(first) and first[-1].stem in stems(name)
-        if narrows and "capital" not in first[0]:
-            raise self.ledger.refusal(name, "only some of the things may be meant by")
-        if first[0].start < name[0].start and cast.is_listing(self.story.clause_of(first[0])):
-            # "A hotel stay" may go on as "the hotel".
-            cast.aliases.update(cast.foreign(first[-1:]))
 
     def _accept_group(self) -> None:
         """In "two trucks delivered 31 tons", the trucks are the things that are compared."""
@@ -178,9 +165,7 @@ class _Shares:
             fits = head.stem in cast.covers or owned <= {head.stem}
         else:
             is_known = head.stem in cast.covers or "person" in head or is_listed
-            fits = (is_known and cast.may_cover(head, leads=False)) or cast.is_listing(
-                story.sentence_of(head)
-            )
+            fits = (is_known and cast.may_cover(head)) or cast.is_listing(story.sentence_of(head))
         if not fits:
             raise self.ledger.refusal(noun, "the kinds are not counted by")
         cast.covers |= {head.stem, "person"} if "person" in head else {head.stem}
@@ -211,7 +196,7 @@ class _Shares:
         noun = Span() if quantity.unit else name_after(story, quantity)
         if substance := story.after(noun[-1] if noun else quantity).find("^ of @det? <what: @label+>"):
             what = names_in(substance["what"])[0]
-            if not cast.mentioned(what) and (self.are_owners or cast.may_cover(what[-1], leads=False)):
+            if not cast.mentioned(what) and (self.are_owners or cast.may_cover(what[-1])):
                 cast.covers |= stems(what)
         if cast.mentioned(clause) and not cast.is_listing(clause):
             raise self.ledger.refusal(clause, "a total is given for only some of the kinds in")
@@ -258,6 +243,26 @@ class _Shares:
                 raise self.ledger.refusal(name, "a comparison speaks of something else:")
         return comparison.clause
 
+    def _declare(self, unit: Unit | None) -> None:
+        cast = self.cast
+        owned = [word for word in self.story.told.tagged("plural") if word.stem in cast.shared]
+        names = [name for name in cast.names if owned and owned[-1] in name]
+
+        def describe(kind: Kind) -> str:
+            is_own = any(is_proper(name) for name in cast.names if cast.mentioned(name) == [kind])
+            if unit is None:
+                things = self.ledger.wording(names[0]) if names else "count"
+                return f"{kind.label}'s {things}" if is_own else f"{things} of the {kind.label}"
+            what = "price" if self.story.whole.tagged("price") else _MEASURED.get(unit.dimension, "amount")
+            return f"{kind.label}'s {what}" if is_own else f"{what} of the {kind.label}"
+
+        if unit:
+            cast.declare(unit.name, "amount", describe)
+        elif self.are_owners:
+            cast.declare(owned[-1].stem if owned else "item", "count", describe)
+        else:
+            cast.declare("", "count", cast.counted)
+
     def _name_by_size(self) -> None:
         """Lets a question call "one" and "the other" the larger and the smaller."""
         solution = self.ledger.solution()
@@ -287,9 +292,7 @@ class _Shares:
         cast.covers |= {"share"} if story.told.find("(~share|~divide|split) _{0,3} @money") else set()
         cast.covers |= {"page"} if story.told.find("@bare pages") else set()
         measure, words = self._measure(quantities)
-        cast.declare(
-            "dollar" if measure.scale > 1 else measure.unit, "amount" if quantities[0].unit else "count"
-        )
+        self._declare(quantities[0].unit)
         facts = [self._state_total(quantity) for quantity in totals]
         summed = Span(token for fact in facts for token in fact)
         facts += [self._state_comparison(comparison, summed) for comparison in self.comparisons]
@@ -321,12 +324,13 @@ class _Shares:
         read_questions(cast, measure)
         setting.require_one_setting(cast, facts)
         times.require_one_mood(story, facts, are_capacities=False)
-        scope.require_one_date(story, facts)
-        trade.require_one_purpose(story, facts)
-        trade.require_one_deal(story)
-        scope.require_same_party(cast)
         compared = [comparison.clause for comparison in self.comparisons]
         events.require_one_deed(cast, facts, compared, are_owners=self.are_owners)
+        if totals and not self.are_owners:
+            self.ledger.assume("only_these_kinds")
+        if totals and story.whole.tagged("price"):
+            self.ledger.assume("price_together")
+        cast.place_names(is_exact=self.are_owners).require_one_actor()
         setting.require_known_words(story, f"{words}|{_HARMLESS}")
 
 

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from serving.word_problems.aligner.counting import counts, events, scope, setting, times, trade, valuing
-from serving.word_problems.aligner.counting.cast import Cast, name_after, names_in
+from serving.word_problems.aligner.counting import counts, events, setting, times, valuing
+from serving.word_problems.aligner.counting.cast import Cast, Kind, name_after
 from serving.word_problems.aligner.counting.deeds import deeds_in
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import total
 from serving.word_problems.aligner.lexicon import FACTS, PERIODS
+from serving.word_problems.aligner.names import names_in, stems
 from serving.word_problems.aligner.stories.comparisons import Comparison
-from serving.word_problems.aligner.stories.kinds import Kind
-from serving.word_problems.aligner.stories.narrative import stems
 from serving.word_problems.aligner.stories.questions import counting, measuring, read_questions
 from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
@@ -204,13 +203,27 @@ class _Tally:
         )
         are_wages = self.cast.are_people and any(rate.per for rate in self.rates)
         require(not (are_wages and clause.find("~revenue|sales|receipts|proceeds")), "wages are no revenue")
-        trade.require_plain_takings(self.cast, clause, self.count)
         if "bare" in value:
             name = name_after(self.story, value)
             require(len(name) < 2, "the total counts something else")
             self.ledger.claim(name)
         worth = total(kind.form * self.worth[kind] for kind in self.cast.all)
-        self.ledger.state(worth, self.story.spend(value), clause)
+        values = self.rates or self.story.told.tagged("valued")
+        self.ledger.state(worth, self.story.spend(value), clause, values)
+        self._assume(clause)
+
+    def _assume(self, total: Span) -> None:
+        self.ledger.assume("only_these_kinds")
+        if self.measure == "person":
+            self.ledger.assume("full")
+        if self.measure != "dollar" or not self.rates:
+            return
+        if self.cast.are_people and not self.per:
+            self.ledger.assume("one_each")
+        if not all(rate.per or self._is_per_thing(rate) for rate in self.rates):
+            self.ledger.assume("price_of_each")
+        if total.tagged("gain", "takings") and not total.tagged("sell"):
+            self.ledger.assume("same_seller")
 
     def _pairs(self, comparison: Comparison) -> list[tuple[Kind, Kind]]:
         """ "The same number of each" makes every kind equal to the next."""
@@ -248,12 +261,6 @@ class _Tally:
     def _require_one_event(self, listings: Sequence[Span]) -> None:
         values = [fact for fact in self.facts if self.value in fact and fact != self.count]
         rates = [self.story.chunk_of(rate) for rate in self.rates]
-        scope.require_one_date(self.story, self.facts, rates)
-        trade.require_no_resale(self.story, self.facts, rates)
-        trade.require_one_deal(self.story)
-        if self.value:
-            trade.require_one_direction(self.cast, self.story.clause_of(self.value), self.count, rates)
-        scope.require_same_party(self.cast)
         telling = events.Telling([fact for fact in self.facts if fact not in values], values, rates, listings)
         if self.cast.are_given or self.cast.shared == {"bill"}:
             events.require_one_herd(self.cast, telling)
@@ -299,7 +306,14 @@ class _Tally:
         story, cast = self.story, self.cast
         count = self._count()
         unit = self._unit(count)
-        cast.declare(unit, "amount" if self.per else "count")
+        if self.per:
+            cast.declare(
+                unit,
+                "amount",
+                lambda kind: f"{unit}s {'' if kind.label.startswith('at ') else 'for '}{kind.label}",
+            )
+        else:
+            cast.declare("", "count", cast.counted)
         if count and not self._state_one_kind(count):
             self._state_count(count)
         if self.value:
@@ -325,6 +339,7 @@ class _Tally:
         self._require_one_event(listings)
         if self.value and "weight" in self.value:
             story.claim("weight|weights")
+        cast.place_names().require_one_actor()
         setting.require_known_words(story, _HARMLESS + (f"|~{unit}" if self.per else ""))
 
 

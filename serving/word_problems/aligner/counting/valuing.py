@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from serving.word_problems.aligner.counting.cast import Cast, name_after, names_in
-from serving.word_problems.aligner.counting.setting import opener_of
+from serving.word_problems.aligner.counting.cast import ANY_THINGS, Cast, Kind, name_after
 from serving.word_problems.aligner.counting.wording import value_name
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import FACTS, SETS, covering_nouns
-from serving.word_problems.aligner.stories.kinds import ANY_THINGS, Kind
-from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.names import names_in, opener_of, stems
 from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
 
@@ -29,7 +27,7 @@ def known_kinds(story: Story, measure: str) -> tuple[Cast, Worth]:
     for name in names_in(story.whole):
         head = name[-1]
         if FACTS.get(head.stem, ("",))[0] == measure and head.stem not in found:
-            found[head.stem] = kind = Kind(story.ledger.quote([head]), {head.stem})
+            found[head.stem] = kind = Kind({head.stem}, label=head.word)
             worth[kind] = story.ledger.cite(f"{measure}s per {head.stem}", FACTS[head.stem][1])
     cast = Cast(story, list(found.values()), ())
     cast.covers -= ANY_THINGS
@@ -62,7 +60,7 @@ def kinds_named_by_value(story: Story, values: Sequence[Token]) -> tuple[Cast, W
     nouns = [stems(name) - {stem} for stem, name in names.items()]
     shared = set.intersection(*filter(None, nouns))
     worth = {
-        Kind(story.ledger.quote(name), stems(name) - shared): firsts[stem].value
+        Kind(stems(name) - shared, label=story.ledger.quote(name)): firsts[stem].value
         for stem, name in names.items()
     }
     return Cast(story, list(worth), shared), worth
@@ -231,8 +229,10 @@ def priced_kinds(
         named = [[] for _ in rates]
     worth: Worth = {}
     for rate, words in zip(rates, named, strict=True):
-        label = story.ledger.quote(words) or f"{min(shared, default='item')}s at {story.ledger.quote([rate])}"
-        worth[Kind(label, {*(word.stem for word in words), value_name(rate, measure)}, rate)] = rate.value
+        label = story.ledger.wording(words) if words else f"at {story.ledger.quote([rate])}"
+        worth[Kind({*(word.stem for word in words), value_name(rate, measure)}, [rate], label=label)] = (
+            rate.value
+        )
     ranked = sorted(worth, key=worth.__getitem__)
     for word in (token for ask in story.asks for token in ask if token.word in _RANKS):
         if len(ranked) == 2 and word.stem not in stems(story.told):

@@ -55,7 +55,7 @@ class _Ages:
         grouped = [self._with_times(sentence).rewrite(_EVERYONE, self._group) for sentence in sentences]
         self._people = People(grouped, ledger)
         self._ages = {
-            person: ledger.unknown(f"{person.label}'s age", "year", "amount")
+            person: ledger.unknown(person.label, "year", "amount", person.words)
             for person in self._people.everyone
         }
         self._members = tuple(age + variable(_SHIFT) for age in self._ages.values())
@@ -76,8 +76,8 @@ class _Ages:
         years = fixed(hit["years"][0].value if hit["years"] else 1)
         if hit["asked"] or hit["soon"]:
             require(self._wait is None, "two times are asked for")
-            years = self._wait = self._ledger.unknown("years", "year", "amount")
-            self._ledger.ask(years, self._ledger.quote(hit.tokens), "year")
+            years = self._wait = self._ledger.unknown("number of years", "year", "amount")
+            self._ledger.ask(years, self._ledger.sentence(hit.tokens[0]))
         self._shifts.append(years * (-1 if tense == "past" else 1))
         return self._shifts[-1]
 
@@ -133,7 +133,8 @@ class _Ages:
         )
         marked = marked.rewrite("<when: @when> <verb: was|were> <subject: @x> &(@x|@scale)", _uninverted)
         return marked.rewrite("(their|the) combined (age|ages)|@group combined", self._combined).rewrite(
-            "@have a combined age of", lambda hit: [Token(w, 0, 0, stem=w) for w in ("add", "to")]
+            "@have a combined age of",
+            lambda hit: [Token(w, hit.tokens[0].start, hit.tokens[-1].end, stem=w) for w in ("add", "to")],
         )
 
     def _combined(self, hit: Hit) -> list[Token]:
@@ -172,10 +173,10 @@ class _Ages:
             marked = fold_groups(self._marked(sentence), self._members, self._gap())
             for statement in statements_in(marked, self._members, self._ledger):
                 time = self._time_of(statement, None if statement.targets else time)
-                self._enter(statement, {_SHIFT: time.form if time else Form()})
-        stated = {name for left, right, _ in self._ledger.equations for name in (left - right).terms}
+                self._enter(statement, time)
+        stated = {name for zero in self._ledger.zeros for name in zero.terms}
         for person, age in self._ages.items():
-            require(stated.issuperset(age.terms), f"nothing is said of the age of {person.label}")
+            require(stated.issuperset(age.terms), f"nothing is said of {person.label}")
         self._require_elders_older()
         for shift in self._shifts if self._ledger.solution() else ():
             for age in self._ages.values():
@@ -191,19 +192,21 @@ class _Ages:
         if lead := _seniority(first) - _seniority(second):
             self._ledger.require_positive(a - b if lead > 0 else b - a, "the elder does not come out older")
 
-    def _enter(self, statement: Statement, shift: dict[str, Form]) -> None:
+    def _enter(self, statement: Statement, time: Token | None) -> None:
+        ledger, shift = self._ledger, {_SHIFT: time.form if time else Form()}
         if not statement.targets:
-            self._ledger.state(
-                statement.left.replace(shift), statement.right.replace(shift), statement.tokens
-            )
+            ledger.state(statement.left.replace(shift), statement.right.replace(shift), statement.tokens)
         for target in statement.targets:
-            labels = (
-                [person.label for person in self._ages]
-                if "group" in target
-                else [self._ledger.quote([target])]
-            )
-            for form, label in zip(target.forms, labels, strict=True):
-                self._ledger.ask(form.replace(shift), label, "year")
+            for form in (form.replace(shift) for form in target.forms):
+                label = ledger.label_of(form) if len(form.terms) == 1 else ledger.quote([target])
+                if form.constant:
+                    is_timed = time and time.form.constant == form.constant
+                    label = (
+                        f"{label} {ledger.quote([time]).lower()}"
+                        if time and is_timed
+                        else ledger.quote([target])
+                    )
+                ledger.ask(form, statement.tokens, label)
 
 
 def _uninverted(hit: Hit) -> list[Token]:

@@ -28,6 +28,9 @@ _FORMS = {
 _TARGETS = "(@x|@group) ((,|and|, and) (@x|@group))*"
 _ASKING = "(find|determine|calculate|compute|give|what (@be|(will|would) be?)|how @degree (@be|will))"
 _QUESTION = f"{_ASKING} <targets: {_TARGETS}> be? @when? respectively?|<last: @x> is what? $"
+_BINDING = (
+    "(times|@scale) of? @x (plus|minus|(increased|decreased|diminished|reduced) by)|(plus|minus) @x times"
+)
 _CONNECTIVES = (
     ",|;|:|and|if|when|then|while|but|however|such that|so that|given that?|suppose that?|where|also"
     "|therefore"
@@ -70,6 +73,8 @@ def statements_in(sentence: Span, members: tuple[Form, ...], ledger: Ledger) -> 
         targets = Span([*hit["targets"], *hit["last"]]).tagged("x", "group")
         return record(Statement(hit.tokens, targets=targets))
 
+    if sentence.find(_BINDING):
+        ledger.assume("algebraic_order")
     rest = fold(sentence).rewrite(f"(@when ,?)? ({_QUESTION})", question)
     for shape, pattern in _FORMS.items():
         if rest.tagged("x", "group"):

@@ -92,6 +92,8 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     roles = Roles(ledger, sentences, "number|numbers|~integer", _ADJECTIVES)
     statements = []
     for sentence in _with_results_joined(sentences):
+        if thinker := sentence.find("^ <name: @label> @be? (think|thinks|thinking|thought) of"):
+            ledger.assume("background", thinker["name"])
         marked = (
             roles.mark(_with_question_first(sentence))
             .without(_INTRODUCTION)

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+from serving.word_problems.aligner.accounting import UNKNOWN_WORD
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.lexicon import SETS, any_of
+from serving.word_problems.aligner.names import is_proper, names_in, stems
 from serving.word_problems.aligner.rewriting import joined, reworded
 from serving.word_problems.aligner.statements.facts import Statement
 from serving.word_problems.aligner.statements.folding import copula
@@ -23,12 +26,29 @@ _CUTTING = "(~cut|~saw|sawed|~divide|split)"
 _AROUND_THE_CUT = (
     "(@det|@label|@be|@pronoun|of|to|that|which|and|long|length|in|@have|~measure|~need|~want|must)*"
 )
-_UNKNOWN_DEED = f"!({_CUTTING}) @label (a|an|the)|@label !({_CUTTING}) @plural @given !(long|in)"
 _OTHER_AXIS = "high|higher|lower|wide|wider|narrower|far|farther|further"
-_TRIANGLE = "(a|the|this) (triangle|triangular @label)"
+_TRIANGLE = f"(a|the|this) (triangle|triangular {any_of('rectangles')})"
 
 
-def _cut(sentence: Span, members: Sequence[Form], statements: list[Statement]) -> Span:
+def _require_length(clause: Span, ledger: Ledger) -> None:
+    """Apart from whoever cuts it, the clause names only one thing that is listed as cut along its length."""
+    names = names_in(clause.without(f"~piece|{_CUTTING}"))
+    if names and clause.after(names[0][-1]).find(
+        "^ (@have|~need|~want|must|~cut|saws|sawed|~divide|split) !(into)"
+    ):
+        cutter = names.pop(0)
+        if is_proper(cutter):
+            ledger.assume("background", cutter)
+        elif len(cutter) > 1 or "person" not in cutter[0]:
+            raise ledger.refusal(cutter, UNKNOWN_WORD)
+    for name in names:
+        is_known = name[-1].stem in SETS["lengths"] and stems(name[:-1]) <= SETS["materials"]
+        if not is_known or name[-1].stem != names[0][-1].stem:
+            raise ledger.refusal(name, "this is not known to be cut along its length")
+    ledger.assume("amounts_add")
+
+
+def _cut(sentence: Span, members: Sequence[Form], statements: list[Statement], ledger: Ledger) -> Span:
     """Reads "a 12 m rope is cut into two pieces" as their sum, and returns the rest of the sentence."""
     filler = _AROUND_THE_CUT
     hit = sentence.find(
@@ -36,7 +56,7 @@ def _cut(sentence: Span, members: Sequence[Form], statements: list[Statement]) -
     )
     if hit is None:
         return sentence
-    require(not hit.tokens.find(_UNKNOWN_DEED), "something else is done to the whole")
+    _require_length(hit.tokens, ledger)
     statements.append(Statement(hit.tokens, total(members), (hit["a"] or hit["b"])[0].form))
     return Span(sentence[hit.end :])
 
@@ -45,25 +65,31 @@ def _asked_plainly(hit: Hit) -> list[Token]:
     return [*hit["kept"], copula(hit["kept"]), *hit["what"]]
 
 
-def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+def _reworded(sentences: Sequence[Span], whole: Span) -> list[Span]:
     if whole.find("complement|supplement"):
         require(
             len(list(whole.find_all("an certain? angle"))) == 1, "it is unclear how many angles there are"
         )
         require(not whole.find("@role|angles|each|both"), "it is unclear which angle is meant")
         sentences = reworded(sentences, "angle_and_partner")
-    sentences = reworded(sentences, "parts")
+    return reworded(sentences, "parts")
+
+
+def _with_cut_joined(sentences: list[Span]) -> list[Span]:
+    """The whole may be measured in one sentence and cut in the next."""
+    if len(sentences) > 1 and sentences[1].find(f"{_CUTTING} (it|the @label) into|^ it @be {_CUTTING}"):
+        return [Span([*sentences[0], *sentences[1]]), *sentences[2:]]
+    return sentences
+
+
+def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
+    sentences = _reworded(sentences, whole)
     whole = joined(sentences)
     noun = "angle" if whole.find("~angle") else "side" if whole.find("triangle|triangular") else "piece"
     unit = common_unit(whole, "angle" if noun == "angle" else "length", ledger)
     require(noun == "angle" or not whole.find(_OTHER_AXIS), "two lengths are measured")
     sentences = [s.without("(of|in) " + _TRIANGLE) for s in without_unit_requests(sentences)]
-    if (
-        noun == "piece"
-        and len(sentences) > 1
-        and sentences[1].find(f"{_CUTTING} (it|the @label) into|^ it @be {_CUTTING}")
-    ):
-        sentences = [Span([*sentences[0], *sentences[1]]), *sentences[2:]]
+    sentences = _with_cut_joined(sentences)
     adjectives = "supplementary|complementary" if noun == "angle" else "resulting"
     roles = Roles(
         ledger, sentences, "~piece|part|parts|~section" if noun == "piece" else f"~{noun}", adjectives
@@ -90,7 +116,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
             Span(t for t in plain if not (piece_of and t in piece_of.tokens and t.word == "piece"))
         )
         marked = marked.without("^ @group @be (supplementary|complementary)|^ @group $|of which")
-        marked = _cut(marked, roles.members, statements) if noun == "piece" else marked
+        marked = _cut(marked, roles.members, statements, ledger) if noun == "piece" else marked
         marked = marked.rewrite(
             "their (lengths|measures)", lambda hit: [merged(hit.tokens, {"group"}, *roles.members)]
         )

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from serving.word_problems.aligner.accounting import UNKNOWN_WORD, is_unlisted
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.lexicon import GENDERS
+from serving.word_problems.aligner.lexicon import GENDERS, SETS
+from serving.word_problems.aligner.names import is_proper, stems
 from serving.word_problems.aligner.tokens import Token, require
 
 _OWNER = "<owner: @label 's> &((@role|little|big)? @kin)"
@@ -15,12 +17,14 @@ _MENTION = (
 )
 PRONOUNS = "he|she|him|i|me|you|(his|her|my|your) &(own|present|current|age|$|@be)"
 _SPEAKERS = {"i": "I", "me": "I", "my": "I", "you": "you", "your": "you"}
+_AGES_OF = {"I": "my age", "you": "your age"}
 _MOST_PEOPLE = 3
 
 
 @dataclass(eq=False)
 class Person:
     label: str
+    words: Span
     names: set[str] = field(default_factory=set)
     tags: set[str] = field(default_factory=set)
     owner: str = ""
@@ -63,36 +67,62 @@ class People:
         if hit["name"]:
             self._referents[token] = self._named(hit)
         elif speaker := _SPEAKERS.get(hit.tokens[0].word):
-            self._referents[token] = self._known({speaker}, speaker)
+            self._referents[token] = self._known({speaker}, _AGES_OF[speaker], Span())
         else:
             self._genders[token] = "she" if hit.tokens[0].word in ("she", "her") else "he"
         return [token]
 
+    def _require_aged(self, hit: Hit) -> None:
+        """What has an age is a proper name, or a listed noun with listed modifiers, which a name may follow."""
+        words = hit["name"]
+        nouns = [word for word in words if "person" in word or word.stem in SETS["aged"]]
+        modifiers, own = (words.before(nouns[0]), words.after(nouns[-1])) if nouns else (Span(), words)
+        is_lower_case = len(own) == 1 and is_unlisted(own[0]) and (nouns or "det" not in hit.tokens[0])
+        is_name = (
+            not own or is_proper(own) or (is_lower_case and not own[0].word.endswith(("lly", "tly", "dly")))
+        )
+        if not is_name or len(modifiers) + len(nouns) + len(own) != len(words):
+            raise self._ledger.refusal(words, "this is not known to have an age")
+        if unknown := [word for word in modifiers if word.stem not in SETS["qualities"]]:
+            raise self._ledger.refusal(unknown, UNKNOWN_WORD)
+        if (
+            nouns
+            and "plural" in nouns[-1]
+            and "a" not in hit.tokens[0].word.split()
+            and not Span(hit.span[hit.end :]).find("^ age")
+        ):
+            raise self._ledger.refusal(words, "several people cannot have one age")
+
     def _named(self, hit: Hit) -> Person:
+        self._require_aged(hit)
         words = hit["name"]
         nouns = words.tagged("person")
-        # Lower-case words side by side are a name only when a noun such as "sister" says so.
-        if len([word for word in words if not word.among("capital", "person")]) > (
-            len(words) == 1 or len(nouns)
-        ):
-            raise self._ledger.refusal(words)
         proper = [word.stem for word in words if "person" not in word]
         rank = "".join(token.word for token in hit["rank"])
-        person = self._known({*proper, *(rank + noun.stem for noun in nouns)}, self._ledger.quote(hit.tokens))
+        phrase = Span([*hit["owner"], *hit["rank"], *words])
+        name = self._ledger.wording(phrase)
+        label = (
+            f"{name}'s age" if "capital" in words[-1] or "det" not in hit.tokens[0] else f"age of the {name}"
+        )
+        person = self._known({*proper, *(rank + noun.stem for noun in nouns)}, label, phrase)
         person.tags.update(tag for noun in nouns for tag in noun.tags)
         owner = hit["owner"][0].stem if hit["owner"] else person.owner
         require(person.owner in ("", owner), f"there is more than one {words[0].word}")
         person.owner = owner
+        self._ledger.named += words
+        if stems(phrase) != stems(person.words):
+            self._ledger.assume("same_thing", person.words, phrase)
         return person
 
-    def _known(self, names: set[str], label: str) -> Person:
+    def _known(self, names: set[str], label: str, words: Span) -> Person:
         matches = [person for person in self.everyone if person.names & names]
         if not matches:
-            self.everyone.append(Person(label, names))
+            self.everyone.append(Person(label, words, names))
             return self.everyone[-1]
         # "Her brother Tom" and "her brother Sam" share a noun and are still two people.
         known = matches[0]
-        require(len(matches) == 1 and names <= known.names, f"'{label}' is unclear")
+        if len(matches) > 1 or not names <= known.names:
+            raise self._ledger.refusal(words, "it is unclear who is meant")
         return known
 
     def _antecedent(self, pronoun: Token, sentence: Span) -> Person:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form
 from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.lexicon import SETS
 from serving.word_problems.aligner.rewriting import joined, reworded
 from serving.word_problems.aligner.statements.facts import statements_in
 from serving.word_problems.aligner.statements.folding import copula, fold_groups, operand
@@ -19,21 +20,7 @@ CUE = (
 )
 _SIDES = {"length": "length", "long": "length", "longer": "length", "width": "width", "breadth": "width"}
 _SIDES |= {"wide": "width"}
-_OTHER_SHAPES = (
-    "~triangle|triangular|~circle|circular|semicircular|oval|elliptical|round|roundtable|rounded|curved|irregular"
-    "|~trapezoid|trapezoidal|~pentagon|pentagonal|~hexagon|hexagonal|~octagon|octagonal|cylindrical|~polygon"
-)
 _MEASURE = "(length|width|breadth|perimeter)"
-_FENCED = (
-    "^ @det? @label (uses|used) <size: @length> of (fence|fencing) to (enclose|surround) "
-    "<shape: (a|the) rectangular @label> $"
-)
-
-
-def _as_perimeter(hit: Hit) -> list[Token]:
-    """A fence that is used to enclose a shape is its perimeter."""
-    end = hit["shape"][-1].end
-    return [*hit["shape"], *(Token(word, end, end) for word in ("has", "a", "perimeter", "of")), *hit["size"]]
 
 
 def _plainly(sentence: Span) -> Span:
@@ -45,7 +32,7 @@ def _plainly(sentence: Span) -> Span:
     sentence = sentence.without(
         "is (a rectangle|rectangular|in the shape of a rectangle) &(with|and has) and?"
     )
-    return sentence.rewrite(_FENCED, _as_perimeter)
+    return sentence
 
 
 def _with_shape_marked(sentences: Sequence[Span], ledger: Ledger) -> list[Span]:
@@ -54,16 +41,19 @@ def _with_shape_marked(sentences: Sequence[Span], ledger: Ledger) -> list[Span]:
 
     def mark(hit: Hit) -> list[Token]:
         stems = {token.stem for token in hit["name"]} - {"rectangular"}
-        stems = {
-            next((word for word in known if word.endswith(stem)), stem) for stem in stems
-        }  # a tablecloth is a cloth
+        fitting = SETS["rectangles"] | SETS["qualities"] | SETS["materials"] | {"equilateral"}
+        if hit["name"][-1].stem not in SETS["rectangles"] or not stems <= fitting:
+            raise ledger.refusal(hit["name"], "this is not known to be a rectangle")
+        if hit["owner"] and not known:
+            ledger.assume("background", hit["owner"])
+        require(not (hit["owner"] and known), "the shape may be another's")
         if known and (not stems <= known | {"rectangle"} or hit.tokens[0].word in ("a", "an")):
             raise ledger.refusal(hit.tokens, "a second shape appears in")
         known.update(stems)
         return [merged(hit.tokens, {"shape"})]
 
     name = "!(width|breadth|~dimension) @label"
-    pattern = f"(@det|@label 's) certain? <name: ({name}){{1,3}}>"
+    pattern = f"(@det|<owner: @capital> 's) certain? <name: ({name}){{1,3}}>"
     return [
         s.rewrite(pattern, mark).rewrite("it", lambda hit: [merged(hit.tokens, {"shape"})]) for s in sentences
     ]
@@ -80,15 +70,18 @@ def _as_regular(sentence: Span, side: Form) -> Span:
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     sentences = reworded(sentences, "rectangle")
     whole = joined(sentences)
-    require(not whole.without("equilateral triangle").find(_OTHER_SHAPES), "the shape is no rectangle")
     sentences = [_plainly(sentence) for sentence in sentences]
     unit = common_unit(whole, "length", ledger)
     is_regular = whole.find(_REGULAR) and not whole.find("rectangle|rectangular|width|wide|breadth")
     is_triangle = whole.find("equilateral triangle")
     require(not is_triangle or (is_regular and not whole.find("square")), "the text has two shapes")
+    require(is_triangle or not whole.find("triangle"), "the shape is no rectangle")
     mentioned = (_SIDES[token.word] for token in whole if token.word in _SIDES)
     order = dict.fromkeys(["side"] if is_regular else [*mentioned, "length", "width"])
-    forms = {side: ledger.unknown(side, unit, "amount") for side in order}
+    words = {
+        _SIDES[token.word]: [token] for token in reversed(whole) if token.word in _SIDES and not is_regular
+    }
+    forms = {side: ledger.unknown(side, unit, "amount", words.get(side, ())) for side in order}
     sides = tuple(forms.values())
     forms["perimeter"] = sides[0] * 3 if is_triangle else (sides[0] + sides[-1]) * 2
     if is_regular:
@@ -137,17 +130,18 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         marked = marked.rewrite(
             "(the|its|@shape 's) dimensions (of @shape)?", lambda hit: [merged(hit.tokens, {"group"}, *sides)]
         )
-        if ledger.equations:
+        if ledger.constraints:
             marked = marked.rewrite(
-                "^ this &(is)", lambda hit: [merged(hit.tokens, {"x"}, ledger.equations[-1][0])]
+                "^ this &(is)",
+                lambda hit: [merged(hit.tokens, {"x"}, Form(ledger.constraints[-1].left.terms))],
             )
         for statement in statements_in(fold_groups(marked, sides, None), sides, ledger):
             if not statement.targets:
                 ledger.state(statement.left, statement.right, statement.tokens)
             for target in statement.targets:
-                labels = list(order) if "group" in target else [ledger.quote([target])]
-                for form, label in zip(target.forms, labels, strict=True):
-                    ledger.ask(form, label, unit)
+                for form in target.forms:
+                    is_side = form in sides
+                    ledger.ask(form, statement.tokens, "" if is_side else ledger.quote([target]))
     solution = ledger.solution()
     require(not solution or all(side.constant for side in solution.values()), "a side has no length")
     ledger.claim(whole)

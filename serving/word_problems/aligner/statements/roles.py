@@ -81,7 +81,7 @@ class Roles:
             self._numbered |= role.word in ORDINALS
         if role.word == "one":
             self._introduce()
-        self._told_apart.append((name, self._ledger.quote(hit.tokens)))
+        self._told_apart.append((name, role.word))
         return [merged(hit.tokens, {"x"}, variable(name))]
 
     def _introduce(self) -> None:
@@ -91,7 +91,7 @@ class Roles:
     def _lone(self, hit: Hit) -> list[Token]:
         if hit["det"] and hit["det"][0].word in ("a", "an", "some", "one"):
             self._introduce()
-            self._told_apart.insert(0, ("at0", self._ledger.quote(hit.tokens)))
+            self._told_apart.insert(0, ("at0", "first"))
         elif self.size > 1:
             raise self._ledger.refusal(hit.tokens, "it is unclear which one is meant by")
         return [merged(hit.tokens, {"x"}, self.members[0])]
@@ -128,21 +128,23 @@ class Roles:
                 self._ledger.state(left, right, statement.tokens)
             for target in statement.targets:
                 if "group" not in target:
-                    self._ledger.ask(target.form.replace(meaning), self._ledger.quote([target]), unit)
+                    is_one = list(target.form.terms.values()) == [1] and not target.form.constant
+                    label = "" if is_one else self._ledger.quote([target])
+                    self._ledger.ask(target.form.replace(meaning), statement.tokens, label)
                     continue
                 for place in self._listing(places, ranking, statement):
-                    self._ledger.ask(unknowns[place], self._ledger.unknowns[place].label, unit)
+                    self._ledger.ask(unknowns[place], statement.tokens)
         return unknowns
 
     def _label(self, place: int, places: Mapping[str, int], noun: str) -> str:
         if self.size == 1:
-            return f"the {noun}"
-        for name, words in self._told_apart:
-            if places[name] == place:
-                return words.lower().partition(" of ")[0]
+            return noun
+        for name, word in self._told_apart:
+            if places[name] == place and name.startswith("rank"):
+                return f"{word} {noun}"
         if self.size == 2 and not any(name.startswith("at") for name, _ in self._told_apart):
-            return f"the {'smaller' if places['rank0'] == place else 'larger'} {noun}"
-        return f"the {ORDINALS[place]} {noun}"
+            return f"{'smaller' if places['rank0'] == place else 'larger'} {noun}"
+        return f"{ORDINALS[place]} {noun}"
 
     def _listing(self, places: Mapping[str, int], ranking: list[int], question: Statement) -> list[int]:
         """The order of "the numbers": by their ordinals, as the text first tells them apart, or ascending."""
@@ -187,6 +189,8 @@ class Roles:
             ]
         require(fitting, "the larger does not come out larger")
         require(len(fitting) == 1, "the text does not settle which is the larger")
+        if by_order and not self._ascending:
+            self._ledger.assume("order_of_size")
         return fitting[0][0]
 
 

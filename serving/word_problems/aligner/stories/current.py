@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from serving.word_problems.aligner.cues import Hit, Span
+from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, fixed
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.lexicon import UNITS
+from serving.word_problems.aligner.lexicon import SETS, UNITS
+from serving.word_problems.aligner.names import is_proper, names_in, opener_of, stems
 from serving.word_problems.aligner.stories.legs import BACK, FLOW, SPEED, Itinerary, Leg, marked, subject_of
-from serving.word_problems.aligner.stories.narrative import stems
 from serving.word_problems.aligner.stories.passage import Passage, prepared
-from serving.word_problems.aligner.stories.screening import first_figure, require_familiar, screen
-from serving.word_problems.aligner.tokens import Token, expect, require
+from serving.word_problems.aligner.stories.screening import screen
+from serving.word_problems.aligner.tokens import expect, require
 from serving.word_problems.setup import Family
 
 CUE = (
@@ -25,16 +25,8 @@ _HARMLESS = (
     "|(its|his|her|their|the) starting (point|place)|from <it: one> @label to <it: another>|<it: @n2> @plural"
     "|@length <it: apart|away>|each way|@length _{0,3} <it: after> @time"
 )
-_MODES = (
-    "swim|swims|swam|swum|swimming|swimmer",
-    "~row|rowing|rower|~paddle|paddling",
-    "~pedal|pedaled|pedaling|pedals|~bike|~cycle|cyclist",
-    "~fly",
-    "~sail|~cruise|motored|motors|motoring|steams|steamed",
-)
-_ON_FOOT = "(^|@pronoun|@capital|@person|and|to) @aux* (~run|ran)|running"
 _NO_LEG = f"(after|once|when|as) the {FLOW} (@label|@verb) ,|(~save|~gain|~cut|~add) @time|@along (@verb|@label) ($|,)"
-_ROUTE = "from <start: @capital+> to <end: @capital+>"
+_PLACING = ("to", "from", "at", "between", "and")
 _VERBS = ("move", "gain", "attend")
 
 
@@ -52,21 +44,58 @@ class _Journey:
         self.clock = next(unit for unit in clocks if unit)
         self.unit = f"{self.length} per {self.clock.name}"
         self.ratio = self._ratio_of_speeds()
-        self.pace = self._ratio_of_legs()
         self.itinerary = Itinerary(passage, self.clock)
-        flow = "wind" if passage.whole.find(_AIR) else "current"
-        labels = {
-            "craft": f"speed in still {'air' if flow == 'wind' else 'water'}",
-            "flow": f"speed of the {flow}",
-        }
-        known = self.itinerary.known
-        self.forms = {
-            name: fixed(known[name].value)
-            if name in known
-            else self.ledger.unknown(label, self.unit, "amount")
-            for name, label in labels.items()
-        }
+        self.medium = "air" if passage.whole.find(_AIR) else "water"
+        flows = passage.whole.find("current|wind|winds|tailwind|headwind|jetstream") or passage.whole.find(
+            FLOW
+        )
+        self.craft, known = self._craft(), self.itinerary.known
+        self.forms = {name: fixed(speed.value) for name, speed in known.items()}
+        if "craft" not in known:
+            mover = (
+                ""
+                if not self.craft
+                else f" of {'' if is_proper(self.craft) else 'the '}{self.ledger.wording(self.craft)}"
+            )
+            self.forms["craft"] = self.ledger.unknown(
+                f"speed{mover} in still {self.medium}", self.unit, "amount", self.craft
+            )
+        if "flow" not in known:
+            label = f"speed of the {'wind' if self.medium == 'air' else 'current'}"
+            self.forms["flow"] = self.ledger.unknown(
+                label, self.unit, "amount", flows.tokens if flows else ()
+            )
         self.distance: Form | None = None
+
+    def _craft(self) -> Span:
+        """What moves: a craft or a creature that is listed for the medium, or else a person."""
+        whole, fitting = self.passage.whole, SETS[f"in_{self.medium}"]
+        names = [name for sentence in self.passage.sentences for name in names_in(sentence)]
+        crafts = [name for name in names if "craft" in name[-1]]
+        people = [name for name in names if is_proper(name) or "person" in name[-1]]
+        for word in (*whole.tagged("craft"), *(verb for verb in whole.tagged("move") if "verb" in verb)):
+            if word.stem not in fitting | SETS["in_either"]:
+                raise self.ledger.refusal([word], f"this is not known to go with the {self.medium}")
+        for name in crafts:
+            is_same = stems(name) <= stems(crafts[0]) or (len(name) == 1 and "vague" in name[0])
+            is_recalled = name == crafts[0] or self.passage.before(name[0]).find(
+                "(the|this|that|same|@possessive) $"
+            )
+            if (
+                not (is_same and is_recalled)
+                or "plural" in name[-1]
+                or not all(w.among("known", "craft") for w in name)
+            ):
+                raise self.ledger.refusal(name, "this may be another craft")
+        is_afloat = crafts or self.medium == "water" or whole.find("~fly")
+        require(
+            is_afloat and (crafts or people or whole.find("i|you|we|he|she|they")), "it is unclear what moves"
+        )
+        for name in (name for name in names if name not in (*crafts, *people)):
+            is_journey = name[-1].among("generic", "role")
+            if not is_journey and opener_of(self.passage.sentence_of(name[0]), name).word not in _PLACING:
+                raise self.ledger.refusal(name, f"this is not known to go with the {self.medium}")
+        return next(iter(crafts or people), Span())
 
     def _ratio_of_speeds(self) -> tuple[Fraction, Fraction, Span] | None:
         """The craft's own speed as a multiple of the flow's, or as so much more than it."""
@@ -85,17 +114,6 @@ class _Journey:
                 return factor, hit["gap"][0].value if hit["gap"] else Fraction(0), clause
         return None
 
-    def _ratio_of_legs(self) -> tuple[Fraction, Leg] | None:
-        """In "twice as fast downstream as upstream", how many times as fast which leg is."""
-        scale = "<scale: @multiple|@bare times> as fast"
-        hit = self.passage.told.find(
-            f"({scale} <way: @way>|<way: @way> {scale}) as (@pronoun (@aux|@move)+)? <other: @way>"
-        )
-        if hit is None or ("along" in hit["way"][0]) == ("along" in hit["other"][0]):
-            return None
-        self.ledger.claim(hit.tokens)
-        return hit["scale"][0].value, Leg(1 if "along" in hit["way"][0] else -1)
-
     def _speed(self, leg: Leg) -> Form:
         return self.forms["craft"] + self.forms["flow"] * leg.sign
 
@@ -110,7 +128,10 @@ class _Journey:
             )
             there, back = legs
             self.ledger.state(
-                self._speed(back) * lengths[0].value, self._speed(there) * lengths[1].value, lengths
+                self._speed(back) * lengths[0].value,
+                self._speed(there) * lengths[1].value,
+                passage.sentence_of(lengths[1]),
+                passage.quantities,
             )
             return
         same_way = itinerary.length or passage.told.find(
@@ -120,7 +141,12 @@ class _Journey:
         for leg in (leg for leg in legs if leg.given):
             given = list(leg.given.values())
             if leg.given.keys() == {"speed"}:
-                self.ledger.state(self._speed(leg), fixed(given[0].value), given)
+                self.ledger.state(
+                    self._speed(leg),
+                    fixed(given[0].value),
+                    passage.clause_of(given[0]),
+                    itinerary.known.values(),
+                )
                 continue
             require(leg.hours and "speed" not in leg.given, "a leg of the journey has no time")
             is_bare = passage.clause_of(given[0]).find(
@@ -139,9 +165,15 @@ class _Journey:
                     "the legs may differ",
                 )
             if not lengths:
-                self.distance = self.distance or self.ledger.unknown("distance", self.length, "amount")
+                word = passage.whole.find("distance")
+                self.distance = self.distance or self.ledger.unknown(
+                    "distance", self.length, "amount", word.tokens if word else ()
+                )
             covered = self.distance or fixed((leg.given.get("length") or lengths[0]).value)
-            self.ledger.state(self._speed(leg) * leg.hours, covered, given)
+            if "length" not in leg.given:
+                self.ledger.assume("same_route")
+            givens = [*given, *itinerary.known.values(), *([] if "length" in leg.given else lengths[:1])]
+            self.ledger.state(self._speed(leg) * leg.hours, covered, passage.clause_of(given[-1]), givens)
 
     def _ask_distance(self, part: Span) -> None:
         one_way = (
@@ -153,12 +185,10 @@ class _Journey:
         places = stems(hit["place"][0] for hit in part.find_all("(to|from) @det <place: @label>"))
         require(places <= stems(self.passage.told) | {"destination"}, "the distance is to another place")
         self.passage.claim("far|between|@n2|each way|one way|apart|away", part)
-        self.ledger.ask(self.distance, "distance", self.length)
+        self.ledger.ask(self.distance, part)
 
     def _ask(self, ask: Span) -> None:
         self.passage.claim("how fast|@wh|in @in_length per @in_time|in @in_length|respectively", ask)
-        crafts = stems(token for token in ask.tagged("craft") if "animal" not in token)
-        require_familiar(self.passage, ask, () if self.passage.told.tagged("craft") else crafts)
         self.passage.forbid(
             f"(in|on) (@label|@verb) (water|air)|({FLOW} 's? {SPEED}|{SPEED} of the {FLOW}) @aux* @still $",
             "the speeds do not answer",
@@ -189,40 +219,10 @@ class _Journey:
                 or not (subject or is_own)
             ):
                 raise self.ledger.refusal(part, "it is unclear whose speed is asked for in")
-            self.ledger.ask(self.forms[subject or "craft"], self.ledger.quote(part), self.unit)
+            self.ledger.ask(self.forms[subject or "craft"], ask)
 
-    def _require_one_craft(self) -> None:
-        """Whatever travels after the first leg must have been named by then."""
+    def _require_plain_legs(self) -> None:
         passage = self.passage
-        figures = [token for token in passage.quantities if token is not self.itinerary.known.get("flow")]
-        first = passage.clause_of(figures[0] if figures else first_figure(passage))[-1]
-        earlier = Span(token for token in passage.whole if token.start <= first.start)
-        known = stems(earlier)
-        for hit in passage.told.find_all(
-            "<who: @label+> can? (@move|~return)|(with|in|on|@verb) (a|an) <who: @label* @craft>"
-        ):
-            who: list[Token] = [token for token in hit["who"] if not token.among("leg", "flowing")]
-            is_kindred = who and "vague" in who[-1] and hit.tokens[0] is hit["who"][0]
-            is_first = who and "craft" in who[-1] and not earlier.tagged("craft")
-            if (
-                who
-                and who[0].start > first.start
-                and known
-                and not stems(who) & known
-                and not is_kindred
-                and not is_first
-            ):
-                raise self.ledger.refusal(hit.tokens, "the text speaks of something new:")
-        crafts = list(
-            passage.whole.find_all("(a|an|another) !(@flowing) @label+ can? &(@verb) (@move|~take|~go)")
-        )
-        require(len(crafts) < 2, "the text speaks of two craft")
-        names = passage.whole.find_all("<who: @capital> (@verb|@aux|'s)|it ~take <who: @capital> @time")
-        travellers = [
-            hit["who"][0] for hit in names if "label" in hit["who"][0] and "noun" not in hit["who"][0]
-        ]
-        require(len(stems(travellers)) < 2, "the text speaks of two travellers")
-        self.ledger.claim(travellers)
         passage.forbid(
             "(~start|~begin|~leave|~depart|@be) in @time|@be (back|towed|pushed|carried)"
             f"|({BACK}) _* with (a|an) @label",
@@ -238,39 +238,25 @@ class _Journey:
         if self.ratio:
             scale, gap, clause = self.ratio
             self.ledger.state(self.forms["craft"], self.forms["flow"] * scale + fixed(gap), clause)
-        if self.pace:
-            scale, faster = self.pace
-            self.ledger.state(self._speed(faster), self._speed(Leg(-faster.sign)) * scale, self.passage.told)
         self._state_legs()
         for ask in self.passage.asks:
             self._ask(ask)
         self.ledger.require_positive(
             self.forms["craft"] - self.forms["flow"], "the craft could not move against the flow"
         )
-        self._require_one_craft()
+        self._require_plain_legs()
         self.passage.claim(_HARMLESS)
         if len({(time.value, time.unit) for time in self.passage.whole.tagged("time")}) == 1:
             self.passage.claim("same &(@time)")
         self.passage.claim("(~leave|~depart) &(@det? @label+ and @move)", self.passage.sentences[0])
-        screen(self.passage, _VERBS, f"@way|{BACK}")
-
-
-def _with_return(sentences: Sequence[Span], whole: Span) -> Sequence[Span]:
-    """After "from Alton to Barton", "from Barton to Alton" is the way back."""
-    first = whole.find(_ROUTE)
-    if first is None:
-        return sentences
-
-    def as_back(hit: Hit) -> Sequence[Token]:
-        ends = [[token.word for token in route[end]] for route in (first, hit) for end in ("start", "end")]
-        is_reversed = ends[0] == ends[3] != ends[1] == ends[2]
-        return (
-            [Token("back", hit.tokens[0].start, hit.tokens[-1].end, stem="back")]
-            if is_reversed
-            else hit.tokens
+        self.ledger.assume("steady_speeds")
+        screen(
+            self.passage,
+            _VERBS,
+            f"@way|{BACK}",
+            (),
+            stems(self.passage.whole.tagged("craft")) | stems(self.craft.tagged("known")),
         )
-
-    return [sentence.rewrite(_ROUTE, as_back) for sentence in sentences]
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
@@ -279,12 +265,8 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         not (whole.find(_AIR) and whole.without("air current").find(_WATER)),
         "the text speaks of both air and water",
     )
-    modes = sum(bool(whole.find(mode)) for mode in _MODES)
-    require(modes + bool(whole.find(_ON_FOOT)) < 2, "the text speaks of two ways to travel")
-    require(not (whole.find("rode|rides") and whole.find("|".join(_MODES[:2]))), "a leg may be over land")
     another = f"({BACK}) _* (with|against|into) (a|an) (strong|stiff|swift|light) {FLOW}"
     require(not whole.find(f"{FLOW} _* {another}"), "the flow may differ between the legs")
-    sentences = _with_return(sentences, whole)
     sentences = [Span(s[1:]) if ledger.quote(s[:1]).lower() == "one day" else s for s in sentences]
     passage = Passage([marked(sentence) for sentence in prepared(sentences, "current")], ledger)
     expect(passage.told.tagged("way"), "no leg of the journey is with or against the flow")

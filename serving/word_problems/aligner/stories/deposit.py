@@ -12,8 +12,6 @@ from serving.word_problems.aligner.stories.earnings import YEARLY, require_one_s
 from serving.word_problems.aligner.stories.passage import FIND, Passage, prepared
 from serving.word_problems.aligner.stories.screening import (
     SEASON,
-    require_familiar,
-    require_one_actor,
     screen,
 )
 from serving.word_problems.aligner.tokens import Token, expect, require
@@ -27,6 +25,7 @@ _ASKING = {
     "principal": f"(how much money?|{FIND} the amount|what (amount|sum))"
     f" &((@aux|@pronoun|@capital|that|to|@use)* (~invest|~deposit|~borrow))|({FIND} the|what) principal",
 }
+_LABELS = {"rate": "interest rate", "term": "number of years", "principal": "amount invested"}
 _UNITS = {"rate": "percent", "term": "year"}
 _HARMLESS = f"({YEARLY}) &(simple|interest|rate)|@percent _{{0,2}} <it: {YEARLY}>|(after|over) &(@time)"
 
@@ -66,15 +65,14 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     passage.forbid(SEASON, "the term is unclear in")
     currency = passage.currency()
     unit = _UNITS.get(missing[0], currency)
-    unknown = ledger.unknown(missing[0], unit, "amount")
+    unknown = ledger.unknown(_LABELS.get(missing[0], missing[0]), unit, "amount")
     factor = prod((value for name, value in given.items() if name != "interest"), start=Fraction(1, 100))
     sides = (unknown * factor, fixed(given["interest"])) if "interest" in given else (unknown, fixed(factor))
-    ledger.state(*sides, passage.whole)
-    ledger.ask(unknown, missing[0], unit)
+    ledger.state(*sides, passage.sentence_of(passage.quantities[-1]), passage.quantities)
+    ledger.assume("simple_interest")
+    ledger.ask(unknown, passage.asks[0])
     ledger.claim([*opening.tokens, *passage.quantities])
-    require_familiar(passage, passage.asks[0])
-    require_one_actor(passage, "@placing|@earning")
     require_one_side(passage)
     passage.claim(_HARMLESS)
-    screen(passage, ("invest", "gain", "buy"))
+    screen(passage, ("invest", "gain", "buy"), "", (), set())
     return "simple_interest"

@@ -92,6 +92,9 @@ def term_of(passage: Passage) -> Fraction:
     require(len(lengths) < 2 and all(t.unit in (year, UNITS["month"]) for t in terms), "the term is unclear")
     years = lengths.pop() if lengths else Fraction(1)
     passage.ledger.claim(terms)
+    passage.ledger.assume("simple_interest")
+    if not terms and not passage.whole.find(f"{YEARLY}|year"):
+        passage.ledger.assume("one_period")
     if years != 1:
         stated = without_rates(passage.whole).without(f"({YEARLY}) simple? interest? (rate|rates)")
         is_yearly = stated.find(f"{YEARLY}|{_A_YEAR}") or any(t.per for t in passage.whole.tagged("money"))

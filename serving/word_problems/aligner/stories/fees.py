@@ -1,276 +1,327 @@
-"""A fixed sum plus a rate times an unknown use: one bill, two plans that cost the same, or breaking even."""
+"""A fixed sum plus a rate times a use: one bill, two plans that cost the same, breaking even, or two bills.
+
+Each sum is first folded, with the listed words that describe it, into a fee or a rate. Every sentence must then be
+one of a few shapes from end to end, so no word can qualify a sum unnoticed.
+"""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import replace
+from itertools import combinations
 
-from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.accounting import UNKNOWN_WORD, is_unlisted
+from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.stories import activities, allowances, billing, commissions, levels, terms
-from serving.word_problems.aligner.stories.charges import (
-    PERIOD_WORDS,
-    Charge,
-    charges_in,
-    direction_of,
-    use_in,
-)
-from serving.word_problems.aligner.stories.narrative import stems
-from serving.word_problems.aligner.stories.passage import FIND, Passage, prepared
-from serving.word_problems.aligner.stories.screening import require_familiar, screen
-from serving.word_problems.aligner.tokens import expect, require
+from serving.word_problems.aligner.lexicon import PERIODS, SETS, any_of, singular
+from serving.word_problems.aligner.names import is_proper
+from serving.word_problems.aligner.rewriting import reworded
+from serving.word_problems.aligner.tokens import Token, expect, merged, require
 from serving.word_problems.setup import Family
 
-CUE = f"@money _*? @money|{levels.CUE}|@percent _*? @money|@money _*? @percent"
-_EQUAL = "the same|equal|equals|equally|identical|equivalent|~match|as much as"
-_ASKS_USE = (
-    "how (many|much|far|long)|number of|sales|breakeven|mileage|distance"
-    "|what (length|quantity|usage|_? (production|output))"
+CUE = "@money _* (plus|per|each|@rate|~fee|commission)|(plus|@rate|~fee) _* @money"
+
+_KIND, _HIRED, _PLAN, _JOB = map(any_of, ("fee_kinds", "hired", "plans", "jobs"))
+_CHARGE = "(fee|charge|cost|rate|price|salary)"
+_PERIOD = "(daily|weekly|monthly|yearly|annual)"
+_NAME = f"(!({_KIND} {_CHARGE}) (@label|{_PLAN}|{_HIRED}|{_JOB}|@capital) 's?){{1,3}}?"
+_WHO = f"<who: @pronoun|(@det|one)? @role? {_NAME}|(the|a)? @role>"
+_THING = f"(@det (rental|moving)? <thing: {_HIRED}>|its <thing: {_HIRED}>|it)"
+_SPELL = "for (a|the) (day|weekend)|for <spell: @time>"
+_RATE = (
+    f"((a|an) (hourly|mileage|{_KIND})* {_CHARGE} of)? (an? (additional|extra))? (&(@rate) <sum: @money>"
+    f"|<sum: @money> (per|a|an|for (each|every)) <per: @unit|@label|{_JOB}>)"
+    " (driven|traveled|used|worked|(for|of) (labor|work|use|service))?"
 )
-_NO_FEE = "no (@fee|@label|additional|extra|other|monthly|annual|daily|weekly)* (@fee|@income)"
-_COST_THEN = (
-    f"^ ({FIND} (the|that|this) (@whole|common|equal)? (cost|price|charge|amount|pay|fare|bill)"
-    "|how much (will|would) (it|they|each) cost|what (will|would) (the|that) cost be)"
-    " (then|at that (point|time)|(for|of|with) (each|either|both) @generic)? $"
+_SHARE = (
+    "((a|an)? <sum: @percent> commission?|a commission of <sum: @percent>) (of|on) (all? @det? total? sales)"
 )
-_REVENUE_THEN = f"^ {FIND} the @whole? revenue (then|at (that|this|the breakeven) (point|level)) $"
-_PERIODS = ("hour", "day", "week", "month", "year")
-_SELLING = (
-    "~sell|~bring|revenue|~earn|~receive|priced|~retail|~wholesale|~ticket @aux* (@be|~cost)|admission"
-    "|^ @joint* @det price"
+_FEE = (
+    f"(((a|an) ({_KIND}|<period: {_PERIOD}>)* {_CHARGE} of)|(a|an) &(@money _{{0,2}} {_CHARGE}))? <sum: @money>"
+    f" (({_KIND}|<period: {_PERIOD}>)* {_CHARGE})? (for (a|the)? {any_of('fee_purposes')}+|to join|to visit a job site)?"
+    f"|no ({_KIND}|{_PERIOD})* (fee|charge)"
 )
-_ASIDES = f"^ (if|so|when) _* (breakeven|{_EQUAL})|^ another @label ~charge no fee $"
-VERBS = ("buy", "offer", "move", "gain", "act", "attend")
+_CHARGING = (
+    "(~charge|~cost|@be|has|offers|(rents|rented) for|<earns: earns|receives|gets|makes|is paid|pays>)"
+)
+_SUMS = (
+    f"<sums: @part (,? (plus|and|but|with)? (it? {_CHARGING}|there also? @be also?)? @part)*>"
+    f" (to rent {_THING}|for {_THING})?"
+)
+_TARIFF = (
+    f"(there @be|(it costs|the cost of renting {_THING} is)|renting {_THING} costs"
+    f"|{_WHO} (rents {_THING} for|{_CHARGING})) {_SUMS}"
+)
+_BILL = (
+    f"({_WHO} ((paid|spent|was charged|was billed)|<earned: earned|made>) (a total of)?"
+    f"|(@det|<who: @capital> 's) total? (@label? bill|{_JOB}|{_CHARGE}|total) (for @det {_JOB})? (@be|~cost|came to))"
+    f" <bill: @fee> (in? total|inall)? (for @det <spell: @time>? {_JOB}|when @pronoun returned {_THING})?"
+)
+_USE = (
+    "(for|after|in|at)? (how many <use: @unit|@label+?> (of (labor|work|use))?|(what is|find) the number of <use: @unit>"
+    "|how <span: far|long>|(what|how much) (amount of|in) <sales: sales>)"
+)
+_DOING = f"{any_of('using')} ({_THING}|on @det {_JOB})?"
+_IN_UNIT = "(,? in <use: @unit>)?"
+_ONE_USE = (
+    f"{_USE} (@aux {_WHO} (need to|have to|need)? ({_DOING})?|@aux {_DOING}|@aux {_THING} {_DOING})"
+    f" (for <bill: @fee>|to <earned: earn|make> <bill: @fee>)? {_IN_UNIT}"
+)
+_BOTH = f"(the @n2?|both) ({_PLAN}|costs|charges|total (cost|costs|charge|charges))"
+_SAME_USE = (
+    f"{_USE} (@aux {_WHO} (need to|have to)? {_DOING} (for|before|so that)|@aux {_DOING} for|@aux)"
+    f" ({_BOTH} ((of|for|with) {_BOTH})?|they) to? (be|cost|charge|pay|are)? (the same (amount)?|equal)"
+    f" ((for|with|at|under) {_BOTH})?"
+)
+_SCENE = (
+    f"{_WHO} (will|wants to|needs to)? ~rent {_THING} ({_SPELL})?"
+    f"|{_WHO} (can choose (@q of|between)|has a choice (of|between)|offers|has) @n2 {_PLAN}"
+)
+_MAKING = "(make|produce|manufacture|build|print)"
+_VENTURE = (
+    f"({_WHO} (has|have) fixed costs of|(the|its)? fixed (cost|costs) @be|{_WHO} (invest|invests|spends)"
+    f" &(@fee (in|on) equipment)) <fixed: @fee> ((in|on) equipment (to {_MAKING} (a new? <ware: @label+>))?)?"
+    f"|each <ware: @label+> costs <cost: @fee> to {_MAKING} and (sells|is sold) for <price: @fee>"
+    f"|how many <use: @label+> must ({_WHO} ({_MAKING} and)? sell|be (made and)? sold)"
+    " (to|before @det (business|company)) breakeven"
+)
+_BY_UNIT = {adjective: unit for unit, adjective in PERIODS.items()} | {"annual": "year", "mileage": "mile"}
+_PART = f"(hourly|daily|mileage|flat|fixed|base) {_CHARGE}|{_CHARGE} (per|for each) @unit|fee"
+_SCHEME = (
+    f"{_WHO} charges a (<a: {_PART}>) (plus|and) (a|an) (<b: {_PART}>) ((for renting|to rent) {_THING})?"
+    f"|{_WHO} (rented {_THING} (with|from) @capital+ and)? (was charged|paid) <bill: @fee> for"
+    " <x: @time|@length> rental? (and <y: @time|@length> driven?)?"
+    f"|(find|determine|what @be) the (<a: {_PART}>) (and (find|what is)? the (<b: {_PART}>))?"
+    f" (for renting {_THING} ((with|from) @capital+)?)?"
+)
+
+
+def _as_rate(hit: Hit) -> list[Token]:
+    money = hit["sum"][0]
+    per = "sales" if "percent" in money else money.per.name if money.per else singular(hit["per"][0].word)
+    value = money.value / (100 if "percent" in money else 1)
+    return [
+        replace(
+            merged(hit.tokens, {"part", "per"}),
+            stem=hit["per"][0].stem if hit["per"].tagged("unit") else per,
+            value=value,
+        )
+    ]
+
+
+def _as_fee(hit: Hit) -> list[Token]:
+    period = _BY_UNIT[hit["period"][0].word] if hit["period"] else ""
+    is_bare = len(hit.tokens) == 1
+    fee = merged(hit.tokens, {"part", "fee" if is_bare else "named_fee"})
+    return [replace(fee, stem=period, value=sum(token.value for token in hit["sum"]))]
 
 
 class _Fees:
-    def __init__(self, passage: Passage, original: Span) -> None:
-        self.passage, self.ledger, self.original = passage, passage.ledger, original
-        self.currency = passage.currency()
-        threshold = allowances.threshold_of_commission(passage)
-        self.charges = charges_in(passage)
-        self.use = use_in(passage, self.charges)
-        self.ask = passage.asks[0]
-        self.is_even = bool(passage.whole.find("breakeven|profit"))
-        self.rates = [
-            charge for charge in self.charges if charge.is_per(self.use) or self._is_unit_price(charge)
+    def __init__(self, sentences: Sequence[Span], ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._sentences = [
+            sentence.rewrite(f"{_SHARE}|{_RATE}", _as_rate).rewrite(_FEE, _as_fee) for sentence in sentences
         ]
-        self.sums = [charge for charge in self.charges if charge not in self.rates]
-        expect(self.rates and self.sums, "there is not both a fee and a rate")
-        require(
-            all(c.unit in _PERIODS or (not c.unit and c.per is None) for c in self.sums),
-            "the sums are for different things",
-        )
-        require(
-            (self.use.unit == "sales") == any("percent" in c.token for c in self.charges),
-            "a percentage is not of sales",
-        )
-        self.covered = threshold or allowances.covered_by_fee(passage, self.charges, self.rates, self.use)
-        require(not self.covered or not passage.whole.find(f"breakeven|profit|{_EQUAL}"), "this is no bill")
-        self.periods = billing.periods_billed(passage, self.sums, self.use)
-        expect(not any(token.value > 2 for token in passage.open("bare")), "things are counted")
-        label = self.use.unit if self.use.unit == "sales" else f"number of {self.use.unit}s"
-        self.unit = self.currency if self.use.unit == "sales" else self.use.unit
-        self.unknown = self.ledger.unknown(label, self.unit, self.use.domain)
+        self._hits: list[Hit] = []
 
-    def _is_unit_price(self, charge: Charge) -> bool:
-        """Where a venture is to break even, what a thing sells for is the price of one."""
-        before = self.passage.before(charge.token)
-        is_price = before.find(
-            "(~sell|priced|~retail|~wholesale) (it|them|@det? @label+)? (for|at) $|~ticket @aux* (@be|~cost) $"
+    def _match(self, shapes: str) -> None:
+        """Cuts the text into clauses of these shapes, which must leave nothing over."""
+        for sentence in self._sentences:
+            rest = sentence
+            while rest:
+                hit = rest.find(f"^ (if|suppose|,|;|and|while)* ({shapes}) &($|,|;|and|while|if)")
+                if hit is None:
+                    unlisted = [token for token in rest if is_unlisted(token) and "capital" not in token]
+                    why = UNKNOWN_WORD if unlisted else "this is no fee, rate, bill or question about them"
+                    raise self._ledger.refusal(unlisted[:1] or rest, why)
+                self._hits.append(hit)
+                rest = Span(rest[hit.end :])
+        hired = {singular(token.word) for token in self._all("thing")}
+        hired |= {token.stem for token in self._all("who")} & SETS["hired"] - SETS["plans"]
+        require(len(hired) < 2, "the sums may be for different things")
+
+    def _all(self, name: str) -> list[Token]:
+        return [token for hit in self._hits for token in hit[name]]
+
+    def _party(self, hit: Hit) -> frozenset[str]:
+        """The words for who a clause speaks of. A pronoun, or a word for the job itself, has none."""
+        name = Span(t for t in hit["who"] if "label" in t or "capital" in t or t.word.isalpha()).without(
+            "^ (@det|one)|@pronoun"
         )
-        is_cost = self.passage.after(charge.token).find(f"^ to @making (a|an|one) ~{self.use.unit}")
-        one = f"(a|an|one) @label* ~{self.use.unit}"
-        is_of_one = before.find(f"@making {one} for $|^ {one} (~cost|~bring in?|~earn) $")
-        is_each = is_price or is_cost or is_of_one
-        return self.is_even and charge.per is None and not charge.unit and bool(is_each)
+        words = Span(token for token in name if "role" not in token)
+        if (
+            words
+            and (is_proper(words[-1:]) or len(words[-1].word) == 1)
+            and all("capital" in token for token in words)
+        ):
+            self._ledger.assume("background", words)
+            return frozenset(token.word for token in words)
+        kinds = SETS["plans"] | SETS["hired"] | SETS["jobs"] | SETS["trades"]
+        for word in words:
+            if singular(word.word) not in kinds and ("person" not in word or word.among("kin", "plural")):
+                raise self._ledger.refusal([word], UNKNOWN_WORD)
+        return frozenset(token.word for token in name if singular(token.word) not in SETS["jobs"])
 
-    def _cost(self, charge: Charge) -> Form:
-        if charge in self.rates:
-            return (self.unknown - fixed(self.covered)) * charge.value
-        return fixed(charge.value * self.periods.get(charge.unit, 1))
+    def _use(self, question: Hit, rates: Sequence[Token]) -> Form:
+        """The unknown that the question asks for, which must be what the rates are per."""
+        units, use = {rate.stem for rate in rates}, question["use"]
+        require(len(units) == 1, "the rates are for different things")
+        unit = units.pop()
+        spans = {"far": ("mile", "kilometer"), "long": ("minute", "hour", "day", "week", "month")}
+        asked = {token.stem for token in use} or spans.get(
+            "".join(t.word for t in question["span"]), ("sales",)
+        )
+        if unit not in asked or len(use) > 1:
+            raise self._ledger.refusal(question.tokens, "the rate is not for what is asked")
+        deeds = {token.word for token in question.tokens} & SETS["using"]
+        fitting = SETS.get(f"by_{unit}", SETS["by_item"])
+        require(deeds <= fitting, "the rate may not be for what is done")
+        if unit == "sales":
+            return self._ledger.unknown("amount of sales", "dollar", "amount", question["sales"])
+        is_measure = question["span"] or use.tagged("unit")
+        label = f"number of {self._ledger.quote(use) or f'{unit}s'}"
+        return self._ledger.unknown(label, unit, "amount" if is_measure else "count", use)
 
-    def _read_bill(self) -> None:
-        passage = self.passage
+    def _plans(self) -> tuple[list[Hit], list[list[Token]], list[Token]]:
+        """The clauses that state a tariff, their sums, and the rates among those. Another sum may recur by period."""
+        tariffs = [hit for hit in self._hits if hit["sums"]]
+        plans = [list(hit["sums"].tagged("part")) for hit in tariffs]
+        rated = [part for plan in plans for part in plan if "per" in part]
+        is_period = len({part.stem for part in rated}) > 1
+        rates = [part for part in rated if not (is_period and part.stem in ("day", "week", "month"))]
+        periods = {part.stem for plan in plans for part in plan if part not in rates and part.stem}
+        spells = self._all("spell")
+        require(rates and len(periods) < 2, "the sums are for different periods")
         require(
-            len(self.rates) == 1 and len(self.sums) in (2, 3), "the sums are not a fee, a rate and a bill"
+            not periods or rates[0].stem not in ("day", "week", "month", "year"), "a fee recurs with the time"
         )
-        rate, bill = self.rates[0], max(self.sums, key=lambda charge: self._cost(charge).constant)
-        fees = [charge for charge in self.sums if charge is not bill]
-        billing.require_one_bill(passage, fees, rate, bill, self.periods)
-        terms.require_whole_bill(passage, fees, rate, bill)
+        for spell in spells:
+            is_one = spell.value == 1 and spell.unit and periods <= {spell.unit.name} != {rates[0].stem}
+            require(is_one, "the fee may be owed more than once")
+        require(spells or periods <= {"month", "week"}, "the bill may cover several periods")
         require(
-            self.use.unit != "sales" or passage.whole.find("sales|commission"), "a percentage is not of sales"
+            not periods or not any(hit.tokens.find("weekend") for hit in self._hits), "the period is unclear"
         )
-        self.ledger.state(total(map(self._cost, (*fees, rate))), fixed(bill.value), passage.whole)
-        if self.covered:
-            self.ledger.require_positive(self._cost(rate), "the bill is no more than the fee")
+        if periods and not spells:
+            self._ledger.assume("one_period")
+        self._ledger.assume("whole_bill")
+        return tariffs, plans, rates
 
-    def _parting(self, earlier: Charge, later: Charge) -> int:
-        """How strongly the words between two sums say that another plan begins."""
-        passage = self.passage
-        sentence = passage.sentence_of(later.token)
-        if earlier.token not in sentence:
-            if (
-                earlier in self.sums
-                and passage.sentence_of(earlier.token).find("membership")
-                and sentence.find("^ (members|with @det @label)")
-            ):
-                return 0
-            return (
-                0
-                if sentence.find("^ (it|there|in addition|they also|this|@pronoun also)")
-                and not sentence.find("also (offer|offers|has|have) (a|an) (plan|second)")
-                else 3
-            )
-        between = sentence.after(earlier.token).before(later.token)
-        if between.find("while|whereas|or|;|compared|versus"):
-            return 2
-        return int(
-            bool(
-                between.find(
-                    "(and|but|,) ((@det|one)? @role|(@det|@label|@role)+ (@verb|@have|is)|(at|with|for) @capital)"
-                )
-            )
-        )
+    def _question(self) -> Hit:
+        questions = [hit for hit in self._hits if hit.tokens.tagged("wh")]
+        require(len(questions) == 1, "there is not one question")
+        return questions[0]
 
-    def _plans(self) -> tuple[list[Charge], list[Charge]]:
-        strengths = [self._parting(*pair) for pair in pairwise(self.charges)]
+    def read_bill(self) -> None:
+        self._match(f"{_ONE_USE}|{_BILL}|{_TARIFF}|{_SCENE}")
+        (tariffs, plans, rates), question = self._plans(), self._question()
+        bills = [hit for hit in self._hits if hit["bill"]]
+        require(len(tariffs) == len(bills) == len(rates) == 1 < len(plans[0]) < 4, "this is not one bill")
+        seller, bill, is_earned = self._party(tariffs[0]), bills[0], bool(tariffs[0]["earns"])
         require(
-            max(strengths) and strengths.count(max(strengths)) == 1, "the sums do not fall into two plans"
+            is_earned == bool(bill["earned"]) and not tariffs[0].tokens.find("pays"),
+            "earning and paying are mixed",
         )
-        cut = strengths.index(max(strengths)) + 1
-        plans = self.charges[:cut], self.charges[cut:]
+        require(is_earned or rates[0].stem != "sales", "the percentage is no commission")
+        others = {self._party(hit) for hit in self._hits} - {seller, frozenset()}
+        is_told = others <= {self._party(hit) for hit in self._hits if hit["bill"] or hit["thing"]}
+        require(len(others) < 2 - is_earned and is_told, "the text speaks of more than one person")
+        require(
+            not seller or self._party(bill) != seller or is_earned or bill is question,
+            "the one who charges also pays",
+        )
+        use = self._use(question, rates)
+        cost = total(use * part.value if part in rates else fixed(part.value) for part in plans[0])
+        self._ledger.state(cost, fixed(bill["bill"][0].value), bill.tokens, plans[0])
+        self._ledger.ask(use, question.tokens)
+
+    def read_plans(self) -> None:
+        self._match(f"{_SAME_USE}|{_TARIFF}|{_SCENE}")
+        (tariffs, plans, rates), question = self._plans(), self._question()
+        parties = [self._party(hit) for hit in tariffs]
+        require(len(plans) == 2 and parties[1] and parties[0] != parties[1], "the sums are not of two plans")
+        require(bool(tariffs[0]["earns"]) == bool(tariffs[1]["earns"]), "earning and paying are mixed")
         for plan in plans:
-            rates = [charge for charge in plan if charge in self.rates]
-            require(len(rates) < 2 and len(plan) - len(rates) < 2, "a plan has more than one fee or rate")
-        return plans
-
-    def _plan_cost(self, plan: list[Charge]) -> Form:
-        ways = {charge.token: direction_of(self.passage, charge.token) for charge in plan}
-        if "held" not in ways.values():
-            return total(map(self._cost, plan))
-        rates = [charge for charge in plan if charge in self.rates]
-        require(all(ways[rate.token] in ("in", "out") for rate in rates), "the sum may rise or fall")
-        return total(self._cost(c) * (-1 if ways[c.token] == "out" else 1) for c in plan)
-
-    def _read_plans(self) -> None:
-        passage, plans = self.passage, self._plans()
-        ways = [{direction_of(passage, charge.token) for charge in plan} - {""} for plan in plans]
-        if not all("held" in way for way in ways):
-            is_pay = self.use.unit == "sales" and not passage.told.find("~charge|~cost|~fee")
-            require(len(ways[0] | ways[1]) < 2 or is_pay, "earning and paying are mixed")
-        passage.forbid(
-            "the (fees|sizes|minutes|miles|hours)|same (fee|number|time|rate)",
-            "costs are not compared in",
-            passage.sentence_of(self.ask[0]),
-        )
-        owners = [
-            passage.before(plan[0].token).find("^ @det? <who: (@label|@role)+> @verb") for plan in plans
-        ]
-        if owners[0] and owners[1] and plans[1][0].token not in passage.sentence_of(plans[0][0].token):
-            names = [[token.word for token in owner["who"]] for owner in owners if owner]
-            require(names[0] != names[1] or passage.told.find("@role|@n2|or"), "both tariffs are of one plan")
-        terms.require_totals_compared(passage, self.original, plans)
-        activities.require_like_plans(
-            passage, self.sums, are_savings="held" in ways[0] | ways[1], on_sales=self.use.unit == "sales"
-        )
-        costs = [self._plan_cost(plan) for plan in plans]
-        self.ledger.state(costs[0], costs[1], passage.whole)
-        passage.claim(
-            f"{_EQUAL}|{_NO_FEE}|@role|@n2|@n1 of @n2|or|each of (you|them)|<it: one> (@label|@verb)"
-            "|between|either way?|breakeven"
-            "|<it: each> (@generic|@place|$)|unlimited (mileage|@unit|@label)|@sell &(@label+ for @money)"
-            "|compared|versus"
-        )
-        self.ledger.ask(self.unknown, self.ledger.quote(self.ask), self.unit)
-        for ask in passage.asks[1:]:
-            periods = [word for word, unit in PERIOD_WORDS.items() if any(c.unit == unit for c in self.sums)]
             require(
-                Span(token for token in ask if token.word not in periods).find(_COST_THEN)
-                and "held" not in ways[0] | ways[1],
-                "a second question is about something else",
+                all((a in rates) != (b in rates) for a, b in combinations(plan, 2)),
+                "a plan has too many sums",
             )
-            self.ledger.claim(ask)
-            self.ledger.ask(costs[0], "the cost", self.currency)
+        is_on_top = [bool(self._ledger.quote(plan).lower().count("additional")) for plan in plans]
+        require(is_on_top[0] or not is_on_top[1], "a rate may come on top of the other plan's")
+        users = {self._party(hit) for hit in self._hits if hit not in tariffs} - {frozenset()}
+        require(len(users) < 2, "the text speaks of more than one person")
+        use = self._use(question, rates)
+        left, right = (total(use * p.value if p in rates else fixed(p.value) for p in plan) for plan in plans)
+        self._ledger.state(left, right, question.tokens, [*plans[0], *plans[1]])
+        self._ledger.ask(use, question.tokens)
 
-    def _read_break_even(self) -> None:
-        passage = self.passage
-        goal = passage.whole.find("profit (of|@be|to be)+ <sum: @money>|<sum: @money> (in|of)? profit")
-        require(bool(goal) != bool(passage.whole.find("breakeven")), "it is unclear what profit is sought")
-        require(goal or not passage.whole.find("profit"), "it is unclear what profit is sought")
-        profit = [charge for charge in self.sums if goal and charge.token is goal["sum"][0]]
-        require(not goal or profit, "the profit is not that of the whole venture")
-        sums = [charge for charge in self.sums if charge not in profit]
-        incomes = [
-            rate for rate in self.rates if passage.clause_of(rate.token).before(rate.token).find(_SELLING)
-        ]
-        charged = [rate for rate in self.rates if passage.clause_of(rate.token).find("~charge")]
-        incomes = incomes or charged
-        outlays = [*sums, *(rate for rate in self.rates if rate not in incomes)]
-        require(len(incomes) == 1 and len(self.rates) < 3 and sums, "the costs and the price are unclear")
-        billing.require_outlays(passage, outlays, incomes[0])
-        billing.require_own_price(passage, incomes[0], self.use)
-        terms.require_priced_as_counted(passage, incomes[0], self.use)
-        terms.require_fixed_costs(passage, sums)
-        passage.claim("breakeven|before|profit")
-        costs = total(map(self._cost, outlays))
-        if profit:
-            self.ledger.state(self._cost(incomes[0]) - costs, self._cost(profit[0]), passage.whole)
-        else:
-            self.ledger.state(costs, self._cost(incomes[0]), passage.whole)
-        self.ledger.ask(self.unknown, self.ledger.quote(self.ask), self.unit)
-        for ask in passage.asks[1:]:
-            require(ask.find(_REVENUE_THEN), "a second question is about something else")
-            self.ledger.claim(ask)
-            self.ledger.ask(self._cost(incomes[0]), "the revenue", self.currency)
-
-    def read(self) -> None:
-        passage = self.passage
-        compares = passage.sentence_of(self.ask[0]).find(_EQUAL)
-        sells = self.is_even and bool(not compares or passage.whole.find("breakeven"))
-        if compares and not sells:
-            self._read_plans()
-        elif sells:
-            self._read_break_even()
-        else:
-            require(len(passage.asks) == 1, "more than one question is asked")
-            self._read_bill()
-            self.ledger.ask(self.unknown, self.ledger.quote(self.ask), self.unit)
-        billing.require_one_deal(passage, self.use)
-        terms.require_one_period(passage, self.original, self.sums)
-        terms.require_plain_terms(passage, self.rates)
-        activities.require_same_activity(passage, self.rates, self.sums)
-        self.ledger.claim(charge.token for charge in self.charges)
-        passage.claim(
-            "(for|after|at|in) &(how|what)|<it: after> @wh|plus|<it: an (extra|additional)> @money"
-            "|one time|<it: one> (@generic|delivery)"
+    def read_venture(self) -> None:
+        self._match(_VENTURE)
+        question, sums = self._question(), [self._all(name) for name in ("fixed", "cost", "price")]
+        require([len(found) for found in sums] == [1, 1, 1], "the costs and the price are unclear")
+        wares = {tuple(t.stem for t in hit["ware"] or hit["use"]) for hit in self._hits} - {()}
+        require(len(wares) == 1, "the sums may be for different things")
+        require(
+            len({self._party(hit) for hit in self._hits} - {frozenset()}) < 2, "there is more than one firm"
         )
-        if self.use.unit == "sales":
-            passage.claim("commission|sales|~sell|(on|of) <it: all>")
-        if not passage.sentences[0].tagged("money"):
-            passage.claim("@n2 &(@label* @plural)", passage.sentences[0])
-        if sells or passage.told.find("(each|every|per) @label+ that? @pronoun? @sell"):
-            self.ledger.claim(passage.whole.tagged("sell"))
-        familiar = self.use.nouns | ({"pay"} if compares else set())
-        if self.ask.find("(can|could) @capital (@buy|afford) _* @money"):
-            familiar |= stems(self.ask.tagged("capital"))
-        require_familiar(passage, self.ask, familiar)
-        screen(passage, (*VERBS, "invest") if sells else VERBS, _ASIDES)
+        (outlay,), (cost,), (price,) = sums
+        ware = question["use"]
+        sold = self._ledger.unknown(self._ledger.quote(ware), ware[-1].stem, "count", ware)
+        self._ledger.named += self._all("ware")
+        self._ledger.assume("whole_bill")
+        costs = fixed(outlay.value) + sold * cost.value
+        self._ledger.state(costs, sold * price.value, question.tokens, [outlay, cost, price])
+        self._ledger.ask(sold, question.tokens)
+
+    def read_scheme(self) -> None:
+        """Two bills under a tariff whose two parts are unknown."""
+        self._match(_SCHEME)
+        ledger, scheme = self._ledger, self._hits[0]
+        require(scheme["b"] and self._party(scheme), "the tariff is not stated first")
+        forms = {}
+        for part in (scheme["a"], scheme["b"]):
+            unit = f"dollar per {_unit_of(part)}".removesuffix(" per ")
+            forms[_unit_of(part)] = ledger.unknown(ledger.quote(part), unit, "amount", part)
+        for hit in self._hits[1:]:
+            self._party(hit)
+            firm = hit.tokens.find("(with|from) <firm: @capital+>")
+            require(not firm or {t.word for t in firm["firm"]} == self._party(scheme), "this is another firm")
+            ledger.named += firm.tokens if firm else ()
+            uses = {use.unit.name: use.value for use in (*hit["x"], *hit["y"]) if use.unit and not use.per}
+            if hit["bill"]:
+                require(
+                    uses.keys() == forms.keys() - {""} and len(forms) == 2, "the bill is for something else"
+                )
+                require(len(uses) == len(hit["x"]) + len(hit["y"]), "the bill is for something else")
+                cost = total(form * uses.get(unit, 1) for unit, form in forms.items())
+                ledger.state(cost, fixed(hit["bill"][0].value), hit.tokens)
+            for part in filter(None, (hit["a"], hit["b"])):
+                require(hit.tokens.tagged("wh") and _unit_of(part) in forms, "the tariff has no such part")
+                ledger.ask(forms[_unit_of(part)], hit.tokens)
+        ledger.assume("whole_bill")
+        ledger.assume("same_prices")
+
+
+def _unit_of(part: Span) -> str:
+    """What a part of a tariff is charged per. A flat fee has no unit."""
+    return part[-1].stem if "unit" in part[-1] else _BY_UNIT.get(part[0].word, "")
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
-    if whole.find(levels.CUE) and (levels.fits(sentences) or not whole.tagged("money")):
-        levels.read(sentences, ledger)
-        return "fee_and_rate"
-    if whole.find(commissions.CUE):
-        commissions.read(sentences, ledger)
-        return "fee_and_rate"
+    sums = whole.tagged("money")
     expect(
-        2 < len(whole.tagged("money", "percent")) < 6 or whole.find("breakeven|same|equal"),
-        "there are too few sums",
+        whole.find("plus|~fee|breakeven|commission|(same|equal) !(number)|~charge _* @rate"),
+        "there is no fee",
     )
-    expect(whole.find(_ASKS_USE), "the question is about no amount of use")
-    expect(sum(token.value > 2 for token in whole.tagged("bare")) < 2, "things are counted")
-    require(not whole.find("(per|each|every) order _* orders"), "the fee may be owed for several orders")
-    _Fees(Passage(prepared(sentences, "fees"), ledger), whole).read()
+    expect(not any(token.value > 2 for token in whole.tagged("bare")), "things are counted")
+    require(all(token.unit and token.unit.name == "dollar" for token in sums), "the sums are not in dollars")
+    require(all(token.value >= 0 for token in whole.tagged("q")), "a sum is negative")
+    fees = _Fees(reworded(sentences, "fees"), ledger)
+    if whole.find("breakeven"):
+        fees.read_venture()
+    elif whole.find("@wh _* (same|equal)"):
+        fees.read_plans()
+    elif len(sums) == 2 and not whole.tagged("percent", "rate"):
+        fees.read_scheme()
+    else:
+        fees.read_bill()
     return "fee_and_rate"

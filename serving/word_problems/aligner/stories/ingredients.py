@@ -1,8 +1,8 @@
 """How an ingredient is named, and the checks that just two are mixed and that nothing else is done."""
 
 from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.names import stems
 from serving.word_problems.aligner.stories.lots import Lot, Lots
-from serving.word_problems.aligner.stories.narrative import stems
 from serving.word_problems.aligner.stories.passage import NAME
 from serving.word_problems.aligner.stories.screening import first_figure
 from serving.word_problems.aligner.tokens import require

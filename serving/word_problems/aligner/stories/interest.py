@@ -1,25 +1,25 @@
 """Simple interest: a sum shared between rates, and what it earns."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 
-from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.accounting import is_unlisted
+from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import UNITS
-from serving.word_problems.aligner.stories import earnings, yields
+from serving.word_problems.aligner.names import stems
+from serving.word_problems.aligner.stories import earnings
 from serving.word_problems.aligner.stories.earnings import RATE_WORDS, YEARLY, sense_of, without_rates
 from serving.word_problems.aligner.stories.lots import Lot, Lots, lots_of
-from serving.word_problems.aligner.stories.narrative import stems
 from serving.word_problems.aligner.stories.passage import FIND, NAME, Passage, prepared
-from serving.word_problems.aligner.stories.relations import Relation, difference_asked, relations_in
-from serving.word_problems.aligner.stories.screening import require_familiar, require_one_actor, screen
+from serving.word_problems.aligner.stories.relations import Relation, relations_in
+from serving.word_problems.aligner.stories.screening import screen
 from serving.word_problems.aligner.stories.sums import LEAST_BARE_SUM, with_sums
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
 
-CUE = f"@percent|{yields.CUE}"
-_LINK = f"expected to|that|which|@be|@earning|~charge|~cost|lost|@have|at|with|a|an|of|only|will|rate|{RATE_WORDS}"
+CUE = "@percent _* @percent"
+_LINK = f"expected to|that|which|@be|@earning|~charge|~cost|@have|at|with|a|an|of|only|will|rate|{RATE_WORDS}"
 _TRAIL = f"({RATE_WORDS}|rate)* ((in|on|from|into|with|for) @det?)? <name: {NAME}+>"
 _OVERALL = (
     "(return|yield|interest|income) @be <rate: @percent> (of|on) (@det @whole|all of? @det)|"
@@ -40,7 +40,6 @@ _OWN_EARNINGS = (
     " @earning @money"
     "|@earning @money (in? interest)? (on|from|at) (@det|@percent|@label|@role)+ $"
 )
-_SHARE = "<share: @fraction|@percent> of @det (@label 's)? (@whole|@label)* (money|@holding)"
 _OPENING = (
     f"^ (how (much|many @in_money)|({FIND}|what) @det? @whole? @n2?"
     " (amount|amounts|sum|sums|size|value|principal|balance|@holding)"
@@ -48,13 +47,6 @@ _OPENING = (
 )
 _AT_A_RATE = f"@det? @label+ (that|which|@earning|at|a|an)+ @percent ({RATE_WORDS}|@earning)*"
 _IN_BOTH = f"^ (@aux|@placing)* (in|into)? {_AT_A_RATE} ,? (and|or) (in|into)? {_AT_A_RATE} $"
-_SWAP = "(switched|swapped|reversed|interchanged|exchanged)"
-_SHARES = "(the|her|his|their) @n2? (amounts|investments|rates|sums) invested?"
-_SWAPPED = (
-    f"^ (if|had) ({_SHARES} @aux+ {_SWAP}|@pronoun had? {_SWAP} {_SHARES}) ,?"
-    f" (@pronoun|@det @whole? ({YEARLY})? (interest|income)) would (have been|be|have? (~earn|~receive|~make))"
-    " <sum: @money> (in? interest)? $"
-)
 _ASIDES = (
     "same|equal|(@placing|@buy) (it|all of it|the money|@det @generic|@partition|@label+ $|in|between|into)"
 )
@@ -65,19 +57,15 @@ class _Interest:
     def __init__(self, passage: Passage) -> None:
         self.passage, self.ledger = passage, passage.ledger
         self.overall = self._overall_rate()
-        self.share = self._share()
         rates = passage.open("percent")
         require(all(rate.per in (None, UNITS["year"]) for rate in rates), "a rate is not yearly")
         lots = lots_of(rates)
         expect(len(lots) > 1, "the text does not give two rates")
         self.lots = Lots(passage, lots, _LINK, _TRAIL)
         self.years = earnings.term_of(passage)
+        self.rates = [lot.mentions[0] for lot in lots]
         self.principal: Form | None = None
         self.held: list[Lot] = []
-        self.losses = self.lots.mentioned([hit.tokens[-1] for hit in passage.whole.find_all("lost @percent")])
-        if self.losses:
-            require(passage.whole.find("total income"), "a loss may or may not be set against the income")
-            passage.claim("<it: lost> @percent")
 
     def _overall_rate(self) -> Token | None:
         """The rate that the whole sum earns, as in "a return of 6% on the total investment"."""
@@ -86,14 +74,8 @@ class _Interest:
         self.passage.claim("~average|all|effective|equal|same|as|@percent", hit.tokens)
         return hit["rate"][0]
 
-    def _share(self) -> Token | None:
-        """The share in "a third of her money at 5%"."""
-        hit = self.passage.whole.find(f"{_SHARE} &((@be|@placing)* (at|in|into))")
-        self.ledger.claim(hit["share"] if hit else ())
-        return hit["share"][0] if hit else None
-
     def _earned(self, lot: Lot) -> Form:
-        return lot.form * ((-1 if lot in self.losses else 1) * lot.level / 100 * self.years)
+        return lot.form * (lot.level / 100 * self.years)
 
     def _lot_with(self, money: Token, sense: str) -> Lot | None:
         """The one lot that a sum is said of, if it is not said of them all."""
@@ -172,18 +154,7 @@ class _Interest:
             ) and not passage.whole.tagged("partition")
             require((is_all or is_in_two) and not self.principal, "not all of the sum may be invested")
             self.principal, left = fixed(money.value), total(lot.form for lot in self.lots.all)
-        self.ledger.state(left, fixed(passage.spend(money)), clause)
-
-    def _state_swap(self) -> None:
-        """What the two sums would have earned, each at the other's rate."""
-        for sentence in self.passage.sentences:
-            if hit := sentence.find(_SWAPPED):
-                first = self.lots.all[0]
-                second = self.lots.other_than(first)
-                require(self.years == 1 and not self.losses, "the term is unclear")
-                earned = (first.form * second.level + second.form * first.level) * Fraction(1, 100)
-                self.ledger.claim(sentence)
-                self.ledger.state(earned, fixed(hit["sum"][0].value), sentence)
+        self.ledger.state(left, fixed(passage.spend(money)), clause, self.rates if sense == "earned" else ())
 
     def _require_about_the_lots(self, clause: Span) -> None:
         elsewhere = stems(token for token in self.passage.whole if token not in clause)
@@ -216,28 +187,13 @@ class _Interest:
             forms = relation.left.form, relation.right.form
         if relation.scale == 1 and not relation.offset:
             self.passage.claim("each", relation.clause)
-        self.ledger.state(*relation.sides(*forms), relation.clause)
+        self.ledger.state(
+            *relation.sides(*forms), relation.clause, self.rates if plain.tagged("earning") else ()
+        )
 
-    def _state_share(self, share: Token, currency: str) -> None:
-        passage = self.passage
-        named = self.lots.mentioned(passage.clause_of(share).after(share))
-        part = share.value / (100 if "percent" in share else 1)
-        rest = passage.after(share).find("and @verb? the (rest|remainder|<half: other @fraction>)")
-        require(len(named) == 1 and rest and 0 < part < 1, "it is unclear how the sum is shared")
-        for half in rest["half"].tagged("q") if rest else ():
-            require(passage.spend(half) + part == 1, "the shares do not make a whole")
-        whole = self.principal or self.ledger.unknown("total invested", currency, "amount")
-        self.ledger.state(named[0].form, whole * part, passage.clause_of(share))
-        if not self.principal:
-            self.ledger.state(
-                self.lots.other_than(named[0]).form, whole - named[0].form, passage.sentence_of(share)
-            )
-            self.principal = whole
-
-    def _ask(self, ask: Span, currency: str) -> None:
+    def _opening(self, ask: Span) -> Hit:
+        """The words that ask for a sum invested, and not for its interest or for a later balance."""
         passage, ledger = self.passage, self.ledger
-        goal = ask.find("to &(@earning|@have|~make|~get|~bring)|for &(@det (@whole|average))")
-        ask = Span(ask[: goal.start]) if goal else ask
         opening = ask.find(_OPENING)
         plain = without_rates(ask)
         plain = Span(ask[: opening.end]) if opening and opening["split"] else plain
@@ -254,10 +210,14 @@ class _Interest:
             "a balance is asked for in",
             ask,
         )
-        require_familiar(
-            passage, Span(ask[opening.end :]), set().union(*(lot.words for lot in self.lots.all))
-        )
         ledger.claim(token for token in opening.tokens if "q" not in token)
+        return opening
+
+    def _ask(self, ask: Span) -> None:
+        passage, ledger = self.passage, self.ledger
+        goal = ask.find("to &(@earning|@have|~make|~get|~bring)|for &(@det (@whole|average))")
+        ask = Span(ask[: goal.start]) if goal else ask
+        opening = self._opening(ask)
         objects = [
             t
             for hit in ask.find_all(
@@ -278,10 +238,7 @@ class _Interest:
             named, each = [], opening
         passage.claim("respectively|each|both|and <it: the amount>", ask)
         if ask.find("@whole|together") and not named and not each:
-            ledger.ask(self.principal or total(lot.form for lot in self.lots.all), "total invested", currency)
-            return
-        if not self.held and (gap := difference_asked(self.lots, ask)):
-            ledger.ask(gap, ledger.quote(ask), currency)
+            ledger.ask(self.principal or total(lot.form for lot in self.lots.all), ask, "total invested")
             return
         is_list = (
             len(named) < 2
@@ -298,7 +255,7 @@ class _Interest:
         require(named or not ask.find("each") or each, "each of something else is meant")
         for lot in named or self.lots.in_answer_order():
             require(lot not in self.held, "what is given is asked for")
-            ledger.ask(lot.form, self.lots.label(lot), currency)
+            ledger.ask(lot.form, ask)
 
     def _require_placed(self) -> None:
         """A sum that is placed already earns together with the new one only if the text says so."""
@@ -332,55 +289,43 @@ class _Interest:
         told = [lot for lot in self.lots.all if not passage.asked.issuperset(lot.mentions)]
         require(len(told) in (0, 1, len(self.lots.all)), "the question brings in a rate of its own")
         for lot in self.lots.all:
-            lot.form = self.ledger.unknown(self.lots.label(lot), currency, "amount")
+            lot.form = self.lots.declare(lot, currency, is_invested=True)
         for relation in relations_in(self.lots):
             self._state_relation(relation)
-        self._state_swap()
         sums = passage.open("money")
         for money in sums:
             self._state_sum(money, is_least=money.value == min(other.value for other in sums))
-        if self.share:
-            self._state_share(self.share, currency)
         if self.overall:
             require(self.years == 1, "the term is unclear")
             invested = self.principal or total(lot.form for lot in self.lots.all)
-            earned = total(map(self._earned, self.lots.all))
-            self.ledger.state(earned, invested * (self.overall.value / 100), passage.clause_of(self.overall))
+            earned, clause = total(map(self._earned, self.lots.all)), passage.clause_of(self.overall)
+            self.ledger.state(earned, invested * (self.overall.value / 100), clause, self.rates)
         require(
-            len(self.ledger.equations) <= len(self.ledger.unknowns), "more sums are given than the rates need"
+            len(self.ledger.zeros) <= len(self.ledger.unknowns), "more sums are given than the rates need"
         )
         self._require_placed()
-        passage.forbid("@percent (@more|@less) !(@label)", "a rate may be relative in")
+        passage.forbid("@percent (@more|@less) !(@label)", "a rate may be relative")
         passage.claim(f"in ~{currency}|@money ({RATE_WORDS}|in)* <it: from> @money")
-        passage.claim("some <it: more>|@percent @label* <it: or> (in @det?)? @label* that? @earning @percent")
         self.lots.claim_mentions()
         for ask in passage.asks:
-            self._ask(ask, currency)
+            self._ask(ask)
         passage.claim("@partition|the <it: other>|<it: another|other> @generic|<it: an extra> @money")
-        require_one_actor(
-            passage,
-            "@placing|@earning !((a|an)? @percent)",
-            {"part", "portion"}.union(*(lot.words for lot in self.lots.all)),
-        )
         earnings.require_one_side(passage)
-        screen(passage, _VERBS, _ASIDES)
+        things, shared = self.lots.things(set())
+        unasked = shared.union(*(thing.words for thing in things)) - stems(passage.asked)
+        for word in filter(is_unlisted, passage.told):
+            if word.stem in unasked and "capital" not in word:
+                raise self.ledger.refusal([word], "this is not known to earn interest")
+        screen(passage, _VERBS, _ASIDES, things, shared)
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
-    has_rates = len(whole.tagged("percent")) > 1
-    expect(
-        (has_rates or whole.find("@wh _* (rate|rates)")) and not whole.tagged("weight", "volume"),
-        "there are not two rates",
-    )
+    expect(not whole.tagged("weight", "volume"), "nothing is invested")
     expect(any(token.value >= LEAST_BARE_SUM or "money" in token for token in whole), "no sum is given")
     passage = Passage(prepared(with_sums(sentences, whole), "interest"), ledger)
-    expect(
-        passage.whole.find("interest|@placing|@holding") and not passage.whole.find("commission|sales"),
-        "nothing is invested",
+    is_invested = passage.whole.find("interest|@placing|@holding") and not passage.whole.find(
+        "commission|sales"
     )
-    if has_rates:
-        _Interest(passage).read()
-    else:
-        expect(passage.whole.find(yields.CUE), "there are not two rates")
-        yields.read(passage)
+    expect(is_invested, "nothing is invested")
+    _Interest(passage).read()
     return "simple_interest"

@@ -1,5 +1,6 @@
 """Lots: the things that each have one strength, price or rate, and the words by which they are known."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -7,11 +8,12 @@ from itertools import pairwise
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form
+from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import ORDINALS
-from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.names import Thing, stems
 from serving.word_problems.aligner.stories.order import UNCLEAR_ORDER, require_clear_order
 from serving.word_problems.aligner.stories.passage import NAME, Passage
-from serving.word_problems.aligner.tokens import Token, require
+from serving.word_problems.aligner.tokens import Token, replace, require
 
 _RANKS = {"cheaper": 0, "weaker": 0, "lower": 0, "dearer": -1, "stronger": -1, "higher": -1}
 
@@ -22,6 +24,12 @@ class Lot:
     mentions: list[Token]
     words: set[str] = field(default_factory=set)
     form: Form = field(default_factory=Form)
+
+
+def _figure(level: Token, ledger: Ledger) -> Token:
+    """The level without what it is per."""
+    own = re.match(r"[^/]+?(?= ?/| (?:per|a|an|each|for) |$)", ledger.text[level.start : level.end])
+    return replace(level, end=level.start + own.end()) if own else level
 
 
 def lots_of(levels: Iterable[Token]) -> list[Lot]:
@@ -103,8 +111,18 @@ class Lots:
             first, second = hit["a"][0], hit["b"][0]
             if first in self._owners and second in self._owners and self._name_in_order(first, second):
                 listed |= {first, second}
+        named = {token: set() if token in listed else self.name_of(token) for token in self._owners}
+        for lot in self.all:
+            lot.words |= named[lot.mentions[0]]
+        told = set().union(*(lot.words for lot in self.all))
+        general = stems(self.passage.whole.tagged("vague", "solute", "role", "earning", "holding"))
         for token, lot in self._owners.items():
-            lot.words |= set() if token in listed else self.name_of(token)
+            earlier = stems(self.passage.whole.before(lot.mentions[0]))
+            if not named[token] <= told | general | earlier:
+                raise self.passage.ledger.refusal(
+                    self.passage.clause_of(token), "this is not worded as before"
+                )
+            lot.words |= named[token]
         # In "one juice is 10% and another is 40%", both are juices.
         solutes = stems(self.passage.whole.tagged("solute"))
         for earlier, later in pairwise(self.all):
@@ -198,13 +216,29 @@ class Lots:
         require(len(self.all) == 2, "it is unclear which of the others is meant")
         return self.all[self.all[0] is lot]
 
-    def label(self, lot: Lot) -> str:
-        level = self.passage.ledger.quote(lot.mentions[:1])
-        if "implied" in lot.mentions[0]:
-            return level
+    def declare(self, lot: Lot, unit: str, *, is_invested: bool = False) -> Form:
+        """The unknown amount of a lot, with its figure and the name that the figure opens."""
+        ledger, level = self.passage.ledger, lot.mentions[0]
+        tail = self.passage.after(level).find("^ <name: (!(@earning|@holding) @label)+>")
+        phrase = [level, *tail["name"]] if tail and not level.per else [_figure(level, ledger)]
         own = (t for t in self.passage.whole if self.lot_of(t) is lot and "label" in t and "vague" not in t)
-        name = " ".join(dict.fromkeys(token.word for token in own))
-        return f"{name or 'amount'} at {level}"
+        name = " ".join(
+            {token.stem: ledger.wording([token]) for token in own if token not in phrase}.values()
+        )
+        if is_invested:
+            label = f"amount invested at {ledger.quote(phrase[:1])}"
+        elif "money" in level:
+            label = f"amount {f'of {name} ' if name else ''}at {ledger.quote([level])}"
+        else:
+            label = f"amount of {ledger.quote(phrase)}"
+        return ledger.unknown(label, unit, "amount", phrase)
+
+    def things(self, apart: set[str]) -> tuple[list[Thing], set[str]]:
+        """The lots with only the words that tell them apart, and their other words. Those `apart` tell nothing."""
+        apart = apart | stems(self.passage.whole.tagged("vague", "solute", "earning"))
+        own = [{word for word, its in self._names.items() if its is lot} - apart for lot in self.all]
+        things = [Thing(words, lot.mentions, lot.form) for words, lot in zip(own, self.all, strict=True)]
+        return things, apart.union(*(lot.words for lot in self.all)).difference(*own)
 
     def claim_mentions(self) -> None:
         passage = self.passage

@@ -7,7 +7,7 @@ from fractions import Fraction
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.stories import assay, evaporation, outcome
+from serving.word_problems.aligner.names import stems
 from serving.word_problems.aligner.stories.ingredients import (
     LINK,
     PHRASE,
@@ -15,11 +15,9 @@ from serving.word_problems.aligner.stories.ingredients import (
     require_only_mixing,
 )
 from serving.word_problems.aligner.stories.lots import Lot, Lots, lots_of
-from serving.word_problems.aligner.stories.measures import with_measures
-from serving.word_problems.aligner.stories.narrative import stems
 from serving.word_problems.aligner.stories.passage import FIND, Passage, prepared
 from serving.word_problems.aligner.stories.relations import relations_in
-from serving.word_problems.aligner.stories.screening import require_familiar, screen
+from serving.word_problems.aligner.stories.screening import screen
 from serving.word_problems.aligner.stories.strengths import role_of, with_strengths
 from serving.word_problems.aligner.stories.target import target_among
 from serving.word_problems.aligner.tokens import Token, expect, require
@@ -177,10 +175,10 @@ class _Mixture:
             added not in self.lots.mentioned(passage.clause_of(amounts[0])[:12]), "it is unclear what is held"
         )
         volume = fixed(amounts[0].value)
-        added.form = self.ledger.unknown("amount replaced", self.unit, "amount")
+        added.form = self.lots.declare(added, self.unit)
         held.form = volume - added.form
-        self.ledger.state(self._content(), volume * (self.mix.level * self.scale), passage.whole)
-        self.ledger.ask(added.form, "amount replaced", self.unit)
+        self.ledger.state(self._content(), volume * (self.mix.level * self.scale), ask, passage.quantities)
+        self.ledger.ask(added.form, ask, "amount replaced")
         self.ledger.claim(amounts)
         passage.claim(f"{_OPENING}|{_REPLACED}|full|capacity|current|original")
 
@@ -189,18 +187,15 @@ class _Mixture:
         amounts = self._amounts()
         for lot in self.lots.all:
             known = amounts.get(lot)
-            lot.form = (
-                fixed(known.value)
-                if known
-                else self.ledger.unknown(self.lots.label(lot), self.unit, "amount")
-            )
+            lot.form = fixed(known.value) if known else self.lots.declare(lot, self.unit)
         volume = self.mix.form = total(lot.form for lot in self.lots.all)
         if mixed := amounts.get(self.mix):
             self.ledger.state(volume, fixed(mixed.value), passage.clause_of(mixed))
             volume = self.mix.form = fixed(mixed.value)
         source = self.content or self.mix.mentions[0]
         content = fixed(self.content.value) if self.content else volume * (self.mix.level * self.scale)
-        self.ledger.state(self._content(), content, passage.clause_of(source))
+        givens = [*(lot.mentions[0] for lot in self.lots.all), *amounts.values()]
+        self.ledger.state(self._content(), content, passage.sentence_of(source), givens)
         for relation in relations:
             measures_else = relation.offset and not relation.offset.among("weight", "volume")
             if measures_else or relation.clause.find(
@@ -210,7 +205,7 @@ class _Mixture:
             self.ledger.state(*relation.sides(relation.left.form, relation.right.form), relation.clause)
         for ask in passage.asks:
             for lot in self._asked(ask, has_stock=bool(amounts) and not mixed):
-                self.ledger.ask(lot.form, "the mix" if lot is self.mix else self.lots.label(lot), self.unit)
+                self.ledger.ask(lot.form, ask, "amount of the mixture" if lot is self.mix else "")
 
     def _asked(self, ask: Span, *, has_stock: bool) -> list[Lot]:
         passage = self.passage
@@ -247,10 +242,6 @@ class _Mixture:
             while hit := rest.find(f"^ {f'(and|,)+ ({_OPENING})? of?' if lots else ''} <phrase: {PHRASE}>"):
                 if (lot := self._meant(hit["phrase"])) is None:
                     raise self.ledger.refusal(ask, "it is unclear which ingredient is asked about in")
-                if not hit["phrase"].tagged("q"):
-                    require_familiar(
-                        passage, hit["phrase"], stems(t for t in passage.whole if t not in hit.tokens)
-                    )
                 self.ledger.claim(token for token in hit.tokens if token not in hit["phrase"])
                 lots, rest = [*lots, lot], Span(rest[hit.end :])
         self._check_rest(ask, rest, lots)
@@ -280,12 +271,6 @@ class _Mixture:
             if not verb.among("mixing", "making", "wanting", "use", "buy") and verb.stem not in _GOING_IN:
                 raise self.ledger.refusal(ask, "the amounts mixed do not answer")
         self.passage.claim("respectively", rest)
-        if not plain.tagged("q"):
-            require_familiar(
-                self.passage,
-                Span(t for t in plain if "vessel" not in t),
-                stems(t for t in self.passage.whole if t not in plain),
-            )
 
     def read(self) -> None:
         passage = self.passage
@@ -305,7 +290,12 @@ class _Mixture:
             "|(of|@mixing) the <it: @n2> !(@label)|(~bring|~raise|~dilute) _{0,4} <it: up|down> to"
             "|@prep <it: each> (@kindword|@vague)|the <it: rest|remainder> &(@be|of the @blended)"
         )
-        screen(passage, _VERBS, _ASIDES)
+        self.ledger.assume("amounts_add")
+        if passage.whole.tagged("implied"):
+            self.ledger.assume("pure_substance")
+        own = set().union(*(lot.words for lot in self.lots.all)) if self.is_priced else set()
+        things, shared = self.lots.things(self.mix.words - own)
+        screen(passage, _VERBS, _ASIDES, things, shared)
 
 
 def _as_unit_price(hit: Hit) -> list[Token]:
@@ -315,8 +305,6 @@ def _as_unit_price(hit: Hit) -> list[Token]:
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     is_priced = not whole.tagged("percent")
-    if not is_priced and not whole.tagged("money"):
-        sentences = with_measures(sentences)
     units = (unit for sentence in sentences for token in sentence for unit in (token.unit, token.per))
     expect(any(unit and unit.dimension in ("weight", "volume") for unit in units), "no amount is given")
     expect(not is_priced or len(whole.tagged("money")) > 1, "nothing has a strength")
@@ -331,12 +319,5 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         "nothing is mixed",
     )
     passage = Passage(plain if is_priced else with_strengths(plain), ledger)
-    if passage.whole.tagged("evaporating"):
-        evaporation.read(passage)
-    elif passage.asks[0].find(outcome.CUE):
-        outcome.read(passage)
-    elif assay.fits(passage):
-        assay.read(passage)
-    else:
-        _Mixture(passage).read()
+    _Mixture(passage).read()
     return "mixture"

@@ -1,15 +1,11 @@
 """What every story has, however it is cut up: sentences, questions and a ledger."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.rewriting import joined
 from serving.word_problems.aligner.tokens import Token, require
-
-
-def stems(tokens: Iterable[Token]) -> set[str]:
-    return {token.stem for token in tokens if "label" in token.tags or "role" in token.tags}
 
 
 class Narrative:

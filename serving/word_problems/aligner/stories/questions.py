@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from serving.word_problems.aligner.counting.cast import Cast, Kind
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, total
 from serving.word_problems.aligner.lexicon import ORDINALS
-from serving.word_problems.aligner.stories.kinds import Kind, Kinds
-from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.names import stems
 from serving.word_problems.aligner.stories.order import require_clear_order
 from serving.word_problems.aligner.stories.story import WORD, Story
 from serving.word_problems.aligner.tokens import Token, require
@@ -77,13 +77,13 @@ def require_familiar(story: Story, ask: Span, known: set[str]) -> None:
             raise story.ledger.refusal([token], "the question speaks of something new:")
 
 
-def _is_holder(kinds: Kinds, noun: Token) -> bool:
+def _is_holder(kinds: Cast, noun: Token) -> bool:
     """Whether the noun held a kind where its rate was given, as in "bags of popcorn for $2"."""
-    chunks = [kinds.story.chunk_of(kind.rate) for kind in kinds.all if kind.rate]
+    chunks = [kinds.story.chunk_of(rate) for kind in kinds.all for rate in kind.figures]
     return any(chunk.find(f"~{noun.stem} of @label") for chunk in chunks)
 
 
-def _check_wording(kinds: Kinds, ask: Span, measure: Measure, *, follows: bool) -> None:
+def _check_wording(kinds: Cast, ask: Span, measure: Measure, *, follows: bool) -> None:
     story = kinds.story
     opening = ask.find(f"^ @wh? ({measure.opening})")
     if opening is None and not (
@@ -116,7 +116,7 @@ def _check_wording(kinds: Kinds, ask: Span, measure: Measure, *, follows: bool) 
         raise story.ledger.refusal(stray[:1], "the question measures something else:")
 
 
-def _asks_for_each(kinds: Kinds, ask: Span) -> bool:
+def _asks_for_each(kinds: Cast, ask: Span) -> bool:
     hit = ask.find(f"{_EACH} <noun: {WORD}*>")
     if hit is None:
         return False
@@ -129,16 +129,16 @@ def _asks_for_each(kinds: Kinds, ask: Span) -> bool:
     return True
 
 
-def _has_each_of_one_kind(kinds: Kinds, ask: Span) -> bool:
+def _has_each_of_one_kind(kinds: Cast, ask: Span) -> bool:
     return any(kinds.mentioned(hit["noun"]) for hit in ask.find_all(f"{_EACH} <noun: {WORD}+>"))
 
 
-def _are_individuals(kinds: Kinds) -> bool:
+def _are_individuals(kinds: Cast) -> bool:
     mentions = (token for token in kinds.story.told if kinds.kind_of(token))
     return any(token.among("capital", "person") and "plural" not in token for token in mentions)
 
 
-def _difference(kinds: Kinds, ask: Span) -> Form | None:
+def _difference(kinds: Cast, ask: Span) -> Form | None:
     hit = ask.find("^ how (many|much) @unit? <way: more|fewer|less> _+ <pivot: than>")
     if hit is None:
         return None
@@ -151,7 +151,7 @@ def _difference(kinds: Kinds, ask: Span) -> Form | None:
     return gap
 
 
-def _require_list(kinds: Kinds, ask: Span) -> None:
+def _require_list(kinds: Cast, ask: Span) -> None:
     previous: Token | None = None
     mentions = [token for token in ask if kinds.kind_of(token)]
     for token in mentions:
@@ -163,7 +163,7 @@ def _require_list(kinds: Kinds, ask: Span) -> None:
         previous = token
 
 
-def _in_answer_order(kinds: Kinds) -> list[Kind]:
+def _in_answer_order(kinds: Cast) -> list[Kind]:
     """Things that the text numbers come in their ordinals' order, and any others as they are first mentioned."""
     places = {
         kind: ORDINALS.index(token.word)
@@ -176,13 +176,14 @@ def _in_answer_order(kinds: Kinds) -> list[Kind]:
     return kinds.all
 
 
-def read_questions(kinds: Kinds, measure: Measure, *, are_unit_values: bool = False) -> None:
+def read_questions(kinds: Cast, measure: Measure, *, are_unit_values: bool = False) -> None:
     """Call this after every fact has been stated. Only with unit values may "each pen" ask about one kind."""
     story, ledger, scale = kinds.story, kinds.story.ledger, measure.scale
+    unit = measure.unit if scale > 1 else ""
     for position, ask in enumerate(story.asks):
         _check_wording(kinds, ask, measure, follows=position > 0)
         if gap := _difference(kinds, ask):
-            ledger.ask(gap * scale, ledger.quote(ask), measure.unit)
+            ledger.ask(gap * scale, ask, f"difference between {ledger.label_of(gap)}", unit)
             continue
         # "How many hens are in a yard of hens and goats" asks about the hens alone.
         subject = ask.without("(in|on) @det @place (of|with) @label+ and @label+")
@@ -192,10 +193,13 @@ def read_questions(kinds: Kinds, measure: Measure, *, are_unit_values: bool = Fa
             raise ledger.refusal(ask, "it is unclear which kind is asked about in")
         if ask.tagged("whole") or (ask.find("together") and not ask.tagged("blend")):
             is_one_owners = not named and ask.find("he|she") and _are_individuals(kinds)
-            if each or is_one_owners or (measure.unit in ("dollar", "cent") and len(named) == 1):
+            if each or is_one_owners or len(named) == 1:
                 raise ledger.refusal(ask, "it is unclear what is totalled in")
             ledger.ask(
-                total(kind.form for kind in named or kinds.all) * scale, ledger.quote(ask), measure.unit
+                (summed := total(kind.form for kind in named or kinds.all)) * scale,
+                ask,
+                f"total of {ledger.label_of(summed)}",
+                unit,
             )
             continue
         if not (
@@ -209,4 +213,4 @@ def read_questions(kinds: Kinds, measure: Measure, *, are_unit_values: bool = Fa
         ):
             raise ledger.refusal(ask, "it is unclear which kind is asked about in")
         for kind in named or _in_answer_order(kinds):
-            ledger.ask(kind.form * scale, kind.label, measure.unit)
+            ledger.ask(kind.form * scale, ask, unit=unit)

@@ -24,10 +24,6 @@ _SHAPES = (
 )
 _CUE = "than|times|exceeds|exceeded|exceed|same|equal|equals|equaled|equally|as much|@multiple|@more|@less"
 _WORDS = f"{_CUE}|as|much|many|large|great|@fraction"
-_DIFFERENCE = (
-    "^ how much <way: more|less> money? @aux (@pronoun|@capital)? @placing"
-    " at <left: @percent> <pivot: than> at <right: @percent> $"
-)
 _ECHO = (
     "^ (@multiple|@fraction|@bare|times|of)* (as much|(that|this) (amount|sum|much|quantity)?)"
     " (money|@verb|@be)* @prep"
@@ -105,17 +101,3 @@ def relations_in(lots: Lots) -> list[Relation]:
     clauses = [clause for clause in passage.clauses if clause.find(_CUE)]
     stated = (clause for clause in clauses if not clause.find("@wh (much|many) @unit? (more|less|fewer)"))
     return [relation for clause in stated if (relation := _relation(lots, clause))]
-
-
-def difference_asked(lots: Lots, ask: Span) -> Form | None:
-    """Reads "how much more did she invest at 6% than at 4%"."""
-    hit, ledger = ask.find(_DIFFERENCE), lots.passage.ledger
-    if hit is None:
-        return None
-    left, right = (lots.lot_of(hit[side][0]) for side in ("left", "right"))
-    if left is None or right is None:
-        raise ledger.refusal(ask, "it is unclear what is compared in")
-    gap = (left.form - right.form) * (1 if hit["way"].tagged("more") else -1)
-    ledger.require_positive(gap, "the question expects more of what there is less of")
-    ledger.claim([*hit["way"], *hit["pivot"]])
-    return gap

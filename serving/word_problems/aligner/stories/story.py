@@ -18,11 +18,6 @@ _QUESTION_ENDS = (
 )
 
 
-def phrases(span: Span) -> list[Span]:
-    """The runs of words that name things."""
-    return [hit.tokens for hit in span.find_all(f"{WORD}+") if hit.tokens.tagged("label", "role")]
-
-
 def _cut(span: Span, at: Iterable[Token]) -> list[Span]:
     """The stretches between the given tokens."""
     cuts = [-1, *(span.index(token) for token in at), len(span)]

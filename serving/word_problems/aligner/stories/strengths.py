@@ -5,8 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Hit, Span
-from serving.word_problems.aligner.lexicon import UNITS
-from serving.word_problems.aligner.stories.narrative import stems
+from serving.word_problems.aligner.lexicon import SETS, UNITS
+from serving.word_problems.aligner.names import stems
 from serving.word_problems.aligner.stories.passage import Passage
 from serving.word_problems.aligner.tokens import Token, require
 
@@ -58,7 +58,7 @@ def _solutes(sentences: Sequence[Span]) -> set[str]:
     if any(name - carriers for name in names):
         names = [name - carriers for name in names]
     longest = max(names, key=len, default=set())
-    require(all(name <= longest for name in names), "the percentages are of different substances")
+    require(all(name in (longest, set()) for name in names), "the percentages are of different substances")
     return longest
 
 
@@ -74,6 +74,8 @@ def with_strengths(sentences: Sequence[Span]) -> list[Span]:
         if hit["added"] and len(stated) != 2:
             return list(hit.tokens)
         require("water" not in solutes or hit["water"], "water is both part and solvent")
+        is_listed = hit["water"] or hit["none"] or solutes <= SETS["substances"]
+        require(is_listed, "what is added is not known to be pure")
         is_nil = (hit["water"] and "water" not in solutes) or hit["none"]
         return [*hit["lead"], _implied(hit.tokens[len(hit["lead"]) :], 0 if is_nil else 100)]
 
