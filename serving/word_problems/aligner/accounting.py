@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.lexicon import is_listed
+from serving.word_problems.aligner.lexicon import is_listed, spelled_words
 from serving.word_problems.aligner.tokens import Decline, Token
 
 UNKNOWN_WORD = "this word is not known, and it may change the answer"
@@ -18,7 +18,8 @@ def is_unlisted(token: Token) -> bool:
 def _require_words_named(whole: Span, ledger: Ledger) -> None:
     """A word that no list holds must stand in a name that the reading quotes."""
     for token in filter(is_unlisted, whole):
-        if not any(name.start <= token.start < name.end for name in ledger.named):
+        is_named = any(name.start <= token.start < name.end for name in ledger.named)
+        if not is_named and spelled_words().isdisjoint((token.word, token.stem)):
             raise ledger.refusal([token], UNKNOWN_WORD)
 
 
@@ -30,11 +31,20 @@ def _require_plain_figures(sentences: Sequence[Span], ledger: Ledger) -> None:
             stems = [token.stem for token in hit["name"]]
             if not hit["figure"]:
                 free += [stems[start:] for start in range(len(stems))]
-            elif is_unlisted(hit["name"][0]) and not hit["figure"][0].per:
+            elif is_unlisted(hit["name"][0]) and stems[0] not in spelled_words() and not hit["figure"][0].per:
                 counted.append((hit["name"], stems))
     for name, stems in counted:
         if stems not in free and not ("capital" in name[0] and len(name) == 1 and ledger.text[1].islower()):
             raise ledger.refusal(name[:1], "this word follows a number, and it may change that number")
+
+
+def _require_distinct_names(whole: Span, ledger: Ledger) -> None:
+    """A name has no plural, so "Noah" and "Noahs" may be two people. In "Tonys age", only the apostrophe is missing."""
+    common = {token.stem for token in whole if "capital" not in token or not is_unlisted(token)}
+    spellings: dict[str, str] = {}
+    for token in whole.without("@capital age").tagged("capital"):
+        if token.stem not in common and spellings.setdefault(token.stem, token.word) != token.word:
+            raise ledger.refusal([token], "two names are nearly alike")
 
 
 def _require_figures_used(sentences: Sequence[Span], ledger: Ledger) -> None:
@@ -62,5 +72,6 @@ def _require_no_idle_unknown(ledger: Ledger) -> None:
 def balance(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> None:
     _require_words_named(whole, ledger)
     _require_plain_figures(sentences, ledger)
+    _require_distinct_names(whole, ledger)
     _require_figures_used(sentences, ledger)
     _require_no_idle_unknown(ledger)

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import get_args
 
 from serving.word_problems.aligner.forms import Form, solve, variable
+from serving.word_problems.aligner.lexicon import GENDERS
 from serving.word_problems.aligner.tokens import Decline, Token, require
 from serving.word_problems.setup import (
     Asked,
@@ -63,7 +64,7 @@ class Ledger:
         words = self.quote(tokens).replace(" 's", "'s")
         opens = any(tokens[0].start == sentence[0].start for sentence in self.sentences)
         recurs = re.search(rf"\b{re.escape(tokens[0].word[:-1] or '-')}", self.text)
-        is_common = opens and (recurs or not tokens[0].tags.isdisjoint({"noun", "det"}))
+        is_common = opens and (recurs or (tokens[0].among("noun", "det") and tokens[0].stem not in GENDERS))
         return words[0].lower() + words[1:] if is_common and not words.isupper() else words
 
     def sentence(self, token: Token) -> Words:

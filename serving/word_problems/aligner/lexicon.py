@@ -102,6 +102,8 @@ _STEMS = _equations("plurals")
 def singular(word: str) -> str:
     if word in _STEMS:
         return _STEMS[word]
+    if word.endswith("men") and not word.endswith(("amen", "imen")):
+        return f"{word[:-2]}an"
     if (
         (len(word) < 4 and not _ACRONYM.fullmatch(word))
         or not word.endswith("s")
@@ -137,7 +139,24 @@ def _vocabulary() -> frozenset[str]:
     }
     words |= {word for spelling in SPELLINGS.values() for word in spelling}
     return frozenset(words).union(
-        CLASSES, VERBS, DEEDS, SCENERY, UNITS, FACTS, COVERS, *COVERS.values(), *SETS.values()
+        CLASSES,
+        VERBS,
+        DEEDS,
+        SCENERY,
+        UNITS,
+        FACTS,
+        COVERS,
+        *COVERS.values(),
+        *(words for name, words in SETS.items() if name != "terms"),
+    )
+
+
+@cache
+def spelled_words() -> frozenset[str]:
+    """The words that have a role only where a pattern spells them out."""
+    rules = (line for path in _DATA.glob("rewordings_*.txt") for line in data_lines(path.stem))
+    return (
+        frozenset(word for rule in rules for word in re.findall(r"(?<![@<{\w])[a-z]+", rule)) | SETS["terms"]
     )
 
 

@@ -56,9 +56,10 @@ def opener_of(span: Span, name: Span) -> Token:
 
 def is_proper(name: Sequence[Token]) -> bool:
     """Whether the words are a person's or a firm's own name. A first name is one in lower case too."""
-    is_written_so = all("capital" in word or (word.stem in GENDERS and "noun" not in word) for word in name)
-    is_adverb = name[0].word.endswith("ly") and len(name[0].word) > 6
-    return is_written_so and not is_adverb and not all("noun" in word for word in name)
+    first_names = [word for word in name if word.stem in GENDERS and "person" not in word]
+    is_written_so = all("capital" in word or (word in first_names and "noun" not in word) for word in name)
+    is_adverb = name[0].word.endswith("ly") and len(name[0].word) > 7
+    return is_written_so and not is_adverb and bool(first_names or not all("noun" in word for word in name))
 
 
 class Names:
@@ -81,7 +82,9 @@ class Names:
         self._whole = joined(sentences)
         self._first: dict[Thing, Span] = {}
         self._common: list[Span] = []
+        self._general: list[Span] = []
         self._described: set[str] = set()
+        self._quoted: set[str] = set()
         self.background: list[tuple[Span, Span]] = []  # each name with its sentence
         figures = (
             t for sentence in sentences for t in sentence.tagged("q") if not t.among("n1", "n2", "role")
@@ -91,7 +94,7 @@ class Names:
         for sentence in sentences:
             for name in (name for name in names_in(sentence) if name.tagged("label")):
                 self._place(name, sentence)
-        self._quote_shared_words()
+        self._quote_general_words()
 
     def _named(self, name: Span) -> list[Thing]:
         words = stems(name.tagged("label")) or stems(name)
@@ -107,14 +110,17 @@ class Names:
 
     def _place(self, name: Span, sentence: Span) -> None:
         named = self._named(name)
+        is_someone = is_proper(name) and sentence.after(name[-1]).find(
+            "^ (@have|@gain|@buy|@sell|@act|~charge)"
+        )
         if len(named) > 1:
             raise self._ledger.refusal(name, "this names two of the things at once")
         if named:
             self._mention(named[0], name, sentence)
-        elif not self._strangers(Span(name[-1:])) and not ("capital" in name[-1] and self._strangers(name)):
-            self._generality(name, sentence)
-        else:
+        elif self._strangers(name if "capital" in name[-1] else Span(name[-1:])) or is_someone:
             self._scenery(name, sentence)
+        else:
+            self._generality(name)
         self._ledger.named += name
 
     def _phrase(self, thing: Thing, name: Span, sentence: Span) -> Span:
@@ -154,12 +160,15 @@ class Names:
         if name[-1].stem in self._heads:
             self._require_same_modifiers(name, thing.words)
         first = self._first.setdefault(thing, phrase)
-        if first is phrase and len(thing.form.terms) == 1 and not thing.form.constant:
+        if stems(phrase.tagged("label")).isdisjoint(thing.words):
+            self._general.append(name)
+        elif first is phrase and len(thing.form.terms) == 1 and not thing.form.constant:
             ledger.tie(thing.form, phrase)
+            self._quoted |= stems(phrase)
+        elif first is not phrase and stems(phrase) != stems(first):
+            ledger.assume("same_thing", first, phrase)
         elif first is phrase and any(map(is_unlisted, phrase)):
             ledger.assume("background", phrase)
-        elif stems(phrase) != stems(first):
-            ledger.assume("same_thing", first, phrase)
 
     def _require_same_modifiers(self, name: Span, own: set[str]) -> None:
         """Beside "ripe red pears", "green pears" need not be ripe."""
@@ -169,7 +178,7 @@ class Names:
                 raise self._ledger.refusal(name, _DIFFERS)
         self._common.append(name)
 
-    def _generality(self, name: Span, sentence: Span) -> None:
+    def _generality(self, name: Span) -> None:
         """A word for all the things takes no new modifier, but for their occasion, as in "concert tickets"."""
         strangers = self._strangers(name)
         if strangers and name[-1].among("generic", "blended"):
@@ -181,20 +190,24 @@ class Names:
                     self._ledger.assume("background", name)
                 return
         for word in strangers:
-            if not (word.among("occasion") or ("place" in word and "entry" in name[-1])) or self._is_exact:
+            if (
+                is_unlisted(word)
+                or not (word.among("occasion") or ("place" in word and "entry" in name[-1]))
+                or self._is_exact
+            ):
                 raise self._ledger.refusal(name, "this may be only some of the things")
         if self._is_exact and name[-1].stem in self._shared:
             self._require_same_modifiers(name, set())
-        elif any(map(is_unlisted, name)):
-            self._common.append(Span([*name, NOTHING]))
+        self._general.append(name)
 
-    def _quote_shared_words(self) -> None:
+    def _quote_general_words(self) -> None:
+        """A name for all the things belongs to each, if it is what their owners have or has an unlisted word."""
         everything = total(thing.form for thing in self._things)
-        quoted = stems(word for phrase in self._first.values() for word in phrase)
-        for name in (Span(word for word in name if word is not NOTHING) for name in self._common):
-            if not stems(name) <= quoted and (self._is_exact or any(map(is_unlisted, name))):
+        for name in self._general:
+            is_owned = self._is_exact and name[-1].stem in self._shared and "role" not in name[0]
+            if not stems(name) <= self._quoted and (is_owned or any(map(is_unlisted, name))):
                 self._ledger.tie(everything, name)
-                quoted |= stems(name)
+                self._quoted |= stems(name)
 
     def _scenery(self, name: Span, sentence: Span) -> None:
         is_repeated = any(stems(name) <= stems(earlier) for earlier, _ in self.background)

@@ -1,6 +1,5 @@
 """Gives each word its classes, and cuts the text into sentences."""
 
-from fractions import Fraction
 from functools import lru_cache
 
 from serving.word_problems.aligner.cues import Hit, Span
@@ -11,31 +10,15 @@ from serving.word_problems.aligner.tokens import NOTHING, Token, replace, requir
 _BOILERPLATE = "|".join(data_lines("boilerplate"))
 _LAST_LATIN_LETTER = "ž"
 _MOST_QUANTITIES = 30
-_ALSO_NAMES = ("rose", "will", "may", "max", "april", "june")
-_SIZES = ("big", "large", "long", "tall", "heavy", "high")
+_ALSO_NAMES = ("will", "may", "max", "april", "june")
+_QUALITIES = ("big", "large", "long", "tall", "heavy", "high", "used", "mixed")
 _VERB_ENDS_QUESTION = "(do|does|did|will|should) (@det|each)? @label+ &(@nounlike) @verb !(@verb|@label|@aux)"
-_PARTS_OF_TIME = ("morning", "afternoon", "evening", "weekend", "weekday", "summer", "winter", "season")
-_NOTES = {"ones": 1, "fives": 5, "tens": 10, "twenties": 20, "fifties": 50, "hundreds": 100}
 _STAGED = "test|quiz|exam|concert|party|total|recital|play|performance|show|banquet|dance|lecture"
 _BEFORE_NOUNS = ("many", "of", "per", "each", "'s", "for", "more", "fewer", "same")
 # Only these words, and words with these tags, can take another class from their neighbours.
 _DOUBTFUL_TAGS = frozenset({"verb", "bare"})
-_DOUBTFUL_WORDS = frozenset({*_ALSO_NAMES, *_SIZES, *_PARTS_OF_TIME}).union(
-    (
-        "a",
-        "used",
-        "mixed",
-        "can",
-        "weight",
-        "old",
-        "meter",
-        "pair",
-        "pairs",
-        "give",
-        "gives",
-        "gave",
-        "giving",
-    )
+_DOUBTFUL_WORDS = frozenset(
+    {*_ALSO_NAMES, *_QUALITIES, "a", "can", "pair", "pairs", "give", "gives", "gave", "giving"}
 )
 
 
@@ -76,76 +59,68 @@ def _as_label(token: Token) -> Token:
     )
 
 
-def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
-    """Whether a word that is usually something else is a label here, as in "a play" or "Plan A"."""
+def _is_a_name(previous: Token, token: Token, following: Token) -> bool:
+    """Whether a word that is no verb is a label here, as in "Plan A", "Will has" or "large pens"."""
     if token.word == "a":
         lettered = previous.among("label", "kindword") or previous.word == "plan"
         return "capital" in token and (lettered or following.word in ("and", "is", "'s"))
-    if token.word == "rose" and (
-        "label" in following or previous.among("det", "n1") or previous.word in ("each", "one")
-    ):
-        return True
-    if token.word in _ALSO_NAMES and "capital" in token:
+    if token.word in _ALSO_NAMES:
         leads = following.word in ("is", "has", "have", "and", "'s", "was", "will") or "verb" in following
-        return (
-            (leads and "prep" not in previous)
-            or previous.word in ("as", "than", "is", "does")
-            or "kin" in previous
+        return "capital" in token and (
+            (leads and "prep" not in previous) or previous.word in ("as", "than", "is")
         )
-    if token.word in _SIZES or token.word in ("used", "mixed"):
+    if token.word in _QUALITIES:
         qualifies = "label" in following or "role" in previous or previous.among("det", "bare")
         return (
             qualifies and previous.word not in ("as", "how") and not previous.among("aux", "pronoun", "time")
         )
-    if token.word == "can":
-        return following.word == "of"
-    if token.word in _PARTS_OF_TIME and following.among("plural", "place"):
-        return previous.word in ("a", "an", "for", "many")
-    if token.word == "weight":
-        return "label" in following
-    if token.word == "old":
-        return "capital" in token and "capital" in following
-    if token.word == "meter":
-        return previous.among("det", "place")
-    if token.word in ("pair", "pairs"):
-        return following.word == "of"
-    if "verb" not in token or token.among("price", "whole", "of_count", "measureword", "of_weight", "hazard"):
-        return False
-    if token.word.endswith("ed") or (
-        token.word != VERBS[token.word][0] and not token.word.endswith(("s", "ing"))
-    ):
-        return previous.among("bare") and "label" in following
-    if "place" in previous and "place" in token and token.word == token.stem:
-        return True
-    if (
-        (previous.word in ("", ".") or "joint" in previous)
-        and token.word.endswith("s")
-        and token.stem != token.word
-    ):
-        return following.among("price", "be", "sell")
+    return token.word in ("can", "pair", "pairs") and following.word == "of"
+
+
+def _is_a_noun(previous: Token, token: Token, following: Token) -> bool:
+    """Whether a verb's form is a noun here, as in "a play" or "the seats"."""
     nounlike = token.among("noun", "nounlike")
+    if token.word.endswith("ed") or (token.word != token.stem and not token.word.endswith(("s", "ing"))):
+        return "bare" in previous and "label" in following
     if previous.word in ("that", "each"):
         return nounlike and not following.among("q", "det")
     if "prep" in previous and previous.word != "to":
         return nounlike or not token.word.endswith("ing")
     if token.word.endswith("ing"):
         return "label" in following and (previous.among("det", "place") or "place" in following)
+    is_counted = "bare" in previous and previous.word != "one"
+    if (
+        is_counted
+        or previous.among("det", "adjective", "percent", "weight", "volume")
+        or previous.word in _BEFORE_NOUNS
+    ):
+        return True
+    return _ends_a_name(previous, token, following)
+
+
+def _ends_a_name(previous: Token, token: Token, following: Token) -> bool:
+    if "place" in previous and "place" in token and token.word == token.stem:
+        return True
     if "money" in previous and token.word.endswith("s"):
         return not following.among("q", "det", "prep")
-    modified = previous.among("det", "adjective", "percent", "weight", "volume") or (
-        "bare" in previous and previous.word != "one"
-    )
-    if modified or previous.word in _BEFORE_NOUNS:
-        return True
-    if token.word == "seat" and "plural" in previous and "q" in following:
-        return False
-    if "label" in previous or "role" in previous:
+    if previous.among("label", "role"):
+        is_named = token.among("noun", "nounlike") and not following.among("q", "det", "label", "prep")
+        is_seating = token.word == "seat" and "plural" in previous and "q" in following
         return (
-            token.stem in ("seat", "plan")
+            is_named
+            or (token.stem in ("seat", "plan") and not is_seating)
             or ("noun" in token and following.word == "of")
-            or (nounlike and not following.among("q", "det", "label", "prep"))
         )
-    return token.word in ("plan", "seats") and "capital" in token
+    opens = previous.word in ("", ".") or "joint" in previous
+    is_subject = token.word.endswith("s") and following.among("price", "be", "sell")
+    return opens and (is_subject or token.word == "plan")
+
+
+def _names_a_thing(previous: Token, token: Token, following: Token) -> bool:
+    if "verb" not in token or token.word in _QUALITIES:
+        return _is_a_name(previous, token, following)
+    is_cue = token.among("price", "whole", "of_count", "measureword", "of_weight", "hazard")
+    return not is_cue and _is_a_noun(previous, token, following)
 
 
 def _tag(tokens: list[Token]) -> list[Token]:
@@ -163,7 +138,7 @@ def _tag(tokens: list[Token]) -> list[Token]:
         if _names_a_thing(previous, token, following):
             tokens[at] = _as_label(token)
         elif token.word in ("give", "gives", "gave", "giving") and _is_staging(Span(tokens[at + 1 : at + 5])):
-            tokens[at] = replace(token, tags=frozenset({"verb", "offer"}), stem="give")
+            tokens[at] = replace(token, tags=frozenset({"verb", "offer", "staging"}), stem="give")
         elif _is_year(previous, token, following):
             tokens[at] = replace(token, tags=frozenset({"date", "year"}), stem=str(token.value))
         elif "bare" in token and token.word != "one" and following.word == "and" and tokens[at + 2 : at + 3]:
@@ -228,25 +203,8 @@ def _with_unit_brought_forward(hit: Hit) -> list[Token]:
     return [measured(replace(number, unit=unit.unit)), way]
 
 
-def _with_notes_spelled_out(tokens: list[Token]) -> list[Token]:
-    """Among bills, "fives" are five-dollar bills."""
-    words = {token.word for token in tokens}
-    notes = words & _NOTES.keys()
-    are_bills = not words.isdisjoint({"bills", "cashier", "teller", "wallet", "cash", "purse", "register"})
-    if not (are_bills and (len(notes) > 1 or (notes - {"ones"} and "bills" in words))):
-        return tokens
-    spelled: list[Token] = []
-    for token in tokens:
-        if token.word in _NOTES and not (spelled and spelled[-1].unit):
-            note = replace(token, word="#", value=Fraction(_NOTES[token.word]), unit=UNITS["dollar"])
-            spelled += [measured(note), replace(token, word="bills")]
-        else:
-            spelled.append(token)
-    return spelled
-
-
 def sentences_of(text: str) -> list[Span]:
-    tokens = _tag(_with_notes_spelled_out(scan(text)))
+    tokens = _tag(scan(text))
     require(sum("q" in token for token in tokens) <= _MOST_QUANTITIES, "the text has too many numbers")
     whole = Span(tokens)
     require(not whole.find("@label{9,}"), "too many unknown words stand in a row")

@@ -77,10 +77,13 @@ class Cast:
             name = Span(dropwhile(lambda word: word.stem not in kind.words | self.shared, hit.tokens))
             if own <= stems(name) and self.mentioned(name) == [kind] and name[-1].word != "ones":
                 return self.story.ledger.wording(name)
-        heads = [
-            word.word for word in self.story.whole.tagged("plural") if word.stem in self.covers - {"one"}
-        ]
-        head = next(iter(heads), "items")
+        plurals = self.story.whole.tagged("plural")
+        head = next(
+            (self.story.ledger.wording([word]) for word in plurals if word.stem in self.covers - {"one"}), ""
+        )
+        if not head and not kind.label.startswith("at "):
+            return kind.label
+        head = head or (plurals[0].word if plurals else "items")
         return f"{head} {kind.label}" if kind.label.startswith("at ") else f"{kind.label} {head}"
 
     def name_individuals(self) -> None:
@@ -106,6 +109,9 @@ class Cast:
             return word in self.aliases or word.stem in self.covers or is_measure
 
         names = Names(story.sentences, story.ledger, self.all, self.shared, is_general, is_exact=is_exact)
+        for name, _ in names.background:
+            if "person" not in name[-1] and covering_nouns(name[-1].stem) & self.covers:
+                raise story.ledger.refusal(name, "a further kind of thing appears")
         for name in (name for name in self.names if self.are_given and name[-1].stem not in self.covers):
             if len(name) > 1 and self.mentioned(name):
                 raise story.ledger.refusal(name, "the usual value may not hold for these")
@@ -153,8 +159,7 @@ class Cast:
 
     def may_cover(self, noun: Token) -> bool:
         """Whether a noun is listed as covering every kind, as "people" does adults and children."""
-        is_crowd = "person" in noun and self.are_people and noun.stem not in SETS["some_people"]
-        return noun.stem in self.covers or is_crowd
+        return noun.stem in self.covers
 
     def accept_sorts(self) -> None:
         """Lets a question say "of each color", "each appliance" or "at each price"."""

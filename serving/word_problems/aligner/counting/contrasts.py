@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from serving.word_problems.aligner.counting.cast import NAME, name_after
+from serving.word_problems.aligner.counting.cast import NAME
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import SETS
 from serving.word_problems.aligner.names import names_in, opener_of, stems
 from serving.word_problems.aligner.stories.comparisons import Comparison
-from serving.word_problems.aligner.stories.story import Story
-from serving.word_problems.aligner.tokens import Misfit, require
+from serving.word_problems.aligner.tokens import require
 
 _COUNTED = f"(@more|@less|many|much|number of|amount of) (@unit of)? <name: {NAME}>"
 _COUNTED_FIRST = f"@q of? <name: {NAME}> (@more|@less)"
@@ -56,10 +55,26 @@ def _parallel_names(left: Span, right: Span) -> Contrast:
         if opener.word == "of":
             return Contrast(alike[-1], theirs, shared, not right.find("(number|amount|@unit) of|^ of"))
         return Contrast(alike[-1], theirs, shared | stems(middle[-1:]), True)
-    if _is_possessor(right, theirs):
-        owners = [name for name in lefts if _is_possessor(left, name)]
-        if owners and len(rights) == 1:
-            return Contrast(owners[0], theirs, shared | stems(t for name in lefts[1:2] for t in name), True)
+    return _of_owners(left, right, lefts, rights, shared) or _of_counted(
+        left, right, lefts, rights, middle, shared
+    )
+
+
+def _of_owners(
+    left: Span, right: Span, lefts: list[Span], rights: list[Span], shared: set[str]
+) -> Contrast | None:
+    """In "Ada's score is twice Ben's", the owners are compared."""
+    owners = [name for name in lefts if _is_possessor(left, name)]
+    if not (owners and len(rights) == 1 and _is_possessor(right, rights[0])):
+        return None
+    return Contrast(owners[0], rights[0], shared | stems(t for name in lefts[1:2] for t in name), True)
+
+
+def _of_counted(
+    left: Span, right: Span, lefts: list[Span], rights: list[Span], middle: Span, shared: set[str]
+) -> Contrast:
+    """`middle` is what there is more or less of. It is one side, unless the other side is someone who has it."""
+    theirs = rights[0]
     subjects = [name for name in lefts if name[0] not in middle and "prep" not in opener_of(left, name)]
     if stems(middle) - shared:
         is_definite = right.before(theirs[0]).tagged("det") or theirs.tagged("capital")
@@ -92,16 +107,3 @@ def contrast_in(comparison: Comparison) -> Contrast:
         # In "more red than blue marbles", the head of the longer name belongs to both.
         contrast.shared.add(long[-1].stem)
     return contrast
-
-
-def listed_owners(story: Story) -> Contrast:
-    """The two owners in "Ada and Ben have 60 marbles together", when no comparison names them."""
-    hits = story.hits(
-        f"^ @det? <a: {NAME}> and @det? <b: {NAME}> together? (@have|@verb) (a total of)? <sum: @q>"
-    )
-    if not hits or not hits[0].span.find("@whole|together"):
-        raise Misfit("nothing is compared or totalled")
-    first, second = hits[0]["a"], hits[0]["b"]
-    return Contrast(
-        first, second, stems(name_after(story, hits[0]["sum"][0])) | (stems(first) & stems(second)), True
-    )

@@ -1,144 +1,103 @@
 """Checks that what is counted, what is valued and what is asked about are the same things in the same event."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 
 from serving.word_problems.aligner.counting.cast import Cast
-from serving.word_problems.aligner.counting.deeds import deeds_in, deeds_of
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import SETS
 from serving.word_problems.aligner.tokens import require
 
 _OTHER_EVENT = "the facts and the question speak of different events"
-_KEEPING = "~save|~collect|~receive|(store|shop) @sell &(@label)|~empty|~open|~cash|~deposit|~ask"
-_VISITORS_PAY = "&(@plural) @person ((at|in) the @label+)? (paid|bought tickets)"
-_BY_VISITORS = "^ how many (@person+ (and (how many)? @person+)? @buy|@label* ~ticket @be @buy !(by))"
+_GROUPS = ("buy", "sell", "attend", "gain")
+_OWN = {"lease": "rent", "hire": "employ", "choose": "buy", "produce": "make", "build": "make"}
+_OWN |= {verb: verb for verb in ("save", "carry", "weigh", "find", "rent", "employ", "see", "live")}
+_POSSESSION = "@have !(@money? to|@verb|@be|(each|@det|@pronoun)? @label* @verb $)|~own|~keep"
+_PURPOSE = "(@price|@buy) _{0,2} (@money|@more|@less){1,2} each? (to @verb|in @price)|~rent for @q"
+
+# The deeds that may be told together, for each sort of story. One deed alone always may.
+_EVENTS = {
+    "priced": [{"sell", "gain", "serve"}],
+    "visited": [
+        {"sell", "gain", "attend", "swim", "skate", "ride", "have"},
+        {"gain", "attend", "swim", "use"},
+        {"buy", "gain", "attend", "swim", "skate", "ride", "use", "take"},
+    ],
+    "staffed": [{"employ", "work", "buy", "have"}, {"work", "gain"}],
+    "loaded": [
+        {"have", "use", "need", "gain", "make", "fill", "take", "answer", "attend", "carry", "rent", "weigh"}
+    ],
+    "measured": [{"work", "gain"}, {"use", "consume", "drive", "gain"}, {"sell", "gain"}],
+    "known": [{"have", "save"}, {"have", "see"}, {"buy", "use"}],
+}
 
 
-@dataclass(frozen=True)
-class Telling:
-    """The clauses of a count-and-value story, by what they state."""
-
-    counts: Sequence[Span]
-    values: Sequence[Span]
-    rates: Sequence[Span]
-    listings: Sequence[Span]
-
-
-def _handling(span: Span, *, is_handed_over: bool) -> set[str]:
-    paying = {"buy", "use", "give", "hand", *(["gain"] if is_handed_over else [])}
-    deeds = {"pay" if deed in paying else deed for deed in deeds_in(span.without(_KEEPING))}
-    return deeds or ({"have"} if span.find("there @be|@be there") else set())
-
-
-def require_one_herd(cast: Cast, telling: Telling) -> None:
-    """Coins or animals that are had, earned or sold are different coins or animals."""
-    story = cast.story
-    is_handed_over = bool(story.told.find("~give|~hand"))
-    facts = [_handling(fact, is_handed_over=is_handed_over) for fact in (*telling.counts, *telling.values)]
-    asked = {deed for ask in story.asks for deed in _handling(ask, is_handed_over=is_handed_over)}
-    listed = deeds_of(telling.listings)
-    told = set().union(*facts) | (listed & {"need"}) or asked & listed
-    is_received = asked == {"gain"} and story.told.find("~cash|~ask|~receive")
-    # What is found is there, unless something else was said to be there before.
-    if facts[0] != {"have"}:
-        told, asked = ({"have" if deed == "find" else deed for deed in deeds} for deeds in (told, asked))
-    require(len(told | asked) < 2 and (asked <= told | {"have"} or is_received), _OTHER_EVENT)
-    if told == {"pay"}:
-        story.claim("~give|~hand")
+def deeds_in(span: Span) -> set[str]:
+    """Buying, selling, attending, gaining and having each count as one deed. What merely is so counts as none."""
+    found = {"have"} if span.find(_POSSESSION) else set()
+    span = span.without("(@sell|@gain|~rent) for &(@money|$)|to @verb &(@takings)|~add to|~come to|~make up")
+    for verb in span.tagged("verb"):
+        if verb.stem in _OWN:
+            found.add(_OWN[verb.stem])
+        elif verb.stem in ("make", "take", "bring") and not span.find("@money|@takings|how much|~point"):
+            found.add(verb.stem)
+        elif verb.stem in SETS["wishing"]:
+            found |= set() if span.after(verb).find("^ to @verb") else {"need"}
+        elif not verb.among("stative", "whole", "staging") and verb.stem not in SETS["light"]:
+            found.add(next((group for group in _GROUPS if group in verb), verb.stem))
+    return found
 
 
-def _implied(cast: Cast, *, is_money: bool, is_measured: bool) -> set[str]:
-    names = ["priced" if is_money else "loaded"]
-    names += ["visited"] if "person" in cast.covers else []
-    names += ["measured"] if is_measured else []
-    names += ["staffed"] if cast.are_people else []
-    return set().union(*(SETS[name] for name in names), *(kind.words for kind in cast.all))
+def deeds_of(spans: Iterable[Span]) -> set[str]:
+    return {deed for span in spans for deed in deeds_in(span)}
 
 
 def require_one_event(
-    cast: Cast, telling: Telling, *, is_money: bool, is_measured: bool, is_exhausted: bool
+    cast: Cast, counts: Sequence[Span], values: Sequence[Span], rates: Sequence[Span], sort: str
 ) -> None:
-    story = cast.story
-    asked = deeds_of(ask for ask in story.asks if not (ask.find(_BY_VISITORS) and story.told.find("~ticket")))
-    counted, valued, rated = deeds_of(telling.counts), deeds_of(telling.values), deeds_of(telling.rates)
-    if any(clause.find("@person ~use @det _{0,2} @place") for clause in telling.counts):
-        counted = {"attend" if deed == "use" else deed for deed in counted}
-    traded = (asked | counted | valued) & {"have", "buy", "sell"}
-    are_present = cast.are_people and (
-        "attend" in counted or any(rate.tagged("rate") for rate in telling.rates)
+    story, jobs = cast.story, {word for kind in cast.all for word in kind.words}
+    counted, valued, asked, rated = (deeds_of(spans) - jobs for spans in (counts, values, story.asks, rates))
+    valued |= {"sell"} if any(value.find("@sell for") for value in values) else set()
+    told = counted | valued | asked
+    is_service = (
+        len(counted) == 1 and asked <= counted <= SETS["service"] and valued <= {"gain", "buy"} | counted
     )
-    if not is_money or is_exhausted or are_present:
-        traded -= {"have"}
-    has_seats = any(clause.find("(@have|~hold|~contain) @bare ~seat") for clause in telling.counts)
-    are_residents = any(clause.find("(town|city|village|school) @have @bare") for clause in telling.counts)
-    are_people_sold = any(clause.find("@sell @bare @person !(@label|'s|and)") for clause in telling.counts)
-    require(not are_people_sold, "people are not sold")
-    require(not (are_residents and "attend" in asked), "not everyone need attend")
-    require(is_exhausted or not (has_seats and cast.are_people), "not every seat need be taken")
-    if "sell" in counted and "have" not in counted | asked:
-        traded -= {"have"}  # whoever has sold things has their price
-    spans = (*telling.counts, *telling.values, *story.asks)
-    if "person" in cast.covers and all(span.find(_VISITORS_PAY) for span in spans if "buy" in deeds_in(span)):
-        traded -= {"buy"}  # what visitors buy is what was sold
-    require(len(traded) < 2, "the text mixes having, buying and selling")
-    is_earned = any(clause.find("(~earn|~make|~raise|~collect) _{0,3} @money") for clause in telling.values)
-    require(not (is_earned and "buy" in counted and "person" not in cast.covers), _OTHER_EVENT)
-
-    paying = [bool(rate.find("~cost|~charge|~fine|!(@be) _ ~pay")) for rate in telling.rates]
-    earning = [bool(rate.find("@gain|@be ~pay|~give|~add|~win")) for rate in telling.rates]
-    is_mixed = any(paying) and (any(earning) or not (is_money or all(paying)))
-    require(not is_mixed, "one rate may be a gain and another a loss")
-
-    implied = _implied(cast, is_money=is_money, is_measured=is_measured)
-    background = deeds_of([*telling.listings, story.sentences[0]])
-    require(asked <= implied | counted | valued | rated | background, _OTHER_EVENT)
-    sentences = {story.sentence_of(clause[0]) for clause in (*telling.counts, *telling.values)}
-    is_unsold = is_money and (counted & SETS["supplying"] or ("sell" in asked and "sell" not in counted))
-    is_one_breath = len(sentences) == 1 and not is_unsold
-    is_escorted = "attend" in asked and counted <= SETS["escorting"]
-    is_free = (
-        is_one_breath
-        or is_exhausted
-        or is_escorted
-        or not asked
-        or (asked == {"have"} and "use" not in counted)
+    if sort == "known" and not all(map(deeds_in, (*counts, *values, *story.asks))):
+        told |= {"have"} | deeds_of(story.sentences[:1]) & {"need"}  # what merely is there
+    is_one = len(told) < 2
+    require(is_one or is_service or any(told <= event for event in _EVENTS[sort]), _OTHER_EVENT)
+    require(asked <= counted | valued | rated | deeds_of(story.sentences[:1]) | SETS["implied"], _OTHER_EVENT)
+    is_spent = "buy" in valued and "gain" in rated and not cast.mentioned(rates[0][:2])
+    require(not is_spent, "earning and paying are mixed")
+    is_resold = any(rate.tagged("sell") for rate in rates) and any(
+        fact.find("(@place|dealer|merchant|owner|manager) @aux* @buy|@buy _* from")
+        for fact in (*counts, *values)
     )
-    require(is_free or counted <= implied | asked | rated, _OTHER_EVENT)
-    require(valued <= implied | asked | counted | rated | {"carry", "weigh"}, _OTHER_EVENT)
-    story.ledger.claim(token for token in story.whole.tagged("parting") if token.stem in asked & counted)
+    require(not is_resold, "buying and selling are mixed")
+    if "sell" in counted | valued:
+        for ask in story.asks:
+            buyers = ask.find("(did|do) the? <who: @person> ~sell|many <who: @person> sold")
+            is_present = not deeds_in(ask) and ask.find("in @det @label* !(@occasion) @place")
+            require(not (is_present or (buyers and cast.mentioned(buyers["who"]))), _OTHER_EVENT)
+    if "have" in counted and sort == "visited":
+        require(
+            not any(count.find("(town|city|school) @have|@have @bare ~seat") for count in counts),
+            _OTHER_EVENT,
+        )
 
 
-def require_one_deed(
-    cast: Cast, facts: Sequence[Span], compared: Sequence[Span], *, are_owners: bool
-) -> None:
+def require_one_deed(cast: Cast, facts: Sequence[Span], *, are_owners: bool) -> None:
     """What two people earn is not what they spend, so every fact and question must speak of one deed."""
     story = cast.story
-    paying = {"buy"} if story.whole.tagged("price") else set()
-    if story.told.tagged("time") and not story.whole.find("@money|~buy|~purchase"):
-        paying = {"buy"}  # time is spent on whatever is done
+    paying = {"buy"} if story.told.tagged("price") else set()
     told, asked = deeds_of(facts) - paying, deeds_of(story.asks) - paying
     deeds = told | asked
-    is_seen = any(fact.find("~see|~notice|~spot|~observe") for fact in facts)
-    require(not (is_seen and "have" in deeds), "what is seen need not be what is had")
-    are_things = not any(token.among("capital", "person") for token in story.told if cast.kind_of(token))
-    are_one_deed = (
-        "person" in cast.covers and not are_owners and deeds <= {"have", "attend", "employ", "work", "carry"},
-        are_things
-        and deeds_of([*compared, *story.asks]) <= {"have", "carry"}
-        and deeds.isdisjoint({"buy", "sell", "gain", "use", "need", "weigh"}),
-        deeds <= {"have", "attend"} and story.told.find("attendance"),
-        deeds <= {"have", "attend"} and story.told.find("had @bare (visitors|guests|customers|spectators)"),
-        deeds <= {"carry", "attend"} and story.told.find("@person (rode|ride) (in|on)"),
-        deeds <= {"have", "operate"} and are_owners,
-        deeds <= {"budget", "allocate", "allot", "buy"}
-        and story.told.find("(~budget|~allocate|~allot) @money"),
-        deeds <= {"have", "gain"} and story.whole.find("~salary|~income|~score|~vote"),
-        deeds <= {"share", "gain", "divide", "win"} and story.told.find("(~share|~divide) @money"),
+    require(not story.whole.find(_PURPOSE), "the sums may be for different purposes")
+    is_cost_asked = any(ask.find("~cost") for ask in story.asks)
+    require(not is_cost_asked or story.told.find("@price|@buy|@sell"), "nothing is said of a cost")
+    is_crowd = (
+        "person" in cast.covers and not are_owners and deeds <= {"have", "attend", "employ", "work", "carry"}
     )
-    if any(are_one_deed):
-        return
+    is_held = deeds <= {"have", "gain"} and story.whole.find("~salary|~income|~score|~vote")
+    is_shared = deeds <= {"share", "gain", "divide"} and story.told.find("(~share|~divide) @money")
     is_told = asked <= told | {"have"} or (asked == {"weigh"} and story.told.tagged("of_weight"))
-    require(len(deeds) < 2 and is_told, f"the text mixes {' and '.join(sorted(deeds))}")
-    if all(deeds_in(span) for span in (*facts, *story.asks)):
-        story.ledger.claim(token for token in story.whole.tagged("parting") if token.stem in deeds)
+    require(is_crowd or is_held or is_shared or (len(deeds) < 2 and is_told), _OTHER_EVENT)

@@ -32,17 +32,10 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         story = Story(retelling.with_price_tag_apart(bought), ledger)
         purchases.read(story, comparisons_in(story))
         return "two_purchases"
-    shorter = retelling.without_exhaustion(plain)
-    is_exhausted = shorter != list(plain) or bool(joined(plain).find("sellout") or whole.find("sold all"))
-    told = reworded(shorter, "exhausted") if is_exhausted else shorter
-    story = Story(retelling.with_subjects_repeated(told), ledger)
+    story = Story(retelling.with_subjects_repeated(plain), ledger)
     comparisons = comparisons_in(story)
     if measure := tally.value_measure(story):
-        tally.read(story, comparisons, measure, is_exhausted=is_exhausted)
+        tally.read(story, comparisons, measure)
         return "count_and_value"
-    expect(shorter == list(plain) or whole.find("when full"), "nothing is used up")
-    if whole.find("pair|tips"):
-        story = Story(reworded(story.sentences, "sharing"), ledger)
-        comparisons = comparisons_in(story)
     shares.read(story, comparisons)
     return "sum_and_difference"

@@ -13,7 +13,6 @@ _AXES = (
     "far|farther|further|~distance",
     "tall|taller|tallest|~height|high|higher",
 )
-_EVERYONE = ({"man", "woman"}, {"male", "female"}, {"adult", "child"})
 _BY_SIZE = "as (big|large|small)|(bigger|larger|smaller) than|the size of"
 _AMOUNT_NAMED = "@price|@takings|@sum|@capital_sum|amount|number|attendance|part|portion|one|other"
 
@@ -81,14 +80,3 @@ def require_no_third_party(cast: Cast, total: Span) -> None:
                 raise story.ledger.refusal(name, "the total may take in")
             if is_someone and not cast.mentioned(earlier) and not earlier.tagged("bare"):
                 raise story.ledger.refusal(name, "the total may take in")
-
-
-def require_whole_population(cast: Cast, total: Span) -> None:
-    """Patients are no employees, and a town holds more than its boys and girls."""
-    words = {word for kind in cast.all for word in kind.words}
-    if total.find("@bare (~employee|~worker|staff)"):
-        require(words.isdisjoint(SETS["clientele"]), "not all of the kinds are staff")
-    if total.find("(town|city|village|country|school) @have @bare (people|residents)") and not _is_listed(
-        cast
-    ):
-        require(words in _EVERYONE, "the kinds may be only some of the people")

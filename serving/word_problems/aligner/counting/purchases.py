@@ -7,8 +7,8 @@ from serving.word_problems.aligner.counting import market, setting
 from serving.word_problems.aligner.counting.cast import Cast, Kind, name_after
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, total
-from serving.word_problems.aligner.lexicon import PERIODS, SETS, Unit, singular
-from serving.word_problems.aligner.names import names_in, stems
+from serving.word_problems.aligner.lexicon import SETS, Unit, singular
+from serving.word_problems.aligner.names import stems
 from serving.word_problems.aligner.stories.comparisons import Comparison
 from serving.word_problems.aligner.stories.questions import FIND, Measure, pricing, read_questions
 from serving.word_problems.aligner.stories.story import Story
@@ -91,12 +91,9 @@ class _Purchases:
             quantity for quantity in self.ledger.unclaimed(story.told.tagged("q")) if quantity not in counts
         ]
         require(len(sums) == len(self.bundles), "the purchases and their totals do not pair up")
-        require(len({(paid.unit, paid.per) for paid in sums}) == 1, "the totals' units differ")
-        if period := sums[0].per:
-            is_timed = any(count.unit for count in counts)
-            require(period.name in PERIODS and not is_timed, "the totals are rates")
-            story.claim(f"{PERIODS[period.name]}|(per|a|an|each) ~{period.name}")
-            self.cast.covers.add(PERIODS[period.name])
+        require(
+            {(paid.unit, paid.per) for paid in sums} == {(sums[0].unit, None)}, "the totals' units differ"
+        )
         return sums
 
     def _cast(self, items: Sequence[Hit]) -> Cast:
@@ -108,7 +105,7 @@ class _Purchases:
             words = item["name"].without("^ @prep @det?")
             holder = words.find("<holder: @label> of")
             held = stems(holder["holder"]) if holder else set()
-            kinds.append(Kind(name - shared, label=self._one(words)))
+            kinds.append(Kind(name - shared, label=self._one(words, is_measured=bool(item["count"][0].unit))))
             self.packaging[kinds[-1]] = (item["count"][0].unit, held)
         for kind, item in zip(kinds, items, strict=True):
             if item["name"][-1].stem in ("ticket", "admission") and len(kind.words) > 1:
@@ -123,15 +120,13 @@ class _Purchases:
             - {w for k in kinds for w in k.words},
         )
 
-    def _one(self, name: Span) -> str:
+    def _one(self, name: Span, *, is_measured: bool) -> str:
         """The name in the singular: "bottle of juice" for "bottles of juice"."""
-        return " ".join(
-            singular(w.lower())
-            if w.lower() in {t.word for t in name.tagged("plural")}
-            or w == self.ledger.quote(name).split()[-1]
-            else w
-            for w in self.ledger.wording(name).split()
-        )
+        words = self.ledger.wording(name.without("@adjective")).split()
+        head = words.index("of") - 1 if "of" in words else len(words) - 1
+        if not is_measured and words[head].lower() != singular(words[head].lower()):
+            words[head] = singular(words[head].lower())
+        return " ".join(words)
 
     def _describe(self, kind: Kind) -> str:
         unit, paid = self.packaging[kind][0], self.sums[0]
@@ -216,14 +211,7 @@ class _Purchases:
         unit = self.sums[0].unit
         if "money" in self.sums[0]:
             measure = pricing(self.story)
-            units = {packed.name for packed, _ in self.packaging.values() if packed}
-            units |= {per.name} if (per := self.sums[0].per) else set()
-            period = f"|{PERIODS[min(units)]}" if len(units) == 1 and units <= PERIODS.keys() else ""
-            sale = "|sale" if self.story.told.find("sale") else ""
-            opening = (
-                f"{measure.opening}|{FIND} (unit|individual|rental{sale}{period})* (@price|rate|rates|~wage)"
-                "|what (does|do|did) &(_+ (~charge|~pay|@sell for))"
-            )
+            opening = f"{measure.opening}|{FIND} (unit|individual)? @price|what (does|do|did) &(_+ ~charge)"
             return Measure(opening, measure.words, measure.unit, measure.scale), "amount"
         if unit:
             own, named = f"@of_{unit.dimension}", f"~{unit.name}"
@@ -246,8 +234,6 @@ class _Purchases:
             return
         for ask in story.asks:
             self._claim_packaging(ask)
-            if not self.cast.foreign(story.told.tagged("place")):
-                self.cast.covers |= stems(t for hit in ask.find_all("the @place ~charge") for t in hit.tokens)
             story.claim("@price <it: each> of|as &((a|an) @person)", ask)
             if ask.find("each ((~spend|~pay) $|purchase|order|bill)") and not self.cast.are_people:
                 raise self.ledger.refusal(ask, "one price or a total may be meant in")
@@ -275,16 +261,11 @@ class _Purchases:
         self._state_comparisons()
         self._ask(measure)
         pivots = [comparison.pivot for comparison in self.comparisons]
-        market.require_one_market(self.cast, [_tokens(bundle) for bundle in self.bundles], self.sums, pivots)
-        for ask in self.story.asks:
-            for name in names_in(ask):
-                if self.cast.mentioned(name) and self.ledger.unclaimed(self.cast.foreign(name)):
-                    raise self.ledger.refusal(name, "the question is about something else:")
         self.story.claim(_HARMLESS, self.story.told)
+        market.require_one_market(self.cast, [_tokens(bundle) for bundle in self.bundles], self.sums, pivots)
         if "money" in self.sums[0]:
             self.ledger.assume("price_together")
             self.ledger.assume("same_prices")
-        self.cast.place_names()
         setting.require_known_words(self.story, f"@price|amount|{measure.words}|as &((a|an) @person)")
 
 

@@ -1,10 +1,8 @@
 """Retells what a story of counting says indirectly: outcomes of games, echoes of a subject, and price tags."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from serving.word_problems.aligner.cues import Hit, Span
-from serving.word_problems.aligner.names import stems
 from serving.word_problems.aligner.rewriting import joined
 from serving.word_problems.aligner.stories.story import WORD
 from serving.word_problems.aligner.tokens import Token, replace
@@ -17,13 +15,6 @@ _NO_TIES = (
 _KNOWN = (
     f"^ <subject: (the (@price|@of_length|@of_weight|number|@label) of)? @det? {WORD}+> <verb: @have|@be|@verb> @q"
     f" <noun: {WORD}*> @degree? $"
-)
-_FILLED = "(full|filled|occupied|taken|sold|used|rented|booked)"
-_ALL_USED = (
-    f",? (and|if|when|after|^) (all (of? the)?|every|each) <noun: @label> @aux+ completely? {_FILLED}"
-    " (to capacity)? ($|,|&(and))|,? when (it is|they are)? (full|filled|sold out) ($|,)"
-    "|,? and (@sell|~fill|~use) (them all|all of them|each one) $"
-    "|and ~use all (of? the)? <noun: @label> &($|,)|^ if there @be no empty (seats|beds|rooms) ,"
 )
 _PRICE_TAG = "and <item: (a|an|one) @label+ (of @label+)?> (that|which) <tag: ~cost @money> $"
 
@@ -77,16 +68,3 @@ def with_price_tag_apart(sentences: Sequence[Span]) -> Sequence[Span]:
             bought = Span([*sentence.before(hit["item"][0]), *hit["item"]])
             return [*sentences[:at], bought, sentences[at + 1], tag, *sentences[at + 2 :]]
     return sentences
-
-
-def _unless_qualified(whole: Span, hit: Hit) -> Span:
-    counted = stems(
-        other["noun"][0] for other in whole.find_all("@bare (@label? <noun: @plural>|<noun: seat>)")
-    )
-    return Span() if stems(hit["noun"]) <= counted else hit.tokens
-
-
-def without_exhaustion(sentences: Sequence[Span]) -> list[Span]:
-    """That all were sold or filled adds no figure, provided that "all" means the very things that were counted."""
-    keep = partial(_unless_qualified, joined(sentences))
-    return [rest for sentence in sentences if (rest := sentence.rewrite(_ALL_USED, keep))]

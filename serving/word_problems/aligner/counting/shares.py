@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from serving.word_problems.aligner.counting import events, peers, setting, times
 from serving.word_problems.aligner.counting.cast import NAME, Cast, Kind, name_after
-from serving.word_problems.aligner.counting.contrasts import contrast_in, listed_owners
-from serving.word_problems.aligner.counting.deeds import deeds_in
+from serving.word_problems.aligner.counting.contrasts import contrast_in
+from serving.word_problems.aligner.counting.events import deeds_in
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import total
-from serving.word_problems.aligner.lexicon import DEEDS, PERIODS, SETS, UNITS, Unit
+from serving.word_problems.aligner.lexicon import SETS, Unit
 from serving.word_problems.aligner.names import is_proper, names_in, stems
 from serving.word_problems.aligner.stories.comparisons import Comparison
 from serving.word_problems.aligner.stories.questions import (
@@ -21,7 +21,7 @@ from serving.word_problems.aligner.stories.questions import (
     read_questions,
 )
 from serving.word_problems.aligner.stories.story import Story
-from serving.word_problems.aligner.tokens import Token, require
+from serving.word_problems.aligner.tokens import Token, expect, require
 
 _DIMENSIONS = ("money", "length", "weight", "speed", "age")
 _HALVES = ({"man", "woman"}, {"boy", "girl"}, {"male", "female"})
@@ -40,22 +40,15 @@ _COUNTED_BY = {
     "vote": {"ballot"},
 }
 _MEASURED = {"length": "length", "weight": "weight", "time": "time", "area": "area"}
-_EXTENTS = {"area": "area|areas|size", "volume": "~capacity"}
-_PERIODS = {adjective: unit for unit, adjective in PERIODS.items()} | {"annual": "year"}
 _SUBJECT = f"^ (@whole|together|,)* (<who: he|she|i|you|it>|@det? <who: {NAME}> ('s|@verb|@aux))"
-
-
-def _may_be_anyone(noun: Token) -> bool:
-    """Whether a noun such as "students" or "finishers" counts people of either sex."""
-    is_agent = noun.word.endswith("ers") and noun.stem.removesuffix("er") in DEEDS
-    return is_agent or noun.stem in ("student", "teacher", "senior", "adult")
 
 
 class _Shares:
     def __init__(self, story: Story, comparisons: Sequence[Comparison]) -> None:
         self.story, self.ledger, self.comparisons = story, story.ledger, comparisons
+        expect(comparisons, "nothing is compared")
         self.compared = Span(token for comparison in comparisons for token in comparison.clause)
-        contrasts = [contrast_in(comparison) for comparison in comparisons] or [listed_owners(story)]
+        contrasts = [contrast_in(comparison) for comparison in comparisons]
         shared = set().union(*(contrast.shared for contrast in contrasts))
         self.are_owners = all(contrast.are_owners for contrast in contrasts)
         names = [name for contrast in contrasts for name in (contrast.ours, contrast.theirs)]
@@ -90,27 +83,13 @@ class _Shares:
         if self.are_owners:
             cast.name_individuals()
 
-    def _period_of(self, quantity: Token) -> Unit | None:
-        """The period may stand apart from its amount, as in "earns $9 more than Ada per week"."""
-        clause = self.story.clause_of(quantity)
-        if apart := clause.find("!(@prep) _ (per|a|each) <period: @in_time> $"):
-            return quantity.per or apart["period"][0].unit
-        named = clause.find("|".join(_PERIODS))
-        return quantity.per or (UNITS[_PERIODS[named.tokens[0].word]] if named else None)
-
     def _claim_period(self, quantities: Sequence[Token]) -> None:
-        """Amounts may all be for one period. A salary is for a year unless the text says otherwise."""
-        periods = {self._period_of(quantity) for quantity in quantities}
-        is_yearly = self.story.whole.find("~salary|~income") and all(p.name == "year" for p in periods if p)
-        require(is_yearly or len(periods) == 1, "the periods do not agree")
+        """Amounts may all be for one period."""
+        periods = {quantity.per for quantity in quantities}
+        require(len(periods) == 1, "the periods do not agree")
         for period in filter(None, periods):
             require(period.dimension == "time", "rates do not add up")
-            adjectives = {word for word, name in _PERIODS.items() if name == period.name}
-            self.story.claim("|".join([f"(per|a|an|each) ~{period.name}", *adjectives]))
-            self.cast.covers |= adjectives
-        if is_yearly:
-            self.story.claim("annual|yearly")
-            self.cast.covers |= {"annual", "yearly"}
+            self.story.claim(f"(per|a|an|each) ~{period.name}")
 
     def _measure(self, quantities: Sequence[Token]) -> tuple[Measure, str]:
         """What is measured, and the words that go with it."""
@@ -139,11 +118,6 @@ class _Shares:
         opening = (
             f"{measuring(unit.name).opening}|how &(@degree) {own}|{FIND} (@label 's)? {own}|{of_attribute}"
         )
-        if dimension == "length" and story.told.find("~height|higher"):
-            opening += "|how high"
-        if extent := _EXTENTS.get(dimension):
-            opening, words = f"{opening}|{FIND} ({extent}) of", f"{words}|{extent}"
-            cast.covers |= {"capacity"}
         return Measure(opening, words, unit.name), words
 
     def _require_everything(self, clause: Span, noun: Span) -> None:
@@ -155,8 +129,7 @@ class _Shares:
             are_halves = any(all(len(own) == 1 and own <= pair for own in words) for pair in _HALVES)
             require(are_halves, "the kinds may be only some of the people")
             require(not clause.find("@have @bare (seats|tickets)"), "seats and tickets are not people")
-            if noun and noun[-1].stem not in cast.covers and _may_be_anyone(noun[-1]):
-                cast.covers.add(noun[-1].stem)
+
         if not noun or cast.mentioned(noun):
             return
         head = noun[-1]
@@ -164,8 +137,10 @@ class _Shares:
             owned = stems(token for token in self.compared.tagged("plural") if not cast.kind_of(token))
             fits = head.stem in cast.covers or owned <= {head.stem}
         else:
-            is_known = head.stem in cast.covers or "person" in head or is_listed
-            fits = (is_known and cast.may_cover(head)) or cast.is_listing(story.sentence_of(head))
+            words = {word for kind in cast.all for word in kind.words}
+            # Nurses and doctors are people, but only men and women, or the like, are sure to be all the people.
+            is_partial = "person" in head and not is_listed and not words <= SETS["everyone"] | cast.shared
+            fits = (cast.may_cover(head) and not is_partial) or cast.is_listing(story.sentence_of(head))
         if not fits:
             raise self.ledger.refusal(noun, "the kinds are not counted by")
         cast.covers |= {head.stem, "person"} if "person" in head else {head.stem}
@@ -208,8 +183,7 @@ class _Shares:
             peers.require_no_third_party(cast, clause)
             is_widened = clause.find("in (a|an) @place") and self.compared.tagged("whole")
             require(not is_widened, "the total is for one place only")
-        else:
-            peers.require_whole_population(cast, clause)
+
         if cast.mentioned(clause) or stems(self.group) & stems(sentence) or clause.find("both|the @n2"):
             is_clear = not clause.find("both @label* (@verb|@aux)") or bool(clause.find("@whole|together"))
         elif self.are_owners:
@@ -250,11 +224,16 @@ class _Shares:
 
         def describe(kind: Kind) -> str:
             is_own = any(is_proper(name) for name in cast.names if cast.mentioned(name) == [kind])
+            name = (
+                f"{min(kind.words)} {self.group[-1].stem}"
+                if self.group and kind.words <= SETS["orders"]
+                else kind.label
+            )
             if unit is None:
                 things = self.ledger.wording(names[0]) if names else "count"
-                return f"{kind.label}'s {things}" if is_own else f"{things} of the {kind.label}"
+                return f"{kind.label}'s {things}" if is_own else f"{things} of the {name}"
             what = "price" if self.story.whole.tagged("price") else _MEASURED.get(unit.dimension, "amount")
-            return f"{kind.label}'s {what}" if is_own else f"{what} of the {kind.label}"
+            return f"{kind.label}'s {what}" if is_own else f"{what} of the {name}"
 
         if unit:
             cast.declare(unit.name, "amount", describe)
@@ -275,11 +254,6 @@ class _Shares:
     def read(self) -> None:
         story, cast = self.story, self.cast
         story.claim("(@role|@label) <it: one> !(@label|@unit)")
-        story.claim(
-            "(rain|snow) <it: @time> $|(during|in|over|on) <it: the @n2 @in_time>"
-            if story.told.tagged("day")
-            else "(rain|snow) <it: @time> $"
-        )
         times.require_one_occasion(story)
         amounts = self.ledger.unclaimed(story.told.tagged("q"))
         known = {quantity: kind for quantity in amounts if (kind := setting.sole_kind(cast, quantity))}
@@ -324,8 +298,7 @@ class _Shares:
         read_questions(cast, measure)
         setting.require_one_setting(cast, facts)
         times.require_one_mood(story, facts, are_capacities=False)
-        compared = [comparison.clause for comparison in self.comparisons]
-        events.require_one_deed(cast, facts, compared, are_owners=self.are_owners)
+        events.require_one_deed(cast, facts, are_owners=self.are_owners)
         if totals and not self.are_owners:
             self.ledger.assume("only_these_kinds")
         if totals and story.whole.tagged("price"):

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from serving.word_problems.aligner.cues import Hit, Span
+from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import DEEDS, GENDERS, SCENERY, VERBS, singular
 from serving.word_problems.aligner.tokens import NOTHING, Token, replace
 
 NOUN = frozenset({"label", "noun"})
-_USES = frozenset({"loose", "path", "adverb"})
+_USES = frozenset({"loose", "adverb"})
 _MEANINGFUL = ("price", "takings", "whole", "of_count", "of_weight", "measureword", "kindword")
 _PLAIN = frozenset({"q", "det", "prep", "aux", "joint", "pronoun"})
-_BOUNDS = ("over", "under", "around", "near")
 _SUBJECT_ASKED = (
     "(do|does|did|will|should|must|can|would) (@det|each|one|@role)* (@label|'s|each|@role|one)+ $"
 )
@@ -107,67 +106,27 @@ def _sorts_things(place: _Place, classes: frozenset[str]) -> bool:
         stands_alone = token.word in ("large", "long", "big") and "joint" in previous and "prep" in following
         is_named = token.word == "overtime" or (token.word == "original" and "det" in previous)
         return stands_alone or is_named or "label" in following or following.word in ("fare", "price", "one")
-    if "date" in token and "det" in previous and following.word in ("play", "dance", "show"):
-        return True
     if token.among("date", "in_time") and "label" in following and "capital" not in following:
         is_dated = previous.word in ("last", "this", "that", "one", "next", "per", "each")
         return not is_dated and (previous.word != "on" or "plural" in following)
     return token.word in ("first", "second", "third") and following.word == "class"
 
 
-def _is_path(place: _Place) -> bool:
-    previous, following = place.previous, place.following
-    may_bound = place.token.word in _BOUNDS and ("q" in previous or following.word in ("a", "an"))
-    return following.among("det", "capital") and "wh" not in following and not may_bound
-
-
-def _is_verbal_noun(place: _Place) -> bool:
-    """Whether a verb's form is a noun, as in "as many visiting fans", "cost of housing" and "its spring play"."""
-    previous, token, following = place.previous, place.token, place.following
-    if token.among(*_MEANINGFUL):
-        return False
-    if token.word == f"{token.stem}s" and previous.among("buy", "sell") and following.among("prep", "joint"):
-        return True
-    if not token.word.endswith("ing"):
-        ends = following is NOTHING or following.among("prep", "joint", "aux") or following.word == "last"
-        return token.word == token.stem and ends and place.follows("@prep @det (!(@plural) @label|@date)+ $")
-    if "plural" in following and previous.word in ("as", "than", "many", "more", "fewer"):
-        return True
-    is_named = "noun" in SCENERY.get(token.word, ()) and not following.among("det", "q", "pronoun", "plural")
-    return is_named and (
-        previous.word in ("and", "of", "for", "on", "than", "as")
-        or "sorting" in previous
-        or ("label" in previous and "label" in following and not previous.among("person", "capital"))
-    )
-
-
 def _special(place: _Place) -> Token | None:
     previous, token, following = place.previous, place.token, place.following
     if token.among("more", "less") and "role" in token and (following.word == "than" or "q" in previous):
         return replace(token, tags=token.tags - {"role"})
-    if "capital" in token and token.word == "may" and previous.word in ("in", "during", "and", "of"):
-        return replace(token, tags=frozenset({"date"}))
     if "capital" in token and "plural" in token and "noun" not in token:
         # "Ines" and "Carlos" are no plurals.
         is_one = token.stem in GENDERS or "buy" in following or following.word in ("has", "is", "was")
         return replace(token, tags=token.tags - {"plural"}) if is_one else None
-    if "capital" in token and token.word == "miles" and "verb" in following:
-        return as_noun(token)
     if token.word in ("fare", "price", "rate", "fee") and place.follows(
         "@det !(@plural) (@sorting|@person) $"
     ):
         return replace(token, tags=token.tags | {"tariff"})
-    if token.word == "yards" and previous.among("possessive", "sorting"):
-        return as_noun(token, "place")
     if token.word == "last" and following.among("date", "in_time"):
         return token
-    if "verb" in token and _is_verbal_noun(place):
-        return as_noun(token)
-    if token.word in ("day", "week", "night", "weekend") and place.follows(
-        "(@prep|a|an) @label* !(@plural) @label $"
-    ):
-        return as_noun(token, "place", "occasion")
-    is_staged = "offer" in token and token.stem == "give"
+    is_staged = "staging" in token
     is_asking = token.word == "find" and not previous.among("pronoun", "label")
     return token if is_staged or is_asking or "outcome" in token or token.word == "cast" else None
 
@@ -183,32 +142,15 @@ def _settled(place: _Place) -> Token:
         return as_noun(token)
     if _sorts_things(place, classes):
         return as_noun(token, "sorting")
-    if "path" in classes and _is_path(place):
-        return replace(token, tags=frozenset({"harmless", "prep"}))
     if "adverb" in classes and not ("label" in token and "det" in place.previous):
         return replace(token, tags=frozenset({"harmless"}))
     return replace(token, tags=token.tags | (classes - _USES)) if classes and "label" in token else token
 
 
-def _with_words_settled(sentence: Span) -> Span:
+def with_speech_settled(sentence: Span) -> Span:
     settled: list[Token] = []
     for token, following in zip(sentence, [*sentence[1:], NOTHING], strict=True):
         is_plain = not token.tags.isdisjoint(_PLAIN)
         previous = settled[-1] if settled else NOTHING
         settled.append(token if is_plain else _settled(_Place(settled, previous, token, following)))
     return Span(settled)
-
-
-def with_speech_settled(sentences: Sequence[Span]) -> list[Span]:
-    settled = [_with_words_settled(sentence) for sentence in sentences]
-    nouns = {token.stem for sentence in settled for token in sentence.tagged("label")}
-
-    def agreeing(hit: Hit) -> list[Token]:
-        """A word that is a noun elsewhere in the text is one here too, if it ends a name and has no object."""
-        word = hit["word"][0]
-        is_asked = Span(hit.span[: hit.start + 1]).find("do|does|did|will|should|must|can")
-        is_noun = singular(word.word) in nouns and not word.among(*_MEANINGFUL) and not is_asked
-        return [hit.tokens[0], as_noun(word) if is_noun else word]
-
-    pattern = "(!(@plural) @label|than) <word: @verb> !(@q|@det|@label|for @money)"
-    return [sentence.rewrite(pattern, agreeing) for sentence in settled]

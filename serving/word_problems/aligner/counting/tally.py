@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from serving.word_problems.aligner.counting import counts, events, setting, times, valuing
 from serving.word_problems.aligner.counting.cast import Cast, Kind, name_after
-from serving.word_problems.aligner.counting.deeds import deeds_in
+from serving.word_problems.aligner.counting.events import deeds_in
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import total
 from serving.word_problems.aligner.lexicon import FACTS, PERIODS
@@ -66,19 +66,13 @@ def value_measure(story: Story) -> str:
 
 
 class _Tally:
-    def __init__(
-        self, story: Story, comparisons: Sequence[Comparison], measure: str, *, is_exhausted: bool
-    ) -> None:
-        self.is_exhausted = is_exhausted
+    def __init__(self, story: Story, comparisons: Sequence[Comparison], measure: str) -> None:
         self.story, self.ledger = story, story.ledger
         self.comparisons, self.measure = comparisons, measure
         story.claim(f"{_KINDS_COUNTED}|(at|in|on|during) <it: one> @label* @place")
         for sentence in story.sentences:
             story.claim("^ (on|during) <it: one> @label &(,|@pronoun)", sentence)
         story.claim("@label <it: one> !(@label|@unit|@date)|@tariff")
-        story.claim("(per|a|each) night|(the|at|for) <it: @n2> &(@plural) @occasion")
-        if not story.sentences[0].tagged("bare", "time"):
-            story.claim("^ (during|in) the (summer|winter|spring|season)", story.sentences[0])
         times.require_one_occasion(story)
         self.rates, self.value = self._rates_and_total()
         pers = {rate.per for rate in self.rates} - {None}
@@ -96,8 +90,6 @@ class _Tally:
         require(
             not any(story.after(rate).find("^ (a|an|per) _") for rate in others), "the rates' units differ"
         )
-        if self.value and story.after(self.value).find("^ (per|a|each) night"):
-            require(story.told.before(self.value).find("night") or not self.rates, "the total is a rate")
 
     def _open(self) -> list[Token]:
         return self.ledger.unclaimed(self.story.told.tagged("q"))
@@ -168,8 +160,6 @@ class _Tally:
         clause = self.story.clause_of(quantity)
         rated = {token for rate in self.rates for token in self.story.chunk_of(rate)}
         own = Span(token for token in clause if token not in rated or token in self.story.chunk_of(quantity))
-        if resumed := own.find("^ _+ , &(@bare @label+ @whole $)"):
-            own = Span(own[resumed.end :])
         if self.cast.mentioned(own) and not self.cast.is_listing(own):
             raise self.ledger.refusal(clause, "a total is given for only some of the kinds in")
         self.facts.append(own)
@@ -199,10 +189,12 @@ class _Tally:
     def _state_value(self, value: Token) -> None:
         clause = self._require_about_all(value)
         require(
-            not clause.find("@buy with @money|~keep @money|~net|bonus"), "the sum may not be the whole total"
+            not clause.find(
+                "@buy with @money|~keep @money|^ if? the (fee|fare|charge) @be|@price (was|is) @money $"
+            )
+            or clause.find("@whole|value|worth"),
+            "the sum may not be the whole total",
         )
-        are_wages = self.cast.are_people and any(rate.per for rate in self.rates)
-        require(not (are_wages and clause.find("~revenue|sales|receipts|proceeds")), "wages are no revenue")
         if "bare" in value:
             name = name_after(self.story, value)
             require(len(name) < 2, "the total counts something else")
@@ -229,12 +221,9 @@ class _Tally:
         """ "The same number of each" makes every kind equal to the next."""
         clause, cast = comparison.clause, self.cast
         is_each = comparison.pivot.word == "each" and not cast.mentioned(clause)
-        is_list = clause.find(
-            "(same|equal) (number|numbers) of @label+ (, @label+)+ ,? and"
-        ) and cast.is_listing(clause)
         if is_each:
             self.ledger.claim([comparison.pivot])
-        return list(pairwise(cast.all)) if is_each or is_list else [comparison.kinds(cast)]
+        return list(pairwise(cast.all)) if is_each else [comparison.kinds(cast)]
 
     def _state_comparison(self, comparison: Comparison) -> None:
         clause, offset = comparison.clause, comparison.offset
@@ -247,32 +236,25 @@ class _Tally:
             or self.measure in stems(clause) - self.cast.covers
         ):
             raise self.ledger.refusal(clause, "something other than the number of things is compared in")
-        owner = clause.after(comparison.pivot).find("^ @det? <who: @label+> (@have|@verb) @label")
-        if (
-            owner
-            and self.cast.foreign(owner["who"])
-            and not stems(owner["who"]) <= stems(clause.before(comparison.pivot))
-        ):
-            raise self.ledger.refusal(owner["who"], "the text speaks of another owner:")
         for left, right in self._pairs(comparison):
             self.ledger.state(*comparison.sides(left.form, right.form), clause)
         self.facts.append(clause)
 
-    def _require_one_event(self, listings: Sequence[Span]) -> None:
+    def _require_one_event(self) -> None:
+        cast = self.cast
         values = [fact for fact in self.facts if self.value in fact and fact != self.count]
-        rates = [self.story.chunk_of(rate) for rate in self.rates]
-        telling = events.Telling([fact for fact in self.facts if fact not in values], values, rates, listings)
-        if self.cast.are_given or self.cast.shared == {"bill"}:
-            events.require_one_herd(self.cast, telling)
+        if cast.are_given or cast.shared == {"bill"}:
+            sort = "known"
+        elif cast.are_people and any(rate.per for rate in self.rates):
+            sort = "staffed"
+        elif self.per or self.measure != "dollar":
+            sort = "measured" if self.per else "loaded"
         else:
-            is_money = self.measure == "dollar"
-            events.require_one_event(
-                self.cast,
-                telling,
-                is_money=is_money,
-                is_measured=bool(self.per),
-                is_exhausted=self.is_exhausted,
-            )
+            sort = "visited" if "person" in cast.covers else "priced"
+        rates = [self.story.chunk_of(rate) for rate in self.rates]
+        events.require_one_event(
+            cast, [fact for fact in self.facts if fact not in values], values, rates, sort
+        )
 
     def _mark_rates_in_questions(self) -> None:
         """In "how many cost $5", the rate names its kind."""
@@ -329,20 +311,19 @@ class _Tally:
         stated = [*self.facts, *(story.chunk_of(rate) for rate in self.rates)]
         setting.claim_opening(story, stated)
         setting.require_no_third_kind(cast)
-        listings = setting.require_only_scenery(cast, stated)
+        setting.require_only_scenery(cast, stated)
         read_questions(cast, measuring(unit) if self.per else counting(unit))
         if not self.per:
             cast.require_no_share_asked()
         counts.require_packs_asked(cast, self.rates)
         setting.require_one_setting(cast, self.facts)
         times.require_one_mood(story, self.facts, are_capacities=self.measure != "dollar")
-        self._require_one_event(listings)
+        self._require_one_event()
         if self.value and "weight" in self.value:
             story.claim("weight|weights")
         cast.place_names().require_one_actor()
         setting.require_known_words(story, _HARMLESS + (f"|~{unit}" if self.per else ""))
 
 
-def read(story: Story, comparisons: Sequence[Comparison], measure: str, *, is_exhausted: bool) -> None:
-    """`is_exhausted` says that all that was there was sold or used."""
-    _Tally(story, comparisons, measure, is_exhausted=is_exhausted).read()
+def read(story: Story, comparisons: Sequence[Comparison], measure: str) -> None:
+    _Tally(story, comparisons, measure).read()

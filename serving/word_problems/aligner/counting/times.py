@@ -15,6 +15,7 @@ _TENSES = {
     "present": "^ (!(did|will|would) _)* (has|have) !(@verb|@be|to)|there (is|are) !(_* @sell)|(is|are) there",
     "future": "will (have|be there)|there will",
 }
+_LONG_AGO = "last (year|month|season)|in @year|yesterday"
 _WISHED = "(~want|~hope|~expect|~plan|~try|~intend|~aim|~wish) to"
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "yesterday", "today")
 
@@ -22,13 +23,6 @@ _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "su
 def _is_actual(span: Span) -> bool:
     is_past = any(verb.word.endswith("ed") for verb in span.tagged("verb")) and not span.find("be")
     return is_past or bool(span.find("was|were|did|there @be|@be there|!(be) _ (sold|bought|took)"))
-
-
-def _is_an_occasion(story: Story, time: Token) -> bool:
-    """Whether "one day" says when, rather than for how long."""
-    before = story.chunk_of(time).before(time)
-    nothing_is_timed = story.whole.tagged("time", "rate", "percent", "in_time") == [time]
-    return not before.find("!(on|in) _") or bool(nothing_is_timed and before.find("(on|in) $"))
 
 
 def require_one_occasion(story: Story) -> None:
@@ -40,7 +34,9 @@ def require_one_occasion(story: Story) -> None:
     echoes: list[Token] = []
     for hit in story.whole.find_all(_OCCASION):
         last = hit.tokens[-1]
-        if hit["one"] and (last.value != 1 or last.per or not _is_an_occasion(story, last)):
+        if hit["one"] and (
+            last.value != 1 or last.per or story.chunk_of(last).before(last).find("!(on|in) _")
+        ):
             continue
         if story.ledger.unclaimed(hit.tokens) != list(hit.tokens) or not (last.stem or last.unit):
             continue
@@ -67,7 +63,18 @@ def _require_one_period(story: Story, times: list[Token]) -> None:
             raise story.ledger.refusal([token], "the text speaks of another time:")
 
 
-def require_one_tense(story: Story, facts: Sequence[Span]) -> None:
+def require_one_time(story: Story, facts: Sequence[Span]) -> None:
+    """A date covers what is told after it, so only the first fact may bring one in."""
+    first = story.sentence_of(facts[0][0])
+    opening = {token.stem for token in story.whole if token.start <= first[-1].start}
+    for fact in facts:
+        date = fact.find("(last|next) (@date|@in_time)|(on|in|during|by) @date")
+        if date and date.tokens[-1].stem not in opening:
+            raise story.ledger.refusal(date.tokens, "only one fact is dated")
+        is_stale = (
+            fact[0] not in first and first.find(_LONG_AGO) and fact.find("costs|is|are|has|sells|earns")
+        )
+        require(not is_stale and not fact.find("should|would"), "the facts are not all so at one time")
     foretold = any(ask.find("will") for ask in story.asks) and not story.told.find("will|@use")
     require(not foretold, "the question is about a later time")
     tenses = {tense for span in (*facts, *story.asks) for tense in _TENSES if span.find(_TENSES[tense])}

@@ -16,7 +16,6 @@ _Words = list[list[Token]]
 _NO_RATE = (
     "(from|~save|to|by) @money|@whole|~spend|~collect|~raise|together|@person (@have|~donate|~borrow) @money"
 )
-_RANKS = {"cheaper": 0, "lower": 0, "dearer": -1, "higher": -1}
 _BY_THE_HEAD = {"person", "head", "ticket", "seat", "one", "ones"}
 
 
@@ -45,9 +44,6 @@ def known_kinds(story: Story, measure: str) -> tuple[Cast, Worth]:
     for place in (token for ask in story.asks for token in ask.tagged("place")):
         if place.stem not in stems(story.told) | SETS["homestead"]:
             raise story.ledger.refusal([place], "the question is about one place only:")
-    for hit in story.told.find_all("(@have|there @be) (a|an|some)? <thing: @label+>"):
-        if cast.foreign(hit["thing"][-1:]) and "place" not in hit["thing"][-1]:
-            raise story.ledger.refusal(hit["thing"], "a further kind of thing appears:")
     return cast, worth
 
 
@@ -72,8 +68,6 @@ def _sides(story: Story, rate: Token, noun: Span) -> tuple[Span, Span]:
     before, after = chunk.before(rate), Span(token for token in chunk.after(rate) if token not in noun)
     if not before and not after.tagged("label") and (lead := story.before(rate).find("(@label|'s)+ (,|:) $")):
         before = lead.tokens
-    if story.before(rate).find("sold"):
-        after = after.without("on a holiday")
     if earlier := [token for token in before.tagged("q") if token.word != "one"]:
         before = before.after(earlier[-1])
     if things := before.find("(~consist of|@verb|@have) !(@prep|@verb|@aux|each|@pronoun) &(_* @label)"):
@@ -179,16 +173,9 @@ def _require_plain_rates(story: Story, rates: Sequence[Token]) -> None:
         dates = [token for token in chunk.after(rate).tagged("date") if token.word != "night"]
         # In "sold hats for $5 and caps for $3 on Monday", the day is that of the whole sale.
         dates_the_sale = rate is rates[-1] and chunks[0].find("sold") and not Span(dates).tagged("plural")
-        if chunk.find(_NO_RATE) or (dates and not dates_the_sale):
+        if chunk.find(_NO_RATE) or chunk.after(rate).find("last") or (dates and not dates_the_sale):
             raise story.ledger.refusal(chunk, "this may be no rate:")
         purpose = chunk.after(rate).find("to @verb")
-        # In "$3 for members and $5 for guests to swim", the purpose is that of the whole sentence.
-        if (
-            rate is rates[-1]
-            and chunk.find("^ @money for @person+ to")
-            and chunks[0].find("^ it ~cost @money for @person+ $")
-        ):
-            purpose = None
         purposes.add(purpose.tokens[-1].stem if purpose else "")
     require(len(purposes) == 1, "the rates are for different purposes")
 
@@ -233,8 +220,4 @@ def priced_kinds(
         worth[Kind({*(word.stem for word in words), value_name(rate, measure)}, [rate], label=label)] = (
             rate.value
         )
-    ranked = sorted(worth, key=worth.__getitem__)
-    for word in (token for ask in story.asks for token in ask if token.word in _RANKS):
-        if len(ranked) == 2 and word.stem not in stems(story.told):
-            ranked[_RANKS[word.word]].words.add(word.stem)
     return Cast(story, list(worth), shared), worth

@@ -2,38 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from serving.word_problems.aligner.counting.speech import NOUN, as_noun, with_speech_settled
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.rewriting import joined, reworded
-from serving.word_problems.aligner.scanner import measured
-from serving.word_problems.aligner.tokens import Token, replace
+from serving.word_problems.aligner.tokens import Token
 
 _COMPOUNDS = (
-    "one (way|day|time|bedroom|topping|scoop) &(@plural|@label @plural|ticket|fare)|round trip|same day &(@label)"
-    "|(first|second|third) (time|shift|floor|grade|year) &(@label)|long distance|black and white &(@label)"
-    "|@bare (th|st|nd|rd) &(@label)|(in|out of) (state|town) &(@label)|(walk|drive|dine) in &(@label)"
-    "|short answer|(first|second|third) place &(@label)|(full|all) day &(@label)|single scoop"
-    "|full size &(@label)|(short|long) (sleeve|sleeved) &(@label)|(upper|lower|main) level &(@label)"
-    "|hot ~dog|ice cream|box office|soft ~drink|field ~goal|home ~run|running ~back|yo (yo|yos)"
-    "|!(@wh) @capital (high|middle) !(@label)|@label &(@hyphenated) free"
-    "|<holder: tip|change|cash|toll> (jar|box|drawer|machine|booth)"
+    "one (way|day|bedroom) &(@plural|@label @plural|ticket|fare)|round trip|long distance|short answer"
+    "|@bare (th|st|nd|rd) &(@label)|(in|out of) (state|town) &(@label)"
+    "|hot ~dog|ice cream|box office|soft ~drink|field ~goal|home ~run|!(@wh) @capital (high|middle) !(@label)"
 )
 _YEARS = (
     "<years: @plain (- @plain)?> &((!(game) @label){0,2} (season|year))|class of <years: @plain>"
     "|the <years: @plain> &(@capital* (games|olympics|election) ,)"
-)
-_OPENING_PLACE = (
-    "^ (at|in|during) (@det|last? @date 's) @label* !(@plural) @place"
-    " &(@plural (@be|@price|@sell)|the @capital)"
 )
 _NAMED_BY_VALUE = (
     "<value: @money|@weight|@volume|@length> &(@label)|<value: @money> &((and|or|,) @money @label)"
     "|<value: @bare> <noun: !(@plural) @label> &(@label|and|or)"
 )
 _DATES_COMPARED = "@date _{0,8} (than|as) _{0,4} @date|@money _{0,2} @date and _{0,3} @money _{0,2} @date"
-_PERIODS_COMPARED = "(first|second) <period: @in_time> _{0,8} (than|as) _{0,4} (first|second)"
 _MEASURES = {"legged": "leg", "wheeled": "wheel", "seater": "seat"}
 _UNHYPHENATED = ("point", "seat", "passenger", "wheel")
 
@@ -47,26 +35,7 @@ def _compound(hit: Hit) -> list[Token]:
     first, last = hit.tokens[0], hit.tokens[-1]
     word = "".join(token.word if token.word != "#" else str(token.value) for token in hit.tokens)
     noun = as_noun(Token(word, first.start, last.end, first.tags & {"capital"}))
-    return [replace(noun, tags=noun.tags | {"place"}, stem=last.stem) if hit["holder"] else noun]
-
-
-def _as_period(period: Token, hit: Hit) -> list[Token]:
-    """Where the first day is compared with the second, days are things, and "two days" counts them."""
-    token = hit.tokens[0]
-    if token.unit != period.unit or token.per:
-        return [token]
-    noun = replace(token, word=period.word, stem=period.stem, tags=NOUN | {"category"}, unit=None)
-    if "q" not in token:
-        return [noun]
-    return [
-        measured(replace(token, unit=None)),
-        replace(noun, tags=noun.tags | {"plural"}, value=period.value),
-    ]
-
-
-def _with_comma(hit: Hit) -> list[Token]:
-    end = hit.tokens[-1].end
-    return [*hit.tokens, Token(",", end, end, frozenset({"harmless", "joint"}), ",")]
+    return [noun]
 
 
 def _without_years(hit: Hit) -> Sequence[Token]:
@@ -121,13 +90,7 @@ def _with_values_as_names(sentences: Sequence[Span]) -> Sequence[Span]:
 
 def plainly(sentences: Sequence[Span]) -> Sequence[Span]:
     plain = reworded([sentence.rewrite(_YEARS, _without_years) for sentence in sentences], "counting")
-    plain = with_speech_settled([sentence.rewrite(_COMPOUNDS, _compound) for sentence in plain])
-    plain = [sentence.rewrite(_OPENING_PLACE, _with_comma) for sentence in plain]
+    plain = [with_speech_settled(sentence.rewrite(_COMPOUNDS, _compound)) for sentence in plain]
     if joined(plain).find(_DATES_COMPARED):
         plain = [sentence.rewrite("@date", lambda hit: [as_noun(hit.tokens[0], "day")]) for sentence in plain]
-    if periods := joined(plain).find(_PERIODS_COMPARED):
-        plain = [
-            sentence.rewrite("@in_time|@time", partial(_as_period, periods["period"][0]))
-            for sentence in plain
-        ]
     return _with_values_as_names(plain)

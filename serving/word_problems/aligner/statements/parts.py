@@ -32,7 +32,7 @@ _TRIANGLE = f"(a|the|this) (triangle|triangular {any_of('rectangles')})"
 
 def _require_length(clause: Span, ledger: Ledger) -> None:
     """Apart from whoever cuts it, the clause names only one thing that is listed as cut along its length."""
-    names = names_in(clause.without(f"~piece|{_CUTTING}"))
+    names = names_in(clause.without("~piece|cuts|sawed|saws"))
     if names and clause.after(names[0][-1]).find(
         "^ (@have|~need|~want|must|~cut|saws|sawed|~divide|split) !(into)"
     ):

@@ -78,10 +78,13 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     require(is_triangle or not whole.find("triangle"), "the shape is no rectangle")
     mentioned = (_SIDES[token.word] for token in whole if token.word in _SIDES)
     order = dict.fromkeys(["side"] if is_regular else [*mentioned, "length", "width"])
-    words = {
-        _SIDES[token.word]: [token] for token in reversed(whole) if token.word in _SIDES and not is_regular
+    words = {token.word: [token] for token in reversed(whole) if not is_regular}
+    forms = {
+        side: ledger.unknown(
+            side, unit, "amount", *(words.get(word, ()) for word in _SIDES if _SIDES[word] == side)
+        )
+        for side in order
     }
-    forms = {side: ledger.unknown(side, unit, "amount", words.get(side, ())) for side in order}
     sides = tuple(forms.values())
     forms["perimeter"] = sides[0] * 3 if is_triangle else (sides[0] + sides[-1]) * 2
     if is_regular:

@@ -144,7 +144,8 @@ class Roles:
                 return f"{word} {noun}"
         if self.size == 2 and not any(name.startswith("at") for name, _ in self._told_apart):
             return f"{'smaller' if places['rank0'] == place else 'larger'} {noun}"
-        return f"{ORDINALS[place]} {noun}"
+        is_other = self.size == 2 and any(name.startswith("rank") for name, _ in self._told_apart)
+        return f"{'other' if is_other else ORDINALS[place]} {noun}"
 
     def _listing(self, places: Mapping[str, int], ranking: list[int], question: Statement) -> list[int]:
         """The order of "the numbers": by their ordinals, as the text first tells them apart, or ascending."""

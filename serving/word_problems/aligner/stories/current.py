@@ -8,6 +8,7 @@ from serving.word_problems.aligner.forms import Form, fixed
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import SETS, UNITS
 from serving.word_problems.aligner.names import is_proper, names_in, opener_of, stems
+from serving.word_problems.aligner.rewriting import joined
 from serving.word_problems.aligner.stories.legs import BACK, FLOW, SPEED, Itinerary, Leg, marked, subject_of
 from serving.word_problems.aligner.stories.passage import Passage, prepared
 from serving.word_problems.aligner.stories.screening import screen
@@ -46,9 +47,8 @@ class _Journey:
         self.ratio = self._ratio_of_speeds()
         self.itinerary = Itinerary(passage, self.clock)
         self.medium = "air" if passage.whole.find(_AIR) else "water"
-        flows = passage.whole.find("current|wind|winds|tailwind|headwind|jetstream") or passage.whole.find(
-            FLOW
-        )
+        original = joined([Span(sentence) for sentence in self.ledger.sentences])
+        flows = original.find("current|wind|winds|tailwind|headwind|stream") or original.find(FLOW)
         self.craft, known = self._craft(), self.itinerary.known
         self.forms = {name: fixed(speed.value) for name, speed in known.items()}
         if "craft" not in known:
@@ -83,10 +83,11 @@ class _Journey:
             )
             if (
                 not (is_same and is_recalled)
-                or "plural" in name[-1]
+                or name[-1].word.endswith("s")
                 or not all(w.among("known", "craft") for w in name)
             ):
                 raise self.ledger.refusal(name, "this may be another craft")
+        require(not (crafts and people) or "animal" not in crafts[0][-1], "the text speaks of two travellers")
         is_afloat = crafts or self.medium == "water" or whole.find("~fly")
         require(
             is_afloat and (crafts or people or whole.find("i|you|we|he|she|they")), "it is unclear what moves"
@@ -224,10 +225,13 @@ class _Journey:
     def _require_plain_legs(self) -> None:
         passage = self.passage
         passage.forbid(
-            "(~start|~begin|~leave|~depart|@be) in @time|@be (back|towed|pushed|carried)"
+            "(~start|~begin|~leave|~depart|@be) in @time|@be (back|different)"
             f"|({BACK}) _* with (a|an) @label",
             "the legs may differ in",
         )
+        passage.forbid("(there|@way) and back !(@way)", "one time may cover both legs")
+        modes = {verb.stem for verb in passage.whole.tagged("move") if "verb" in verb} - SETS["in_either"]
+        require(len(modes) < 2, "the text speaks of two ways to travel")
         passage.forbid(_NO_LEG, "this may be no leg of the journey:")
         passage.forbid("@along @against|@against @along", "a leg goes both ways in")
         passage.forbid(

@@ -13,10 +13,8 @@ YEARLY = "annual|annually|yearly|(per|a|each|every) year"
 RATE_WORDS = f"simple|interest|{YEARLY}"
 _LENDING = r"(?i)\b(len[dt]|loan|borrow)"  # sought in the text, since lending is reworded as investing
 _A_YEAR = "(the|that|a|an) (first|same|entire|whole|full)? year|year 's end"
-_CUES = (
-    "<balance: worth|(grown|grew|grows) to &(@money)|balance>|<earned: @earning>"
-    "|<placed: @placing|@buy|@holding>|<had: @have|@receiving>"
-)
+_CUES = "<earned: @earning>|@placing|@buy|@holding|@have|@receiving"
+_RECEIVED = "@receiving (a|an)? (@holding of|@whole|of)* $"
 
 
 def without_rates(span: Span) -> Span:
@@ -28,61 +26,38 @@ def without_rates(span: Span) -> Span:
     )
 
 
+def _is_source(passage: Passage, money: Token, before: Span) -> bool:
+    """Whether the first figure of the text is money that was come by, and is then invested."""
+    is_first = not passage.whole.before(money).tagged("percent", "money")
+    is_gained = before.find("@earning") and not before.find("interest|income|@placing")
+    return bool(is_first and is_gained and passage.whole.find("@placing"))
+
+
 def sense_of(passage: Passage, money: Token, *, is_least: bool) -> str:
-    """Whether a sum is "earned", "placed", only "had", or a "balance" with its interest. Else it is ""."""
+    """Whether a sum is "earned", "placed" or only "had". Else it is ""."""
     after, clause = passage.after(money), passage.clause_of(money)
     if after.find(f"^ (in|of|as)? (simple|@whole|extra|{YEARLY})* (interest|income|dividends|earnings)"):
         return "" if clause.before(money).find("@placing $") else "earned"
-    is_principal = clause.before(money).find(
-        f"@earning (a total of)? @money ({RATE_WORDS}|in)* (from|on) @det? $"
-    )
-    if not is_least and (
-        is_principal or after.find("^ @label* @holding @be @placing ((in|into|between) @n2|,? @partition)")
-    ):
-        return "placed"
     before = without_rates(clause.before(money))
-    if not before.without("a total of").tagged("verb", "aux", "earning", "holding") and not after.find(
-        "^ @aux* @verb"
+    if not (
+        before.without("a total of").tagged("verb", "aux", "earning", "holding")
+        or after.find("^ @aux* @verb")
     ):
         before = without_rates(passage.before(money))
-        if is_least and before.find("for a total of $") and passage.before(money).find("@earning @percent"):
-            return "earned"
     cues = list(before.find_all(_CUES))
-    earns = [cue for cue in cues if cue["earned"]]
     # In "the interest on the money that she invested was $90", the subject decides.
     is_subject = before.find("(@be|@whole|to|of|~equal|~come|~amount) $") and not before.find("@holding of $")
-    is_gift = before.find("@receiving (a|an)? (@holding of|@whole|of)* $") and not (
-        is_least and len(passage.whole.tagged("money")) > 1
-    )
-    is_source = not is_least and not passage.whole.before(money).tagged("percent", "money")
-    if is_source and before.find(
-        "@placing _* (earnings|income|profit|profits) of $|@earning @n2 @label* @holding"
-    ):
-        return "placed"
-    if is_source and not before.find("interest|income|@placing") and passage.whole.find("@placing|@use"):
-        is_gift = is_gift or bool(earns or before.find("~sell _+ for $|~raise|~pool"))
-    if earns and not is_gift and (is_subject or cues[-1]["earned"]) and not after.find("^ @holding"):
+    is_gift = not is_least and bool(before.find(_RECEIVED) or _is_source(passage, money, before))
+    is_earned = any(cue["earned"] for cue in (cues if is_subject else cues[-1:]))
+    if is_earned and not is_gift and not after.find("^ @holding"):
         return "earned"
-    if any(cue["balance"] for cue in cues):
-        is_later = passage.sentence_of(money).find("after|end|later|now") or passage.whole.before(
-            money
-        ).tagged("money")
-        return "balance" if is_later else "placed"
-    if after.find("^ (@aux|to|that|@pronoun|@use)* @placing") or after.find("^ (in|between|among) @n2"):
+    if after.find("^ ((@aux|to|that|@pronoun|@use)* @placing|(in|between|among) @n2)"):
         return "placed"
-    if before.find("~finance @det $"):
-        return "placed"
-    if is_gift or (cues and cues[-1]["had"]):
+    if is_gift or before.find("(@have|@receiving) (!(@placing|@buy) _)* $"):
         return (
             "placed" if after.find("^ (@earning|at) @percent|^ (in|into) @det? @label* @holding") else "had"
         )
-    if cues:
-        return (
-            "had"
-            if before.find("~inherit|inheritance|bonus|prize") and not before.find("~invest")
-            else "placed"
-        )
-    return "placed" if before.find("^ with $|rest of") else ""
+    return "placed" if (cues and not before.find("worth|balance")) or before.find("^ with $") else ""
 
 
 def term_of(passage: Passage) -> Fraction:
@@ -114,16 +89,15 @@ def term_of(passage: Passage) -> Fraction:
 
 def require_one_side(passage: Passage) -> None:
     """Interest is either earned or owed, and nothing else is paid."""
-    lends, borrows = (passage.whole.find(verbs) for verbs in ("~invest|~deposit", "~borrow|~owe"))
-    require(not (lends and borrows), "the text mixes investing and borrowing")
-    require(not (borrows and passage.whole.find("income")), "the text mixes earning and borrowing")
-    if lends:
-        passage.forbid("(and|,|he|she) ~pay @percent on", "the text mixes earning and paying in")
-    if passage.whole.find("(~earn|~yield) @percent"):
-        passage.forbid("(~cost|~charge) @percent", "the text mixes earning and paying in")
+    lends, borrows = (passage.whole.find(verbs) for verbs in ("~invest|~deposit|~put", "~borrow|~owe"))
+    require(not (borrows and (lends or passage.whole.find("income"))), "the text mixes earning and borrowing")
+    if lends and not passage.whole.find("~loan"):
+        passage.forbid("(and|,|he|she|i|you) ~pay|~charge|~cost|~spend", "the text mixes earning and paying")
     passage.forbid(
-        "~fee|~sell _* @percent|each @person|@money each !(year)", "something else is paid or shared in"
+        "~fee|~sell _* @percent|each @person|@money each !(year)", "something else is paid or shared"
     )
+    if not passage.told.find("will|@use|to @placing"):
+        passage.forbid("@wh _* will", "the question is about a later time")
 
 
 def require_whole_interest(passage: Passage, money: Token, *, is_of_all: bool) -> None:
@@ -131,16 +105,14 @@ def require_whole_interest(passage: Passage, money: Token, *, is_of_all: bool) -
     clause, sentence = passage.clause_of(money), passage.sentence_of(money)
     passage.forbid(SEASON, "the term is unclear in", sentence)
     passage.forbid(f"(in|for|during|on) ({MONTH}|{WEEKDAY})", "the term is unclear in", clause)
-    firm = clause.find(
-        "(^|@joint|later|year) the <who: !(@holding|@earning) @label> @aux* (~earn|~make|~receive|~collect)"
-    )
-    if firm and sum(token.stem == firm["who"][0].stem for token in passage.whole) == 1:
-        require(not firm["who"].tagged("place"), "the interest may be someone else's")
     passage.forbid("@money (in|of|as) (principal|capital)", "this is no interest:", clause)
     if re.search(_LENDING, passage.ledger.text) and not clause.find("interest"):
         passage.forbid(
             "~pay (@pronoun|her|@det? @label)? (a total of)? @money", "a loan may be repaid in", clause
         )
+    passage.forbid(
+        "the (bank|company|business) @aux* &(@verb) @earning", "this may be another's interest", clause
+    )
     earner = clause.find("^ _*? the <one: !(@plural) @holding> @aux* &(@verb) @earning")
     if earner and is_of_all:
         lot = f"(a|an|one|another) @label* ~{earner['one'][0].stem} (!(@q|@joint) _){{0,4}} @percent"

@@ -53,7 +53,7 @@ _TARIFF = (
 )
 _BILL = (
     f"({_WHO} ((paid|spent|was charged|was billed)|<earned: earned|made>) (a total of)?"
-    f"|(@det|<who: @capital> 's) total? (@label? bill|{_JOB}|{_CHARGE}|total) (for @det {_JOB})? (@be|~cost|came to))"
+    f"|(@det|<who: @capital> 's) total? ({any_of('trades')}? bill|{_JOB}|{_CHARGE}|total) (for @det {_JOB})? (@be|~cost|came to))"
     f" <bill: @fee> (in? total|inall)? (for @det <spell: @time>? {_JOB}|when @pronoun returned {_THING})?"
 )
 _USE = (
@@ -63,7 +63,7 @@ _USE = (
 _DOING = f"{any_of('using')} ({_THING}|on @det {_JOB})?"
 _IN_UNIT = "(,? in <use: @unit>)?"
 _ONE_USE = (
-    f"{_USE} (@aux {_WHO} (need to|have to|need)? ({_DOING})?|@aux {_DOING}|@aux {_THING} {_DOING})"
+    f"{_USE} !(will) (@aux {_WHO} (need to|have to|need)? ({_DOING})?|@aux {_DOING}|@aux {_THING} {_DOING})"
     f" (for <bill: @fee>|to <earned: earn|make> <bill: @fee>)? {_IN_UNIT}"
 )
 _BOTH = f"(the @n2?|both) ({_PLAN}|costs|charges|total (cost|costs|charge|charges))"

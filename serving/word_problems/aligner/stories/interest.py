@@ -130,12 +130,6 @@ class _Interest:
             self._require_about_the_lots(clause)
             earnings.require_whole_interest(passage, money, is_of_all=not lot)
             left = self._earned(lot) if lot else total(map(self._earned, self.lots.all))
-        elif sense == "balance":
-            require(
-                not lot and passage.sentence_of(money).find("(after|end of) _{0,2} (@time|year)"),
-                "the time is unclear",
-            )
-            left = total(lot.form + self._earned(lot) for lot in self.lots.all)
         elif lot:
             require(
                 passage.after(money).find(f"{_HELD} @percent") or clause.before(money).find("@percent|@role"),
@@ -197,16 +191,12 @@ class _Interest:
         opening = ask.find(_OPENING)
         plain = without_rates(ask)
         plain = Span(ask[: opening.end]) if opening and opening["split"] else plain
-        if opening is None or plain.find("@earning !(@holding)|after|end|worth|now"):
+        if opening is None or plain.find("@earning !(@holding)|after|end|worth|now|@be from"):
             raise ledger.refusal(ask, "the sums invested do not answer")
-        if not passage.whole.find("~borrow|~loan"):
-            passage.forbid("@be from", "the interest of one sum may be asked for in", ask)
         require(not ask.find("balance") or passage.told.find("balance (of|on)"), "a balance is asked for")
         require(not self.held or not ask.find("^ how much of"), "the sum that is placed may be shared out")
-        is_had = passage.told.find("(has|have) (a total of)? (@money|money|@n2 @label+) (in|invested|that)")
-        is_had = is_had or passage.told.find("^ (!(after|end|earned|received|made|paid|invested) _)* $")
         passage.forbid(
-            "will _* @have" if is_had else "(does|do|will) _* @have !(to|@placing|at @percent)",
+            "(does|do|will) _* @have !(to|@placing|at @percent)",
             "a balance is asked for in",
             ask,
         )

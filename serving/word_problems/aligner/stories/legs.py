@@ -21,10 +21,6 @@ _STILL = (
     "|relative to the (water|air)|still (water|air) &(speed))"
 )
 _SAME_TIME = "(in|takes)? the same (amount of|length of)? time (as|that)?|as long"
-_OTHER_TIME = (
-    "<gap: @time> (<less: less>|more|longer) (time)?"
-    "|<scale: @multiple|@fraction|@bare times> (as long|as much time|the time)"
-)
 
 
 @dataclass
@@ -82,17 +78,9 @@ class Itinerary:
                 not is_leg or passage.clause_of(calm).tagged("speed") or calm in passage.asked,
                 "a leg may have no flow",
             )
-        derived = passage.told.find(_OTHER_TIME)
-        require(
-            not derived or not passage.clause_of(derived.tokens[0]).tagged("length"),
-            "it is unclear what is compared",
-        )
-        self._ledger.claim(derived.tokens if derived else ())
         for quantity in passage.open("speed", "length", "time"):
             self._place(quantity)
-        if derived:
-            self._derive_time(derived)
-        self.takes_as_long = not derived and self._share_time()
+        self.takes_as_long = self._share_time()
 
     def _signs_of_cues(self) -> dict[Token, int]:
         """A leg is known by its way. The return is the leg that its clause says, or else the second one."""
@@ -150,20 +138,6 @@ class Itinerary:
         if owner or (subject and not clause.tagged("way")):
             require(self.known.setdefault(subject, quantity) is quantity, "a speed is given twice")
             return
-        if (
-            dimension == "time"
-            and clause.find("^ in @time")
-            and len(passage.whole.tagged("time")) == 1
-            and not clause.find("same")
-            and not passage.told.find("in the same (amount of|length of)? time")
-        ):
-            for each in self._legs.values():
-                each.given["time"], each.hours = quantity, self._hours(quantity)
-            require(
-                len(passage.sentence_of(quantity).tagged("length")) == 2,
-                "it is unclear which legs take the time",
-            )
-            return
         is_route = len(passage.whole.tagged("length")) == 1 and dimension == "length"
         if (
             is_route
@@ -180,19 +154,6 @@ class Itinerary:
 
     def _hours(self, time: Token) -> Fraction:
         return time.value * time.unit.size / self._clock.size if time.unit else time.value
-
-    def _derive_time(self, hit: Hit) -> None:
-        """The second leg takes "2 hours less" or "twice as long"."""
-        quantity = hit.tokens[0]
-        leg = self._leg_of(quantity, "time")
-        other = self._legs[-leg.sign] if leg else None
-        require(not self._passage.after(hit.tokens[-1]).find("than|as"), "it is unclear what is compared")
-        if leg is None or other is None or leg.hours or not other.hours:
-            raise self._ledger.refusal(hit.tokens, "it is unclear which leg of the journey takes")
-        leg.given["time"] = quantity
-        gap = self._hours(quantity) * (-1 if hit["less"] else 1)
-        leg.hours = other.hours + gap if hit["gap"] else other.hours * quantity.value
-        require(leg.hours > 0, "a leg takes no time")
 
     def _share_time(self) -> bool:
         same = self._passage.told.find(_SAME_TIME)

@@ -10,7 +10,7 @@ from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import ORDINALS
-from serving.word_problems.aligner.names import Thing, stems
+from serving.word_problems.aligner.names import Thing, names_in, stems
 from serving.word_problems.aligner.stories.order import UNCLEAR_ORDER, require_clear_order
 from serving.word_problems.aligner.stories.passage import NAME, Passage
 from serving.word_problems.aligner.tokens import Token, replace, require
@@ -221,16 +221,18 @@ class Lots:
         ledger, level = self.passage.ledger, lot.mentions[0]
         tail = self.passage.after(level).find("^ <name: (!(@earning|@holding) @label)+>")
         phrase = [level, *tail["name"]] if tail and not level.per else [_figure(level, ledger)]
-        own = (t for t in self.passage.whole if self.lot_of(t) is lot and "label" in t and "vague" not in t)
-        name = " ".join(
-            {token.stem: ledger.wording([token]) for token in own if token not in phrase}.values()
+        names = (name for sentence in self.passage.sentences for name in names_in(sentence))
+        name = next(
+            (name.without("@role") for name in names if self.mentioned(name.tagged("label")) == [lot]), None
         )
         if is_invested:
             label = f"amount invested at {ledger.quote(phrase[:1])}"
         elif "money" in level:
-            label = f"amount {f'of {name} ' if name else ''}at {ledger.quote([level])}"
+            label = f"amount {f'of {ledger.wording(name)} ' if name else ''}at {ledger.quote([level])}"
         else:
-            label = f"amount of {ledger.quote(phrase)}"
+            noun = ledger.wording(name) if name else "mixture"
+            is_whole = "implied" in level or phrase[-1].among("vague", "carrier")
+            label = f"amount of {ledger.quote(phrase)}" + ("" if is_whole else f" {noun}")
         return ledger.unknown(label, unit, "amount", phrase)
 
     def things(self, apart: set[str]) -> tuple[list[Thing], set[str]]:

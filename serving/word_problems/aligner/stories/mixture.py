@@ -11,7 +11,6 @@ from serving.word_problems.aligner.names import stems
 from serving.word_problems.aligner.stories.ingredients import (
     LINK,
     PHRASE,
-    require_name_of_mix,
     require_only_mixing,
 )
 from serving.word_problems.aligner.stories.lots import Lot, Lots, lots_of
@@ -30,10 +29,7 @@ _OPENING = (
     " (number of <unit: @unit>|amount|amounts|quantity|quantities|volume|volumes|weight|weights)"
 )
 _EACH = "(each|both) one? (of @det? @n2?)? <noun: (@label|@kindword|of)*>|the @n2 <noun: @label+>"
-_OF_THE_WHOLE = (
-    "(@blended|@outcome|they|together|@whole|(@weight|@volume) worth) (!(@percent|@money) _)* $"
-    "|@weight @vessel of @label+ and @label+ @price $"
-)
+_OF_THE_WHOLE = "(@blended|@outcome|they|together|@whole) (!(@percent|@money) _)* $"
 _REPLACED = "(@draining (off|out)? and)? (replaced|replace)"
 _ASIDES = "^ (!(@sell|@buy) _)* (&(@verb) (@mixing|@making|@draining|replace|replaced)|@blended)"
 _IN_THE_MIX = "^ (does|will|should|must) the @outcome? @blended (contain|have|hold|include) $"
@@ -65,32 +61,22 @@ class _Mixture:
         require(len(units) == 1, "the units do not agree")
         return next(unit.name for unit in units if unit)
 
-    def _total_prices(self) -> list[Token]:
-        """The sums that are more than any one unit costs. Every other sum must be the price of a unit."""
-        passage = self.passage
-        passage.currency()
-        sums = passage.open("money")
-        prices = {token.value for token in sums if token.per}
-        expect(prices, "the prices are not per unit")
-        unclear = [
-            token
-            for token in sums
-            if token.value not in prices and not passage.after(token).find("^ @label|^ and &(@rate) @money")
-        ]
-        if stray := [token for token in unclear if token.value < max(prices)]:
-            raise self.ledger.refusal(stray, "no unit has the price")
-        return unclear
-
     def _content_given(self) -> Token | None:
-        """What the whole mix holds of the substance, or what it is worth in all."""
+        """What the whole mix holds of the substance. Every price must be that of one unit."""
         passage = self.passage
-        given = self._total_prices() if self.is_priced else passage.open("content")
+        if self.is_priced:
+            passage.currency()
+            prices = {token.value for token in passage.open("money") if token.per}
+            for token in passage.open("money"):
+                is_listed = passage.after(token).find("^ @label|^ and &(@rate) @money")
+                expect(prices and (token.value in prices or is_listed), "the prices are not per unit")
+        given = passage.open("content")
         if not given:
             return None
-        is_whole = passage.before(given[0]).find(_OF_THE_WHOLE) or passage.after(given[0]).find(
-            "^ (on|for) @weight"
+        expect(
+            len(given) == 1 and passage.before(given[0]).find(_OF_THE_WHOLE),
+            "it is unclear what the total is of",
         )
-        expect(len(given) == 1 and is_whole, "it is unclear what the total is of")
         passage.spend(given[0])
         return given[0]
 
@@ -116,28 +102,19 @@ class _Mixture:
         passage = self.passage
         role, clause = role_of(passage, amount), passage.clause_of(amount)
         hit = passage.after(amount).find(f"^ (@vessel? of)? <phrase: {PHRASE}>")
-        owner = self._meant(hit["phrase"]) if hit else None
-        is_priced_whole = self.content in clause or (
-            self.content and passage.after(amount).find("^ @vessel of @label+ and @label+ @price @money")
-        )
-        if self.is_priced and self.content and (is_priced_whole or role == "made"):
-            name = passage.after(amount).find("^ of <name: @label+>")
-            require_name_of_mix(self.lots, name["name"] if name else Span())
-        if self.is_priced and is_priced_whole and (owner is None or self.content not in clause):
-            return self.mix
+        phrase = hit["phrase"] if hit else Span()
+        owner = self._meant(phrase)
         if role == "made":
-            is_listed = hit and not hit["phrase"].tagged("q")
-            require(owner in (None, self.mix) or is_listed, "an ingredient is also the mix")
+            require(owner in (None, self.mix) or not phrase.tagged("q"), "an ingredient is also the mix")
             return self.mix
-        if owner is None and not (hit and hit["phrase"]):
+        if owner is None and not phrase:
             subject = clause.before(amount).find(f"<phrase: {PHRASE}> (@be|~weigh|to|will|should|must)+ $")
             owner = self._meant(subject["phrase"]) if subject else None
         is_whole = role == "wanted" or clause.tagged("whole")
         if owner is None and is_whole and not self.lots.mentioned(clause.after(amount)[:3]):
-            strangers = stems(t for t in (hit["phrase"] if hit else ()) if not t.among("generic", "solute"))
-            owner = self.mix if strangers <= stems(t for t in passage.whole if t not in clause) else None
+            owner = self.mix
         if owner is None:
-            raise self.ledger.refusal([amount], "it is unclear what is measured by")
+            raise self.ledger.refusal([amount], "it is unclear what this measures")
         return owner
 
     def _amounts(self) -> dict[Lot, Token]:

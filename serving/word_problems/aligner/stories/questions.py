@@ -67,7 +67,7 @@ def require_familiar(story: Story, ask: Span, known: set[str]) -> None:
     """A question may not bring in a thing or a person of its own."""
     seen = known | stems(story.told)
     new_places = [token for token in ask.tagged("place") if token.stem not in seen]
-    vague = all(token.stem in ("audience", "group", "team") for token in new_places)
+    vague = all(token.stem in ("group", "team") for token in new_places)
     is_outing = ask.find("@attend (on|to)? the (trip|event|outing|tour)") and not story.told.tagged(
         "occasion"
     )
@@ -75,12 +75,6 @@ def require_familiar(story: Story, ask: Span, known: set[str]) -> None:
     for token in ask.tagged("label"):
         if token.stem not in seen and not ("place" in token and (vague or not story.told.tagged("place"))):
             raise story.ledger.refusal([token], "the question speaks of something new:")
-
-
-def _is_holder(kinds: Cast, noun: Token) -> bool:
-    """Whether the noun held a kind where its rate was given, as in "bags of popcorn for $2"."""
-    chunks = [kinds.story.chunk_of(rate) for kind in kinds.all for rate in kind.figures]
-    return any(chunk.find(f"~{noun.stem} of @label") for chunk in chunks)
 
 
 def _check_wording(kinds: Cast, ask: Span, measure: Measure, *, follows: bool) -> None:
@@ -100,10 +94,6 @@ def _check_wording(kinds: Cast, ask: Span, measure: Measure, *, follows: bool) -
         and ask.find("~charge|~pay")
     ):
         head = None  # in "what does the club charge", the club is no thing asked about
-    if head and ask.find("^ how many @label of @label") and head["noun"][0].stem in stems(story.told):
-        head = (
-            ask.find(f"^ how many @label of <noun: {WORD}+>") if _is_holder(kinds, head["noun"][0]) else head
-        )
     if head and (strangers := kinds.foreign(head["noun"])):
         raise story.ledger.refusal(strangers, "the question is about something else:")
     story.ledger.claim(opening.tokens if opening else ask.tagged("wh", "degree"))
@@ -117,6 +107,7 @@ def _check_wording(kinds: Cast, ask: Span, measure: Measure, *, follows: bool) -
 
 
 def _asks_for_each(kinds: Cast, ask: Span) -> bool:
+    require(not ask.find("they both"), "each or the total may be meant")
     hit = ask.find(f"{_EACH} <noun: {WORD}*>")
     if hit is None:
         return False
@@ -202,6 +193,8 @@ def read_questions(kinds: Cast, measure: Measure, *, are_unit_values: bool = Fal
                 unit,
             )
             continue
+        if len(named) > 1 and ask.find("^ how (many|much) @label* (do|does|did) @label+ and") and not each:
+            raise ledger.refusal(ask, "each or the total may be meant")
         if not (
             named
             or each

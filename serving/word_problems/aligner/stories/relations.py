@@ -66,10 +66,6 @@ def _sides(lots: Lots, clause: Span, hit: Hit, *, is_even: bool) -> tuple[Lot, L
         and tail.find("^ (@q|times|of)* (that|this|as much) (amount|sum|much)? $")
     ):
         return before[0], lots.other_than(before[0])
-    if not before and len(after) == 1 and clause.find("^ and (~contain|~hold|@have) @money"):
-        # The subject is that of the clause before, as in "the first pays 3% and holds $50 more than the second".
-        subjects = lots.mentioned(lots.passage.before(clause[0]))
-        return (subjects[0], after[0]) if len(subjects) == 1 and subjects != after else None
     if not before and len(after) == 2 and not clause.before(pivot).tagged("be"):
         return after[1], after[0]
     if not before and len(after) == 1 and tail.find(_ECHO) and not clause.before(pivot).tagged("be"):

@@ -15,7 +15,6 @@ _NO_LEVEL = (
     f"@percent (of? pure|@label* water)|(salt|sea|sugar|ocean|salty) water|water &(@vague|{_CARRIES})"
     "|@vague of @label+ (and|in) water|@percent @label+ in water"
 )
-_WITH_WATER = "<part: @percent @label+> and @percent water|@percent water and <part: @percent @label+>"
 _MADE = (
     "(~fill|~have|~receive|~get) (a|an) ~order (for|of)|to have (a|an) @blended|then (~hold|~contain)"
     "|to have &((a|an) @percent)"
@@ -40,11 +39,6 @@ def _implied(tokens: Sequence[Token], value: int) -> Token:
     return Token("#", tokens[0].start, tokens[-1].end, tags, value=Fraction(value), unit=UNITS["%"])
 
 
-def _without_water(hit: Hit) -> Span:
-    """In "30% acid and 70% water", the water is only the rest."""
-    return hit["part"] if sum(token.value for token in hit.tokens.tagged("percent")) == 100 else hit.tokens
-
-
 def _solutes(sentences: Sequence[Span]) -> set[str]:
     """The words for what the percentages measure, which must be one thing."""
     names, carriers = [], set()
@@ -64,7 +58,6 @@ def _solutes(sentences: Sequence[Span]) -> set[str]:
 
 def with_strengths(sentences: Sequence[Span]) -> list[Span]:
     """Tags the substance. Pure acid is 100% acid, water is 0%, and salt that is added to brine is pure salt."""
-    sentences = [sentence.rewrite(_WITH_WATER, _without_water) for sentence in sentences]
     solutes = _solutes(sentences)
     stated = {token.value for sentence in sentences for token in sentence.tagged("percent")}
 

@@ -18,11 +18,6 @@ def with_sums(sentences: Sequence[Span], whole: Span) -> list[Span]:
         number = hit.tokens[0]
         return [measured(replace(number, unit=currency)) if number.value >= LEAST_BARE_SUM else number]
 
-    def as_share(hit: Hit) -> list[Token]:
-        """In "invested a third of it", the fraction is no sum, although it follows the verb as one would."""
-        number = hit.tokens[0]
-        return [measured(replace(number, unit=None), "fraction") if number.value < 1 else number]
-
     def unless_repeated(hit: Hit) -> list[Token]:
         """In "how much of the $900", the sum that was first given is only named again."""
         first, again = next(iter(whole.tagged("money")), None), hit.tokens[-1]
@@ -32,8 +27,8 @@ def with_sums(sentences: Sequence[Span], whole: Span) -> list[Span]:
         return list(hit["part"] if repeats else hit.tokens)
 
     return [
-        sentence.rewrite("@bare !(@label|times|@unit)", as_money)
-        .rewrite("@money &(of)", as_share)
-        .rewrite("<part: much|@partition> of @det @money", unless_repeated)
+        sentence.rewrite("@bare !(@label|times|@unit)", as_money).rewrite(
+            "<part: much|@partition> of @det @money", unless_repeated
+        )
         for sentence in sentences
     ]

@@ -17,13 +17,9 @@ _DESCRIBING = (
     "|for|at|@have|'s|,)"
 )
 _PEERS = f"^ {_DESCRIBING}* (and|with|while|whereas|;|@aux* @mixing (with|to|into)) {_DESCRIBING}* $"
-_IS = "(@be|@aux|to|@price|@sell|~contain|for|at|a|an|only|that|which|with|of)"
-_AMOUNT = "(@weight|@volume)"
-# The words just before a level that say it of the mix.
 _GOAL = (
-    f"((so that?|if|for|until|^|@joint) (it|the (new|@outcome)? (@blended|@carrier|@solute content?))"
-    f"|the new @carrier|(to (@making|@have)|(will|would) @have|for|@wh _* in) (a|an)? {_AMOUNT} (of a?)? @label*"
-    f"|{_AMOUNT} of (a|an|the) @blended|(to @have|found that @pronoun @have) (a|an) @blended? (@pronoun can)?) {_IS}* $"
+    "((so that?|if|for|until|^|@joint) (it|the (new|@outcome)? @blended)|(@weight|@volume) of (a|an|the) @blended)"
+    " (@be|@aux|to|@price|@sell|~contain|for|at|a|an|that|which|of)* $"
 )
 _NO_MIX = "@mixing the @blended (to|with|into)|^ (@verb|@label) the @blended ~cost|@making @money"
 _POURED_INTO = "(~pour|~add|~stir|~put|~dump|~pump) (!(to) _)* into (!(@percent|@money|@making) _)* $"
@@ -53,21 +49,10 @@ def _goes_in(passage: Passage, lot: Lot) -> bool:
     )
 
 
-def _stands_apart(passage: Passage, levels: Sequence[Lot], middle: Lot) -> bool:
-    """Whether the middle level comes before a pair of ingredients, or after both as their purpose."""
-    first, second, third = levels
-    if middle is second or _goes_in(passage, middle):
-        return False
-    if middle is first:
-        is_made = passage.whole.find("@making (from|by|of)")
-        return bool(is_made) and _are_peers(passage, second, third) and not _are_peers(passage, first, second)
-    approach = _between(passage, second.mentions[0], third.mentions[0])
-    if approach.find("@changing (!(to) _)* $|by $"):
-        return False
-    is_goal = passage.before(third.mentions[0]).find(_GOAL)
-    both_go_in = is_goal and (_are_peers(passage, first, second) or _goes_in(passage, second))
-    first_is_wanted = role_of(passage, first.mentions[0]) == "wanted" and not _goes_in(passage, first)
-    return bool(both_go_in) and not _are_peers(passage, second, third) and not first_is_wanted
+def _is_goal(passage: Passage, levels: Sequence[Lot]) -> bool:
+    """Whether the last level comes after a pair of ingredients, as their purpose."""
+    is_goal = passage.before(levels[2].mentions[0]).find(_GOAL)
+    return bool(is_goal) and _are_peers(passage, *levels[:2]) and not _goes_in(passage, levels[2])
 
 
 def _is_only_one_wanted(passage: Passage, levels: Sequence[Lot], middle: Lot, wanted: Sequence[Lot]) -> bool:
@@ -87,7 +72,7 @@ def target_among(passage: Passage, levels: Sequence[Lot]) -> Lot:
             levels[0] is middle
             and passage.whole.find("@making (@q of the desired @label $|it (from|by|with))")
         )
-        or _stands_apart(passage, levels, middle)
+        or (levels[2] is middle and _is_goal(passage, levels))
     )
     require(
         is_mix and "made" not in roles[low] | roles[high], "it is unclear which strength or price the mix has"
