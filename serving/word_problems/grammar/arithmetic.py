@@ -49,6 +49,9 @@ class Arithmetic:
     def _sum(self, form: Form) -> Sum:
         """Applies the steps in the order in which they are written."""
         result = Sum()
+        operands = [operand for _, operand in form if isinstance(operand, Form)]
+        if operands[0].tag == "times" and form.word("infix"):
+            self.draft.assume("algebraic_order")
         for step, operand in form:
             if isinstance(operand, Form) and step in ("add", "take", "scale", "divide"):
                 value = self.value(operand)
@@ -71,7 +74,7 @@ class Arithmetic:
         return left, total([right, *map(self.value, fact.forms("by"))])
 
     def state(self, fact: Form) -> None:
-        self.draft.equate(*self.sides(fact), fact.word("said"))
+        self.draft.equate(*self.sides(fact), fact.word("said"), *fact.words("given"))
 
     def compared(self, fact: Form, base: Sum) -> Sum:
         """What "3 more than twice as many ... as" makes of the thing compared with."""

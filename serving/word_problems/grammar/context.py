@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from serving.word_problems.grammar.forms import Form, deep_words, place, require
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, require
 from serving.word_problems.grammar.lexicon import is_a, is_plural, listed, stem
 
 GENDERS = {"he": "male", "his": "male", "him": "male", "she": "female", "her": "female"}
-BESIDE = frozenset(("outside", "behind", "near", "under"))
 WHOLE_OCCASIONS = ("day", "night", "evening", "season", "year")
 
 
@@ -16,19 +15,12 @@ class Referent:
     role: str  # person, place or event
     words: tuple[str, ...]
     acts: bool  # whether it is the subject
-    owns: bool  # whether it only says whose the subject is
-    sells: bool
 
     def recalls(self, earlier: "Referent") -> bool:
         """Whether this can be a shorter way to say the earlier phrase."""
         same_head = self.words[-1] == earlier.words[-1]
         first_name = self.words == earlier.words[:1] and not is_a(earlier.words[-1], "KIN")
-        beside = not BESIDE.isdisjoint(set(earlier.words) - set(self.words))
-        return (
-            (same_head or first_name)
-            and not (beside and not self.acts)
-            and set(self.words) <= set(earlier.words)
-        )
+        return (same_head or first_name) and set(self.words) <= set(earlier.words)
 
 
 def gender(words: Sequence[str]) -> str:
@@ -42,15 +34,10 @@ def _referents(facts: list[Form]) -> list[Referent]:
             for form in fact.forms(key):
                 words = tuple(listed(word).get("SAME", word) for word in form.words("w"))
                 if words and not (is_a(words[-1], "GENERAL_SETTING") and len(words) == 1):
-                    role = (
-                        "event"
-                        if is_a(words[-1], "EVENT")
-                        else "place"
-                        if is_a(words[-1], "PLACE")
-                        else default
+                    role = next(
+                        (name.lower() for name in ("EVENT", "PLACE") if is_a(words[-1], name)), default
                     )
-                    sells = key == "who" and is_a(fact.word("verb"), "SELL")
-                    found.append(Referent(role, words, key == "who", bool(form.word("owns")), sells))
+                    found.append(Referent(role, words, key == "who"))
     return found
 
 
@@ -65,14 +52,14 @@ def check_context(
         for referent in found:
             if fact in questions:
                 free = (referent.role == "event" and not seen) or _is_the_actor(referent, seen + around)
-                free = free or _is_the_outing(referent, seen + around, background)
             else:
                 sites = [one for one in around if not one.acts and not referent.acts]
                 free = _may_be_new(referent, fact, seen + sites, fact.word("said") == facts[0].word("said"))
-            free = free or _is_the_firm(referent, seen + around) or _keeps_the_till(referent, fact, seen)
+            free = free or _is_the_firm(referent, seen + around)
             require(
                 free or _is_known(referent, seen, around) or _is_the_stage(referent, seen, background),
-                f"'{' '.join(referent.words)}' may be another {referent.role} in: {fact.word('said')}",
+                f"it may speak of another {referent.role}",
+                fact,
             )
         seen += found + _referents([part for part in fact.walk() if part.tag == "number"])
     _check_pronouns(facts + questions, list(scenes))
@@ -87,29 +74,11 @@ def _is_the_actor(referent: Referent, earlier: list[Referent]) -> bool:
     return all(referent.words == ("team",) and one.acts and is_plural(one.words[-1]) for one in others)
 
 
-def _is_the_outing(referent: Referent, earlier: list[Referent], background: Sequence[Form]) -> bool:
-    """Where no event is named, "the trip" is the visit that was paid for, as is the tour that has prices."""
-    if referent.role != "event" or len(referent.words) > 1 or any(one.role == "event" for one in earlier):
-        return False
-    priced = {word for fact in background for about in fact.forms("about") for word in about.words("w")}
-    visitors = any(is_a(word, "PERSON") for fact in background for word in deep_words([fact], "w"))
-    return referent.words[0] in priced or (visitors and referent.words[0] in ("trip", "outing"))
-
-
 def _is_the_firm(referent: Referent, earlier: list[Referent]) -> bool:
     """ "The store" is the one bakery that the text has named."""
     places = {one.words[-1] for one in earlier if one.role == "place"}
     firms = all(is_a(site, "BUSINESS") for site in places)
     return len(referent.words) == 1 and is_a(referent.words[0], "FIRM") and len(places) == 1 and firms
-
-
-def _keeps_the_till(referent: Referent, fact: Form, seen: list[Referent]) -> bool:
-    """ "The box office took in $90" is about the sale that the text has told of."""
-    takes = fact.tag == "value" and fact.word("verb") in ("collect", "take")
-    keepers = [one for one in (referent, *seen) if one.acts and is_a(one.words[-1], "KEEPER")]
-    teller = is_a(referent.words[-1], "TELLER") and referent.words[:-1] in ((), ("box",), ("cash",))
-    definite = f"the {' '.join(referent.words)}" in fact.word("said").lower()
-    return takes and teller and definite and keepers == [referent]
 
 
 def _is_the_stage(referent: Referent, seen: list[Referent], background: Sequence[Form]) -> bool:
@@ -125,8 +94,6 @@ def _is_the_stage(referent: Referent, seen: list[Referent], background: Sequence
 def _is_known(referent: Referent, seen: list[Referent], around: list[Referent]) -> bool:
     rivals = any(one.role == referent.role for one in seen)
     earlier = seen if rivals else seen + around
-    if referent.acts and referent.role == "person":  # "the son of a teacher" is not the teacher
-        earlier = [one for one in earlier if one.acts or not one.owns]
     return any(map(referent.recalls, earlier))
 
 
@@ -136,9 +103,7 @@ def _may_be_new(referent: Referent, fact: Form, seen: list[Referent], first: boo
     if not referent.acts:
         sideline = fact.tag == "value" and is_a(referent.words[-1], "SIDELINE")
         return first or (referent.role == "event" and not sideline)
-    keeps = is_a(referent.words[-1], "KEEPER")
-    rival = is_a(referent.words[-1], "RIVAL") and any(one.sells for one in seen)
-    looks_on = is_a(fact.word("verb"), "OBSERVE") or (keeps and not rival)
+    looks_on = is_a(fact.word("verb"), "OBSERVE")
     return looks_on or referent.role == "event" or not any(one.acts and one.role != "event" for one in seen)
 
 
@@ -148,7 +113,7 @@ def _check_pronouns(facts: list[Form], scenes: list[Form]) -> None:
     require(len(pronouns) < 2, "it speaks of different people")
     for pronoun in pronouns:
         fits = all(pronoun in GENDERS and gender(one.words) in ("", GENDERS[pronoun]) for one in people)
-        require(fits, f"'{pronoun}' may be another person")
+        require(fits, "this may be someone else", pronoun)
 
 
 def _check_times(facts: list[Form], background: list[Form], questions: list[Form]) -> None:
@@ -194,16 +159,23 @@ def split_opening(facts: list[Form]) -> tuple[list[Form], list[Form]]:
     for fact in facts[:count]:
         buys = any(is_a(verb, "BUY") and verb != "rent" for verb in fact.words("verb"))
         buys = buys or bool({"pick", "choose", "chose", "select", "prefer"} & set(fact.words("verb")))
-        changes = {"empty", "fill", "refill", "restock", "move"} & set(fact.words("verb"))
-        place(fact, not changes or fact.forms("object") or fact.forms("aside"))
         gets = buys or any(is_a(verb, "HAVE") for verb in fact.words("verb"))
         for noun in (prop.words("w")[-1] for prop in fact.forms("object") if gets):
             stage = is_plural(noun) or (
                 not buys and any(is_a(noun, name) for name in ("PLACE", "EVENT", "OFFER"))
             )
-            require(stage, f"the {noun} may be part of a total")
+            require(stage, "this may be part of a total", noun)
     return facts[:count], rest
 
 
 def opening_words(opening: list[Form]) -> list[str]:
     return [word for fact in opening for part in fact.walk() for word in part.words("w")]
+
+
+def check_one_person(facts: list[Form]) -> None:
+    """Whoever is named as acting is the first to be named, or a pronoun for them."""
+    people = [who.words("w") for who in deep_forms(facts, "who") if who.words("w")]
+    for words in people:
+        require(set(words) <= set(people[0]), "this may be someone else", words[-1])
+    sexes = {GENDERS.get(word, "") for word in deep_words(facts, "pronoun")} | set(map(gender, people))
+    require(len(sexes - {""}) < 2, "it speaks of different people")

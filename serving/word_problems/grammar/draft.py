@@ -5,11 +5,25 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import get_args
 
-from serving.word_problems.grammar.forms import confirm, require
-from serving.word_problems.setup import Asked, Constraint, Domain, Fact, Family, Linear, Setup, Unknown
+from serving.word_problems.grammar.forms import confirm, quotes, require
+from serving.word_problems.setup import (
+    Asked,
+    Assumption,
+    AssumptionKind,
+    Constraint,
+    Domain,
+    Fact,
+    Family,
+    Linear,
+    Measure,
+    Setup,
+    Unknown,
+)
 
 ZERO, ONE = Fraction(0), Fraction(1)
+MEASURES = frozenset(get_args(Measure))
 
 
 @dataclass(slots=True)
@@ -54,35 +68,57 @@ def total(parts: Iterable[Sum]) -> Sum:
 class Draft:
     def __init__(self) -> None:
         self._unknowns: list[Unknown] = []
-        self._equations: list[tuple[Sum, Sum, str]] = []
+        self._equations: list[tuple[Sum, Sum, list[str]]] = []  # each with the sentences that it rests on
         self._asked: list[Asked] = []
         self._facts: dict[str, Fraction] = {}
+        self._assumed: dict[Assumption, None] = {}
         self._solved: tuple[int, dict[str, Sum] | None] = 0, {}  # by so many of the equations
+        self.family: Family = "arithmetic"
+        self.names: list[list[str]] = []  # the words tied to each unknown
+        self.recalled: list[str] = []  # the words of other mentions of the same things
+        self.divided = False  # whether the setting is itself what the kinds divide
 
-    def unknown(self, label: str, unit: str, domain: Domain) -> Sum:
+    def unknown(self, label: str, unit: str, domain: Domain, words: Iterable[str] = ()) -> Sum:
+        require(all(label != other.label for other in self._unknowns), f"it has two things called {label}")
         name = re.sub("[^a-z0-9]+", "_", label.lower()).strip("_")
-        figures, words = re.findall("^([0-9_]*)(.*)", name)[0]
-        name = f"{words or 'x'}_{figures}".strip("_")
+        figures, letters = re.findall("^([0-9_]*)(.*)", name)[0]
+        name = f"{letters or 'x'}_{figures}".strip("_")
         name += "_" if keyword.iskeyword(name) else ""
         while any(name == other.name for other in self._unknowns):
             name += "_"
-        self._unknowns.append(Unknown(name, label, unit, domain))
+        self.names.append(list(words))
+        phrases = tuple(dict.fromkeys(quotes(self.names[-1])))
+        self._unknowns.append(Unknown(name, label, _unit(unit, domain), domain, phrases))
         return Sum({name: ONE})
 
-    def equate(self, left: Sum, right: Sum, source: str) -> None:
-        require(left.terms != right.terms, f"no unknown is left in: {source}")
-        if not any((left, right) == equation[:2] for equation in self._equations):
-            self._equations.append((left, right, source))
+    def equate(self, left: Sum, right: Sum, source: str, *givens: str) -> None:
+        require(left.terms != right.terms, "it says nothing about an unknown", source)
+        for earlier in self._equations:
+            if (left, right) == earlier[:2]:
+                earlier[2].extend((source, *givens))
+                return
+        self._equations.append((left, right, [source, *givens]))
 
-    def ask(self, value: Sum, label: str, unit: str) -> None:
-        require(value.terms, f"it asks for {label}, which is not an unknown")
-        require(all(value.linear() != asked.value for asked in self._asked), f"it asks twice for {label}")
-        self._asked.append(Asked(value.linear(), label, unit))
+    def ask(self, value: Sum, label: str, unit: str, source: str) -> None:
+        require(value.terms, "it asks for what it has already given", source)
+        require(all(value.linear() != asked.value for asked in self._asked), "it asks this twice", source)
+        domain = next(unknown.domain for unknown in self._unknowns if unknown.name in value.terms)
+        self._asked.append(Asked(value.linear(), label, _unit(unit, domain), source))
 
-    def ask_excess(self, value: Sum, label: str, unit: str) -> None:
-        """ "How many more" takes for granted that there are more."""
-        confirm(all(excess > 0 for excess in self.values([value])), f"the excess is not there in: {label}")
-        self.ask(value, label, unit)
+    def ask_excess(self, value: Sum, label: str, unit: str, source: str) -> None:
+        """Asks "how many more", which takes for granted that there are more."""
+        confirm(all(excess > 0 for excess in self.values([value])), f"there is no {label}")
+        self.ask(value, label, unit, source)
+
+    def assume(self, kind: AssumptionKind, *phrases: str) -> None:
+        self._assumed[Assumption(kind, phrases)] = None
+
+    def identify(self, first: list[str], later: list[str]) -> None:
+        """Takes two different phrases to name one thing."""
+        self.recalled += first + later
+        phrases = quotes(first) + quotes(later)
+        if quotes(first) and quotes(later):
+            self.assume("same_thing", *phrases)
 
     def cite(self, name: str, value: Fraction) -> Fraction:
         self._facts[name] = value
@@ -125,18 +161,40 @@ class Draft:
         found = [_substitute(quantity, solved) for quantity in quantities] if solved else []
         return [] if any(value.terms for value in found) else [value.constant for value in found]
 
-    def finish(self, family: Family) -> Setup:
+    def finish(self, family: Family) -> "Draft":
         require(self._asked, "it asks no question")
         require(self._equations, "it states no fact about the unknowns")
+        self.family = family
+        return self
+
+    def check_bearing(self) -> None:
+        """An unknown that is not asked for, and is in only one fact, cannot affect the answer."""
+        if not self.values([Sum({unknown.name: ONE}) for unknown in self._unknowns]):
+            return
+        asked = {name for wanted in self._asked for name in wanted.value.terms}
+        for name in (unknown.name for unknown in self._unknowns if unknown.name not in asked):
+            facts = [said[0] for left, right, said in self._equations if name in left.terms | right.terms]
+            require(len(facts) > 1, "it has no bearing on what is asked", facts[0])
+
+    def setup(self) -> Setup:
+        constraints = []
+        for left, right, said in self._equations:
+            source, *givens = dict.fromkeys(filter(None, said))
+            constraints.append(Constraint(left.linear(), right.linear(), source, tuple(givens)))
+        facts = tuple(Fact(name, value) for name, value in self._facts.items())
         return Setup(
             tuple(self._unknowns),
-            tuple(
-                Constraint(left.linear(), right.linear(), source) for left, right, source in self._equations
-            ),
+            tuple(constraints),
             tuple(self._asked),
-            family,
-            tuple(Fact(name, value) for name, value in self._facts.items()),
+            self.family,
+            facts,
+            tuple(self._assumed),
         )
+
+
+def _unit(unit: str, domain: Domain) -> str:
+    """A count's unit is the thing counted. Any other is a measure that setups know, or none."""
+    return str(unit) if domain == "count" or MEASURES.issuperset(unit.split(" per ")) else ""
 
 
 def _bound(left: Sum, right: Sum) -> set[str]:

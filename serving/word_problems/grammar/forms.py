@@ -1,5 +1,6 @@
 """Logical forms: what a parse keeps of a sentence."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TypeAlias, TypeVar
@@ -8,30 +9,56 @@ T = TypeVar("T")
 Feature: TypeAlias = "tuple[str, str | Form]"
 
 # A clause hands these down to the facts inside it, unless they have their own.
-INHERITED = (
-    "who",
-    "verb",
-    "at",
-    "when",
-    "span",
-    "sum",
-    "said",
-    "about",
-    "tense",
-    "tenses",
-    "in",
-    "deal",
-    "count",
-    "cycle",
-    "did",
+INHERITED = frozenset(
+    ("who", "verb", "at", "when", "span", "sum", "said", "about", "tense", "tenses", "in", "deal", "count")
 )
+# What can stand between the words of one noun phrase.
+_LINK = re.compile(r"(?:\s|[-'’]s?|\b(?:of|for|at|in|on|an?|the|bought|sold|purchased)\b|(?<=\w)\.)*", re.I)
 
 
-class Misfit(Exception):
+class Word(str):
+    """A token's meaning, which also knows where the text spells it."""
+
+    text: str
+    start: int
+    end: int
+
+    @classmethod
+    def at(cls, meaning: str, text: str, start: int, end: int) -> "Word":
+        word = cls(meaning)
+        word.text, word.start, word.end = text, start, end
+        return word
+
+
+def quotes(words: Iterable[str]) -> list[str]:
+    """The stretches of the text that spell these words. Words that a rule supplied have none."""
+    spelt = sorted((word for word in words if isinstance(word, Word)), key=lambda word: word.start)
+    spans: list[tuple[int, int]] = []
+    for word in spelt:
+        joins = spans and _LINK.fullmatch(word.text[spans[-1][1] : word.start])
+        spans.append((spans.pop()[0] if joins else word.start, word.end))
+    return [spelt[0].text[start:end] for start, end in spans]
+
+
+class Refusal(Exception):
+    """Why a reading stops, and the quotation or the form that stops it."""
+
+    def __init__(self, detail: str, at: "str | Form" = "") -> None:
+        super().__init__(detail)
+        self.at = at
+
+    @property
+    def words(self) -> str:
+        if isinstance(self.at, Form):
+            return self.at.word("said") or "".join(quotes(self.at.name())[:1])
+        return "".join(quotes([self.at])) or self.at
+
+
+class Misfit(Refusal):
     """The words parse, but this reading of them makes no sense or is not safe."""
 
 
-class Untrusted(Exception):
+class Untrusted(Refusal):
     """No reading of the text can be trusted, whatever the others say."""
 
 
@@ -41,15 +68,15 @@ def confirm(condition: object, detail: str) -> None:
         raise Untrusted(detail)
 
 
-def require(condition: object, detail: str) -> None:
+def require(condition: object, detail: str, at: "str | Form" = "") -> None:
     if not condition:
-        raise Misfit(detail)
+        raise Misfit(detail, at)
 
 
-def only(values: Iterable[T], detail: str) -> T:
+def only(values: Iterable[T], detail: str, at: "str | Form" = "") -> T:
     """The single distinct value."""
     distinct = list(dict.fromkeys(values))
-    require(len(distinct) == 1, detail)
+    require(len(distinct) == 1, detail, at)
     return distinct[0]
 
 
@@ -83,11 +110,19 @@ class Form(tuple[Feature, ...]):
         if not found:
             return NOTHING
         if len(found) > 1:
-            raise Misfit(f"cannot place every part of: {self.word('said') or key}")
+            raise Misfit("it says too many things at once", self)
         return found[0]
 
     def forms(self, key: str) -> list["Form"]:
         return [*(self._own or self._index())[1].get(key, ())]
+
+    def name(self) -> list[str]:
+        """The words of the noun phrase that this form stands for."""
+        return self.words("pack") + self.words("w")
+
+    def figure(self) -> list[str]:
+        """The words of the quantity that this form stands for."""
+        return self.words("n") + self.words("unit") + self.words("noun")
 
     def walk(self) -> list["Form"]:
         """This form and all that are inside it, in the order of the text."""
@@ -127,7 +162,7 @@ def _indexed(features: Iterable[Feature]) -> Index:
 def place(fact: Form, condition: object) -> None:
     """Refuses a fact that parses but has no sure place in the problem."""
     if not condition:
-        raise Misfit(f"cannot tell what this adds to the problem: {fact.word('said')}")
+        raise Misfit("it may be about something other than the rest of the problem", fact)
 
 
 def deep_parts(forms: Iterable[Form], tag: str) -> list[Form]:
@@ -179,9 +214,7 @@ def join_sequels(facts: list[Form], sequels: dict[str, tuple[str, str]]) -> list
             partner, side = sequels[fact.tag]
             place(fact, joined and joined[-1].tag == partner)
             start = joined.pop()
-            said = ". ".join(dict.fromkeys((start.word("said"), fact.word("said"))))
-            cycle = [("cycle", word) for word in fact.words("cycle")]
-            fact = Form((("is", "eq"), ("said", said), (side, fact.form(side)), *start, *cycle))
+            fact = Form((("is", "eq"), ("given", fact.word("said")), (side, fact.form(side)), *start))
         joined.append(fact)
     for fact in joined:
         place(fact, all(fact.tag != partner for partner, _ in sequels.values()))

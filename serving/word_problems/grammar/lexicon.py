@@ -11,8 +11,14 @@ DATA = Path(__file__).parent / "data"
 VOWELS = "aeiou"
 # A member of these is a noun, even where another list has it as a verb.
 NOUN_CLASSES = frozenset(
-    ("PERSON", "PLACE", "EVENT", "PACK", "BEARER", "CATEGORY", "SURFACE", "ROLE", "BILL")
+    ("PERSON", "PLACE", "EVENT", "PACK", "BEARER", "CATEGORY", "SURFACE", "ROLE", "BILL", "GOODS")
 )
+# These name or describe everyday people, places, occasions and things, and say nothing about an amount.
+ORDINARY_CLASSES = frozenset((
+    "PERSON", "KIN", "ROLE", "KEEPER", "GENDER", "CROWD", "PLACE", "EVENT", "SURFACE", "BODY", "BUSINESS", "FIRM",
+    "BEARER", "HEAP", "GOODS", "CATEGORY", "WARES", "VEHICLE", "HIRED", "OFFER", "GENUS", "CREW", "MATERIAL", "SHAPE", "STOCK", "FEATURE",
+    "SUBSTANCE", "BLEND", "CARRIER", "STUFF", "VAT", "SUBJECT", "DESCRIBING", "DAY", "MONTH", "HOLIDAY",
+))  # fmt: skip
 
 
 @cache
@@ -99,7 +105,7 @@ def is_a(word: str, word_class: str) -> bool:
 @lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     """The same key for a noun's singular and plural, and for plain synonyms."""
-    word = listed(word).get("SAME", word)
+    word = str(listed(word).get("SAME", word))
     if is_plural(word):
         word = word[:-1]
     # Endings are worn down so that "cookies", "cookie", "candies" and "candy" need no dictionary.
@@ -108,6 +114,13 @@ def stem(word: str) -> str:
     elif word.endswith("se") and len(word) > 4:
         word = word[:-2]
     return word[:-1] + "i" if word.endswith("y") else word
+
+
+def plural(noun: str) -> str:
+    """For labels only."""
+    start, _, last = noun.rpartition(" ")
+    irregular = (word for word in members("PLURAL") if stem(word) == stem(last))
+    return f"{start} {next(irregular, _with_s(last))}".strip()
 
 
 def singular(noun: str) -> str:
@@ -123,6 +136,17 @@ def singular(noun: str) -> str:
 def is_plural(word: str) -> bool:
     regular = word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 2
     return regular or is_a(word, "PLURAL")
+
+
+@cache
+def _ordinary() -> frozenset[str]:
+    words = [word for word, classes in _vocabulary()[0].items() if not ORDINARY_CLASSES.isdisjoint(classes)]
+    words += [word for noun, sorts in groups("covers").items() for word in (noun, *sorts)]
+    return frozenset(map(stem, (*words, *numbers("leg"), *numbers("wheel"))))
+
+
+def is_ordinary(word: str) -> bool:
+    return stem(word) in _ordinary()
 
 
 def is_closed(word: str) -> bool:
@@ -143,11 +167,11 @@ def can_label(word: str) -> bool:
     if word in sorts["closed"]:
         classes = listed(word).keys()
         return "NOUN" in classes or bool(
-            classes & NOUN_CLASSES and not classes & {"GRAMMAR", "RISKY", "UNIT"}
+            classes & NOUN_CLASSES and not classes & {"GRAMMAR", "QUANTIFIER", "UNIT"}
         )
     if word in sorts["nouns"]:
         return True
     parts = word.split("-")
-    if not all(part.isalpha() for part in parts) or any(is_a(part, "RISKY") for part in parts):
+    if not all(part.isalpha() for part in parts) or any(is_a(part, "QUANTIFIER") for part in parts):
         return False
     return len(word) < 5 or not word.endswith(("ly", "ed", "ing", "less"))

@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
-from serving.word_problems.grammar.tokens import Sentence, Token
+from serving.word_problems.grammar.tokens import OPEN_CLASSES, Sentence, Token
 
 RULES = Path(__file__).parent / "rules"
 PHRASE = re.compile(r"[A-Z][a-z]\w*")
@@ -96,11 +96,12 @@ class Pattern:
 class State:
     """Reads one of `symbols`, or a `phrase`, and is then at all of `places` in its pattern."""
 
-    __slots__ = ("exits", "key", "moves", "pattern", "phrase", "places", "symbols")
+    __slots__ = ("exits", "key", "listed", "moves", "pattern", "phrase", "places", "symbols")
 
     def __init__(self, pattern: Pattern, places: tuple[int, ...] = (), item: str = "") -> None:
         self.pattern, self.places = pattern, places
         self.key, self.phrase, self.symbols = _leaf(item)
+        self.listed = frozenset(self.symbols) - OPEN_CLASSES
         self.moves: dict[frozenset[str], Moves] = {}  # by the next token's symbols
         self.exits: list[Exit] | None = None
 

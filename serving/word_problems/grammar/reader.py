@@ -1,14 +1,19 @@
 """The grammar reader: parse every sentence whole, compose each reading, and answer only if all agree."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import product
 from math import prod
 from operator import itemgetter
+from typing import TypeAlias
 
+from serving.word_problems.grammar.accounting import account
+from serving.word_problems.grammar.calculation import calculate
 from serving.word_problems.grammar.chart import TOO_MANY, Chart
-from serving.word_problems.grammar.forms import Form, Misfit, Untrusted, flatten
-from serving.word_problems.grammar.lexicon import groups
+from serving.word_problems.grammar.draft import Draft
+from serving.word_problems.grammar.forms import Form, Misfit, Refusal, Untrusted, flatten
+from serving.word_problems.grammar.lexicon import groups, is_a, is_ordinary, listed
 from serving.word_problems.grammar.notation import grammar
 from serving.word_problems.grammar.tokens import Sentence, sentences
 from serving.word_problems.grammar.topics import (
@@ -22,16 +27,15 @@ from serving.word_problems.grammar.topics import (
     plans,
     rectangles,
     streams,
-    wages,
 )
 from serving.word_problems.setup import Linear, Setup, Unread
 
-LINEAGE = "compositional-grammar/1"
+LINEAGE = "compositional-grammar/2"
 LONGEST_TEXT = 1200
 MOST_READINGS = 192
 
-# Each topic has a rule file of its name, and a function from logical forms to a setup.
-TOPICS: dict[str, Callable[[list[Form]], Setup]] = {
+# Each topic has a rule file of its name, and a function from logical forms to a draft of the setup.
+TOPICS: dict[str, Callable[[list[Form]], Draft]] = {
     "numbers": numbers.interpret,
     "ages": ages.interpret,
     "rectangles": rectangles.interpret,
@@ -42,10 +46,11 @@ TOPICS: dict[str, Callable[[list[Form]], Setup]] = {
     "plans": plans.interpret,
     "counts": counts.interpret,
     "measures": measures.interpret,
-    "wages": wages.interpret,
 }
 # A quick test of one sentence's facts, which keeps the combinations of readings few.
 SIEVES: dict[str, Callable[[tuple[Form, ...]], bool]] = {"measures": measures.may_hold}
+# A sentence's facts under one parse, and the tokens that it read as free nouns.
+Meaning: TypeAlias = tuple[tuple[Form, ...], int]
 
 
 def read(text: str) -> Setup | Unread:
@@ -55,44 +60,60 @@ def read(text: str) -> Setup | Unread:
         return Unread(f"the text has more than {LONGEST_TEXT} characters")
     try:
         return _read(sentences(text))
-    except (Misfit, Untrusted) as refusal:
-        return Unread(str(refusal))
+    except Refusal as refusal:
+        return Unread(str(refusal), refusal.words or text.strip())
 
 
-def _read(text: list[Sentence]) -> Setup | Unread:
+def _read(text: list[Sentence]) -> Setup:
     if not text:
-        return Unread("the text is empty")
-    setups = []
-    failures = []  # each with how far it got, so that the most telling one is reported
+        raise Misfit("the text is empty")
+    if len(text) == 1 and (calculation := calculate(text[0])):
+        return calculation.setup()
+    readings: list[tuple[Draft, list[int], list[Form]]] = []
+    failures: list[tuple[tuple[int, int], Misfit]] = []  # each with how far it got
     symbols = {symbol for sentence in text for token in sentence.tokens for symbol in token.meanings}
     for topic, interpret in TOPICS.items():
         if topic in groups("cues") and symbols.isdisjoint(groups("cues")[topic]):
             continue
-        parsed: list[list[Form]] = []
-        # The last sentence, as a rule the question, is the quickest to rule a topic out.
-        for sentence in (text[-1], *text[:-1]):
-            chart = Chart(grammar(topic), sentence)
-            if not (parses := chart.parses()):
-                failures.append(((len(parsed), chart.reached), _stuck(sentence, chart.reached)))
-                break
-            parsed.append(parses)
-        if len(parsed) < len(text):
-            continue
-        meanings = list(map(_distinct, [*parsed[1:], parsed[0]], text))
-        if topic in SIEVES:
-            meanings = [list(filter(SIEVES[topic], some)) or some[:1] for some in meanings]
-        if prod(map(len, meanings)) > MOST_READINGS:
-            raise Untrusted(TOO_MANY)
-        for reading in product(*meanings):
+        for meanings in _parse(topic, text, failures):
+            facts = [fact for some, _ in meanings for fact in some]
             try:
-                setups.append(interpret([fact for facts in reading for fact in facts]))
+                readings.append((interpret(facts), [free for _, free in meanings], facts))
             except Misfit as misfit:
-                failures.append(((len(text), 0), str(misfit)))
-    if not setups:
-        return Unread(max(failures, key=lambda failure: failure[0])[1])
-    if any(setup != setups[0] and _meaning(setup) != _meaning(setups[0]) for setup in setups[1:]):
-        return Unread("the text can be read in ways that disagree")
-    return _with_capitals(setups[0], text)
+                failures.append(((len(text) + 1, bool(misfit.at)), misfit))
+    if not readings:
+        raise max(failures, key=itemgetter(0))[1]
+    # Readings must agree before any is dropped for its words, or a stray parse could answer alone.
+    first, *others = (_meaning(draft.setup()) for draft, _, _ in readings)
+    if any(other != first for other in others):
+        raise Untrusted("it can be read in ways that disagree")
+    doubts = []
+    for draft, free, facts in sorted(readings, key=lambda reading: sum(map(int.bit_count, reading[1]))):
+        try:
+            return _with_capitals(account(draft, text, free, facts), text)
+        except Misfit as misfit:
+            doubts.append(misfit)
+    raise doubts[0]
+
+
+def _parse(
+    topic: str, text: list[Sentence], failures: list[tuple[tuple[int, int], Misfit]]
+) -> Iterator[tuple[Meaning, ...]]:
+    """Each combination of the sentences' meanings."""
+    parsed: list[list[Meaning]] = []
+    # The last sentence, as a rule the question, is the quickest to rule a topic out.
+    for sentence in (text[-1], *text[:-1]):
+        chart = Chart(grammar(topic), sentence)
+        if not (parses := chart.parses()):
+            failures.append(((len(parsed), chart.reached), _stuck(sentence, chart.reached)))
+            return
+        meanings = _distinct(parses, sentence)
+        if topic in SIEVES:
+            meanings = [meaning for meaning in meanings if SIEVES[topic](meaning[0])] or meanings[:1]
+        parsed.append(meanings)
+    if prod(map(len, parsed)) > MOST_READINGS:
+        raise Untrusted(TOO_MANY)
+    yield from product(*parsed[1:], parsed[0])
 
 
 def _with_capitals(setup: Setup, text: list[Sentence]) -> Setup:
@@ -103,14 +124,13 @@ def _with_capitals(setup: Setup, text: list[Sentence]) -> Setup:
         for index, token in enumerate(sentence.tokens)
         if "NAME" in token.meanings
         and token.text.istitle()
-        and (index or token.meanings.keys() & {"GENDER", "KIN"} == {"GENDER"})
+        and (index or not is_ordinary(token.text.lower()) or is_a(token.text.lower(), "GENDER"))
+        and not is_a(token.text.lower(), "KIN")
+        and not re.search(rf"\b{token.text.lower()}", sentence.words[0].text)
     }
 
-    if not names:
-        return setup
-
     def restored(label: str) -> str:
-        return " ".join(names.get(word, word) for word in label.split())
+        return re.sub(r"[\w-]+", lambda word: names.get(word[0], word[0]), label)
 
     return replace(
         setup,
@@ -119,24 +139,27 @@ def _with_capitals(setup: Setup, text: list[Sentence]) -> Setup:
     )
 
 
-def _distinct(parses: list[Form], sentence: Sentence) -> list[tuple[Form, ...]]:
+def _distinct(parses: list[tuple[Form, int]], sentence: Sentence) -> list[Meaning]:
     """The facts of each parse. Parses that only nest or order their features differently are one."""
     tenses = [("tenses", token.meanings["TENSE"]) for token in sentence.tokens if "TENSE" in token.meanings]
     context = (("said", sentence.text), *tenses)
-    readings = [tuple(flatten(form, context)) for form in parses]
-    if len(readings) == 1:
-        return readings
-    return list(
-        {
-            tuple(tuple(sorted(fact, key=itemgetter(0))) for fact in facts): facts for facts in readings
-        }.values()
-    )
+    distinct: dict[object, Meaning] = {}
+    for form, free in sorted(parses, key=lambda parse: parse[1].bit_count()):
+        facts = tuple(flatten(form, context))
+        distinct.setdefault(tuple(tuple(sorted(fact, key=itemgetter(0))) for fact in facts), (facts, free))
+    return list(distinct.values())
 
 
-def _stuck(sentence: Sentence, reached: int) -> str:
+def _stuck(sentence: Sentence, reached: int) -> Misfit:
     if reached == len(sentence.tokens):
-        return f"cannot make a whole sentence of: {sentence.text}"
-    return f"cannot account for '{sentence.tokens[reached].text}' in: {sentence.text}"
+        return Misfit("it is not a whole statement or question of a kind that is read", sentence.text)
+    # An unlisted word is first tried as a noun, so it is the likelier cause than the word after it.
+    strange = [
+        word
+        for word in sentence.words[1:reached][-1:]
+        if word.isalpha() and not (listed(word) or is_ordinary(word))
+    ]
+    return Misfit("cannot tell what this word does in its sentence", [*strange, sentence.words[reached]][0])
 
 
 def _meaning(setup: Setup) -> object:

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 
-from serving.word_problems.grammar.forms import Form, Misfit, require
+from serving.word_problems.grammar.draft import Draft
+from serving.word_problems.grammar.forms import Form, only, quotes, require
 from serving.word_problems.grammar.lexicon import (
     groups,
     is_a,
     is_plural,
-    listed,
     members,
     numbers,
     singular,
@@ -42,6 +42,7 @@ class Kind:
     label: str
     pack: str = ""  # "box" in "boxes of pens", which are not pens
     rates: dict[str, Fraction] = field(default_factory=dict)
+    name: list[str] = field(default_factory=list)  # the words that the reading ties to it
 
     def __post_init__(self) -> None:
         self.words = keys(self.spelled)
@@ -88,16 +89,26 @@ class Kind:
 
 
 def keys(spelled: list[str]) -> set[str]:
-    if "-" not in "".join(spelled):
-        return set(map(stem, spelled))
     return {
         stem(part) for word in spelled for part in (word.split("-") if word.endswith("-class") else [word])
     }
 
 
 def phrase(form: Form) -> str:
-    words = " ".join(form.words("w")).replace(" 's", "'s")
-    return f"{form.word('pack')} of {words}" if form.word("pack") else words
+    """A noun phrase as the text has it, where it is in one piece."""
+    spelt = quotes(form.name())
+    whole = len(spelt) == 1 and all(quotes([word]) for word in form.name())
+    return " ".join((spelt[0].lower() if whole else " ".join(form.name())).split()).replace(" 's", "'s")
+
+
+def _is_linked(words: list[str]) -> bool:
+    """Whether a preposition orders the words, as in "tickets for adults"."""
+    return any({"for", "at", "in"} & set(quote.lower().split()) for quote in quotes(words))
+
+
+def _bare(word: str) -> str:
+    """A word aside from its number, but not aside from its synonyms."""
+    return stem(word) if is_a(word, "PLURAL") or not is_a(word, "SAME") else singular(word)
 
 
 def _pack(form: Form) -> str:
@@ -106,64 +117,74 @@ def _pack(form: Form) -> str:
 
 
 class Kinds:
-    def __init__(self, people: bool = False) -> None:
-        self._people = people  # then a first name can stand for a full one
+    """The kinds named so far. Two phrases mean one kind only by a rule of the contract."""
+
+    def __init__(self, draft: Draft, objects: bool = False) -> None:
+        self.draft = draft
         self.all: list[Kind] = []
         self.general: set[str] = set()  # nouns that the text itself applies to every kind
+        self._objects = objects  # whether each is one object or person, which a shorter phrase can recall
 
     def add(self, form: Form, label: str = "") -> Kind:
-        self.all.append(Kind(form.words("w"), label or phrase(form), _pack(form)))
+        self.all.append(Kind(form.words("w"), label or phrase(form), _pack(form), name=form.name()))
         return self.all[-1]
 
     def matching(self, form: Form) -> list[Kind]:
-        spelled = form.words("w")
-        words = keys(spelled)
-        near = [kind for kind in self.all if not words.isdisjoint(kind.words)]
-        return [kind for kind in near if self._fits(form, spelled, words, kind)]
+        words = keys(form.words("w"))
+        return [kind for kind in self.all if words & kind.words and self._fits(form, words, kind)]
 
     def find(self, form: Form) -> Kind:
-        found = self.matching(form)
-        if len(found) != 1:
-            raise Misfit(f"cannot tell what '{phrase(form)}' refers to")
-        return found[0]
+        kind = only(self.matching(form), "cannot tell which of the things this is", form)
+        if [*map(_bare, form.words("w"))] != [*map(_bare, kind.spelled)]:
+            self.draft.identify(kind.name, form.name())
+        return kind
 
     def declare(self, form: Form) -> Kind:
         return self.find(form) if self.matching(form) else self.add(form)
 
-    def _fits(self, form: Form, spelled: list[str], words: set[str], kind: Kind) -> bool:
+    def _fits(self, form: Form, words: set[str], kind: Kind) -> bool:
+        spelled = form.words("w")
+        head = stem(spelled[-1])
         if _pack(form) != kind.pack:
             return False
-        if spelled == kind.spelled:
-            return True
-        if "'s" in kind.words and kind.head not in words:
-            return False
-        shared = {other.head for other in self.all if other is not kind}
-        general = self.general | (shared & {stem(spelled[-1])} if not is_plural(kind.spelled[-1]) else set())
-        extra = words - kind.words
+        if words == kind.words:  # "milk chocolate" is not chocolate milk
+            return head == kind.head or _is_linked(spelled) or _is_linked(kind.spelled)
         entry = ENTRY if kind.is_person else ENTRY | {"seat"}
-        if kind.head in entry and stem(spelled[-1]) in entry and words - entry == kind.words - entry:
+        if kind.head in entry and head in entry and words - entry == kind.words - entry:
             return True  # "regular admission" is a regular ticket
-        if not all(word in general or kind.goes_by(word) for word in extra):
-            return False
-        if kind.head in words:
-            return True
-        if kind.words & {"with", "without"} - words:  # "children" are more than the children with a pass
-            return False
-        if len(spelled) == 1 and self._is_short_for(spelled[0], form, kind, kind.head in shared):
-            return True
-        # "Adults" can stand for adult tickets and "premium" for premium fuel, but not "apples" for apple pies.
-        if self._people and not form.word("det"):
-            return (
-                spelled == kind.spelled[:1] and "'s" not in kind.spelled and not is_a(kind.spelled[-1], "KIN")
-            )
-        return any(is_a(word, "PERSON") for word in spelled) or (
-            not is_plural(spelled[-1]) and kind.head in shared and not form.word("det") and not form.word("n")
-        )
+        shared = {other.head for other in self.all if other is not kind}
+        added, dropped = words - kind.words - self.general, kind.words - words - self.general
+        if added:  # only a head, which the first mention left out
+            lent = head in shared and not is_plural(kind.spelled[-1])
+            noun = min(added)
+            placed = noun == head or _is_linked(spelled)
+            return not dropped and len(added) == 1 and placed and (lent or kind.goes_by(noun))
+        if not dropped:
+            return bool(words - self.general)
+        return self._may_drop(form, dropped, kind, kind.head in shared)
 
-    def _is_short_for(self, word: str, form: Form, kind: Kind, shares_head: bool) -> bool:
-        """ "Oaks" are oak trees, and "the hotel" can be the hotel stay."""
-        if form.word("det") == "the" and (is_a(kind.head, "LIGHT") or is_a(word, "KIN")):
+    def _may_drop(self, form: Form, dropped: set[str], kind: Kind, shares_head: bool) -> bool:
+        spelled = form.words("w")
+        if (
+            self._objects
+            and form.word("det") == "the"
+            and len(spelled) == 1
+            and stem(spelled[0]) == kind.head
+        ):
+            return not is_plural(spelled[0]) and not shares_head
+        if self._objects and not form.word("det") and spelled == kind.spelled[:1]:  # a first name
+            return all(quote.istitle() for quote in quotes(kind.spelled)) and not is_a(kind.head, "KIN")
+        if len(dropped) > 1:
+            return False
+        # "Adults" can stand for adult tickets and "premium" for premium fuel, but not "apples" for apple pies.
+        if is_a(spelled[-1], "PERSON") and is_a(min(dropped), "ADMISSION"):
             return True
+        modifier = shares_head and not is_plural(spelled[-1]) and not form.word("det") and not form.word("n")
+        short = len(spelled) == 1 and self._is_short_for(spelled[0], kind, shares_head)
+        return dropped == {kind.head} and (modifier or short)
+
+    def _is_short_for(self, word: str, kind: Kind, shares_head: bool) -> bool:
+        """Whether a word can stand without its head, as "oaks" can for oak trees."""
         sorts = _covered().get(kind.head, frozenset()) - _covered()["fruit"]
         return stem(word) in sorts or (shares_head and is_a(singular(word), "STANDS_ALONE"))
 
@@ -175,7 +196,7 @@ class Kinds:
             is_a(spelled[-1], "PERSON") and stem(spelled[-1]) in telling
         ):
             return False
-        nouns = [word for word in spelled[:-1] if not self._is_bland(word)]
+        nouns = [word for word in spelled[:-1] if not is_a(word, "BLAND")]
         nouns = [stem(word) for word in nouns + spelled[-1:]]
         packed = all(
             kind.pack == form.word("pack") or stem(kind.pack) in nouns or not kind.spelled
@@ -187,11 +208,6 @@ class Kinds:
             noun in self.general or all(kind.falls_under(noun) for kind in self.all) for noun in nouns
         )
 
-    def _is_bland(self, word: str) -> bool:
-        """Whether a word before a noun leaves out none of the kinds, as "concert" before "tickets"."""
-        aside = is_a(word, "SIDELINE") and any(kind.is_person for kind in self.all)
-        return bool(listed(word).keys() & {"PLACE", "EVENT", "BLAND"}) and not aside
-
     def check_distinct(self) -> None:
         """No kind may be a name for all of them, as "coins" is beside dimes and nickels."""
         for kind in self.all:
@@ -199,7 +215,14 @@ class Kinds:
             alike = all(other.words == kind.words for other in self.all)
             priced_apart = kind.is_person and all(other.rates for other in self.all)  # students and seniors
             priced_apart = priced_apart or (kind.label.startswith("$") and kind.head in ("coin", "bill"))
-            require(alike or priced_apart or not collective, f"'{kind.label}' may take in the other things")
+            require(
+                alike or priced_apart or not collective, "this may take in the other things", *kind.name[-1:]
+            )
+            narrower = (other for other in self.all if kind.words and kind.words < other.words)
+            for other in narrower:
+                require(
+                    is_a(other.head, "KIN"), f"these may be among the {kind.label}", *quotes(other.name)[:1]
+                )
 
     def telling_words(self) -> set[str]:
         """The words that tell one kind from another."""

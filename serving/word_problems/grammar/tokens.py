@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from serving.word_problems.grammar.draft import ZERO
-from serving.word_problems.grammar.forms import require
+from serving.word_problems.grammar.forms import Misfit, Word, require
 from serving.word_problems.grammar.lexicon import (
     can_label,
     is_a,
@@ -26,29 +27,15 @@ SPELLINGS = {
     "½": " 1/2", "¼": " 1/4", "¾": " 3/4", "⅓": " 1/3", "⅔": " 2/3", "—": " , ",
     " n't": " not", "n't": " not",
 }  # fmt: skip
-ALSO_NAMES = (
-    "Will",
-    "Max",
-    "May",
-    "Drew",
-    "Hope",
-    "Miles",
-    "Chase",
-    "Grant",
-    "Rob",
-    "Mark",
-    "Skip",
-    "Bill",
-    "April",
-    "June",
-    "Art",
-)
+# The classes that take a word whether or not any list has it.
+OPEN_CLASSES = frozenset(("LABEL", "LABELS", "ONLY_LABEL", "MOD", "NAME", "ATTRIBUTIVE"))
+RESPELT = re.compile("|".join(map(re.escape, SPELLINGS)) + "|.", re.DOTALL)
 VERB_CLASSES = frozenset(("DO", "DEED", "STAGE", "ACQUIRE", "RECORD"))
 COMPARATIVES = frozenset(
     ("more", "less", "fewer", "greater", "older", "younger", "longer", "shorter", "larger", "smaller")
 )
 DIGITS = re.compile(
-    r"-?(?:[0-9]+/[0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]*\.[0-9]+|[0-9]+)"
+    r"-?(?:[0-9]+/[0-9]+(?![.,]?[0-9])|[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]*\.[0-9]+|[0-9]+)"
 )
 PIECE = re.compile(
     r"[0-9]+(?:st|nd|rd|th)\b|"
@@ -67,33 +54,42 @@ class Token:
 class Sentence:
     text: str
     tokens: tuple[Token, ...]
+    words: tuple[Word, ...]  # where each token stands
 
 
 def sentences(text: str) -> list[Sentence]:
-    for written, plain in SPELLINGS.items():
-        text = text.replace(written, plain)
-    require(not re.search("[0-9]!", text), "a number with '!' may be a factorial")
+    if factorial := re.search("[0-9]+!", text):
+        raise Misfit("a number with '!' may be a factorial", factorial[0])
     found = []
-    for pieces in _split(list(PIECE.finditer(text))):
-        require(len(pieces) <= LONGEST_SENTENCE, "a sentence is too long to read")
-        words = [piece[0] for piece in pieces]
-        if "-" in text:
-            words = [part for word in words for part in (_unhyphenate(word) if "-" in word else (word,))]
-        words = _joined(words)
-        found.append(Sentence(text[pieces[0].start() : pieces[-1].end()], tuple(_tokens(words))))
+    for pieces in _split(list(_pieces(text))):
+        said = text[pieces[0].start : pieces[-1].end]
+        require(len(pieces) <= LONGEST_SENTENCE, "the sentence is too long to read", said)
+        tokens, words = zip(*_tokens(_joined(pieces)), strict=True)
+        found.append(Sentence(said, tokens, words))
     return found
 
 
-def _split(pieces: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
-    current: list[re.Match[str]] = []
-    for index, piece in enumerate(pieces):
-        if piece[0] not in ".?!":
+def _pieces(text: str) -> Iterator[Word]:
+    """Words, figures and marks in their plain spelling."""
+    parts = [(SPELLINGS.get(part[0], part[0]), part.span()) for part in RESPELT.finditer(text)]
+    origins = [span for plain, span in parts for _ in plain]
+    for piece in PIECE.finditer("".join(plain for plain, _ in parts)):
+        start = piece.start()
+        for part in _unhyphenate(piece[0]):
+            plain = part.replace("-", "") if part.lower().startswith("non-") else part
+            yield Word.at(plain, text, origins[start][0], origins[start + len(part) - 1][1])
+            start += len(part)
+
+
+def _split(pieces: list[Word]) -> Iterator[list[Word]]:
+    current: list[Word] = []
+    for piece, after in pairwise([*pieces, ""]):
+        if isinstance(piece, Word) and piece not in ".?!":
             current.append(piece)
         elif current:
-            before = current[-1].group().lower()
-            after = pieces[index + 1].group() if index + 1 < len(pieces) else ""
+            before = current[-1].lower()
             shortened = is_a(before, "SHORTENED") and (after.islower() or after == ",")
-            if piece.group() != "." or not (is_a(before, "TITLE") or shortened):
+            if piece != "." or not (is_a(before, "TITLE") or shortened):
                 yield current
                 current = []
     if current:
@@ -101,15 +97,9 @@ def _split(pieces: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
 
 
 def _unhyphenate(piece: str) -> list[str]:
-    parts = piece.split("-")
-    if not parts[0] or is_a(piece.lower(), "UNBROKEN"):
-        return [piece]
-    if parts[0].lower() == "non":
-        return ["".join(parts)]
-    first = parts[0].lower()
-    if first in numbers("cardinals") or is_a(first, "UNIT"):
-        return re.split("(-)", piece)
-    return [piece]
+    first, hyphen, _ = piece.lower().partition("-")
+    counted = hyphen and (first in numbers("cardinals") or is_a(first, "UNIT"))
+    return re.split("(-)", piece) if counted and not is_a(piece.lower(), "UNBROKEN") else [piece]
 
 
 @cache
@@ -121,21 +111,18 @@ def _compounds() -> dict[str, set[str]]:
     return ends
 
 
-def _joined(words: list[str]) -> list[str]:
+def _joined(words: list[Word]) -> list[Word]:
     """A hot dog is one word, and no dog."""
-    joined: list[str] = []
-    compounds = _compounds()
-    if compounds.keys().isdisjoint(map(str.lower, words)):
-        return words
+    joined: list[Word] = []
     for word in words:
-        if joined and word.lower() in compounds.get(joined[-1].lower(), ()):
-            joined[-1] += f"-{word}"
+        if joined and word.lower() in _compounds().get(joined[-1].lower(), ()):
+            joined[-1] = Word.at(f"{joined[-1]}-{word}", word.text, joined[-1].start, word.end)
         else:
             joined.append(word)
     return joined
 
 
-def _tokens(pieces: list[str]) -> Iterator[Token]:
+def _tokens(pieces: list[Word]) -> Iterator[tuple[Token, Word]]:
     words = [piece.lower() for piece in pieces]
     cardinals = numbers("cardinals")
     index = 0
@@ -145,13 +132,17 @@ def _tokens(pieces: list[str]) -> Iterator[Token]:
         plain = word == "," or (word.isalpha() and word not in cardinals and word not in ("a", "half"))
         value, end = (None, index + 1) if plain else _number(words, index)
         if value is not None:
-            yield _numeral(" ".join(words[index:end]), str(value))
+            # A figure is quoted with its sign: "$6", "6%".
+            first = pieces[index - (words[index - 1 : index] == ["$"])]
+            last = pieces[end - (words[end : end + 1] not in (["%"], ["percent"]))]
+            where = Word.at(str(value), first.text, first.start, last.end)
+            yield _numeral(" ".join(words[index:end]), str(value)), where
         elif word != "-" or not after_quantity or not "".join(words[end : end + 1]).isalpha():
-            piece = "than" if word == "then" and _is_slip(words, index) else pieces[index]
+            piece = "than" if word == "then" and _is_slip(words, index) else str(pieces[index])
             before = pieces[index - 1] if index else ""
             token = _word(piece, index == 0, is_plural(before.lower()), before.islower() and piece.istitle())
-            paid = word in ("on", "for") and _is_paid_for(words, index)
-            yield Token(piece, {**token.meanings, "paid-for": piece}) if paid else token
+            where = pieces[index]
+            yield token, Word.at(listed(word).get("SPELLING", word), where.text, where.start, where.end)
         if words[end : end + 1] == ["-"]:
             after_quantity = value is not None or word == "%" or is_a(word, "UNIT")
         index = end
@@ -167,13 +158,6 @@ def _numeral(text: str, value: str) -> Token:
     return Token(text, dict.fromkeys([*symbols, "one" if value == "1" else text], value))
 
 
-def _is_paid_for(words: list[str], index: int) -> bool:
-    """In "$5 on a lesson" the lesson may be what was bought, and not the occasion."""
-    if words[index + 1 : index + 2] not in (["a"], ["an"]) or index < 2:
-        return False
-    return words[index - 2] == "$" or is_a(words[index - 1], "CURRENCY")
-
-
 def _is_slip(words: list[str], index: int) -> bool:
     """ "3 more then" and "3 more boys then" can only mean "than"."""
     near = words[max(index - 2, 0) : index] if is_plural(words[index - 1]) else words[index - 1 : index]
@@ -187,7 +171,7 @@ def _word(piece: str, opens: bool, after_plural: bool, capitalised: bool) -> Tok
     meanings = {"'s" if word == "'" else word: word, **listed(word)}
     if piece == "A" or (len(word) == 1 and word.isalpha() and word not in "ai"):
         meanings["LETTER"] = word
-    elif can_label(word):
+    elif can_label(word) and word not in numbers("scales"):
         meanings["LABEL"] = word
         # In "at the store Grace bought", the name is no part of the noun before it.
         if not _may_be_verb(word, after_plural) and not (capitalised and _is_given_name(word)):
@@ -196,17 +180,19 @@ def _word(piece: str, opens: bool, after_plural: bool, capitalised: bool) -> Tok
             meanings["MOD"] = word
         if is_plural(word) and (not piece.istitle() or is_a(word, "PERSON")):
             meanings["LABELS"] = word
-    elif word.endswith("ing") and not listed(word):
-        meanings["ing-word"] = word
-    verbal = word.isalpha() and word.endswith(("ing", "ed")) and not is_closed(word)
-    if "LABEL" in meanings or verbal or meanings.keys() & {"DESCRIBING", "DAY", "MONTH"}:
+    if "LABEL" in meanings or meanings.keys() & {"DESCRIBING", "DAY", "MONTH"}:
         meanings["ATTRIBUTIVE"] = word
-    nameable = "LABEL" in meanings or (not opens and not listed(word) and word.isalpha() and word[1:])
-    if (piece[0].isupper() and nameable) or piece in ALSO_NAMES:
+    if _is_name(piece, "LABEL" in meanings, opens):
         meanings["NAME"] = word
-    if piece in ALSO_NAMES and not opens:
-        meanings.pop("TENSE", None)
+        if not opens:
+            meanings.pop("TENSE", None)
     return Token(piece, meanings)
+
+
+def _is_name(piece: str, labels: bool, opens: bool) -> bool:
+    word = piece.lower()
+    strange = not opens and not listed(word) and word.isalpha() and len(word) > 1
+    return (piece[0].isupper() and (labels or strange)) or (piece.istitle() and is_a(word, "ALSO_NAME"))
 
 
 def _is_given_name(word: str) -> bool:
@@ -258,8 +244,8 @@ def _over(top: Fraction, words: list[str], index: int) -> tuple[Fraction, int] |
 
 @lru_cache(maxsize=4096)
 def _digits(word: str) -> Fraction:
-    require(len(word) <= LONGEST_NUMBER, f"the number {word} is too long")
-    require(not re.search("/0+$", word), f"{word} divides by zero")
+    require(len(word) <= LONGEST_NUMBER, "the number is too long", word)
+    require(not re.search("/0+$", word), "it divides by zero", word)
     return Fraction(word.replace(",", ""))
 
 
@@ -276,7 +262,7 @@ def _cardinal(words: list[str], start: int) -> tuple[Fraction | None, int]:
     total = Fraction(0)
     while end < len(words) and words[end] in scales:
         scale = scales[words[end]]
-        require(value and (scale > 100 or value < 100), f"cannot read the number before '{words[end]}'")
+        require(value and (scale > 100 or value < 100), "the number is not well formed", words[end])
         total, value = (total, value * scale) if scale == 100 else (total + value * scale, Fraction(0))
         end += 1
         rest, after = _below_hundred(words, end + (words[end : end + 1] == ["and"]))

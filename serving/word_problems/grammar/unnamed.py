@@ -1,6 +1,6 @@
 """Things with no names of their own: "one number", "the other", "the larger piece", "the third angle"."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import pairwise, permutations
 
@@ -39,13 +39,20 @@ class Unnamed:
         self._earlier: list[str] = []
         self._confuses = False  # whether the guess compares "one piece" with itself
 
-    def declare(self, noun: str, unit: str, domain: Domain) -> None:
+    def declare(
+        self,
+        noun: str,
+        unit: str,
+        domain: Domain,
+        label: Callable[[str], str] = str,
+        words: Sequence[str] = (),
+    ) -> None:
         count = len(self._ranks)
         by_size = count == 2 and not set(self._picks) & {*ORDINALS, *INDEFINITE}
         names = ("",) if count == 1 else ("smaller", "larger") if by_size else ORDINALS[:count]
         names = ("smallest", "third", "largest") if count == 3 and _is_between(self._picks) else names
-        self.labels = [f"{name} {noun}".strip() for name in names]
-        self.members = [self.draft.unknown(label, unit, domain) for label in self.labels]
+        self.labels = [label(f"{name} {noun}".strip()) for name in names]
+        self.members = [self.draft.unknown(name, unit, domain, words) for name in self.labels]
 
     def next_fact(self) -> None:
         self._recent = []
@@ -151,6 +158,9 @@ def settle(facts: list[Form], state: Callable[[Unnamed], None], in_a_row: bool =
         possible = [guess for guess, values in zip(possible, solutions, strict=True) if max(values) > 0]
     questions = [fact for fact in facts if fact.tag == "ask"]
     by_size = all(fact.forms("x") and {*deep_words([fact], "pick")} <= {*SIZES} for fact in questions)
+    if open_ranking:
+        for guess in possible:
+            guess.draft.assume("order_of_size")
     if possible and by_size and len({tuple(sorted(values)) for values in solutions}) == 1:
         return possible[0]  # the guesses differ only in which is called "one"
     confirm(len(possible) == 1, "cannot tell which is the larger")

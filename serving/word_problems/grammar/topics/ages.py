@@ -17,10 +17,9 @@ from serving.word_problems.grammar.forms import (
     require,
     tagged,
 )
-from serving.word_problems.grammar.lexicon import is_a, stem
+from serving.word_problems.grammar.lexicon import is_a, is_ordinary, stem
 from serving.word_problems.grammar.quantities import number
-from serving.word_problems.grammar.topics.seniority import check_age_group, generation, seniority
-from serving.word_problems.setup import Setup
+from serving.word_problems.grammar.topics.seniority import RANKS, check_age_group, generation, seniority
 
 SPEAKERS = {"i": "me", "me": "me", "my": "me", "you": "you", "your": "you"}
 
@@ -32,20 +31,23 @@ class _Person:
     owner: tuple[str, ...]
     age: Sum
     label: str
+    words: list[str]
 
 
-def interpret(facts: list[Form]) -> Setup:
+def interpret(facts: list[Form]) -> Draft:
     asks_age = any(fact.word("tense") for fact in tagged(facts, "ask"))
     require(deep_words(facts, "aged") or asks_age, "it does not speak of ages")
     if not deep_parts(facts, "gap"):
         return _Ages(facts).setup()
     # A difference of ages has the sign, if there is just one, that leaves nobody with a negative age.
     readings = [_Ages(facts, sign) for sign in (1, -1)]
-    setups = [reading.unchecked_setup() for reading in readings]
+    setups = [reading.unchecked_setup().setup() for reading in readings]
     if setups[0] == setups[1]:
         return _Ages(facts).setup()
     possible = [reading.sign for reading in readings if reading.is_possible()]
-    return _Ages(facts, only(possible, "cannot tell who is older")).setup()
+    draft = _Ages(facts, only(possible, "cannot tell who is older")).setup()
+    draft.assume("order_of_size")
+    return draft
 
 
 class _Ages:
@@ -86,6 +88,13 @@ class _Ages:
                 self.possessives.setdefault(kin, pronoun) == pronoun,
                 "it speaks of different people's relatives",
             )
+        spelt = form.words("kin") + words + form.form("owner").words("w")
+        described = words if form.word("thing") else ranks
+        require(
+            all(is_ordinary(word) or word in RANKS for word in described),
+            "cannot tell what has the age",
+            form,
+        )
         found = [
             person
             for person in self.people
@@ -94,8 +103,10 @@ class _Ages:
             or (kin and kin in (person.kin, person.kin[-1:]) and not (name and person.name))
         ]
         if found or not may_add:
-            person = only(found, f"cannot tell who '{' '.join(name + kin)}' is")
+            person = only(found, "cannot tell who this is", form)
             require(not owner or person.owner in ((), owner), "it speaks of different people's relatives")
+            if not {*map(stem, spelt)} <= {*map(stem, person.words)} or name not in ((), person.name):
+                self.draft.identify(person.words, spelt)
             person.name, person.kin, person.owner = (
                 person.name or name,
                 person.kin or kin,
@@ -103,9 +114,13 @@ class _Ages:
             )
             return person
         label = " ".join(name or (*ranks, form.word("kin")))
-        self.people.append(
-            _Person(name, kin, owner, self.draft.unknown(f"age of {label}", "year", "amount"), label)
+        label = (
+            "the speaker" if spoken == "me" else f"the {label}" if form.word("thing") or not name else label
         )
+        own = (form.words("kin") if not name else []) + words if not spoken else []
+        age = self.draft.unknown(f"age of {label}", "year", "amount", own)
+        self.people.append(_Person(name, kin, owner, age, label, spelt))
+        self.draft.recalled += form.words("kin")
         return self.people[-1]
 
     def _person(self, form: Form, fact: Form, own_time: bool = False) -> _Person:
@@ -124,7 +139,7 @@ class _Ages:
         opposite = {GENDERS.get(other.word("pronoun")) for other in mentioned} - {None, GENDERS[pronoun]}
         if opposite and len(self.people) == 2 and len(fitting) == 2:
             fitting = [person for person in fitting if gender(person.name + person.kin[-1:])]
-        return only((person for person in fitting if person not in named), f"cannot tell who '{pronoun}' is")
+        return only((person for person in fitting if person not in named), "cannot tell who this is", pronoun)
 
     def _group(self, form: Form, fact: Form) -> list[_Person]:
         if form.forms("person"):
@@ -133,7 +148,7 @@ class _Ages:
             self.met[fact.word("said")] == len(self.people) and self._related()
         )
         counted = form.word("count") in ("", str(len(self.people)))
-        require(everyone and counted, f"cannot tell who is meant in: {fact.word('said')}")
+        require(everyone and counted, "cannot tell who is meant", fact)
         return self.people
 
     def _related(self) -> bool:
@@ -186,7 +201,7 @@ class _Ages:
         ages = self.draft.values([person.age for person in self.people])
         return min(ages, default=0) >= 0
 
-    def setup(self) -> Setup:
+    def setup(self) -> Draft:
         setup = self.unchecked_setup()
         present = self.draft.values([person.age for person in self.people])
         lived = self.draft.values(self.lived) if min(present, default=0) >= 0 else []
@@ -215,7 +230,7 @@ class _Ages:
         unowned = [one for one in self.people if not one.owner and one.kin not in self.possessives]
         return person.kin in self.possessives and unowned == [other]
 
-    def unchecked_setup(self) -> Setup:
+    def unchecked_setup(self) -> Draft:
         timed = ""
         for fact in tagged(self.facts, "eq", "ratio"):
             shift = self._shift(fact)
@@ -229,7 +244,9 @@ class _Ages:
             elif fact.tag == "apart":
                 first, second = self._group(fact, fact)
                 gap = (first.age - second.age) * (-1 if fact.word("way") else 1)
-                self.draft.ask_excess(gap, fact.word("said"), "year")
+                self.draft.ask_excess(
+                    gap, f"gap in age between {first.label} and {second.label}", "year", fact.word("said")
+                )
             else:
                 self._ask_when(fact)
         require(self.draft.binds_all(), "it names a person and gives no fact about their age")
@@ -237,7 +254,7 @@ class _Ages:
 
     def _check_time(self, fact: Form, shift: Sum | None, timed: str) -> None:
         unclear = fact.word("tense") not in ("", "now") or (timed == fact.word("said") and fact.tag != "ask")
-        require(shift is not None or not unclear, f"cannot tell which time is meant in: {fact.word('said')}")
+        require(shift is not None or not unclear, "cannot tell which time is meant", fact)
 
     def _state(self, fact: Form, shift: Sum) -> None:
         if fact.tag == "ratio":
@@ -257,9 +274,7 @@ class _Ages:
         self._check_time(fact, shift, timed)
         tenses = set(fact.words("tenses"))
         then = shift is None and self.shifted and tenses and "now" not in tenses
-        require(
-            not then or deep_forms([fact], "when"), f"cannot tell which time is meant in: {fact.word('said')}"
-        )
+        require(not then or deep_forms([fact], "when"), "cannot tell which time is meant", fact)
         people = (
             self.people if len(self.people) == 1 and not fact.forms("person") else self._group(fact, fact)
         )
@@ -271,11 +286,14 @@ class _Ages:
             )
         ages = [person.age + (shift or Sum()) for person in people]
         self.lived += ages
+        years = shift.constant if shift else 0
+        span = f"{abs(years)} year{'s' * (abs(years) != 1)}"
+        when = f" in {span}" if years > 0 else f" {span} ago" if years else ""
         if fact.word("sum"):
-            self.draft.ask(total(ages), "the sum of the ages", "year")
+            self.draft.ask(total(ages), f"sum of the ages{when}", "year", fact.word("said"))
             return
         for person, age in zip(people, ages, strict=True):
-            self.draft.ask(age, f"age of {person.label}", "year")
+            self.draft.ask(age, f"age of {person.label}{when}", "year", fact.word("said"))
 
     def _ask_when(self, fact: Form) -> None:
         ahead = fact.word("way") == "ahead"
@@ -285,6 +303,11 @@ class _Ages:
         )
         if fact.form("whose"):
             person = self._person(fact.form("whose"), fact, own_time=True)
-            self.draft.ask(person.age + years * (1 if ahead else -1), f"age of {person.label} then", "year")
+            self.draft.ask(
+                person.age + years * (1 if ahead else -1),
+                f"age of {person.label} then",
+                "year",
+                fact.word("said"),
+            )
         else:
-            self.draft.ask(years, "years from now" if ahead else "years ago", "year")
+            self.draft.ask(years, "years from now" if ahead else "years ago", "year", fact.word("said"))

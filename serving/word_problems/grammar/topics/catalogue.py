@@ -4,19 +4,20 @@ from fractions import Fraction
 
 from serving.word_problems.grammar.draft import Draft
 from serving.word_problems.grammar.forms import Form, deep_words, require, tagged
-from serving.word_problems.grammar.lexicon import is_a, is_plural, listed, numbers, singular, stem, units
+from serving.word_problems.grammar.lexicon import (
+    is_a,
+    is_ordinary,
+    is_plural,
+    listed,
+    numbers,
+    singular,
+    stem,
+    units,
+)
 from serving.word_problems.grammar.quantities import number, scale_of, written
 from serving.word_problems.grammar.things import Kind, Kinds, keys, phrase
 
 COMMON_RATES = {"money": "dollar", "leg": "leg", "wheel": "wheel"}  # by dimension, the table of facts
-PRICE_RANKS = {
-    "cheaper": -1,
-    "less expensive": -1,
-    "lower-priced": -1,
-    "more expensive": 1,
-    "higher-priced": 1,
-}
-MODELS = keys(["model", "type", "brand", "style", "version"])
 
 
 def dimension(quantity: Form) -> str:
@@ -49,26 +50,19 @@ def items(fact: Form) -> list[Form]:
     ]
 
 
-def _narrows(word: str) -> bool:
-    """Whether a word before a noun may pick out some of the things, as "red" or "outstanding" does."""
-    return (is_a(word, "QUALITY") and word != "new") or (word.endswith("ing") and not listed(word))
-
-
 def _divides(fact: Form) -> bool:
     """ "Some are red" and "those with a pass pay $2" speak of a part of what was counted."""
     return fact.tag == "part" or any(item.word("those") for item in fact.forms("item"))
 
 
 class Catalogue(Kinds):
-    def __init__(self, facts: list[Form]) -> None:
-        super().__init__()
+    def __init__(self, draft: Draft, facts: list[Form]) -> None:
+        super().__init__(draft)
         self.pers: set[str] = set()  # the units that prices are given per
         self.lots: list[Form] = []  # "the pens cost $6" may be the price of them all
         statements = [fact for fact in facts if fact.tag != "ask"]
         # For the labels of kinds that have only a price.
-        self._noun = (
-            next((phrase(item) for fact in tagged(facts, "count") for item in items(fact)), "") or "items"
-        )
+        self._whole = next((item for fact in tagged(facts, "count") for item in items(fact)), Form())
         self._counted = keys(
             [word for fact in tagged(facts, "count") for word in fact.forms("item")[0].words("w")[-1:]]
         )
@@ -90,10 +84,6 @@ class Catalogue(Kinds):
         )
         self.priced = {name for kind in self.all for name in kind.rates}
         self._note_general_nouns(statements)
-        for fact in tagged(statements[:1], "scene"):  # "two types of radios" are model A and model B
-            models = all(kind.words & MODELS for kind in self.all)
-            if models and fact.word("count") == str(len(self.all)) and len(fact.forms("item")) == 1:
-                self.general |= keys(fact.form("item").words("w")) - self.telling_words()
         first = next((fact for fact in statements if fact.forms("item")), Form())
         if first.tag in ("count", "scene") and len(items(first)) == 1 and items(first)[0].words("w"):
             self.take_as_general(items(first)[0])
@@ -127,7 +117,9 @@ class Catalogue(Kinds):
     def _priced_kind(self, item: Form, price: Form, about: list[str]) -> Kind:
         if item.word("pick"):
             self.general.update(map(stem, about + item.words("w")))
-            return self.add(Form(), f"{written(price)} {' '.join(about) or self._noun}")
+            kind = self.add(Form(), f"{written(price)} {' '.join(about) or phrase(self._whole) or 'items'}")
+            kind.name = [*(about or item.words("w") or self._whole.name()), *price.figure()]
+            return kind
         lot = item.word("det") not in ("", "a", "an") and is_plural(item.word("w") and item.words("w")[-1])
         if lot and not price.word("each"):
             self.lots.append(item)
@@ -135,11 +127,13 @@ class Catalogue(Kinds):
         sibling = about[1:] and any(one.spelled[1:] and one.head == stem(about[-1]) for one in self.all)
         require(
             not sibling or keys(about) <= self.general,
-            f"cannot tell what the price of '{phrase(item)}' is for",
+            "cannot tell what its price is for",
+            item,
         )
         kind = self._declare(item)
         if about and not is_a(about[-1], "EVENT") and not is_a(about[-1], "PLACE"):
             self.general.update(map(stem, about))
+            kind.name += [word for word in about if not is_ordinary(word)]
         return kind
 
     def _declare(self, item: Form) -> Kind:
@@ -149,11 +143,14 @@ class Catalogue(Kinds):
             return self.declare(item)
         found = self._tagged(tag)
         if found and (not found[0].spelled or keys(item.words("w")) & found[0].words):
-            return found[0]
+            return self.one(item)
         # Kinds that only a price tells apart share their noun.
         others = [kind for kind in self.all if kind.words == set(map(stem, item.words("w")))]
         named = self.matching(item) if not any(kind.rates for kind in others) else []
-        kind = named[0] if len(named) == 1 else self.add(item, f"{written(tag)} {phrase(item)}".strip())
+        kind = (
+            self.find(item) if len(named) == 1 else self.add(item, f"{written(tag)} {phrase(item)}".strip())
+        )
+        kind.name += tag.figure()
         self._set_rate(kind, tag)
         return kind
 
@@ -179,7 +176,9 @@ class Catalogue(Kinds):
         """Once a text starts with "baseball cards", that is a name for all its kinds of card."""
         spelled = first.words("w")
         whole = Form((("w", spelled[-1]), *(("pack", pack) for pack in first.words("pack"))))
-        picks = keys(spelled) & self.telling_words() or any(map(_narrows, spelled))
+        picks = keys(spelled) & self.telling_words() or not all(
+            is_a(word, "SUBJECT") or is_a(word, "BLAND") or is_a(word, "EVENT") for word in spelled[:-1]
+        )
         if "money" in self.priced and not picks and self.are_all(whole):
             self.general |= keys(spelled[:-1])
 
@@ -229,28 +228,14 @@ class Catalogue(Kinds):
 
     def one(self, item: Form) -> Kind:
         if not item.form("tag"):
-            return self._by_price(item) or self.find(item)
+            return self.find(item)
         found = self._tagged(item.form("tag"))
         require(len(found) == 1, f"cannot tell which kind is at {written(item.form('tag'))}")
         fits = all(stem(word) in self.general or found[0].falls_under(stem(word)) for word in item.words("w"))
-        require(fits, f"cannot tell what '{phrase(item)}' refers to")
+        require(fits, "cannot tell which of the things this is", item)
         return found[0]
 
-    def _by_price(self, item: Form) -> Kind | None:
-        """ "The cheaper tickets", where nothing but the price tells two kinds apart."""
-        *rank, noun = item.words("w") or [""]
-        sign = PRICE_RANKS.get(" ".join(rank))
-        priced = len(self.all) == 2 and all("money" in kind.rates for kind in self.all)
-        if not sign or not priced or self.matching(item):
-            return None
-        if stem(noun) not in self.general and not all(
-            kind.spelled and (kind.head == stem(noun) or kind.goes_by(stem(noun))) for kind in self.all
-        ):
-            return None
-        low, high = sorted(self.all, key=lambda kind: kind.rates["money"])
-        return None if low.rates == high.rates else high if sign > 0 else low
-
-    def rate(self, draft: Draft, kind: Kind, name: str) -> Fraction:
+    def rate(self, kind: Kind, name: str) -> Fraction:
         table = COMMON_RATES.get(name, "")
         plain = not kind.pack and len(kind.words - {"coin"}) == 1
         common = (
@@ -261,4 +246,4 @@ class Catalogue(Kinds):
             require(agrees, f"{kind.label} are given a value that is not theirs")
             return kind.rates[name]
         require(common, f"it does not say what each of the {kind.label} adds to the total")
-        return draft.cite(f"{table}s per {common[0][0]}", common[0][1])
+        return self.draft.cite(f"{table}s per {common[0][0]}", common[0][1])

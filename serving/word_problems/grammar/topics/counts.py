@@ -10,24 +10,20 @@ from serving.word_problems.grammar.context import (
 )
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
-from serving.word_problems.grammar.lexicon import is_a, units
+from serving.word_problems.grammar.lexicon import is_a, is_plural, plural, units
 from serving.word_problems.grammar.quantities import conversion, number, scale_of
-from serving.word_problems.grammar.things import keys, phrase
+from serving.word_problems.grammar.things import Kind, keys
 from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension, items, size
 from serving.word_problems.grammar.topics.deeds import check_deeds
 from serving.word_problems.grammar.topics.ellipses import spelled_out
 from serving.word_problems.grammar.topics.scope import check_scope, placed
-from serving.word_problems.grammar.topics.strays import check_strays
-from serving.word_problems.grammar.topics.totals import check_totals
 from serving.word_problems.grammar.unnamed import ORDINALS
-from serving.word_problems.setup import Setup
 
 CURRENCY = keys(["coin", "bill", "piece", "note"])
-QUESTIONS = keys(["question", "problem", "item"])
 OUTCOMES = {"untied": ["wins", "losses"], "unbeaten": ["wins", "ties"]}  # what is left to happen in a game
 
 
-def interpret(facts: list[Form]) -> Setup:
+def interpret(facts: list[Form]) -> Draft:
     return _Counts(facts).setup()
 
 
@@ -35,24 +31,32 @@ class _Counts:
     def __init__(self, facts: list[Form]) -> None:
         self.opening, facts = split_opening(facts)
         facts = spelled_out(facts)
-        self.kinds = Catalogue(facts)
+        self.draft = Draft()
+        self.kinds = Catalogue(self.draft, facts)
         for prop in deep_forms(self.opening, "object"):
             self.kinds.take_as_general(prop)
-        self.unplaced = facts
         self.facts = [placed(fact, self.kinds) for fact in facts]
-        self.draft = Draft()
         self.arithmetic = Arithmetic(self.draft, self._count)
         counts = tagged(facts, "count")
         self.unit = only(
             [*self.kinds.pers, *(fact.word("unit") for fact in counts)] or [""], "it mixes units"
         )
         self.unknowns = {
-            kind: self.draft.unknown(kind.label, self.unit or kind.unit, "amount" if self.unit else "count")
+            kind: self.draft.unknown(
+                self._label(kind), self.unit or kind.unit, "amount" if self.unit else "count", kind.name
+            )
             for kind in self.kinds.all
         }
         self.totals: list[tuple[str, int]] = []  # each total's dimension, and how many kinds it takes in
         self.valued: list[tuple[str, Form]] = []
         self.amounts: list[tuple[str, Fraction]] = []
+
+    def _label(self, kind: Kind) -> str:
+        """A plural noun phrase, even where the text says "each bus"."""
+        if self.unit:
+            return f"{plural(self.unit)} of {kind.label}"
+        counted = not kind.spelled or kind.pack or any(map(is_plural, kind.spelled))
+        return kind.label if counted else plural(kind.label)
 
     def _count(self, fact: Form) -> Sum:
         return total(self.unknowns[kind] for kind in self.kinds.meant(fact))
@@ -72,32 +76,44 @@ class _Counts:
             require(not quantity.words("w") or len(self.kinds.priced) == 1, "it measures several things")
         require(len({tuple(q.words("w")) for q in quantities} - {()}) < 2, "it measures several things")
 
-    def setup(self) -> Setup:
+    def setup(self) -> Draft:
         self._check_quantities()
         for fact in self.facts:
-            place(fact, not deep_words([fact], "cycle"))
             self._state(fact)
         require(len(set(self.totals)) == len(self.totals), "it gives two totals of one sort")
         for name, kind in product(sorted(self.kinds.priced), self.kinds.all):  # else a stray number is a rate
-            self.kinds.rate(self.draft, kind, name)
+            self.kinds.rate(kind, name)
         self._check_rates()
         require(
             set(deep_words(self.facts, "count")) <= {str(len(self.kinds.all))},
             "it counts the kinds in two ways",
         )
         check_scope(self.opening, self.facts, self.kinds)
-        check_strays(self.opening, self.facts, self.kinds)
         nouns = keys(deep_words(deep_forms(tagged(self.facts, "count"), "item"), "w"))
         money = bool(nouns) and nouns <= keys(["coin", "bill"])
         currency = all(kind.head in CURRENCY or (money and not kind.spelled) for kind in self.kinds.all)
         check_deeds(self.facts, self.valued, self.kinds.priced, currency)
-        check_totals(self.unplaced, self.kinds)
+        self._assume()
         for fact in tagged(self.facts, "ask"):
             self._ask(fact)
         require(self.draft.binds_all(), "it names a kind and gives no fact about it")
         return self.draft.finish(
             "count_and_value" if self.valued or self.kinds.priced else "sum_and_difference"
         )
+
+    def _assume(self) -> None:
+        kinds, prices = self.kinds, deep_forms(tagged(self.facts, "rate"), "q")
+        self.draft.divided = not kinds.priced and not all(kind.falls_under("game") for kind in kinds.all)
+        if any(count > 1 for _, count in self.totals):
+            self.draft.assume("only_these_kinds")
+        if "money" in kinds.priced and any(kind.is_person for kind in kinds.all):
+            self.draft.assume("one_each")
+        if any(dimension(price) == "money" and not price.word("each") for price in prices):
+            self.draft.assume("price_of_each")
+        if "person" in kinds.priced:
+            self.draft.assume("full")
+        if "money" in kinds.priced and any(is_a(fact.word("verb"), "TAKE") for _, fact in self.valued):
+            self.draft.assume("same_seller")
 
     def _state(self, fact: Form) -> None:
         said = fact.word("said")
@@ -111,9 +127,7 @@ class _Counts:
             self.draft.equate(self._count(fact), known(number(fact)), said)
         elif fact.tag == "compare":
             first, second = (self.unknowns[self.kinds.one(fact.form(key))] for key in "ab")
-            require(
-                first != second and self.unit == fact.word("unit"), f"cannot compare the things in: {said}"
-            )
+            require(first != second and self.unit == fact.word("unit"), "cannot compare the things", said)
             if fact.word("first"):
                 self.draft.equate(*in_ratio(fact, first, second), said)
             else:
@@ -133,10 +147,13 @@ class _Counts:
 
     def _value(self, fact: Form, name: str, amount: Sum, things: Form) -> None:
         kinds = self.kinds.meant(things)
-        require(len(kinds) > 1, f"cannot tell whether this is for one or for all: {fact.word('said')}")
-        worth = total(self.unknowns[kind] * self.kinds.rate(self.draft, kind, name) for kind in kinds)
+        require(len(kinds) > 1, "cannot tell whether this is for one or for all", fact)
+        worth = total(self.unknowns[kind] * self.kinds.rate(kind, name) for kind in kinds)
         per_unit = 1 / self._unit_size(name)
-        self.draft.equate(worth * per_unit, amount * per_unit, fact.word("said"))
+        rated = [
+            one for one in self.facts if one.tag == "rate" or (one.tag != "ask" and deep_forms([one], "tag"))
+        ]
+        self.draft.equate(worth * per_unit, amount * per_unit, fact.word("said"), *deep_words(rated, "said"))
         self._check_total(fact)
         self.totals.append((name, len(kinds)))
         self.valued.append((name, fact))
@@ -156,8 +173,9 @@ class _Counts:
         # "5 pens for $9" is no total for pads too.
         place(fact, len(counted) in (0, len(self.kinds.all)) or fact.word("sum"))
         place(fact, not fact.word("wages") or scale_of(self.unit).startswith("time"))
-        place(fact, not is_a(fact.word("verb"), "PAY") or not deep_words(self.facts, "bought"))
-        place(fact, not fact.word("perfect") or {kind.head for kind in self.kinds.all} <= QUESTIONS)
+        place(
+            fact, not is_a(fact.word("verb"), "PAY") or not deep_words([fact], "purpose")
+        )  # "$5 on a lesson"
         place(fact, not fact.word("starts") or not self.totals)
 
     def _unit_size(self, name: str) -> Fraction:
@@ -186,7 +204,8 @@ class _Counts:
         unit_prices = len(prices) == len(self.kinds.all) and paid and paid[0] > sum(map(size, prices))
         require(
             alike and unit_prices and not deep_words(prices, "each"),
-            f"cannot tell whether the price of the {phrase(self.kinds.lots[0])} is for each",
+            "cannot tell whether its price is for each",
+            self.kinds.lots[0],
         )
 
     def _check_scene(self, fact: Form) -> None:
@@ -204,7 +223,8 @@ class _Counts:
         kinds = self.kinds.meant(fact)
         require(
             all(map(self.kinds.are_all, fact.forms("noun"))),
-            f"it asks about something else in: {fact.word('said')}",
+            "it asks about something else",
+            fact,
         )
         unit = fact.word("per") or self.unit
         scale = conversion(self.draft, self.unit, unit)
@@ -216,17 +236,27 @@ class _Counts:
         counted = ("", len(self.kinds.all)) in self.totals
         if all(kind.words & set(ORDINALS) for kind in kinds) and fact.word("each"):
             kinds = sorted(kinds, key=lambda kind: min(map(ORDINALS.index, kind.words & set(ORDINALS))))
+        said, labels = fact.word("said"), [self._label(kind) for kind in kinds]
+        place(
+            fact,
+            len(kinds) > 1
+            or not fact.word("sum")
+            or not tagged(self.facts, "compare")
+            or counted
+            or self.valued,
+        )
         if fact.word("gap"):
             gap = (self.unknowns[kinds[0]] - self.unknowns[kinds[1]]) * int(fact.word("gap"))
-            self.draft.ask_excess(gap * scale, fact.word("said"), unit)
+            more, fewer = labels[:: int(fact.word("gap"))]
+            self.draft.ask_excess(gap * scale, f"excess of {more} over {fewer}", unit, said)
         elif (
             len(kinds) == 1
             or fact.word("each")
             or (counted and fact.word("joined") == "and" and not fact.word("sum"))
         ):
             for kind in kinds:
-                self.draft.ask(self.unknowns[kind] * scale, kind.label, unit or kind.unit)
+                self.draft.ask(self.unknowns[kind] * scale, self._label(kind), unit or kind.unit, said)
         else:
             summed = fact.word("sum") or len(items(fact)) == 1
             require(summed and not counted, "cannot tell whether it asks for each kind or for their total")
-            self.draft.ask(self._count(fact) * scale, " and ".join(kind.label for kind in kinds), unit)
+            self.draft.ask(self._count(fact) * scale, " and ".join(labels) + " in all", unit, said)

@@ -1,8 +1,8 @@
 """Checks that a counting problem's verbs fit together: what was sold says nothing of what is owned."""
 
 from serving.word_problems.grammar.context import check_one_tense
-from serving.word_problems.grammar.forms import Form, place, require, tagged
-from serving.word_problems.grammar.lexicon import is_a
+from serving.word_problems.grammar.forms import Form, require, tagged
+from serving.word_problems.grammar.lexicon import is_a, members
 from serving.word_problems.grammar.quantities import is_money
 
 INHERENT = ("", "worth", "cost")  # true of the things whatever is done with them
@@ -26,74 +26,87 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
     questions = tagged(facts, "ask")
     if not trade:
         check_one_tense(counts + values)
-    deeds = {_deed(fact, trade) for fact in counts} - {""}
-    gained = {_deed(fact, trade) for fact in counts if is_a(_verb(fact), "GAIN") or is_a(_verb(fact), "COME")}
-    if len(gained) == 1 and all(
-        _verb(fact) == "be" and fact.tag != "count" for fact in counts if _deed(fact, trade) == "have"
-    ):
-        deeds -= {"have"}  # after "she picked 9 flowers", "there were 3 more roses" is about those
-    seen = any(_verb(fact) in ("see", "spot") for fact in counts)
-    held = any(_verb(fact) in ("have", "own") and _is_personal(fact.form("who")) for fact in counts)
-    require(not (seen and held), "what is seen may not be what is owned")
+    deeds = _deeds(counts, trade)
     costs = any(_deed(fact, trade) == "buy" for fact in tagged(facts, "rate"))
     require(not (costs and "sell" in deeds), "it gives what the things cost, not what they sell for")
     _check_moods(counts + values, questions, priced)
-    owned = {_deed(fact, trade) for fact in counts + questions if fact.form("who")}
-    resells = any(
-        _deed(fact, trade) == "buy" and is_a(word, "PLACE")
-        for fact in counts
-        for word in fact.form("who").words("w")[-1:]
-    )
-    exchange = EXCHANGE if trade and not {"sell", "buy"} <= owned else frozenset()
-    exchange = frozenset() if currency and not deeds else exchange
-    exchange -= {"sell"} if resells else set()
+    exchange = _exchange(counts, questions) if trade and (deeds or not currency) else frozenset()
     require(len(deeds) < 2 or deeds <= exchange, "it counts things at different events")
     for name, fact in totals:
         if not is_money(name):
             bears = _parts_bear(fact, name, deeds, name in priced)
-        elif currency or not trade:  # the things are themselves money
-            bears = (
-                _verb(fact) in ("", "worth")
-                or (_verb(fact) != "cost" and deeds <= {_deed(fact, trade)})
-                or (_verb(fact) == "be" and deeds <= {"have"})
-                or (is_a(_verb(fact), "GAIN") and deeds <= {"have"} and _is_made_up(fact, facts))
-            )
+        elif currency or not trade:
+            bears = _face_value_bears(fact, deeds, _deed(fact, trade), facts)
         else:
             bears = _price_bears(fact, deeds, not any(one.forms("who") for one in counts + values))
-        require(bears, f"this may not be the total of the things counted: {fact.word('said')}")
+        require(bears, "this may not be the total of the things counted", fact)
     lists = tagged(facts, "kinds", "scene")
+    totalled = {fact.word("said") for fact in values}
     beside = {
-        _deed(fact, trade)
-        for fact in lists
-        if not fact.word("whole") and any(fact.word("said") == v.word("said") for v in values)
+        _deed(fact, trade) for fact in lists if not fact.word("whole") and fact.word("said") in totalled
     }
     require(trade or not beside - {""} or deeds <= beside, "it counts things at different events")
     start = min(map(facts.index, counts + values), default=len(facts))
-    told = deeds or {_deed(fact, trade) for fact in lists + values}
-    # Coins that were found and then counted are the coins that were found.
-    if all(is_a(_verb(fact), "OBSERVE") or _deed(fact, trade) in ("", "have") for fact in counts):
-        told = told | {
-            _deed(fact, trade) for fact in tagged(facts[:start], "kinds") if is_a(_verb(fact), "GAIN")
-        }
-    if deeds and deeds <= MAKING:
-        told = told | MAKING
-    if "person" in priced and deeds <= RIDDEN and deeds != {"have"}:
-        told = told | {"use", "need"}
-    if deeds == {"pack"}:
-        told = told | {"fill", "use", "need"}
+    told = _implied(deeds or {_deed(fact, trade) for fact in lists + values}, values, priced)
     for fact in questions + [fact for fact in lists if facts.index(fact) > start]:
         deed = _deed(fact, trade)
-        fits = deed in told or (deed in exchange and deeds <= exchange)
-        fits = fits or (is_a(deed, "SCORE") and "score" in told | {_verb(value) for value in values})
-        fits = fits or (
-            deed == "work" and trade and told <= {"earn", "make", "work"} and bool(fact.word("per"))
-        )
-        fits = fits or (deed == "play" and "point" in priced)
-        belongs = deed == "come" and deeds == {"have"} and (trade or _verb(fact) in ("attend", "visit"))
-        still = belongs or deed == "" or (deed == "have" and "sell" not in told) or _verb(fact) == "be"
-        still = still and not (_verb(fact) == "own" and "rent" in told)
-        place(fact, _verb(fact) != "keep" or "keep" in map(_verb, counts + values + lists))
-        require(fits or still, f"it speaks of another event in: {fact.word('said')}")
+        fits = deed in told or (deed in exchange and deeds <= exchange) or _is_state(fact, deed, told, trade)
+        require(fits, "it speaks of another event", fact)
+
+
+def _deeds(counts: list[Form], trade: bool) -> set[str]:
+    """What is done with the things where they are counted."""
+    deeds = {_deed(fact, trade) for fact in counts} - {""}
+    gained = {_deed(fact, trade) for fact in counts if is_a(_verb(fact), "GAIN") or is_a(_verb(fact), "COME")}
+    held = [fact for fact in counts if _deed(fact, trade) == "have"]
+    if len(gained) == 1 and all(_verb(fact) == "be" and fact.tag != "count" for fact in held):
+        deeds -= {"have"}  # after "she picked 9 flowers", "there were 3 more roses" is about those
+    seen = any(_verb(fact) in ("see", "spot") for fact in counts)
+    owned = any(_verb(fact) in ("have", "own") and _is_personal(fact.form("who")) for fact in counts)
+    require(not (seen and owned), "what is seen may not be what is owned")
+    return deeds
+
+
+def _exchange(counts: list[Form], questions: list[Form]) -> frozenset[str]:
+    """The verbs that tell of one sale. Someone who both buys and sells takes part in two."""
+    if {"sell", "buy"} <= {_deed(fact, True) for fact in counts + questions if fact.form("who")}:
+        return frozenset()
+    buyers = [
+        word for fact in counts if _deed(fact, True) == "buy" for word in fact.form("who").words("w")[-1:]
+    ]
+    return EXCHANGE - {"sell"} if any(is_a(word, "PLACE") for word in buyers) else EXCHANGE
+
+
+def _implied(deeds: set[str], values: list[Form], priced: set[str]) -> set[str]:
+    """The deeds, with others that say the same of these things."""
+    told = set(deeds)
+    if deeds and deeds <= MAKING:
+        told |= MAKING
+    if "person" in priced and deeds <= RIDDEN and deeds != {"have"}:
+        told |= {"use", "need"}
+    if "score" in deeds | set(map(_verb, values)):
+        told |= set(members("SCORE"))
+    if "money" in priced and deeds <= {"earn", "make", "work"}:
+        told.add("work")
+    return told | {"play"} if "point" in priced else told
+
+
+def _is_state(fact: Form, deed: str, told: set[str], trade: bool) -> bool:
+    """Whether a verb only says that the things are there."""
+    verb = _verb(fact)
+    if verb == "keep" or (verb == "own" and "rent" in told):
+        return verb == "keep" and told == {"have"}
+    present = deed == "come" and told == {"have"} and (trade or verb in ("attend", "visit"))
+    return present or deed == "" or verb == "be" or (deed == "have" and "sell" not in told)
+
+
+def _face_value_bears(fact: Form, deeds: set[str], deed: str, facts: list[Form]) -> bool:
+    """Whether a sum of money is what the coins or bills counted come to."""
+    verb, held = _verb(fact), deeds <= {"have"}
+    gained = is_a(verb, "GAIN") and _is_made_up(fact, facts)
+    return (
+        verb in ("", "worth") or (verb != "cost" and deeds <= {deed}) or (held and (verb == "be" or gained))
+    )
 
 
 def _is_personal(who: Form) -> bool:

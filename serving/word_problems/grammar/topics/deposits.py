@@ -6,12 +6,11 @@ from serving.word_problems.grammar.context import check_context
 from serving.word_problems.grammar.draft import Draft, Sum, known
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
 from serving.word_problems.grammar.quantities import conversion, measured, money_unit
-from serving.word_problems.setup import Setup
 
 LABELS = {"principal": "sum invested", "rate": "interest rate", "span": "time", "earned": "interest"}
 
 
-def interpret(facts: list[Form]) -> Setup:
+def interpret(facts: list[Form]) -> Draft:
     question = only(tagged(facts, "ask"), "it does not ask one question")
     check_context(facts, [])
     borrows = "borrow" in deep_words(facts, "deal")
@@ -28,7 +27,10 @@ def interpret(facts: list[Form]) -> Setup:
             known(measured(draft, stated[0], unit)) if stated else draft.unknown(LABELS[name], unit, "amount")
         )
     interest = values["principal"] * values["rate"] * values["span"] * Fraction(1, 100)
-    draft.equate(interest, values["earned"], " ".join(dict.fromkeys(fact.word("said") for fact in facts)))
+    draft.equate(interest, values["earned"], *deep_words(facts, "said"))
+    draft.assume("simple_interest")
     unit = question.word("in") or units[wanted]
-    draft.ask(values[wanted] * conversion(draft, units[wanted], unit), LABELS[wanted], unit)
+    draft.ask(
+        values[wanted] * conversion(draft, units[wanted], unit), LABELS[wanted], unit, question.word("said")
+    )
     return draft.finish("simple_interest")

@@ -2,14 +2,11 @@
 
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, numbers, stem
-from serving.word_problems.grammar.quantities import scale_of
 from serving.word_problems.grammar.things import Kind, keys
 
 
 def spelled_out(facts: list[Form]) -> list[Form]:
     used = {key for fact in facts for index in fact.deep_index() for key in index}
-    if "cycle" in used:
-        facts = _per_cycle(facts)
     if "elided" in used:
         facts = _with_units(facts)
     if "face" in used:
@@ -32,29 +29,6 @@ def _in_packs(facts: list[Form]) -> list[Form]:
 
 def _replaced(fact: Form, old: Form, new: Form) -> Form:
     return Form((name, new if value is old else value) for name, value in fact)
-
-
-def _per_cycle(facts: list[Form]) -> list[Form]:
-    """Wages by the day and a daily payroll are prices and their total, if people are counted and not days."""
-    cycles = {fact.word("cycle") for fact in tagged(facts, "value")}
-    periods = {price.word("per") for price in deep_forms(tagged(facts, "rate"), "q")}
-    timed = any(fact.word("unit") for fact in tagged(facts, "count", "compare"))
-    if cycles != periods or len(cycles) != 1 or "" in cycles or timed:
-        return facts
-    if not scale_of(min(cycles)).startswith("time") or deep_forms(facts, "when"):
-        return facts
-    return [
-        _without(fact, ("cycle", min(cycles)), ("per", min(cycles))) if fact.tag != "ask" else fact
-        for fact in facts
-    ]
-
-
-def _without(form: Form, *features: tuple[str, str]) -> Form:
-    return Form(
-        (name, _without(part, *features) if isinstance(part, Form) else part)
-        for name, part in form
-        if (name, part) not in features
-    )
 
 
 def _with_units(facts: list[Form]) -> list[Form]:

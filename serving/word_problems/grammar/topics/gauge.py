@@ -11,6 +11,7 @@ from serving.word_problems.grammar.forms import (
     deep_words,
     only,
     place,
+    quotes,
     require,
     tagged,
 )
@@ -60,6 +61,7 @@ class Gauge:
         written = [unit for unit in deep_words(statements, "unit") if unit != "percent"]
         angles = deep_words(facts, "fact") or "angle" in map(stem, deep_words(facts, "member"))
         self.unit = common_unit(written + bare) or ("degree" if angles else USUAL_UNITS.get(self.aspect, ""))
+        self.stuff = next((stuff.words("w") for stuff in deep_forms(facts, "stuff")), [])
         self.noun = self._noun(facts, statements)
         require(
             scale_of(self.unit).startswith(PROPERTIES.get(self.aspect, "")),
@@ -84,10 +86,8 @@ class Gauge:
         if not named:
             return ""
         first = list(map(stem, named[0]))
-        short = first[-1:] if not is_a(named[0][0], "QUALITY") and len(first[-1]) > 1 else first
-        require(
-            all(list(map(stem, words)) in (first, short) for words in named), "it counts different things"
-        )
+        for words in named:
+            require(list(map(stem, words)) == first, "it counts different things", *quotes(words)[:1])
         implied = first[-1] in COUNTS.get(self.aspect, ())
         require(
             implied or self.aspect not in COUNTS or not deep_words(facts, "attribute"),
@@ -119,10 +119,16 @@ class Gauge:
                 place(fact, deep_words([fact], "per") or "back" not in fact.words("tenses"))
 
     def label(self, thing: str) -> str:
-        what = self.noun or (self.aspect if self.is_property else "amount")
-        return f"{what} of {thing}" if self.is_property else f"{what} for {thing}"
+        """What is measured of a thing: "Jane's dolls", "price of the bench"."""
+        if self.unit == "degree":
+            return thing
+        if self.is_property or (
+            self.aspect and not is_a(self.aspect, "DO") and is_a(self.aspect, "ATTRIBUTE")
+        ):
+            return f"{self.aspect} of {thing}"
+        return f"{thing}'s {self.noun or ('money' if is_money(self.unit) else 'amount')}"
 
-    def ask(self, draft: Draft, fact: Form, value: Sum, label: str) -> None:
+    def ask(self, draft: Draft, fact: Form, value: Sum, label: str, per: str = "") -> None:
         unit = fact.word("in") or self.unit
         place(
             fact, not fact.word("modal") or fact.word("holds") or self.aspect in ("share", "price", "length")
@@ -130,7 +136,13 @@ class Gauge:
         counts = fact.forms("stuff") and not fact.word("in") and not fact.word("mass")
         require(not (counts and self.unit), "it counts what is measured")
         ask = draft.ask_excess if fact.form("y") else draft.ask
-        ask(value * conversion(draft, self.unit, unit), label, unit or singular(self.noun))
+        scale = conversion(draft, self.unit, unit)
+        ask(
+            value * scale,
+            label,
+            f"{unit} per {per}" if per else unit or singular(self.noun),
+            fact.word("said"),
+        )
 
     def pair_angles(self, draft: Draft, fact: Form, both: Sum) -> None:
         name = only(deep_words([fact], "fact"), "it pairs the angles in two ways")
@@ -142,9 +154,7 @@ class Gauge:
         """A bigger table is not a dearer one, and "1/2 more" may be half as much again."""
         if not deep_words([fact], "aspect"):
             nouns = [word for item in deep_parts([fact], "item") for word in item.words("w")[-1:]]
-            sums = all(
-                is_a(noun, "LIGHT") or is_a(noun, "ATTRIBUTE") or is_a(noun, "ACCOUNT") for noun in nouns
-            )
+            sums = all(is_a(noun, "ATTRIBUTE") or is_a(noun, "ACCOUNT") for noun in nouns)
             people = any(is_a(noun, "GENDER") for noun in nouns)
             bodily = (is_money(self.unit) and not sums) or people or self.aspect in ("age", "weight")
             place(fact, not (deep_words([fact], "sized") and bodily))

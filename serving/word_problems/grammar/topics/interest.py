@@ -4,20 +4,16 @@ import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from serving.word_problems.grammar.arithmetic import Arithmetic, factor
+from serving.word_problems.grammar.arithmetic import Arithmetic
 from serving.word_problems.grammar.context import check_context, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
 from serving.word_problems.grammar.lexicon import is_a, members, stem
 from serving.word_problems.grammar.quantities import measured, money_unit, number, written
-from serving.word_problems.grammar.topics.yields import find_rates
-from serving.word_problems.setup import Setup
 
 ANY_ACCOUNT = frozenset(map(stem, ("account", "investment")))
 KINDS = frozenset(map(stem, members("ACCOUNT")))
-BETWEEN_RATES = "(%|percent).*(years|months?|weeks|days).*(%|percent)"
 REPAID = r"\b(they|both) (paid|pay|returned|gave)"
-THAT_GOAL = "(that|this) (amount|much|income)$"
 AMOUNT_FROM = r"(?i)\b(how (much|many)|amounts?)( (?!(if|to|so|when|and)\b)\w+)* from\b"
 GAINS = r"\b(earn|income|yield|dividend|profit)"
 UNCLEAR = "cannot tell the accounts apart"
@@ -28,13 +24,14 @@ class _Account:
     rate: Form = field(default_factory=Form)
     loses: bool = False
     name: set[str] = field(default_factory=set)
+    words: list[str] = field(default_factory=list)  # those of the mention that gives its rate
 
     @property
     def share(self) -> Fraction:
         return number(self.rate) / (-100 if self.loses else 100)
 
 
-def interpret(facts: list[Form]) -> Setup:
+def interpret(facts: list[Form]) -> Draft:
     facts = split_opening(facts)[1]
     for fact in tagged(facts, "principal"):  # "How should $900 be divided?" asks for every part
         facts = [*facts, Form((("is", "ask"), ("said", fact.word("said"))))] if fact.word("asks") else facts
@@ -44,7 +41,7 @@ def interpret(facts: list[Form]) -> Setup:
                 Form((("is", "principal"), ("q", fact.form("again")), ("said", fact.word("said")))),
                 *facts,
             ]
-    return find_rates(facts) if tagged(facts, "stake", "relative", "rates") else _Interest(facts).setup()
+    return _Interest(facts).setup()
 
 
 def _name(mention: Form) -> set[str]:
@@ -53,11 +50,6 @@ def _name(mention: Form) -> set[str]:
 
 def _is_kind(name: set[str]) -> bool:
     return len(name) == 1 and name <= KINDS
-
-
-def _is_the_client(fact: Form, first: Form) -> bool:
-    """An adviser's client owns the money that the adviser invests."""
-    return fact.form("who").words("w") == ["client"] and "client" in first.word("said")
 
 
 def _mentions(fact: Form) -> list[Form]:
@@ -81,7 +73,7 @@ class _Accounts:
         count = 0  # how many accounts there are once "the rest" is placed
         for fact in facts:
             # A question names a new rate only where the facts leave room for one.
-            room = not rates or (len(rates) == 1 and bool(tagged(facts, "holds")))
+            room = not rates
             if fact.tag == "ask" and self.of and facts[len(self.of) - 1].tag != "ask":
                 self._last = None
             for one in _mentions(fact) if fact.tag == "account" else []:  # "The bank charges 8%" adds a name
@@ -109,11 +101,15 @@ class _Accounts:
         if rate:
             loses = bool(mention.word("loss"))
             require(not account.rate or (account.rate == rate and loses <= account.loses), UNCLEAR)
+            account.words = account.words or [*mention.words("w"), *mention.words("noun"), *rate.figure()]
             account.rate, account.loses = rate, loses or account.loses
         name = _name(mention) - ANY_ACCOUNT
         rivals = [other for other in self.all if other is not account and name and name <= other.name]
-        require(not (rivals and account.name) or name <= account.name, UNCLEAR)
-        require(may_be_new or name <= account.name or not account.name, UNCLEAR)
+        require(
+            not account.name or name == account.name or (name < account.name and not rivals) or not name,
+            UNCLEAR,
+        )
+        require(may_be_new or name <= account.name, UNCLEAR)
         if pick == "other" and not name and self._last and _is_kind(self._last.name):
             name = self._last.name  # "one bond ... and the other"
         account.name |= name
@@ -139,7 +135,7 @@ class _Accounts:
             require(self._last, UNCLEAR)
             others = [one for one in self.all if one is not self._last and not (rate and one.rate)]
             return only(others, UNCLEAR) if others else None
-        named = [one for one in self.all if name and name <= one.name and not (rate and one.rate)]
+        named = [one for one in self.all if name and name == one.name and not (rate and one.rate)]
         require(rate or name, UNCLEAR)
         return only(named, UNCLEAR) if named else None
 
@@ -155,18 +151,18 @@ class _Interest:
         )
         self.unit = money_unit(form for key in ("q", "gap", "again") for form in deep_forms(facts, key))
         self.amounts = {
-            account: self.draft.unknown(self._label(account), self.unit, "amount")
+            account: self.draft.unknown(self._label(account), self.unit, "amount", account.words)
             for account in self.accounts
         }
         self.invested = total(self.amounts.values())
         spans = [measured(self.draft, span, "year") for span in deep_forms(facts, "span")]
         self.years = only(spans or [Fraction(1)], "it speaks of different lengths of time")
-        one_year = deep_words(facts, "yearly") or deep_forms(facts, "overall")
+        one_year = deep_words(facts, "yearly")
         require(self.years == 1 or not one_year, "it speaks of different lengths of time")
 
-    @staticmethod
-    def _label(account: _Account) -> str:
-        return f"amount at {written(account.rate)}"
+    def _label(self, account: _Account) -> str:
+        verb = "borrowed" if "borrow" in deep_words(self.facts, "deal") else "invested"
+        return f"amount {verb} at {written(account.rate)}"
 
     def _earned(self, account: _Account) -> Sum:
         return self.amounts[account] * (account.share * self.years)
@@ -175,172 +171,142 @@ class _Interest:
         stated = [measured(self.draft, fact.form("q"), self.unit) for fact in tagged(self.facts, "principal")]
         return known(stated[0]) if stated else self.invested
 
-    def _check(self) -> None:
+    def _check_owner(self) -> None:
         facts = self.facts
         # "A pension fund has ..." may open the story.
-        holders = [
+        for fact in (
             fact for fact in facts if fact.word("said") != facts[0].word("said") or fact.tag == "earned"
-        ]
-        owners = [word for fact in holders for word in fact.form("who").words("w")[-1:]]
-        lenders = {"bank", "company", "union", "business", "institution"}
-        require(
-            not any(is_a(word, "ACCOUNT") for word in set(owners) - lenders)
-            and not any(stem(word) in account.name for word in owners for account in self.accounts),
-            "cannot tell an account from its owner",
-        )
-        acting = [fact for fact in facts if not _is_the_client(fact, facts[0])]
-        named = {fact.word("said") for fact in tagged(facts, "ask") if fact.form("who").words("w")}
+        ):
+            for word in fact.form("who").words("w")[-1:]:
+                named = any(stem(word) in account.name for account in self.accounts)
+                require(
+                    not named and (is_a(word, "FIRM") or not is_a(word, "ACCOUNT")),
+                    "cannot tell an account from its owner",
+                    word,
+                )
+        named_in = {fact.word("said") for fact in tagged(facts, "ask") if fact.form("who").words("w")}
         # A pronoun in a question that has just named the investor can mean nobody else.
-        acting = [
+        questions = [
             fact
-            for fact in acting
-            if not (fact.word("said") in named and fact.tag == "ask" and fact.form("who").word("pronoun"))
+            for fact in tagged(facts, "ask")
+            if not (fact.word("said") in named_in and fact.form("who").word("pronoun"))
         ]
-        check_context([fact for fact in acting if fact.tag != "ask"], tagged(acting, "ask"))
-        if deep_words(facts, "halved"):
-            halves = [factor(fact.form("k")) for fact in tagged(facts, "fraction")]
-            require(
-                halves == [Fraction(1, 2)] and "other half" in " ".join(deep_words(facts, "said")), UNCLEAR
-            )
-        owing = {verb == "borrow" for verb in deep_words(facts, "deal") if verb != "put"}
-        owing = owing or {False for _ in deep_words(facts, "deal")}
-        for fact in facts:
+        check_context([fact for fact in facts if fact.tag != "ask"], questions)
+
+    def _check_direction(self) -> None:
+        """All of the money is invested, or all of it is owed."""
+        deals = deep_words(self.facts, "deal")
+        owing = {verb == "borrow" for verb in deals if verb != "put"} or {False for _ in deals}
+        for fact in self.facts:
             was_paid = re.search(r"\b(is|are|was|were) paid", fact.word("said"))
             owing |= {verb == "pay" and not was_paid for verb in fact.words("gain")}
-        invests = {"invest", "deposit", "put", "place"} & set(deep_words(facts, "deal")) and owing == {False}
-        require(not (invests and deep_words(facts, "cost")), "a charge on an investment is no gain")
+        invests = {"invest", "deposit", "put", "place"} & set(deals) and owing == {False}
+        require(not (invests and deep_words(self.facts, "cost")), "a charge on an investment is no gain")
         require(len(owing) < 2, "it mixes what is invested with what is owed")
-        story = " ".join(fact.word("said") for fact in facts).lower()
+        story = " ".join(deep_words(self.facts, "said")).lower()
         require(True not in owing or not re.search(GAINS, story), "what is borrowed earns nothing")
-        for fact in [] if True in owing else tagged(facts, "ask"):  # what is from an account is its interest
+        for fact in (
+            [] if True in owing else tagged(self.facts, "ask")
+        ):  # what is from an account is its interest
             place(fact, fact.word("earned") or not re.search(AMOUNT_FROM, fact.word("said")))
-        whole = tagged(facts, "principal") or not tagged(facts, "holds")
-        require(whole or not deep_words(facts, "rest"), "cannot tell what 'the rest' is the rest of")
+
+    def _check_totals(self) -> None:
+        facts = self.facts
         for tag in ("principal", "earned"):
             require(len(tagged(facts, tag)) < 2, "it gives two totals of one sort")
-        overall = deep_forms(tagged(facts, "principal", "earned", "grown"), "span")
-        if not deep_forms(tagged(facts, "earned", "grown"), "span"):
-            overall = [] if any(re.search(BETWEEN_RATES, fact.word("said")) for fact in facts) else overall
-        require(self.years == 1 or overall, "the time may hold for only one account")
-        for fact in tagged(facts, "ask") if tagged(facts, "grown") else []:
-            place(fact, re.search("invest|deposit|put|place", fact.word("said").split(",")[-1]))
-        grown = deep_words(facts, "owns") and not deep_words(facts, "having")
-        require(not grown, "what someone has may include the interest")
+        require(
+            self.years == 1 or deep_forms(tagged(facts, "earned"), "span"),
+            "the time may hold for only one account",
+        )
+        require(
+            deep_words(facts, "having") or not deep_words(facts, "owns"),
+            "what someone has may include the interest",
+        )
         for again in deep_forms(facts, "again"):
             require(known(measured(self.draft, again, self.unit)) == self._principal(), "it gives two sums")
         for fact in facts:  # "from the stocks and the bonds" must name every account
-            meant = [
+            meant = {
                 only((one for one in self.accounts if _name(each) <= one.name | ANY_ACCOUNT), UNCLEAR)
                 for each in fact.forms("each")
-            ]
-            place(fact, not meant or set(meant) == set(self.accounts))
-        for fact in facts:  # "the funds" is not everything beside a fund and a bond
+            }
+            place(fact, not meant or meant == set(self.accounts))
+            # "The funds" is not everything beside a fund and a bond.
             for noun in set() if fact.word("count") else set(map(stem, fact.words("whole"))):
                 having = {noun in account.name for account in self.accounts}
                 place(fact, len(having) == 1 or noun in map(stem, deep_words(facts, "kind")))
 
-    def setup(self) -> Setup:
-        self._check()
+    def setup(self) -> Draft:
+        self._check_owner()
+        self._check_direction()
+        self._check_totals()
+        self.draft.assume("simple_interest")
+        if tagged(self.facts, "earned") and not (
+            deep_forms(self.facts, "span") or deep_words(self.facts, "yearly")
+        ):
+            self.draft.assume("one_period")
         previous: list[_Account] = []
         for fact, mentioned in zip(self.facts, self.mentioned, strict=True):
             if fact.tag == "ask":
                 self._ask(fact, mentioned)
             elif fact.tag in ("more", "outearns"):
                 self._compare(fact, mentioned, previous)
-            else:
-                self._state(fact, mentioned)
+            elif fact.tag == "principal":
+                self._state_principal(fact)
+            elif fact.tag == "earned":
+                self._state_interest(fact)
             previous = mentioned
         return self.draft.finish("simple_interest")
 
-    def _state(self, fact: Form, accounts: list[_Account]) -> None:
-        said = fact.word("said")
-        stated = known(measured(self.draft, fact.form("q"), self.unit)) if fact.form("q") else Sum()
-        if fact.tag == "principal":
-            earlier = self.facts[: self.facts.index(fact)]
-            place(fact, not tagged(earlier, "holds"))
-            place(fact, deep_words(self.facts, "rest") or not re.search(r"\bpart\b.* and some\b", said))
-            all_of_it = all(one.tag == "scene" for one in earlier) and deep_words(self.facts, "rest")
-            require(
-                all_of_it or not fact.word("windfall"), f"cannot tell whether all of this is invested: {said}"
-            )
-            self.draft.equate(self.invested, stated, said)
-        elif fact.tag == "earned":
-            place(
-                fact,
-                fact is not self.facts[0]
-                or not fact.form("who")
-                or fact.word("interest")
-                or fact.word("whole")
-                or fact.word("further")
-                or re.search(THAT_GOAL, self.facts[-1].word("said")),
-            )
-            # "Additional income" may leave out what a stated sum already earns.
-            sought = re.search(r"\b(need|want)", said) and not tagged(self.facts, "holds")
-            place(fact, sought or not fact.word("further"))
-            place(fact, any(self.mentioned[: self.facts.index(fact)]) or not fact.word("late"))
-            # ", for a total of $868" is interest only after rates that were paid, and beside a known whole.
-            paid = re.search("paid|earned|yielded|returned", said) and tagged(self.facts, "principal")
-            place(fact, paid or not fact.word("bare"))
-            place(fact, fact.form("overall") or not fact.word("average"))
-            repaid = {"lend", "loan"} & set(deep_words(self.facts, "deal")) and re.search(REPAID, said)
-            place(fact, fact.word("interest") or not repaid)
-            if fact.form("overall"):
-                stated = self._principal() * factor(fact.form("overall"))
-            self.draft.equate(total(map(self._earned, self.accounts)), stated, said)
-        elif fact.tag == "grown":
-            place(fact, fact.form("span") and not tagged(self.facts, "earned"))
-            self.draft.equate(self.invested + total(map(self._earned, self.accounts)), stated, said)
-        elif fact.tag == "swapped":
-            place(fact, len(self.accounts) == 2 and tagged(self.facts[: self.facts.index(fact)], "earned"))
-            pairs = zip(self.accounts, reversed(self.accounts), strict=True)
-            swapped = total(self.amounts[one] * (other.share * self.years) for one, other in pairs)
-            self.draft.equate(swapped, stated, said)
-        elif fact.tag == "holds":
-            self.draft.equate(self.amounts[accounts[0]], stated, said)
-        elif fact.tag == "yields":
-            self.draft.equate(self._earned(accounts[0]), stated, said)
-        elif fact.tag == "fraction":
-            place(fact, deep_words(self.facts, "rest"))
-            self.draft.equate(self.amounts[accounts[0]], self._principal() * factor(fact.form("k")), said)
+    def _rates_said(self) -> list[str]:
+        return [fact.word("said") for fact in self.facts if fact.tag != "ask" and deep_forms([fact], "rate")]
+
+    def _state_principal(self, fact: Form) -> None:
+        said, rest = fact.word("said"), deep_words(self.facts, "rest")
+        place(fact, rest or not re.search(r"\bpart\b.* and some\b", said))
+        all_of_it = rest and all(one.tag == "scene" for one in self.facts[: self.facts.index(fact)])
+        require(all_of_it or not fact.word("windfall"), "cannot tell whether all of this is invested", fact)
+        self.draft.equate(self.invested, self._principal(), said)
+
+    def _state_interest(self, fact: Form) -> None:
+        """What someone "earned" is interest only once there is an investment to earn it."""
+        said, named = fact.word("said"), fact.word("interest")
+        place(fact, fact is not self.facts[0] or not fact.form("who") or named or fact.word("whole"))
+        place(fact, any(self.mentioned[: self.facts.index(fact)]) or not fact.word("late"))
+        place(
+            fact,
+            named or not ({"lend", "loan"} & set(deep_words(self.facts, "deal")) and re.search(REPAID, said)),
+        )
+        stated = known(measured(self.draft, fact.form("q"), self.unit))
+        self.draft.equate(total(map(self._earned, self.accounts)), stated, said, *self._rates_said())
 
     def _compare(self, fact: Form, accounts: list[_Account], previous: list[_Account]) -> None:
-        said = fact.word("said")
         if len(accounts) == 1:  # "and $500 more at 7%" looks back, or to the only other account
             others = [account for account in self.accounts if account is not accounts[0]]
             accounts = accounts + (others if len(others) == 1 else previous)
         pair = accounts or self.accounts
-        require(len(set(pair)) == len(pair) == 2, f"cannot tell what is compared in: {said}")
-        # After "$3,000 at 5%", "$500 more at 7%" may be a further sum rather than a larger one.
-        further = fact.form("gap") and not fact.form("b") and tagged(self.facts, "holds")
-        place(fact, not further)
+        require(len(set(pair)) == len(pair) == 2, "cannot tell what is compared", fact)
         first, second = (self.amounts[one] if fact.tag == "more" else self._earned(one) for one in pair)
+        compared = Arithmetic(self.draft, lambda _: Sum(), self.unit).compared(fact, second)
         self.draft.equate(
-            first, Arithmetic(self.draft, lambda _: Sum(), self.unit).compared(fact, second), said
+            first, compared, fact.word("said"), *(self._rates_said() if fact.tag != "more" else [])
         )
 
     def _ask(self, fact: Form, accounts: list[_Account]) -> None:
-        place(fact, not (accounts and re.search(THAT_GOAL, fact.word("said"))))
+        said = fact.word("said")
         if fact.word("echo"):  # "At 5%?" repeats a question
             place(fact, fact is not tagged(self.facts, "ask")[0])
-        if accounts and not any(accounts[0] in some for some in self.mentioned[: self.facts.index(fact)]):
-            # "How much must she invest at 6% to earn $90?" may leave out what she has at 4%.
-            goal = " ".join(one.word("said") for one in tagged(self.facts, "earned")).lower()
-            place(
-                fact,
-                not tagged(self.facts, "holds") or re.search("total|combined|overall|both|additional", goal),
-            )
-        if fact.word("extra"):
-            place(fact, tagged(self.facts, "holds") and not tagged(self.facts, "principal", "more"))
-            place(fact, sum(accounts[0] in mentioned for mentioned in self.mentioned) == 1)
         if fact.word("more"):
-            gap = self.amounts[accounts[0]] - self.amounts[accounts[1]]
-            self.draft.ask_excess(gap, fact.word("said"), self.unit)
+            label = f"excess of the {self._label(accounts[0])} over the {self._label(accounts[1])}"
+            self.draft.ask_excess(
+                self.amounts[accounts[0]] - self.amounts[accounts[1]], label, self.unit, said
+            )
         elif fact.word("whole") == "sum":
-            place(fact, tagged(self.facts, "fraction") or "savings" not in fact.word("said"))
-            self.draft.ask(self.invested, "total invested", self.unit)
+            self.draft.ask(self.invested, "total invested", self.unit, said)
         else:
             for account in accounts or self.accounts:
                 if fact.word("earned"):
-                    self.draft.ask(self._earned(account), f"interest at {written(account.rate)}", self.unit)
+                    self.draft.ask(
+                        self._earned(account), f"interest at {written(account.rate)}", self.unit, said
+                    )
                 else:
-                    self.draft.ask(self.amounts[account], self._label(account), self.unit)
+                    self.draft.ask(self.amounts[account], self._label(account), self.unit, said)

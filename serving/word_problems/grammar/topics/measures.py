@@ -2,12 +2,17 @@
 
 from itertools import pairwise, takewhile
 
-from serving.word_problems.grammar.context import check_context, check_one_tense, split_opening
-from serving.word_problems.grammar.draft import known, total
+from serving.word_problems.grammar.context import (
+    check_context,
+    check_one_person,
+    check_one_tense,
+    span,
+    split_opening,
+)
+from serving.word_problems.grammar.draft import Draft, known, total
 from serving.word_problems.grammar.forms import (
     Form,
     confirm,
-    deep_forms,
     deep_parts,
     deep_words,
     join_sequels,
@@ -17,38 +22,20 @@ from serving.word_problems.grammar.forms import (
     resolve_this,
     tagged,
 )
-from serving.word_problems.grammar.lexicon import is_a, is_plural, numbers, stem
+from serving.word_problems.grammar.lexicon import is_a, is_plural, numbers, singular, stem
 from serving.word_problems.grammar.things import keys
-from serving.word_problems.grammar.topics.gauge import PROPERTIES, Gauge
+from serving.word_problems.grammar.topics.gauge import Gauge
 from serving.word_problems.grammar.topics.named import Named
 from serving.word_problems.grammar.topics.references import spelled_out
 from serving.word_problems.grammar.topics.seniority import check_age_group
-from serving.word_problems.grammar.topics.terms import check_settings
 from serving.word_problems.grammar.unnamed import Unnamed, settle
-from serving.word_problems.setup import Setup
 
 SEQUELS = {"paid": ("basket", "r"), "cut": ("whole", "l")}
 STARTS = ("basket", "whole")
-# States, which do not add up over days as deeds do.
-LASTING = {
-    *PROPERTIES,
-    "have",
-    "population",
-    "enrollment",
-    "membership",
-    "capacity",
-    "balance",
-    "area",
-    "speed",
-}
 TIMELESS = ("price", "score", "share", "length")  # the same whether told in the past or the present
 
 
-def interpret(facts: list[Form]) -> Setup:
-    on_sale = "a sale" in facts[0].word("said").lower()
-    require(on_sale or not deep_words(facts, "reduced"), "a sale price may be another price")
-    regular = deep_words(facts, "regular") and "sale" in deep_words(facts, "w")
-    require(not regular, "prices may differ at a sale")
+def interpret(facts: list[Form]) -> Draft:
     stock, opening, facts = _split_stock(facts)
     for start, end in pairwise(facts):
         if end.tag in SEQUELS:
@@ -59,11 +46,10 @@ def interpret(facts: list[Form]) -> Setup:
             place(end, not jointly or all(is_plural(noun) or is_a(noun, "BODY") for noun in single))
             place(end, end.word("pays") in ("", start.word("deal")))
     facts = resolve_this(spelled_out(join_sequels(facts, SEQUELS)))
-    _check_doers(facts)
     names = keys(deep_words(deep_parts(facts, "item"), "w"))
     gauge = Gauge(facts)
-    check_settings(facts)
-    if gauge.aspect not in TIMELESS and not tagged(facts, "angles") and not deep_words(facts, "occasions"):
+    _check_settings(facts)
+    if gauge.aspect not in TIMELESS and not tagged(facts, "angles"):
         check_one_tense(facts)
     require(not names or gauge.aspect != "age", "the ages of named people are a topic of their own")
     if not names:
@@ -89,32 +75,48 @@ def _split_stock(facts: list[Form]) -> tuple[list[Form], list[Form], list[Form]]
     return tagged(lead, "stock"), *split_opening(tagged(lead, "opening") + rest)
 
 
-def _check_doers(facts: list[Form]) -> None:
-    """Where days are compared, every fact is about those days and one doer."""
-    if deep_words(facts, "occasions"):
-        for fact in facts:
-            place(fact, fact.word("occasions"))
-        for fact in tagged(facts, "eq"):
-            several = fact.form("l").tag == "sum" or fact.form("l").word("pick") == "all"
-            place(fact, not several or not LASTING & set(deep_words(facts, "aspect")))
-        require("ahead" not in deep_words(facts, "tenses"), "it speaks of a later time")
-    for role in ("doer", "buyer"):
-        if deep_forms(facts, role):
-            for fact in facts:
-                inner = [part for part in deep_forms([fact], role) if part.words("w")]
-                place(fact, all(part in fact.forms(role) for part in inner))
-            roles = [
-                Form(
-                    ("who" if key == role else key, value)
-                    for key, value in fact
-                    if key in (role, "who", "said")
-                )
-                for fact in facts
-            ]
-            check_context(roles, [])
+def _is_bill(fact: Form) -> bool:
+    counted = any(item.word("n") for item in deep_parts([fact.form("l")], "item"))
+    return bool(fact.word("deal")) or (counted and fact.form("r").tag == "const")
 
 
-def _unnamed(facts: list[Form], gauge: Gauge) -> Setup:
+def _check_settings(facts: list[Form]) -> None:
+    """Purchases may be by anyone on any day, but on the same terms. All else is at one time too."""
+    kept = [
+        Form(part for part in fact if part[0] != "who" and not (part[0] == "when" and _is_bill(fact)))
+        for fact in facts
+    ]
+    questions = tagged(facts, "ask")
+    check_context([fact for fact in kept if fact.tag != "ask"], tagged(kept, "ask"))
+    for fact in facts:
+        place(
+            fact,
+            not fact.word("span") or _is_bill(fact) or (fact.tag == "ask" and fact.word("aspect") == "price"),
+        )
+        for when in fact.forms("when") if fact.word("aspect") == "price" or fact.word("deal") else []:
+            require(
+                span(when) in ("day", "morning", "afternoon", "evening", "night", "week"),
+                "prices may have changed",
+                fact,
+            )
+    deals = set(deep_words(facts, "deal"))
+    require(len(deals) < 2, "things may be bought and sold at different prices")
+    require(len({is_a(word, "HIRE") for word in deep_words(facts, "got")}) < 2, "renting is not buying")
+    if deals == {"sell"}:
+        require(not deep_words(facts, "further"), "it speaks of different sellers")
+        check_one_person(facts)
+    payers = deep_words([fact.form("who") for fact in facts if fact.word("deal")], "w")
+    require(
+        deals != {"buy"} or len({is_a(word, "BUSINESS") for word in payers}) < 2,
+        "a shop may pay other prices",
+    )
+    for question in questions:  # what a buyer charges, or a seller pays, is another price
+        asker = question.form("who").words("w")
+        if deals and question.word("pays") not in ("", *deals):
+            place(question, asker and all(is_a(word, "FIRM") and word not in payers for word in asker))
+
+
+def _unnamed(facts: list[Form], gauge: Gauge) -> Draft:
     """The pieces of a rope, the angles of a triangle, or "one tank" and "the other"."""
     questions = tagged(facts, "ask")
     nouns = deep_words(facts, "member") + deep_words(facts, "all")
@@ -134,23 +136,30 @@ def _unnamed(facts: list[Form], gauge: Gauge) -> Setup:
     counted = picks - {"all"} and (deep_words(facts, "count") or "other" in picks)
     require((counted or extremes) and not tagged(facts, "uniform", "same"), "cannot tell the things apart")
     require(not asked & {"one", "other"}, "cannot tell which one is asked for")
-    require(len(set(deep_words(facts, "trait"))) < 2, "it speaks of different things")
+    traits = {tuple(part.words("trait")) for fact in facts for part in fact.walk()} - {()}
+    require(
+        len(traits) < 2 and traits <= {tuple(part.words("trait")) for part in facts[0].walk()},
+        "it speaks of different things",
+    )
     cut = {*deep_words(facts[:1], "w")}
     require(set(deep_words(facts, "cut_from")) <= cut, "it speaks of pieces of something else")
     gauge.check_period(facts)
 
     def state(things: Unnamed) -> None:
-        things.declare(min(nouns, key=len), gauge.unit, gauge.domain)
+        member = " ".join((*min(traits, default=()), singular(nouns[0])))
+        things.declare(member, gauge.unit or singular(gauge.noun), gauge.domain, gauge.label, gauge.stuff)
+        if deep_words(facts[:1], "w") and gauge.aspect == "length":
+            things.draft.assume("amounts_add")
         for fact in tagged(facts, "eq", "angles"):
             things.next_fact()
             gauge.state(things.draft, fact, things.value)
         for fact in facts:
             if fact.tag != "angles" and deep_words([fact], "fact"):
                 gauge.pair_angles(things.draft, fact, total(things.members))
-        if deep_words(facts, "triangle"):
+        if drawn := [fact for fact in facts if deep_words([fact], "triangle")]:
             require(len(things.members) == 3 and gauge.unit == "degree", "a triangle has three angles")
             degrees = things.draft.cite("degrees in a triangle", numbers("degree")["triangle"])
-            things.draft.equate(total(things.members), known(degrees), "the angles of a triangle")
+            things.draft.equate(total(things.members), known(degrees), drawn[0].word("said"))
 
     things = settle(facts, state)
     sides = things.draft.values(things.members) if noun == "side" and len(things.members) == 3 else []

@@ -10,21 +10,17 @@ from serving.word_problems.grammar.forms import (
     deep_words,
     only,
     place,
+    quotes,
     require,
     tagged,
 )
-from serving.word_problems.grammar.lexicon import groups, is_a, is_plural, singular, stem
+from serving.word_problems.grammar.lexicon import is_a, is_ordinary, is_plural, singular, stem
 from serving.word_problems.grammar.quantities import number
-from serving.word_problems.grammar.things import ANYTHING, ENTRY, Kind, Kinds, keys, phrase
+from serving.word_problems.grammar.things import ENTRY, Kind, Kinds, keys, phrase
 from serving.word_problems.grammar.topics.gauge import Gauge
-from serving.word_problems.setup import Setup
 
-FOODS = frozenset(("food", "snack", "treat", "dessert", "pastry", "candy", "sandwich", "fruit"))
-
-
-def _generation(noun: str) -> str:
-    """Those who are called by these nouns can be each other's peers. Any other noun stands for itself."""
-    peers = (
+PEERS = keys(
+    [
         "brother",
         "sister",
         "sibling",
@@ -36,20 +32,17 @@ def _generation(noun: str) -> str:
         "girl",
         "child",
         "student",
-    )
-    return "peer" if noun in peers else stem(noun)
-
-
-def _may_narrow(word: str) -> bool:
-    """ "Bars" can be the candy bars of an earlier bill, but "pizzas" need not be its frozen ones."""
-    return not any(is_a(word, name) for name in ("BLAND", "CATEGORY", "EVENT", "PLACE"))
+    ]
+)
+SINGLE = ("a", "an", "each")
+EACH_OR_ALL = "cannot tell whether it asks for each or for the total"
 
 
 class Named:
     def __init__(self, facts: list[Form], gauge: Gauge) -> None:
         self.facts, self.gauge = facts, gauge
         self.draft = Draft()
-        self.kinds = Kinds(people=not gauge.is_property)
+        self.kinds = Kinds(self.draft, objects=not any(item.word("n") for item in deep_parts(facts, "item")))
         self.pers: dict[Kind, str] = {}  # for what is bought by measure, the unit
         self.counted: set[Kind] = set()  # what comes in numbers other than one
         for item in deep_parts([fact for fact in facts if fact.tag != "ask"], "item"):
@@ -64,49 +57,76 @@ class Named:
                 self.counted.add(kind)
         unit = gauge.unit or singular(gauge.noun)
         self.unknowns = {
-            kind: self.draft.unknown(self._label(kind), unit, gauge.domain) for kind in self.kinds.all
+            kind: self.draft.unknown(
+                self._label(kind),
+                f"{unit} per {self.pers[kind]}" if kind in self.pers else unit,
+                gauge.domain,
+                kind.name + gauge.stuff,
+            )
+            for kind in self.kinds.all
         }
         self._check_kinds()
+        self._check_mentions()
+        self._check_facts()
+        self._check_units()
 
     def _label(self, kind: Kind) -> str:
-        one = kind in self.counted and not kind.pack and kind not in self.pers
-        return self.gauge.label(f"one {singular(kind.label)}" if one else kind.label)
+        if kind in self.pers:
+            return self.gauge.label(f"one {self.pers[kind]} of {kind.label}")
+        if kind.pack and self.counted:
+            return self.gauge.label(f"one {kind.pack} of {' '.join(kind.spelled)}")
+        if self.counted and not is_a(kind.spelled[-1], "PAIRED"):
+            return self.gauge.label(f"one {singular(kind.label)}")
+        proper = not self._first(kind).word("det") and not is_plural(kind.spelled[-1])
+        return self.gauge.label(kind.label if proper else f"the {kind.label}")
+
+    def _first(self, kind: Kind) -> Form:
+        return next(item for item in deep_parts(self.facts, "item") if item.words("w") == kind.spelled)
 
     def _check_kinds(self) -> None:
+        kinds = self.kinds.all
         at_one_rate = (
             self.counted and self.gauge.aspect in ("price", "weight") and len(tagged(self.facts, "eq")) == 1
         )
         definite = "the" in deep_words(tagged(self.facts, "ask"), "det")
-        if len(self.kinds.all) != 1 or not at_one_rate or definite or self.kinds.all[0].is_person:
-            require(2 <= len(self.kinds.all) <= 5, "it does not name two to five things")
+        if len(kinds) != 1 or not at_one_rate or definite or kinds[0].is_person:
+            require(2 <= len(kinds) <= 5, "it does not name two to five things")
             self.kinds.check_distinct()
-        for item in deep_parts(self.facts, "item") if not self.counted else []:
-            marked = item.word("det") in ("a", "an", "the")
-            require(marked or not is_a(item.words("w")[-1], "BENCHMARK"), "it compares with a benchmark")
-        for item in deep_parts(self.facts, "item") if self.counted else []:
-            # After "two brothers", "his brother" is not a typical one of them.
-            particular = is_a(item.word("det"), "POSSESSIVE") and not is_plural(item.words("w")[-1])
-            relative = is_a(singular(item.words("w")[-1]), "KIN") and not self.gauge.is_property
-            require(not particular and not relative, f"cannot count {phrase(item)} here")
+        packed = all(kind.pack for kind in kinds)
+        require(
+            packed or len({frozenset(kind.words) for kind in kinds}) == len(kinds),
+            "it counts a thing singly and in packs",
+        )
+        partners = {kind.head for kind in kinds} & {"complement", "supplement"}
+        require(not partners or self.gauge.unit != "degree", "cannot tell which angle is meant")
+
+    def _check_mentions(self) -> None:
+        for item in deep_parts(self.facts, "item"):
+            noun = item.words("w")[-1]
+            if self.counted:  # after "two brothers", "his brother" is not a typical one of them
+                particular = is_a(item.word("det"), "POSSESSIVE") and not is_plural(noun)
+                relative = is_a(singular(noun), "KIN") and not self.gauge.is_property
+                require(not particular and not relative, "cannot tell how many of these there are", item)
+            elif item.word("det") not in ("a", "an", "the") or not self.gauge.is_property:
+                # "More than usual" and "more than the record" name no second owner.
+                capital = any(quote[0].isupper() for quote in quotes([noun]))
+                require(
+                    capital or is_ordinary(noun) or len(noun) == 1 or noun == "you",
+                    "cannot tell who or what this is",
+                    item,
+                )
         if len(self.counted) == 1 and not self.pers and self.gauge.aspect != "price":
             for item in deep_parts(tagged(self.facts, "eq"), "item"):
                 recalled = item.word("det") == "the" and self.kinds.find(item) in self.counted
-                require(not recalled, f"cannot tell what '{phrase(item)}' refers to")
-        nouns = {kind.head for kind in self.kinds.all}
-        distinct = {frozenset(kind.words) for kind in self.kinds.all}
-        loose = any(not kind.pack for kind in self.kinds.all)
-        require(not loose or len(distinct) == len(self.kinds.all), "it counts a thing singly and in packs")
-        unplaced = [fact for fact in self.facts if fact.tag != "angles"]
-        require(
-            not deep_words(unplaced, "fact") and not deep_words(unplaced, "cut_from"),
-            "cannot place every word",
-        )
-        require(
-            not nouns & {"complement", "supplement"} or self.gauge.unit != "degree", "cannot place the angles"
-        )
+                require(not recalled, "cannot tell which of the things this is", item)
+
+    def _check_facts(self) -> None:
         words = {word for kind in self.kinds.all for word in kind.words}
-        require(not words & keys(self.gauge.noun.split()), "cannot tell the owners from the things")
+        require(not words & keys(self.gauge.stuff), "cannot tell the owners from the things")
         for index, fact in enumerate(self.facts):
+            place(
+                fact, fact.tag == "angles" or not deep_words([fact], "fact") + deep_words([fact], "cut_from")
+            )
             place(fact, not setting_words(fact) & words or fact.word("bought"))
             place(fact, not fact.word("triangle") and (fact.tag != "scene" or index == 0))
             place(fact, fact.tag != "same" or (self.counted and self.gauge.aspect == "have"))
@@ -116,14 +136,17 @@ class Named:
         if deep_words(self.facts, "holds") and any(gender(kind.spelled) for kind in self.kinds.all):
             alike = all(fact.word("holds") for fact in tagged(self.facts, "eq", "ask"))
             require(alike, "what people hold may not be all that they have")
+
+    def _check_units(self) -> None:
         if self.pers:
             for fact in self.facts:
                 meant = [self.kinds.find(item) for item in deep_parts([fact], "item")] or self.kinds.all
                 rates = {per for part in fact.walk() if part.tag != "item" for per in part.words("per")}
-                require(all(self.pers.get(kind) == per for per in rates for kind in meant), "it mixes units")
-            alike = len(set(self.pers.values())) == 1
+                require(
+                    all(self.pers.get(kind) == per for per in rates for kind in meant), "it mixes units", fact
+                )
             compared = any(fact.form("r").tag != "const" for fact in tagged(self.facts, "eq"))
-            require(alike or not compared, "it mixes units")
+            require(len(set(self.pers.values())) == 1 or not compared, "it mixes units")
             require(self.gauge.aspect in ("price", "have"), "it mixes units")
         elif self.gauge.aspect == "price":
             require(not deep_words(self.facts, "per"), "it gives a rate and no quantity for it")
@@ -164,9 +187,7 @@ class Named:
         if form.word("n"):
             return self.unknowns[kind] * number(form)
         lot = form.word("det") not in ("", "a", "an", "each") and is_plural(form.words("w")[-1])
-        require(
-            not (lot and kind in self.counted and not each), f"'{phrase(form)}' may mean all that were bought"
-        )
+        require(not (lot and kind in self.counted and not each), "this may mean all that were bought", form)
         return self.unknowns[kind]
 
     def _has_outsider(self, noun: str) -> bool:
@@ -176,7 +197,8 @@ class Named:
         return any(
             is_a(item.word("det"), "POSSESSIVE")
             and is_a(item.words("w")[-1], "KIN")
-            and _generation(item.words("w")[-1]) != _generation(singular(noun))
+            and stem(item.words("w")[-1]) != stem(noun)
+            and not keys([item.words("w")[-1], noun]) <= PEERS
             for item in deep_parts(self.facts, "item")
         )
 
@@ -193,36 +215,12 @@ class Named:
         return (self._atom(left) - self._atom(right)) * (1 if times > 1 else -1)
 
     def _find(self, item: Form) -> Kind:
-        kind, words = self.kinds.find(item), keys(item.words("w"))
-        unclear = f"cannot tell what '{phrase(item)}' refers to"
-        require(
-            all(
-                other is kind or other.words <= kind.words or not other.words <= words
-                for other in self.kinds.all
-            ),
-            unclear,
-        )
-        # In "cheese and mushroom pizzas" the first kind may be a pizza too, so "each pizza" may be both.
-        headless = any(
-            other is not kind
-            and not other.pack
-            and other not in self.pers
-            and not is_plural(other.spelled[-1])
-            for other in self.kinds.all[: self.kinds.all.index(kind)]
-            if len(other.spelled) < len(kind.spelled)
-        )
-        require(not (headless and words == {kind.head} and item.word("det") != "the"), unclear)
-        # After "3 large pens", "the pen" is one of them, but "2 pens" may be of another size.
-        dropped = any(is_a(word, "QUALITY") and stem(word) not in words for word in kind.spelled[:-1])
-        asked = any(item in deep_parts([fact], "item") for fact in tagged(self.facts, "ask"))
-        if item.word("n") and kind.head in words and self.gauge.is_property:
-            dropped = dropped or any(
-                _may_narrow(word) for word in kind.spelled[:-1] if stem(word) not in words
-            )
-        require(not dropped or item.word("det") == "the" or (asked and self.counted), unclear)
+        """One brother is not the brothers."""
+        kind = self.kinds.find(item)
         person = is_a(singular(kind.spelled[-1]), "KIN") or kind.is_person
-        if not self.counted and kind.head in words and (person or not item.word("det")):
-            require(is_plural(item.words("w")[-1]) == is_plural(kind.spelled[-1]), unclear)
+        if not self.counted and kind.head in keys(item.words("w")) and (person or not item.word("det")):
+            alike = is_plural(item.words("w")[-1]) == is_plural(kind.spelled[-1])
+            require(alike, "cannot tell which of the things this is", item)
         return kind
 
     def _are_all(self, noun: str) -> bool:
@@ -236,12 +234,7 @@ class Named:
         if is_a(singular(noun), "KIN") or is_a(noun, "PERSON") or is_a(noun, "ROLE"):
             wanted = gender([singular(noun)])
             return self.gauge.aspect not in ("price", "length") and (not wanted or genders <= {wanted})
-        if self.gauge.aspect == "price":
-            return is_a(noun, "CATEGORY") and not self._covers_some(noun) and not self._is_foreign(noun)
-        if deep_words(self.facts, "occasions"):
-            spell = singular(noun).upper()  # Monday is a DAY
-            return all(is_a(kind.spelled[-1], spell) or kind.head == stem(noun) for kind in self.kinds.all)
-        return not genders and (is_a(noun, "BEARER") or self._are_proper(noun))
+        return not genders and self.gauge.aspect != "price" and is_a(noun, "BEARER")
 
     def _is_mutual(self, noun: str) -> bool:
         """Leo and "his brother" are two brothers."""
@@ -249,27 +242,7 @@ class Named:
         mutual = singular(noun) in ("brother", "sister", "friend", "cousin", "sibling")
         return mutual and is_plural(noun) and all(item.word("det") in ("his", "her") for item in items)
 
-    def _are_proper(self, noun: str) -> bool:
-        """After "two rushers", Jackson and Moore can only be those."""
-        counted = any(part.word("count") and part.word("member") == noun for part in self.facts[0].walk())
-        said = " ".join(fact.word("said") for fact in self.facts)
-        capitalised = all(f" {kind.spelled[-1].title()}" in said for kind in self.kinds.all)
-        return (
-            counted and capitalised and not any(kind.spelled[-1] in said.split() for kind in self.kinds.all)
-        )
-
-    def _is_foreign(self, noun: str) -> bool:
-        """Pens are known to be no drinks."""
-        heads = {kind.head for kind in self.kinds.all}
-        sorts = {sort for sort, members in groups("covers").items() if heads & keys(list(members))}
-        edible = singular(noun) in FOODS and sorts <= FOODS
-        return singular(noun) in groups("covers") and bool(sorts) and not edible
-
-    def _covers_some(self, noun: str) -> bool:
-        """ "Each fruit" may mean only the apples, if the other things are pens."""
-        return stem(noun) not in ANYTHING and any(kind.falls_under(stem(noun)) for kind in self.kinds.all)
-
-    def setup(self) -> Setup:
+    def setup(self) -> Draft:
         for fact in tagged(self.facts, "eq", "angles"):
             parts = fact.form("l").forms("add")
             place(fact, all(part.tag == "item" for part in parts))
@@ -281,53 +254,61 @@ class Named:
                 is_plural(kind.spelled[-1]) and not is_a(kind.spelled[-1], "PAIRED") for kind in uncounted
             )
             vague = some and self.gauge.is_property and len(uncounted) < len(parts)
-            require(
-                not (self.counted & uncounted or vague), f"it does not say how many in: {fact.word('said')}"
-            )
+            require(not (self.counted & uncounted or vague), "it does not say how many", fact)
             self.gauge.state(self.draft, fact, self._atom)
+            if len(parts) > 1 and self.gauge.aspect == "price" and not deep_words([fact], "joined"):
+                self.draft.assume("price_together")
+        if self.counted and self.gauge.aspect == "price" and len(tagged(self.facts, "eq")) > 1:
+            self.draft.assume("same_prices")
         for fact in tagged(self.facts, "ask"):
-            for value, label in self._asked(fact):
-                self.gauge.ask(self.draft, fact, value, label)
+            for kind in self._every(fact) if fact.word("every") else self._ask(fact):
+                self.gauge.ask(
+                    self.draft, fact, self.unknowns[kind], self._label(kind), self.pers.get(kind, "")
+                )
         require(self.draft.is_connected(), "it names a thing that has no bearing on the others")
         return self.draft.finish("two_purchases" if self.counted else "sum_and_difference")
 
-    def _asked(self, fact: Form) -> list[tuple[Sum, str]]:
-        unclear = "cannot tell whether it asks for each or for the total"
-        if fact.word("every"):
-            nouns = fact.words("all")
-            one = fact.word("each") and fact.word("pays") == "sell"  # a seller charges by the piece
-            require(one or not (fact.word("lot") and self.counted), "it may ask about all that were bought")
-            if portion := fact.word("portion"):
-                fits = (kind.pack == portion and stem(nouns[0]) in kind.words for kind in self.kinds.all)
-                place(fact, all(fits))
-            else:
-                place(fact, all(map(self._are_all, nouns)))
-            require(not fact.word("sum") and (fact.word("each") or not any(map(is_plural, nouns))), unclear)
-            return [(value, self._label(kind)) for kind, value in self.unknowns.items()]
-        parts = fact.form("x").forms("add") or [fact.form("x")]
-        place(fact, all(part.tag == "item" for part in parts))
-        for part in parts if fact.word("entry") else []:
-            kind = self.kinds.find(part)
-            place(fact, is_a(kind.spelled[-1], "PERSON") or kind.head in ENTRY | {"pass"})
-        each = bool(fact.word("per") or "each" in fact.words("each"))
-        values = [self._atom(part, each) for part in parts]
-        if fact.word("lot") and self.counted and not each:
-            lots = [
-                part
-                for part in parts
-                if not part.word("n") and not part.word("per") and part.word("det") not in ("a", "an", "each")
-            ]
-            require(not lots, "it may ask about all that were bought")
-        several = any(part.word("n") not in ("", "1") for part in parts)
-        if fact.form("y"):
-            return [(total(values) - self._atom(fact.form("y")), fact.word("said"))]
-        if several or fact.word("sum"):
-            bare = any(not part.word("n") and part.word("det") not in ("a", "an") for part in parts)
-            require(not fact.word("each") and not (bare and self.counted), unclear)
-            return [(total(values), fact.word("said"))]
+    def _every(self, fact: Form) -> list[Kind]:
+        nouns = fact.words("all")
+        one = fact.word("each") and fact.word("pays") == "sell"  # a seller charges by the piece
+        require(one or not (fact.word("lot") and self.counted), "it may ask about all that were bought", fact)
+        place(fact, all(map(self._are_all, nouns)))
         require(
-            len(parts) == 1 or fact.word("each") or all(part.word("det") == "each" for part in parts), unclear
+            not fact.word("sum") and (fact.word("each") or not any(map(is_plural, nouns))), EACH_OR_ALL, fact
         )
-        return [
-            (value, self._label(self.kinds.find(part))) for value, part in zip(values, parts, strict=True)
-        ]
+        return self.kinds.all
+
+    def _ask(self, fact: Form) -> list[Kind]:
+        """Asks for a total or a difference, or else gives the kinds that are asked for one by one."""
+        parts = fact.form("x").forms("add") or [fact.form("x")]
+        place(fact, all(part.tag == "item" for part in parts + fact.forms("y")))
+        kinds = [self.kinds.find(part) for part in parts]
+        admitted = all(is_a(kind.spelled[-1], "PERSON") or kind.head in ENTRY | {"pass"} for kind in kinds)
+        place(fact, admitted or not fact.word("entry"))
+        each = bool(fact.word("per") or "each" in fact.words("each"))
+        value = total(self._atom(part, each) for part in parts)
+        uncounted = self.counted and any(
+            not part.word("n") and part.word("det") not in SINGLE for part in parts
+        )
+        require(each or not (fact.word("lot") and uncounted), "it may ask about all that were bought", fact)
+        if fact.form("y"):
+            label = f"excess of {self._label(kinds[0])} over {self._label(self.kinds.find(fact.form('y')))}"
+            self.gauge.ask(self.draft, fact, value - self._atom(fact.form("y")), label)
+        elif fact.word("sum") or any(part.word("n") not in ("", "1") for part in parts):
+            require(not fact.word("each") and not uncounted, EACH_OR_ALL, fact)
+            things = " and ".join(
+                " ".join(quotes(part.words("n") + part.words("per") + part.name())) for part in parts
+            )
+            self.gauge.ask(
+                self.draft,
+                fact,
+                value,
+                f"total {self.gauge.label(things)}"
+                if self.gauge.is_property
+                else f"{self.gauge.label(things)} in all",
+            )
+        else:
+            singly = fact.word("each") or all(part.word("det") == "each" for part in parts)
+            require(len(parts) == 1 or singly, EACH_OR_ALL, fact)
+            return kinds
+        return []

@@ -4,15 +4,15 @@ from fractions import Fraction
 from itertools import pairwise
 
 from serving.word_problems.grammar.arithmetic import Arithmetic
-from serving.word_problems.grammar.draft import known
+from serving.word_problems.grammar.draft import Draft, known
 from serving.word_problems.grammar.forms import Form, confirm, deep_words, join_sequels, only, require, tagged
 from serving.word_problems.grammar.unnamed import Unnamed, how_many, settle
-from serving.word_problems.setup import Family, Setup
+from serving.word_problems.setup import Family
 
 WHOLE_KINDS = {"integer", "whole", "natural", "even", "odd", "consecutive"}
 
 
-def interpret(facts: list[Form]) -> Setup:
+def interpret(facts: list[Form]) -> Draft:
     facts = join_sequels(facts, {"outcome": ("working", "r")})
     kinds = set(deep_words(facts, "kind"))
     _check_kinds_cover_all(facts)
@@ -37,8 +37,9 @@ def interpret(facts: list[Form]) -> Setup:
             "integer" if "integer" in kinds else "number", "", "integer" if kinds & WHOLE_KINDS else "real"
         )
         if in_a_row:
+            run = next(fact for fact in facts if "consecutive" in deep_words([fact], "kind"))
             for low, high in pairwise(numbers.members):
-                numbers.draft.equate(high, low + known(step), "consecutive")
+                numbers.draft.equate(high, low + known(step), run.word("said"))
         for fact in tagged(facts, "eq"):
             numbers.next_fact()
             Arithmetic(numbers.draft, numbers.value).state(fact)
@@ -62,11 +63,13 @@ def _ask(numbers: Unnamed, fact: Form) -> None:
     numbers.next_fact()
     if not fact.form("x"):
         for place in numbers.each():
-            numbers.draft.ask(numbers.members[place], numbers.labels[place], "")
+            numbers.draft.ask(numbers.members[place], numbers.labels[place], "", fact.word("said"))
         return
     value = Arithmetic(numbers.draft, numbers.value).value(fact.form("x"))
-    label = numbers.labels[numbers.members.index(value)] if value in numbers.members else fact.word("said")
-    numbers.draft.ask(value, label, "")
+    label = numbers.labels[numbers.members.index(value)] if value in numbers.members else "value asked for"
+    pick = fact.form("x").word("pick")
+    label = {"all": "sum", "gap": "difference", "mean": "average"}.get(pick, label)
+    numbers.draft.ask(value, label, "", fact.word("said"))
 
 
 def _check_kinds_cover_all(facts: list[Form]) -> None:

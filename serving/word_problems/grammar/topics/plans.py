@@ -1,161 +1,181 @@
-"""A fixed fee plus a rate: the use behind a bill, the use at which two plans agree, and breaking even."""
+"""A fixed fee plus a rate: the use behind a bill, the charges behind bills, equal plans, and breaking even."""
 
-import re
 from fractions import Fraction
 from itertools import pairwise
 
-from serving.word_problems.grammar.context import GENDERS, gender, split_opening
-from serving.word_problems.grammar.draft import Draft, Sum, known
+from serving.word_problems.grammar.context import check_one_person, split_opening
+from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import (
     Form,
-    confirm,
     deep_forms,
     deep_words,
     only,
     place,
+    quotes,
     require,
     tagged,
 )
-from serving.word_problems.grammar.lexicon import is_a, is_plural, stem, units
-from serving.word_problems.grammar.quantities import (
-    common_unit,
-    conversion,
-    measured,
-    money_unit,
-    number,
-    scale_of,
-)
-from serving.word_problems.grammar.topics.bills import find_charges
-from serving.word_problems.grammar.topics.mentions import (
-    QUESTIONS,
-    check_mentions,
-    check_strays,
-    rate_unit,
-    stems,
-    unit_key,
-)
-from serving.word_problems.grammar.topics.parties import check_one_person
-from serving.word_problems.grammar.topics.purposes import check_purposes
-from serving.word_problems.grammar.topics.tariffs import check_charges, check_compared, check_jobs
-from serving.word_problems.setup import Domain, Setup
+from serving.word_problems.grammar.lexicon import groups, is_a, listed, plural, singular, stem, units
+from serving.word_problems.grammar.quantities import conversion, measured, money_unit, number, scale_of
 
-RECEIVES = ("earn", "make", "receive", "get")
-# What can be done for a time, whatever is charged for.
-SPENDS_TIME = re.compile(
-    "work|spen|take|took|last|bill|use|rent|keep|have|hire|stay|attend|get|buy|park|babysit"
-)
-COVERS_DISTANCE = re.compile("driv|drov|travel|rid|rod|go|use|take")
+QUESTIONS = ("usage", "even", "breakeven")
 PERIODS = ("day", "week", "month", "year")
-SCALES = {"far": "length", "long": "time", "heavy": "weight"}
-BY_HEAD = "admission entrance entry ticket"
-ANY_PRODUCT = ("each", "unit", "item")
+SCALES = {"far": "length", "long": "time"}
+MIXED = "it does not describe one plan and its bill, or two plans"
 
 
-def interpret(facts: list[Form]) -> Setup:
+def interpret(facts: list[Form]) -> Draft:
     require(len(tagged(facts, *QUESTIONS)) == (not tagged(facts, "fee")), "it does not ask one question")
-    facts = [_with_one_seller(fact) for fact in facts]
-    check_strays(facts)
-    check_mentions(facts)
-    check_jobs(facts)
     opening, facts = split_opening(facts)
-    check_purposes(facts, opening)
-    periodic = set(deep_words(facts, "per")) & set(PERIODS)
-    lasting = deep_words(opening, "lasting") or any("weekend" in fact.word("said") for fact in opening)
-    require(not (periodic and lasting), "cannot tell how long the hire lasts")
-    draft = Draft()
-    amounts = deep_forms(facts, "c") + deep_forms(facts, "q")
-    amounts = [
-        form for form in amounts + deep_forms(facts, "profit") if form.word("unit") not in ("", "percent")
-    ]
-    grows = all(fact.word("saving") for fact in tagged(facts, "tariff")) and tagged(facts, "even")
-    money = common_unit(form.word("unit") for form in amounts) if grows else money_unit(amounts)
+    periodic = {_per(charge) for charge in deep_forms(facts, "c")} & set(PERIODS)
+    require(not (periodic and deep_words(opening, "lasting")), "cannot tell how long the hire lasts")
+    hired = deep_words(facts, "hired") + [word for word in deep_words(opening, "w") if is_a(word, "HIRED")]
+    require(len(set(map(stem, hired))) < 2, "it speaks of hiring different things")
     require(set(deep_words(facts, "count")) <= {"2"}, "it speaks of more than two plans")
+    require(len(set(deep_words(facts, "time"))) < 2, "it speaks of different times")
+    sellers = [fact.form("who").words("w") for fact in tagged(facts, "tariff")]
+    for seller in deep_forms(facts, "seller"):
+        require(sellers[:1] == [seller.words("w")], "this may be another seller", seller)
+    for earlier, fact in pairwise(facts):
+        place(fact, fact.tag != "scene" or earlier.tag in ("scene", "hired"))
+    draft = Draft()
+    draft.assume("whole_bill")
+    money = money_unit(
+        form
+        for form in deep_forms(facts, "c") + deep_forms(facts, "q")
+        if form.word("unit") not in ("", "percent")
+    )
     if tagged(facts, "fee"):
-        find_charges(draft, facts, money)
+        _find_charges(draft, facts, money)
     else:
-        _Usage(draft, facts, money).state()
+        _Usage(draft, opening, facts, money).state()
     return draft.finish("fee_and_rate")
 
 
-def _with_one_seller(fact: Form) -> Form:
-    """In "At Rex Bikes, a rental is $9" the place and the subject together name the plan."""
-    sellers = fact.forms("who")
-    if len(sellers) < 2 or fact.tag != "tariff":
-        return fact
-    seller = Form(feature for who in sellers for feature in who)
-    return Form((("who", seller), *(feature for feature in fact if feature[0] != "who")))
+def _key(unit: str) -> str:
+    return str(unit) if unit in units() else stem(unit)
 
 
-def _ways(fact: Form) -> set[str]:
-    """Whether the money is a cost or a wage. A person who pays has a cost, and a job that pays has a wage."""
+def _per(charge: Form) -> str:
+    """What a charge is a rate for. It is empty for a fee that is paid once."""
+    named = [listed(word).get("PERIODIC") or listed(word).get("UNIT") for word in charge.words("w")]
+    return only(
+        [_key(per) for per in (*charge.words("per"), *named) if per] or [""], "a charge has two rates"
+    )
+
+
+def _find_charges(draft: Draft, facts: list[Form], money: str) -> None:
+    """A fee or a rate that is unknown, from bills that say how much was used."""
+    tariffs, bills = tagged(facts, "tariff"), tagged(facts, "bill")
+    stated = deep_forms(tariffs, "c")
+    plain = all(charge.word("unit") != "percent" for charge in stated) and not deep_words(facts, "saving")
+    require(plain and not tagged(facts, "outlay", "takings", "hired") and len(_plans(facts)) < 2, MIXED)
+    charges = {_per(charge): known(measured(draft, charge, money)) for charge in stated}
+    unpriced = deep_forms(tariffs, "u") or deep_forms(tagged(facts, "fee"), "u")
+    labels = {_per(fee): f"charge per {_per(fee)}" if _per(fee) else "fixed fee" for fee in unpriced}
+    for fee in unpriced:
+        per = _per(fee)
+        charges[per] = draft.unknown(
+            labels[per], f"{money} per {per}" if per else money, "amount", fee.words("w")
+        )
+    require(len(charges) == len(stated) + len(unpriced) == 2, "cannot tell the charges apart")
+    for bill in bills:
+        uses = deep_forms([bill], "use")
+        used = {_key(use.word("unit")): number(use) for use in uses}
+        place(bill, len(uses) == len(used) and set(used) == set(charges) - {""} and not bill.word("budget"))
+        cost = total(charge * used.get(name, 1) for name, charge in charges.items())
+        givens = deep_words(tariffs, "said") if stated else []
+        draft.equate(cost, known(measured(draft, bill.form("q"), money)), bill.word("said"), *givens)
+    for fact in tagged(facts, "fee"):
+        per = _per(fact.form("u"))
+        kinds = {word for fee in (*stated, *unpriced) for word in fee.words("w")}
+        place(
+            fact,
+            per in labels
+            and all(word in kinds for word in fact.form("u").words("w") if is_a(word, "FEE_KIND")),
+        )
+        draft.ask(charges[per], labels[per], f"{money} per {per}" if per else money, fact.word("said"))
+
+
+def _plans(facts: list[Form]) -> list[list[Form]]:
+    """The statements of charges, by whose they are."""
+    plans: dict[tuple[str, ...], list[Form]] = {}
+    name: tuple[str, ...] = ()
+    for fact in tagged(facts, "tariff"):
+        who = fact.form("who")
+        name = (str(len(plans)),) if fact.word("choice") else (*who.words("rank"), *who.words("w")) or name
+        plans.setdefault(name, []).append(fact)
+    for plan in plans.values():
+        for earlier, fact in pairwise(plan):
+            place(
+                fact,
+                facts.index(fact) == facts.index(earlier) + 1
+                and not fact.form("who").word("pronoun").endswith("he"),
+            )
+        for fact in plan:  # "has a fee of $5" is a charge, and "has $5" or "Her phone cost $90" is not
+            charges = fact.forms("c") + fact.forms("u")
+            named = any(charge.words("w") for charge in charges)
+            place(
+                fact,
+                named
+                or (fact.word("verb") != "have" and any(map(_per, charges)))
+                or fact.word("verb") == "charge",
+            )
+    # A charge in a sentence of its own may belong to either plan, unless each plan has such a sentence.
+    require(len({len(plan) for plan in plans.values()}) < 2, "cannot tell which plan a charge belongs to")
+    return list(plans.values())
+
+
+def _is_wage(fact: Form) -> bool:
     who = fact.form("who")
     person = who.word("pronoun") not in ("", "it") or any(
         is_a(word, "PERSON") or is_a(word, "GENDER") for word in who.words("w")
     )
-    wages = (*RECEIVES, *(() if person or re.search(r"\bfee\b", fact.word("said")) else ("pay",)))
-    if fact.tag == "tariff":
-        return {
-            "wage" if verb in wages else "cost"
-            for verb in fact.words("verb")
-            if verb not in ("have", "offer")
-        }
-    return {"cost"} if fact.tag == "bill" and fact.word("payer") else set()
+    verb = fact.word("verb")
+    paid = verb in ("earn", "make", "receive", "get") or (verb == "pay" and not person)
+    return bool(paid or fact.word("earner") or deep_words([fact], "salary"))
 
 
 class _Usage:
-    def __init__(self, draft: Draft, facts: list[Form], money: str) -> None:
+    """How much is used, at charges that are known."""
+
+    def __init__(self, draft: Draft, opening: list[Form], facts: list[Form], money: str) -> None:
         require(not deep_forms(facts, "u"), "it does not give the charges")
-        self.draft, self.facts, self.money = draft, facts, money
-        self.question = only(tagged(facts, *QUESTIONS), "it does not ask one question")
-        self.generic: tuple[str, ...] = ("each",)
-        self.allowances: list[Fraction] = []
-        pers = list(dict.fromkeys(rate_unit(charge) for charge in deep_forms(facts, "c")))
-        asked = self.question.words("in")
-        if asked == ["point"]:  # "when" and "at what point" ask for whatever is charged for
-            rated = [per for per in pers if per]
-            asked = [only([per for per in rated if per not in PERIODS] or rated, "no rate fits")]
-            place(self.question, asked[0] in units())
-        elif scale := SCALES.get(asked[0]):
+        self.draft, self.opening, self.facts, self.money = draft, opening, facts, money
+        self.question = question = only(tagged(facts, *QUESTIONS), "it does not ask one question")
+        pers = list(dict.fromkeys(map(_per, deep_forms(facts, "c"))))
+        asked = question.words("in")
+        if scale := SCALES.get(asked[0]):
             asked = asked[1:] or [
-                only((per for per in pers if scale_of(per).startswith(scale)), "no rate fits")
+                only((per for per in pers if scale_of(per).startswith(scale)), "no rate fits", question)
             ]
-        if self.question.tag == "breakeven":  # there is one product, whatever it is called
-            products = [per for per in pers if per not in ("", *PERIODS)]
-            specific = [per for per in products if per not in ANY_PRODUCT]
-            place(self.question, specific or unit_key(asked[0]) not in units())
-            if asked[0] == "each" or stem(asked[0]) in ANY_PRODUCT:
-                asked = specific[:1] or ["units"]
-            pers = [per for per in pers if per not in ANY_PRODUCT] + [unit_key(asked[0])] * (not specific)
-            self.generic = ANY_PRODUCT
-            if set(specific) == {"person", "ticket"}:  # each person has one ticket
-                pers.remove("person")
-                self.generic += ("person",)
-        wanted = unit_key(asked[0])
-        if "person" in pers and asked[0] in ("guests", "attendees", "participants"):
-            wanted = "person"
+        wanted = _key(asked[0])
         alike = [per for per in pers if per == wanted] or [
             per for per in pers if scale_of(per) == scale_of(wanted)
         ]
-        self.per = only(alike, f"no one rate is by the {asked[0]}")
+        self.per = only(alike, "no one rate is for this", asked[0] if quotes(asked[:1]) else question)
         self.periods = [per for per in pers if per not in ("", "each", self.per)]
         require(
             len(self.periods) < 2 and set(self.periods) <= set(PERIODS), "it has rates for different things"
         )
-        unit = (
-            money if self.per == "sale" else self.per if self.per in units() else asked[0].removesuffix("s")
-        )
-        domain: Domain = "amount" if self.per in units() or self.per == "sale" else "count"
-        label = f"{self.per}s" if self.per in units() else asked[0]
-        self.used = draft.unknown(label, unit, domain)
-        counted = self.used
-        if self.question.word("extra"):
-            allowance = deep_forms(facts, "first") + deep_forms(facts, "after")
-            counted -= known(only(map(number, allowance), "cannot tell what is additional"))
-        draft.ask(counted * conversion(draft, self.per, wanted), label, wanted if wanted in units() else unit)
+        if self.per in units():
+            self.used = draft.unknown(f"number of {plural(self.per)}", self.per, "amount", asked[:1])
+            draft.ask(
+                self.used * conversion(draft, self.per, wanted),
+                f"number of {plural(wanted)}",
+                wanted,
+                question.word("said"),
+            )
+        else:
+            label, unit = (
+                ("amount of sales", money) if self.per == "sale" else (str(asked[0]), singular(asked[0]))
+            )
+            self.used = draft.unknown(label, unit, "amount" if self.per == "sale" else "count", asked[:1])
+            draft.ask(self.used, label, unit, question.word("said"))
 
-    def _length(self, charges: list[Form]) -> Fraction:
+    def _length(self) -> Fraction:
         """How many periods a periodic fee is paid for."""
-        uses = deep_forms(self.facts, "use")
+        uses, charges = deep_forms(self.facts, "use"), deep_forms(self.facts, "c")
         if not self.periods:  # one day's hire costs the fee once, however the fee is meant
             uses = [use for use in uses if (use.word("unit"), use.word("n")) != ("day", "1")]
         require(all(use.word("unit") in self.periods for use in uses), "it gives a use that no rate is for")
@@ -164,186 +184,121 @@ class _Usage:
         # Beside "a monthly salary of $900", "a base salary of $700" is monthly too.
         most = max(map(number, charges))
         alike = [charge for charge in charges if charge.word("salary") and most / 2 < number(charge) < most]
-        once = any(not rate_unit(charge) and number(charge) and charge not in alike for charge in charges)
+        once = any(not _per(charge) and number(charge) and charge not in alike for charge in charges)
         period = self.periods[0]
-        require(self.per not in PERIODS, "it has fees for different lengths of time")
-        implied = (
-            self.question.tag != "usage"
-            or (
-                period in deep_words(self.facts, "period")
-                and (period != "day" or deep_words(self.facts, "earner"))
-            )
-            or (period == "month" and deep_words(self.facts, "billed"))
+        billed = period in deep_words(self.facts, "period") or (
+            period == "month" and deep_words(self.facts, "billed")
         )
-        require(implied and not once, f"it does not say for how many {self.periods[0]}s")
+        implied = self.per not in PERIODS and not once and (billed or self.question.tag != "usage")
+        require(implied, f"it does not say for how many {period}s")
+        self.draft.assume("one_period")
         return Fraction(1)
-
-    def _allowance(self, charges: list[Form]) -> Fraction:
-        """How much use the fixed fee covers, as in "$5 for the first hour and $2 for each extra hour"."""
-        covered = deep_forms(charges, "first") + deep_forms(charges, "after")
-        beyond = deep_words(charges, "beyond") or deep_forms(charges, "after")
-        require(bool(covered) == bool(beyond), "cannot tell what the fixed fee covers")
-        require(
-            all(unit_key(use.word("unit")) == self.per for use in covered), "the fee covers something else"
-        )
-        allowance = only([number(use) for use in covered] or [Fraction(0)], "the fee covers two amounts")
-        self.allowances += [allowance] if covered else []
-        return allowance
 
     def _cost(self, facts: list[Form]) -> Sum:
         charges = deep_forms(facts, "c")
-        pers = [self.per if rate_unit(charge) in self.generic else rate_unit(charge) for charge in charges]
+        pers = [self.per if _per(charge) == "each" else _per(charge) for charge in charges]
         require(len(set(pers)) == len(pers), "a plan has two charges of one sort")
-        length = self._length(deep_forms(self.facts, "c"))
         cost = Sum()
-        charged = self.used - known(self._allowance(charges))
         for charge, per in zip(charges, pers, strict=True):
-            share = charge.word("unit") == "percent"
-            price = number(charge) / 100 if share else measured(self.draft, charge, self.money)
-            if per == self.per:
-                cost += charged * (-price if deep_words(facts, "falling") else price)
-            else:
-                cost += known(price * (length if per else 1))
+            price = (
+                number(charge) / 100
+                if charge.word("unit") == "percent"
+                else measured(self.draft, charge, self.money)
+            )
+            cost += self.used * price if per == self.per else known(price * (self._length() if per else 1))
         return cost
-
-    def _plans(self) -> list[list[Form]]:
-        plans: dict[tuple[str, ...], list[Form]] = {}
-        name: tuple[str, ...] = ()
-        for fact in tagged(self.facts, "tariff"):
-            seller = [word for who in fact.forms("who") for word in who.words("w")]
-            name = (*(seller or name[:1] * bool(fact.word("for"))), *fact.words("for")) or name
-            if fact.word("choice"):
-                name = (str(len(plans)),)
-            if self.question.tag == "usage" and list(plans) == [()]:  # the seller is named late
-                plans[name] = plans.pop(())
-            plans.setdefault(name, []).append(fact)
-        for plan in plans.values():
-            for earlier, fact in pairwise(plan):
-                place(fact, self.facts.index(fact) == self.facts.index(earlier) + 1)
-            for fact in plan:  # "has a fee of $5" is a charge, and "has $5" is not
-                place(fact, fact.word("verb") != "have" or deep_words([fact], "fee"))
-                same = fact.form("who").word("pronoun") in ("", "it") or fact.word("verb") == plan[0].word(
-                    "verb"
-                )
-                place(fact, same or not plan[0].word("verb"))
-        # A charge in a sentence of its own may belong to either plan, unless each plan has such a sentence.
-        lengths = {len({fact.word("said") for fact in plan}) for plan in plans.values()}
-        require(len(lengths) < 2, "cannot tell which plan a charge belongs to")
-        ways = {way for fact in self.facts for way in _ways(fact)}
-        require(len(ways) < 2, "cannot tell who pays whom")
-        check_charges(list(plans.values()), self.facts)
-        return list(plans.values())
-
-    def state(self) -> None:
-        self._check_question()
-        self._equate()
-        for used in self.draft.values([self.used]):
-            confirm(all(used >= least for least in self.allowances), "the fixed fee covers all of the use")
 
     def _check_question(self) -> None:
         """The question is about the time and the deed that are charged for."""
-        stated = [fact for fact in self.facts if fact.word("said") != self.question.word("said")]
-        # "Her monthly salary is $900" gives the period outside the charge.
-        named = {per for fact in tagged(self.facts, "tariff") for per in fact.words("per")} & set(PERIODS)
-        periods = set(deep_words(self.facts, "period")) | (named - {self.per})
-        for fact in tagged(self.facts, "tariff"):
-            place(
-                fact, not (fact.word("per") and self.per in PERIODS) or all(map(rate_unit, fact.forms("c")))
-            )
+        question, others = self.question, [fact for fact in self.facts if fact is not self.question]
+        self._length()
+        periods = set(deep_words(self.facts, "period"))
+        require(len(periods | set(self.periods)) < 2, "it speaks of different times")
+        place(question, not question.word("period") or self.periods or deep_words(others, "period"))
+        use = (
+            scale_of(self.per).partition("_")[0]
+            if self.per in units()
+            else "wage"
+            if any(map(_is_wage, others))
+            else "count"
+        )
+        for deed in deep_words(self.facts, "did"):
+            require(deed in groups("uses").get(use, ()), "this may not be what is charged for", deed)
         require(
-            len(periods | set(self.periods)) < 2 and len(set(deep_words(self.facts, "time"))) < 2,
-            "it speaks of different times",
+            len({*deep_words(self.facts, "did")} - {"use", "travel", "go"}) < 2,
+            "it speaks of different deeds",
         )
-        others = [fact for fact in self.facts if fact is not self.question]
-        if self.question.word("period"):
-            timeless = self.question.tag == "even" and self.per not in PERIODS
-            place(self.question, self.periods or named or deep_words(others, "period") or timeless)
-        days = {time for time in self.question.words("time") if is_a(time, "DAY")}
-        place(self.question, days <= set(deep_words(others, "time")))
-        place(self.question, not self.question.word("rated") or scale_of(self.per).startswith("length"))
-        text = " ".join(fact.word("said") for fact in stated).lower()
-        totals = not (re.search(r"\bfee\b", text) and re.search(r"the fees\b", self.question.word("said")))
-        place(self.question, totals or self.question.tag != "even")
-        earns = any("wage" in _ways(fact) for fact in self.facts)
-        for deed in self.question.words("did") if self.per not in units() and not earns else []:
-            place(self.question, is_a(deed, "CONSUME") or deed[:4] in text)
-        for deed in self.question.words("did") if scale_of(self.per).startswith("length") else []:
-            place(self.question, COVERS_DISTANCE.match(deed))
-        for deed in self.question.words("did") if scale_of(self.per).startswith("time") else []:
-            calls = deed.startswith(("talk", "call")) and self.per == "minute"
-            plays = deed == "play" and stems(text) & {"band", "dj", "musician", "court"}
-            rides = deed.startswith(("rid", "rod")) and deep_words(self.facts, "hired")
-            place(self.question, SPENDS_TIME.match(deed) or calls or rides or plays or deed[:4] in text)
+        require(len(set(deep_words(self.facts, "job"))) < 2, "it speaks of different jobs")
 
-    def _equate(self) -> None:
-        plans, bills = self._plans(), tagged(self.facts, "bill")
-        if self.question.tag == "breakeven":
-            require(not bills, "it mixes plans")
-            self._break_even(plans)
-            return
-        require(not tagged(self.facts, "outlay", "takings"), "it mixes plans")
-        require(self.question.tag == "even" or not tagged(self.facts, "value"), "it asks for what it gives")
-        if self.question.tag == "even":
-            require(len(plans) == 2 and not bills, "it does not describe two plans")
-            require(len({bool(deep_words(plan, "saving")) for plan in plans}) == 1, "it mixes plans")
-            check_compared(self.question, plans)
-            self.draft.equate(self._cost(plans[0]), self._cost(plans[1]), self.question.word("said"))
-            self._ask_value(self._cost(plans[0]), "cost")
-        else:
-            require(len(plans) == 1 and len(bills) == 1, "it does not give one plan and one bill")
-            self._pay(plans[0], bills[0])
-
-    def _ask_value(self, value: Sum, label: str) -> None:
-        """ "What is that cost?" follows the question of when two amounts agree."""
-        for fact in tagged(self.facts, "value"):
-            place(fact, fact is self.facts[-1] and bool(fact.word("revenue")) == (label == "revenue"))
-            place(
-                fact, not deep_words(self.facts, "saving") and set(fact.words("period")) <= set(self.periods)
-            )
-            self.draft.ask(value, label, self.money)
-
-    def _break_even(self, plans: list[list[Form]]) -> None:
+    def state(self) -> None:
+        self._check_question()
+        plans, bills, said = _plans(self.facts), tagged(self.facts, "bill"), self.question.word("said")
         outlays, takings = tagged(self.facts, "outlay"), tagged(self.facts, "takings")
-        if len(plans) == 1 and not outlays and all(fact.word("verb") == "charge" for fact in plans[0]):
-            sellers = [*(fact.form("who") for fact in takings + deep_forms(takings, "c")), self.question]
-            supplier = plans[0][0].form("who").words("w")[-1:]
-            require(all(who.words("w")[-1:] != supplier for who in sellers), "cannot tell who pays whom")
-            outlays = plans.pop()
-        require(outlays and takings and not plans, "it does not give the costs and the price")
-        check_one_person([*outlays, *takings])
-        fixed = {rate_unit(charge) in ("", *PERIODS) for charge in deep_forms(outlays, "c")}
-        require(len(fixed) == 2, "it lacks one of the costs")
-        income, cost, said = self._cost(takings), self._cost(outlays), self.question.word("said")
-        self._ask_value(income, "revenue")
-        if profit := self.question.form("profit"):
-            self.draft.equate(income - cost, known(measured(self.draft, profit, self.money)), said)
+        givens = [fact.word("said") for fact in self.facts if deep_words([fact], "n")]
+        stated = [
+            fact
+            for fact in tagged(self.facts, "tariff", "bill")
+            if not fact.word("choice") and (fact.tag == "tariff" or fact.form("who"))
+        ]
+        require(len(set(map(_is_wage, stated))) < 2, "cannot tell who pays whom")
+        if self.question.tag == "breakeven":
+            require(
+                outlays and takings and not plans and not bills, "it does not give the costs and the price"
+            )
+            check_one_person(self.facts)
+            require(
+                len({_per(charge) == self.per for charge in deep_forms(outlays, "c")}) == 2,
+                "it lacks one of the costs",
+            )
+            self.draft.equate(self._cost(takings), self._cost(outlays), said, *givens)
+        elif self.question.tag == "even":
+            require(len(plans) == 2 and not bills + outlays + takings, MIXED)
+            self._check_compared(plans)
+            self.draft.equate(self._cost(plans[0]), self._cost(plans[1]), said, *givens)
         else:
-            self.draft.equate(income, cost, said)
+            require(
+                len(plans) == len(bills) == 1
+                and not outlays + takings
+                and not deep_words(self.facts, "saving"),
+                MIXED,
+            )
+            self._check_payer(plans[0], bills[0])
+            paid = known(measured(self.draft, bills[0].form("q"), self.money))
+            self.draft.equate(self._cost(plans[0]), paid, bills[0].word("said"), *givens)
 
-    def _pay(self, plan: list[Form], bill: Form) -> None:
-        saving = bool(self.question.word("saving"))
-        require(bool(deep_words(plan, "saving")) == saving >= bool(bill.word("goal")), "it mixes plans")
-        sellers = [fact.form("who").words("w")[-1:] for fact in plan if fact.word("verb") == "charge"]
-        payer = bill.form("who").words("w")[-1:]
-        place(bill, not (bill.word("payer") and payer and payer in sellers))
-        customers = set(map(stem, deep_words(plan, "for")))
-        place(bill, not customers or all(stem(word) in customers for word in payer if is_a(word, "PERSON")))
-        asked = self.question.form("who")
-        savers = {word for fact in plan for word in fact.form("who").words("w")}
-        place(self.question, not (saving and savers) or set(asked.words("w")) <= savers)
-        sexes = {GENDERS.get(asked.word("pronoun"), ""), gender(bill.form("who").words("w"))} - {""}
-        deed = self.question.word("did")  # "he" may be the one who is paid
-        trades = {
-            word[:4] for word in deep_words([fact.form("who") for fact in plan], "w") if word.endswith("er")
-        }
-        place(self.question, len(sexes) < 2 or deed.startswith("work") or deed[:4] in trades)
-        party = {bill.form("who").word("pronoun"), asked.word("pronoun")} & {"they", "we"} or any(
-            word == "couple" or is_plural(word) or is_a(word, "GENERAL_SETTING") or is_a(word, "PLACE")
-            for word in payer
+    def _check_compared(self, plans: list[list[Form]]) -> None:
+        """Savers agree in what they have saved, and plans in what they come to."""
+        saving = {bool(deep_words(plan, "saving")) for plan in plans}
+        words = self.question.word("said").lower().split()
+        place(
+            self.question,
+            len(saving) == 1
+            and (
+                "have" in words and not self.question.word("did") if True in saving else "saved" not in words
+            ),
         )
-        terms = " ".join(fact.word("said") for fact in plan)
-        by_head = stems(terms) & stems(BY_HEAD) or "get in" in terms
-        require(not (party and by_head), "cannot tell how many pay to get in")
-        self.draft.equate(
-            self._cost(plan), known(measured(self.draft, bill.form("q"), self.money)), bill.word("said")
+        place(self.question, False in saving or {"pay", "earn", "cost"}.isdisjoint(words))
+        told = set(deep_words(self.opening + self.facts[: self.facts.index(self.question)], "w"))
+        place(self.question, told.issuperset(deep_words([self.question], "w")))
+
+    def _check_payer(self, plan: list[Form], bill: Form) -> None:
+        """One customer pays, and the question is about them or about whoever did the work."""
+        seller = plan[0].form("who").words("w")
+        if _is_wage(plan[0]) and plan[0].word("verb") != "pay":
+            check_one_person(self.facts)
+            return
+        place(bill, not seller or bill.form("who").words("w")[-1:] != seller[-1:])
+        asked = self.question.form("who")
+        worker = self.question.word("did") == "work"
+        place(self.question, not worker or set(asked.words("w")) <= set(seller))
+        check_one_person([*tagged(self.facts, "hired", "bill"), *([] if worker else [self.question])])
+        place(self.question, bill.word("budget") != "yes" or self.question.word("budget"))
+        party = {bill.form("who").word("pronoun"), asked.word("pronoun")} & {"they", "we"}
+        party = party or {
+            word for word in bill.form("who").words("w") if is_a(word, "BODY") or word != singular(word)
+        }
+        terms = " ".join(deep_words(plan, "said")).lower()
+        require(
+            not (party and any(word in terms for word in ("admission", "entr", "get in"))),
+            "cannot tell how many pay to get in",
         )

@@ -2,13 +2,20 @@
 
 from serving.word_problems.grammar.arithmetic import Arithmetic
 from serving.word_problems.grammar.draft import Draft, Sum
-from serving.word_problems.grammar.forms import Form, confirm, deep_words, require, resolve_this, tagged
+from serving.word_problems.grammar.forms import (
+    Form,
+    confirm,
+    deep_words,
+    quotes,
+    require,
+    resolve_this,
+    tagged,
+)
 from serving.word_problems.grammar.lexicon import is_a, numbers
 from serving.word_problems.grammar.quantities import common_unit, conversion, scale_of
-from serving.word_problems.setup import Setup
 
 
-def interpret(facts: list[Form]) -> Setup:
+def interpret(facts: list[Form]) -> Draft:
     facts = resolve_this(facts)
     statements, questions = [fact for fact in facts if fact.tag != "ask"], tagged(facts, "ask")
     written = [unit for unit in deep_words(statements, "unit") if unit != "percent"]
@@ -36,7 +43,7 @@ def interpret(facts: list[Form]) -> Setup:
     for fact in questions:
         wanted = fact.word("in") or unit
         for name in fact.words("side") or dict.fromkeys([*mentioned, "length", "width"]):
-            draft.ask(side(name) * conversion(draft, unit, wanted), name, wanted)
+            draft.ask(side(name) * conversion(draft, unit, wanted), name, wanted, fact.word("said"))
     return draft.finish("perimeter")
 
 
@@ -44,32 +51,37 @@ def _sides(draft: Draft, facts: list[Form], statements: list[Form], unit: str) -
     shapes = set(deep_words(facts, "shape") + deep_words(facts, "thing"))
     things = shapes - {"rectangle"}
     stated = set(deep_words(statements, "shape") + deep_words(statements, "thing"))
-    new = set(deep_words(facts, "w")) - set(deep_words(statements, "w"))
-    require(not any(is_a(word, "QUALITY") for word in new), "it speaks of two shapes")
+    looks = [part.words("w") for fact in facts for part in fact.walk() if part.words("thing")]
+    require(all(look in ([], looks[0]) for look in looks), "it speaks of two shapes")
+    for word in deep_words(facts, "w"):
+        require(
+            is_a(word, "SUBJECT") or is_a(word, "DESCRIBING") or is_a(word, "SHAPE"),
+            "it may change the shape",
+            word,
+        )
+
+    def unknown(label: str, side: str) -> Sum:
+        named = [word for word in deep_words(facts, "side") if word == side and quotes([word])]
+        return draft.unknown(label, unit, "amount", named[:1])
+
     require(len(things) < 2 and things <= stated, "it speaks of two shapes")
     require(
         not deep_words(facts, "vague") or shapes in ({"triangle"}, {"isosceles"}), "it speaks of two shapes"
     )
     if shapes == {"isosceles"} and not deep_words(facts, "rectangular"):
-        leg, base = (draft.unknown(name, unit, "amount") for name in ("equal side", "base"))
+        leg, base = unknown("equal side", "leg"), unknown("base", "base")
         return {"leg": leg, "base": base, "perimeter": leg * 2 + base}
     if len(shapes) == 1 and deep_words(facts, "shape") and (shape := min(shapes)) in numbers("side"):
-        side = draft.unknown("side", unit, "amount")
+        side = unknown("side", "side")
         return {"side": side, "perimeter": side * draft.cite(f"sides per {shape}", numbers("side")[shape])}
     require(_is_rectangle(facts, shapes), "it does not speak of one rectangle")
-    length, width = (draft.unknown(name, unit, "amount") for name in ("length", "width"))
+    length, width = unknown("length", "length"), unknown("width", "width")
     return {"length": length, "width": width, "perimeter": (length + width) * 2}
 
 
 def _is_rectangle(facts: list[Form], shapes: set[str]) -> bool:
     """Whether the one thing is called rectangular, or always is, as a court is."""
-    words = [*shapes, *deep_words(facts, "w")]
-    if any(is_a(word, "UNRECTANGULAR") for word in words):
-        return False
-    parts = [part for fact in facts for part in fact.walk()]
-    called = {thing for part in parts if part.word("rectangular") for thing in part.words("thing")}
-    if things := shapes - {"rectangle"}:
-        always = words if things == {"field"} else things  # a soccer field
-        plain = deep_words(facts, "rectangular") and all(is_a(thing, "SHAPE") for thing in things)
-        return bool(called or plain or any(is_a(word, "RECTANGULAR") for word in always))
-    return bool(shapes)
+    things = shapes - {"rectangle"}
+    always = deep_words(facts, "w") if things == {"field"} else things  # a soccer field
+    called = deep_words(facts, "rectangular") and all(is_a(thing, "SHAPE") for thing in things)
+    return bool(called or any(is_a(word, "RECTANGULAR") for word in always) or shapes == {"rectangle"})

@@ -1,7 +1,6 @@
 """Rewrites the facts of a measures problem so that each names its own things."""
 
 from collections.abc import Callable
-from fractions import Fraction
 
 from serving.word_problems.grammar.context import GENDERS, gender
 from serving.word_problems.grammar.forms import Form, deep_parts, deep_words, only, place
@@ -11,7 +10,7 @@ from serving.word_problems.grammar.lexicon import is_a, is_plural, stem
 def spelled_out(facts: list[Form]) -> list[Form]:
     done: list[Form] = []
     spoken = {_stems(item) for item in deep_parts(facts, "item")}
-    for fact in (_with_heads(_with_base(fact), spoken) for fact in _singly(facts)):
+    for fact in (_with_heads(_with_base(fact), spoken) for fact in facts):
         done.append(_with_antecedents(fact, done))
         done += _price_tags(fact)
     return done
@@ -49,9 +48,6 @@ def _with_heads(fact: Form, spoken: set[tuple[str, ...]]) -> Form:
                 len(words) == 1 and not is_plural(words[0]) and not item.word("pack") and not item.word("per")
             )
             named = (*_stems(item), stem(last[-1])) in spoken
-            named = named or (
-                all(is_a(word, "PERSON") for word in (*words, last[0])) and last[-1] == "classes"
-            )
             known = lacks and (named or (counted and is_a(words[0], "QUALITY")))
             return Form((*item, ("w", last[-1]))) if known else item
 
@@ -59,22 +55,6 @@ def _with_heads(fact: Form, spoken: set[tuple[str, ...]]) -> Form:
 
     parts = fact.form("l").forms("add") if fact.form("l").tag == "sum" else []
     return _replaced(fact, "sum", completed) if parts and parts[-1].words("w")[1:] else fact
-
-
-def _singly(facts: list[Form]) -> list[Form]:
-    """Beside "4 eggs", a dozen eggs are 12 of them."""
-    if "dozen" not in deep_words(facts, "pack"):
-        return facts
-    loose = {_stems(item) for item in deep_parts(facts, "item") if item.word("n") and not item.word("pack")}
-
-    def counted(item: Form) -> Form:
-        several = item.word("n") or item.word("det") == "a"
-        if item.word("pack") != "dozen" or _stems(item) not in loose or not several:
-            return item
-        rest = (feature for feature in item if feature[0] not in ("pack", "n", "det"))
-        return Form((*rest, ("n", str(12 * Fraction(item.word("n") or 1)))))
-
-    return [_replaced(fact, "item", counted) for fact in facts]
 
 
 def _with_base(fact: Form) -> Form:
@@ -95,7 +75,7 @@ def _with_antecedents(fact: Form, earlier: list[Form]) -> Form:
             for item in deep_parts(earlier, "item")
             if gender(item.words("w")) in ("", GENDERS.get(pronoun))
         }
-        item = fitting[only(fitting.keys() - named, f"cannot tell who '{pronoun}' is")]
+        item = fitting[only(fitting.keys() - named, "cannot tell who this is", pronoun)]
         noun = item.words("w")[-1]
         person = not item.word("det") or any(is_a(noun, name) for name in ("KIN", "PERSON", "ROLE"))
         place(fact, not item.word("n") and (person or pronoun == "it"))

@@ -7,6 +7,7 @@ from serving.word_problems.grammar.forms import confirm
 from serving.word_problems.grammar.lexicon import numbers, stem
 
 RANKS = {"older": 1, "elder": 1, "big": 1, "younger": -1, "little": -1, "baby": -1, "kid": -1}
+RANKS |= {"eldest": 0, "oldest": 0, "youngest": 0}
 
 
 def generation(kin: Sequence[str]) -> Fraction:

@@ -6,16 +6,29 @@ from fractions import Fraction
 from serving.word_problems.grammar.arithmetic import factor
 from serving.word_problems.grammar.context import GENDERS, gender, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known
-from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
-from serving.word_problems.grammar.lexicon import is_a, listed
+from serving.word_problems.grammar.forms import (
+    Form,
+    deep_forms,
+    deep_words,
+    only,
+    place,
+    quotes,
+    require,
+    tagged,
+)
+from serving.word_problems.grammar.lexicon import is_a, is_ordinary, listed
 from serving.word_problems.grammar.quantities import conversion, measured, number, scale_of
-from serving.word_problems.setup import Setup
 
 WHOLE_WAY = r"(?i)how far did (?!.*each way)"
+# The medium of each genus of craft, and of each way to travel.
+MEDIA = {
+    **dict.fromkeys(("boat", "fish", "hand", "swim", "sail", "motor"), "current"),
+    **dict.fromkeys(("plane", "bird", "fly", "wheel"), "wind"),
+}
 ONE_CRAFT = "it speaks of more than one craft"
 
 
-def interpret(facts: list[Form]) -> Setup:
+def interpret(facts: list[Form]) -> Draft:
     opening, facts = split_opening(facts)
     return _Stream(facts, set(deep_words(opening, "w"))).setup()
 
@@ -25,38 +38,44 @@ def _recalls(name: str, first: str) -> bool:
     return first.endswith(name) or listed(first).get("GENUS") == listed(name).get("GENERAL_CRAFT", name)
 
 
-def _check_crafts(facts: list[Form], introduced: set[str]) -> list[str]:
-    """The names of the one craft and of those aboard it."""
+def _check_crafts(facts: list[Form], introduced: set[str], flow: str) -> None:
+    """There is one craft or person, or one of each, and it is listed for this medium."""
     crafts = list(dict.fromkeys(listed(word).get("SAME", word) for word in deep_words(facts, "craft")))
-    vessels = [name for name in crafts if is_a(name, "CRAFT") and not is_a(name, "CREW")]
+    vessels = [name for name in crafts if is_a(name, "GENUS")]
     people = [name for name in crafts if name not in vessels]
     first = [fact for fact in facts if deep_words([fact], "craft")][:1]
-    newcomers = set(people) - set(deep_words(first, "craft")) - introduced
-    flies = bool(vessels) and listed(vessels[0]).get("GENUS") == "plane"
-    if flies and not deep_words(facts[1:], "fresh"):
-        newcomers.discard("pilot")
+    newcomers = set(people) - set(deep_words(first, "craft")) - introduced - {"pilot"}
     compound = deep_words(first, "look")  # a jet plane is also "the jet"
     one_vessel = all(_recalls(name, vessels[0]) or name in compound for name in vessels)
     require(one_vessel and len(people) < 2 and not newcomers, ONE_CRAFT)
-    looks = [set(part.words("look")) for fact in facts for part in fact.walk() if part.word("look")]
-    require(all(look <= looks[0] for look in looks), ONE_CRAFT)
+    later = [fact for fact in facts[1:] if fact.word("fresh") and fact.tag != "ask"]
+    require(not (people and later), ONE_CRAFT)
+    _check_medium(facts, vessels, people, flow)
+    _check_names(facts, people)
+
+
+def _check_medium(facts: list[Form], vessels: list[str], people: list[str], flow: str) -> None:
+    genera = {listed(name)["GENUS"] for name in vessels}
+    manners = {listed(verb).get("MANNER", "") for verb in deep_words(facts, "manner")} - {""}
+    manners |= {listed(name)["CREW"] for name in people if is_a(name, "CREW")}
+    for name in deep_words(facts, "craft"):
+        media = {MEDIA.get(word) for word in genera | manners}
+        require(media == {flow}, f"this is not known to move in a {flow}", name)
+    require(genera or manners, f"it does not say what moves in the {flow}")
+    require(
+        len(manners) < 2 and not ("swim" in manners and "boat" in genera),
+        "it speaks of different ways to travel",
+    )
+    require(not people or genera.isdisjoint(("fish", "bird")), ONE_CRAFT)
+
+
+def _check_names(facts: list[Form], people: list[str]) -> None:
+    looks = [part.words("look") for fact in facts for part in fact.walk() if part.word("craft")]
+    require(all(look in ([], looks[0]) for look in looks), ONE_CRAFT)
     sexes = {GENDERS[word] for word in deep_words(facts, "pronoun") if word in GENDERS}
     require(len(sexes | {gender(people)} - {""}) < 2, "it speaks of different people")
     for key in ("owner", "river"):
         require(len(set(deep_words(facts, key))) < 2, f"it speaks of more than one {key}")
-    manners = {listed(verb).get("MANNER", "") for verb in deep_words(facts, "manner")} - {""}
-    if vessels and not people:  # a boat may run, and be driven
-        manners -= {"foot", "drive"}
-    require(len(manners | ({"fly"} if flies else set())) < 2, "it speaks of different ways to travel")
-    require(
-        not people or all(listed(name).get("GENUS") not in ("fish", "bird") for name in vessels), ONE_CRAFT
-    )
-    require("swim" not in manners or all(listed(name).get("GENUS") != "boat" for name in vessels), ONE_CRAFT)
-    opened = deep_words([fact for fact in facts if fact.word("said") == facts[0].word("said")], "fresh")
-    later = [fact for fact in facts[1:] if fact.word("fresh") and fact.tag != "ask"]
-    require(not (people and later and not opened), ONE_CRAFT)
-    require(not (people and any(set(fact.words("craft")) & set(vessels) for fact in later)), ONE_CRAFT)
-    return crafts
 
 
 def _join(trips: list[Form]) -> list[Form]:
@@ -82,17 +101,25 @@ class _Stream:
         self.draft = Draft()
         flows = [listed(word).get("FLOW", word) for word in deep_words(facts, "flow")]
         flow = only(flows, "it does not speak of one wind or one current")
-        crafts = _check_crafts(facts, introduced)
+        _check_crafts(facts, introduced, flow)
+        self.flow = str(flow)
         self.length, self.time = self._units()
         self.route: Sum | None = None  # the length of a round trip's leg, where only its times are given
         self.unit = f"{self.length} per {self.time}"
+        first = next((part for fact in facts for part in fact.walk() if part.word("craft")), Form())
+        craft = first.words("look") + first.words("craft")[:1]
+        common = "the " * (not craft or is_ordinary(craft[-1]) and not is_a(craft[-1], "GENDER"))
+        still = "air" if flow == "wind" else "water"
         self.labels = {
-            "craft": f"speed of {crafts[0] if crafts else 'the craft'}",
+            "craft": f"speed of {common}{' '.join(craft) or 'craft'} in still {still}",
             "flow": f"speed of the {flow}",
         }
+        flows = [word for word in deep_words(facts, "flow") if quotes([word])]
         self.speeds = {
-            what: self.draft.unknown(label, self.unit, "amount") for what, label in self.labels.items()
+            what: self.draft.unknown(self.labels[what], self.unit, "amount", words)
+            for what, words in (("craft", craft), ("flow", flows[:1]))
         }
+        self.draft.assume("steady_speeds")
 
     def _units(self) -> tuple[str, str]:
         rates = deep_forms(self.facts, "speed") + deep_forms(self.facts, "flowing")
@@ -147,7 +174,7 @@ class _Stream:
     def _distance(self, trip: Form) -> Fraction:
         return measured(self.draft, trip.form("distance"), self.length)
 
-    def setup(self) -> Setup:
+    def setup(self) -> Draft:
         for fact in self.facts:
             said = fact.word("said")
             for speed in deep_forms([fact], "flowing"):
@@ -161,7 +188,10 @@ class _Stream:
         trips = _join(tagged(self.facts, "trip"))
         for route in tagged(self.facts, "route"):  # "24 miles downstream and back" is the length of each trip
             place(route, len(trips) == 2 and not deep_forms(trips, "distance"))
-            trips = [Form((*trip, ("distance", route.form("distance")))) for trip in trips]
+            trips = [
+                Form((*trip, ("distance", route.form("distance")), ("given", route.word("said"))))
+                for trip in trips
+            ]
         self._trips(trips)
         self._check_ends(trips)
         for fact in tagged(self.facts, "scene", "known", "ask"):
@@ -169,14 +199,19 @@ class _Stream:
         for fact in tagged(self.facts, "ask"):
             if fact.word("what") == "distance":
                 place(fact, self.route and (fact.word("way") or not re.search(WHOLE_WAY, fact.word("said"))))
-                self.draft.ask(self.route or Sum(), "distance", self.length)
+                self.draft.ask(self.route or Sum(), "distance each way", self.length, fact.word("said"))
                 continue
             unit = fact.form("in") or Form((("unit", self.length), ("per", self.time)))
             scale = conversion(self.draft, self.length, unit.word("unit")) / conversion(
                 self.draft, self.time, unit.word("per")
             )
-            label = self.labels.get(fact.word("what"), f"speed {fact.word('way')} the flow")
-            self.draft.ask(self._speed(fact) * scale, label, f"{unit.word('unit')} per {unit.word('per')}")
+            label = self.labels.get(fact.word("what"), f"speed {fact.word('way')} the {self.flow}")
+            self.draft.ask(
+                self._speed(fact) * scale,
+                label,
+                f"{unit.word('unit')} per {unit.word('per')}",
+                fact.word("said"),
+            )
         return self.draft.finish("wind_and_current")
 
     def _check_ends(self, trips: list[Form]) -> None:
@@ -207,9 +242,9 @@ class _Stream:
         plain = all(leg.form("distance") and not leg.form("time") and not leg.form("speed") for leg in legs)
         place(fact, plain and ways[0] != ways[1] and not fact.word("way"))
         sides = [self._net(way) * self._distance(leg) for leg, way in zip(legs, reversed(ways), strict=True)]
-        self.draft.equate(sides[0], sides[1], fact.word("said"))
+        self.draft.equate(sides[0], sides[1], fact.word("said"), *fact.words("given"))
 
-    def _trips(self, trips: list[Form]) -> None:
+    def _ways(self, trips: list[Form]) -> list[str]:
         require(len(trips) < 3, "it speaks of more than two trips")
         ways = [only(trip.words("way") or [""], "a trip has two directions") for trip in trips]
         if len(trips) == 2 and not ways[1] and trips[1].word("back"):
@@ -220,9 +255,15 @@ class _Stream:
             lengths = {self._distance(trip) for trip in trips if trip.form("distance")}
             require(len(lengths) < 2 or trips[1].word("back"), "one distance has two lengths")
         require(all(ways) and len(set(ways)) == len(ways), "cannot tell which way each trip goes")
+        return ways
+
+    def _trips(self, trips: list[Form]) -> None:
+        ways = self._ways(trips)
+        if any(trip.word("back") and not trip.form("distance") and not trip.form("speed") for trip in trips):
+            self.draft.assume("same_route")
         if len(trips) == 2 and trips[1].word("equal") and not deep_forms(trips, "time"):
             legs = (("first", trips[0]), ("second", trips[1]))
-            self._race(Form((*legs, ("said", trips[1].word("said")))))
+            self._race(Form((*legs, ("said", trips[1].word("said")), ("given", trips[0].word("said")))))
             return
         if (
             len(trips) == 2
@@ -233,7 +274,7 @@ class _Stream:
             first, second = (
                 self._net(way) * self._duration(trip, trips[0]) for trip, way in zip(trips, ways, strict=True)
             )
-            self.draft.equate(first, second, trips[1].word("said"))
+            self.draft.equate(first, second, trips[1].word("said"), trips[0].word("said"))
             self.route = first
             return
         for trip, way in zip(trips, ways, strict=True):
@@ -246,8 +287,13 @@ class _Stream:
             # "In 3 hours it goes 21 miles downstream, but only 9 miles upstream"
             fronted = said == trips[0].word("said") and re.match(r"(?i)in \d", said)
             timed = trips[0] if (trip.word("equal") or fronted) and not trip.form("time") else trip
-            require(
-                route.form("distance") and timed.form("time"), f"a trip lacks its distance or time: {said}"
-            )
+            require(route.form("distance") and timed.form("time"), "a trip lacks its distance or time", said)
             covered = self._net(way) * self._duration(timed, trips[0])
-            self.draft.equate(covered, known(self._distance(route)), said)
+            self.draft.equate(
+                covered,
+                known(self._distance(route)),
+                said,
+                route.word("said"),
+                timed.word("said"),
+                *trip.words("given"),
+            )

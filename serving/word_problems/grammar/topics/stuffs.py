@@ -1,0 +1,71 @@
+"""The phrases that name what goes into a mixture, and the mixture itself."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cache
+
+from serving.word_problems.grammar.forms import Form, deep_forms, quotes, require
+from serving.word_problems.grammar.lexicon import is_a, is_ordinary, members, stem
+
+MIXTURE_CLASSES = ("BLEND", "CARRIER", "STUFF", "SUBSTANCE")
+
+
+@dataclass(eq=False)
+class Stuff:
+    level: Fraction  # the share of the substance, or the price of a unit
+    mention: Form  # the first that gives its level
+    amounts: list[Form] = field(default_factory=list)  # the facts that say how much of it there is
+
+    @property
+    def words(self) -> set[str]:
+        return name_words(self.mention)
+
+    @property
+    def name(self) -> list[str]:
+        mark = self.mention.form("price") or self.mention.form("strength")
+        return [*mark.figure(), *self.mention.words("w"), *self.mention.form("of").words("w")]
+
+
+def name_words(form: Form) -> set[str]:
+    return {"salt" if word == "saline" else stem(word) for word in form.words("w")}
+
+
+def content_words(form: Form) -> set[str]:
+    """A name less its general nouns, such as "solution"."""
+    return name_words(Form(("w", word) for word in form.words("w") if not is_a(word, "BLEND")))
+
+
+def substance(facts: list[Form]) -> set[str]:
+    """What the percentages are of: one phrase wherever it is named, and a listed one unless it always is."""
+    rated = [part for fact in facts for part in fact.walk() if part.forms("strength") or part.forms("of")]
+    # In "10% antifreeze solution" beside "antifreeze that is 10% glycol", the first word names the carrier.
+    carriers = {word for part in rated if part.forms("of") for word in name_words(part)}
+    carriers -= {word for stated in deep_forms(facts, "of") for word in name_words(stated)}
+    names = []
+    for part in rated:
+        words = part.words("w")
+        held = {stem(words[-1])} if words[1:] and is_a(words[-1], "CARRIER") else set()
+        named = [content_words(part) - carriers - held] if part.word("named") else []
+        names.append(next(filter(None, [*map(content_words, part.forms("of")), *named]), set()))
+        for name in filter(None, [*map(content_words, part.forms("of")), *named]):
+            require(name == next(filter(None, names)), "the percentages may be of different things", part)
+    found = next(filter(None, names), set())
+    require(all(names) or is_substance(found), "cannot tell what the percentages are of")
+    for part in (part for fact in facts for part in fact.walk() if part.tag and part.words("w")):
+        words = [word for word in part.words("w") if len(word) > 1]
+        for word in words:
+            require(is_ordinary(word) or stem(word) in found, "cannot tell what this word changes", word)
+        known = (
+            not words or stem(words[-1]) in found or any(is_a(words[-1], name) for name in MIXTURE_CLASSES)
+        )
+        require(known, "this is not known to be a mixture", *quotes(words)[:1])
+    return found
+
+
+def is_substance(words: set[str]) -> bool:
+    return words <= _substances()
+
+
+@cache
+def _substances() -> set[str]:
+    return set(map(stem, members("SUBSTANCE")))
