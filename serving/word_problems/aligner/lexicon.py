@@ -45,7 +45,7 @@ def _equations(name: str) -> dict[str, str]:
 
 
 def _inflections(verb: str) -> list[str]:
-    if verb.endswith("y") and verb[-2] not in "aeiou":
+    if verb.endswith("y") and verb[-2:-1] not in "aeiou":
         return [verb, verb[:-1] + "ies", verb[:-1] + "ied", verb + "ing"]
     bare = verb.removesuffix("e")
     return [
@@ -130,13 +130,22 @@ def any_of(name: str) -> str:
 
 
 @cache
+def glossary(frame: str) -> dict[str, tuple[str, frozenset[str]]]:
+    """Each form of each word in a frame's glossary, with its lemma, if it is a verb, and all its tags."""
+    forms: dict[str, tuple[str, frozenset[str]]] = {}
+    for heading, entry in (*_under_headings("glossary_common"), *_under_headings(f"glossary_{frame}")):
+        tags = frozenset(heading if {"cue", "scenery"} & set(heading) else [*heading, "known"])
+        lemma, *irregular = entry.split("/")
+        regular = _inflections(lemma)[: 4 if "verb" in tags else 2 if "noun" in tags else 1]
+        for form in (*regular, *irregular):
+            verb, earlier = forms.get(form, ("", frozenset()))
+            forms[form] = (verb or (lemma if "verb" in tags else ""), earlier | tags)
+    return forms
+
+
+@cache
 def _vocabulary() -> frozenset[str]:
-    glossaries = (path.stem for path in _DATA.glob("glossary_*.txt"))
-    entries = [entry for name in glossaries for entry in _under_headings(name)]
-    words = {form for _, entry in entries for form in entry.split("/")}
-    words |= {
-        form for heading, verb in entries if "verb" in heading for form in _inflections(verb.split("/")[0])
-    }
+    words = {form for frame in ("current", "interest", "mixture") for form in glossary(frame)}
     words |= {word for spelling in SPELLINGS.values() for word in spelling}
     return frozenset(words).union(
         CLASSES,

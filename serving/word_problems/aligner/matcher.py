@@ -140,6 +140,7 @@ def _walk(first: _Step, tokens: Sequence[Keys], starts: Iterable[int], given: Ma
 class Matcher:
     def __init__(self, node: Node) -> None:
         self._first = _steps(node, _DONE)
+        self.openers = self._first.guard  # no match starts at a token that has none of these keys
 
     def search(self, tokens: Sequence[Keys], start: int) -> Match | None:
         """The leftmost match from a position on. `tokens` holds each token's keys, and then `{END}`."""

@@ -245,7 +245,11 @@ class Names:
         is_late = name[0].start > self._ledger.first_fact_end
         if is_unlisted(head) or (unlisted and is_late):
             raise self._ledger.refusal(unlisted[-1:], UNKNOWN_WORD)
-        is_scene = name[0].start < self._first_figure and ("plural" not in head or opener.word == "for")
+        is_scene = (
+            name[0].start < self._first_figure
+            and opener is not NOTHING
+            and ("plural" not in head or opener.word == "for")
+        )
         is_setting = not head.tags.union(SCENERY.get(head.stem, ())).isdisjoint(_SETTINGS) and (
             "plural" not in head or not is_late
         )

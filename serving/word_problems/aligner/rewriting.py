@@ -1,12 +1,13 @@
 """Rewords a text into the few wordings that its frame knows, by the rules in `data/rewordings_*.txt`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, partial
 
-from serving.word_problems.aligner.cues import CueIndex, Hit, Span
+from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.lexicon import data_lines
 from serving.word_problems.aligner.tagging import sentences_of
-from serving.word_problems.aligner.tokens import Token, replace
+from serving.word_problems.aligner.tokens import Token
 
 _LISTS = ("rewordings_rates", "rewordings_counting", "rewordings_statements")
 
@@ -26,11 +27,6 @@ def _rules_by_frame() -> dict[str, list[tuple[str, list[str]]]]:
 
 
 @cache
-def _index(frame: str) -> CueIndex:
-    return CueIndex(pattern for pattern, _ in _rules_by_frame()[frame])
-
-
-@cache
 def _tagged(word: str) -> Token:
     return sentences_of(word)[0][0]
 
@@ -46,19 +42,11 @@ def _build(words: Sequence[str], hit: Hit) -> list[Token]:
     return tokens
 
 
-def _reworded(sentence: Span, frame: str, first_rule: int = 0) -> Span:
-    rules = _rules_by_frame()[frame]
-    for number in _index(frame).candidates(sentence):
-        if number >= first_rule:
-            pattern, words = rules[number]
-            if (changed := sentence.rewrite(pattern, partial(_build, words))) is not sentence:
-                return _reworded(changed, frame, number + 1)
-    return sentence
-
-
 def reworded(sentences: Sequence[Span], frame: str) -> list[Span]:
     """Applies each of the frame's rules once, in their order."""
-    return [changed for sentence in sentences if (changed := _reworded(sentence, frame))]
+    for pattern, words in _rules_by_frame()[frame]:
+        sentences = [sentence.rewrite(pattern, partial(_build, words)) for sentence in sentences]
+    return [sentence for sentence in sentences if sentence]
 
 
 def joined(sentences: Sequence[Span]) -> Span:

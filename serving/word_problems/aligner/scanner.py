@@ -1,11 +1,12 @@
 """From characters to words, and from words to quantities with their units."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
 
 from serving.word_problems.aligner.lexicon import SPELLINGS, UNITS, Unit
 from serving.word_problems.aligner.numerals import FIGURES, OPENING_WORDS, Numerals
-from serving.word_problems.aligner.tokens import Token, replace
+from serving.word_problems.aligner.tokens import Token
 
 _LETTERS = "[A-Za-zÀ-ÖØ-öø-ž]"
 _WORD = re.compile(

@@ -1,11 +1,12 @@
 """Gives each word its classes, and cuts the text into sentences."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.lexicon import CLASSES, FACTS, UNITS, VERBS, data_lines, singular
 from serving.word_problems.aligner.scanner import measured, scan
-from serving.word_problems.aligner.tokens import NOTHING, Token, replace, require
+from serving.word_problems.aligner.tokens import NOTHING, Token, require
 
 _BOILERPLATE = "|".join(data_lines("boilerplate"))
 _LAST_LATIN_LETTER = "ž"

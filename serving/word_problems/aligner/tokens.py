@@ -1,7 +1,7 @@
 """The token, and the refusal that any rule may raise."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
@@ -42,7 +42,6 @@ class Token:
     unit: Unit | None = None
     per: Unit | None = None
     forms: tuple[Form, ...] = ()
-    keys: Keys | None = field(default=None, init=False, repr=False)
 
     def __contains__(self, tag: str) -> bool:
         return tag in self.tags
@@ -54,30 +53,12 @@ class Token:
     def form(self) -> Form:
         return self.forms[0]
 
-    def find_keys(self) -> Keys:
-        self.keys = _keys(self.word, self.stem, self.tags)
-        return self.keys
+    @property
+    def keys(self) -> Keys:
+        return _keys(self.word, self.stem, self.tags)
 
 
 NOTHING = Token("", 0, 0)  # what stands before the first token and after the last
-
-
-def replace(token: Token, **changes: object) -> Token:
-    """A changed copy, made in a fraction of the time that `dataclasses.replace` takes."""
-    copy = Token(
-        token.word,
-        token.start,
-        token.end,
-        token.tags,
-        token.stem,
-        token.value,
-        token.unit,
-        token.per,
-        token.forms,
-    )
-    for name, value in changes.items():
-        setattr(copy, name, value)
-    return copy
 
 
 def merged(parts: Sequence[Token], tags: Iterable[str], *forms: Form) -> Token:

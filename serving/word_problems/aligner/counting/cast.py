@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
 
+from serving.word_problems.aligner.counting.story import Story
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import COVERS, SETS, covering_nouns, singular
 from serving.word_problems.aligner.names import Names, Thing, names_in, stems
-from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
 from serving.word_problems.setup import Domain
 
@@ -109,8 +109,12 @@ class Cast:
             return word in self.aliases or word.stem in self.covers or is_measure
 
         names = Names(story.sentences, story.ledger, self.all, self.shared, is_general, is_exact=is_exact)
-        for name, _ in names.background:
-            if "person" not in name[-1] and covering_nouns(name[-1].stem) & self.covers:
+        for name, sentence in names.background:
+            is_rival = "person" not in name[-1] and covering_nouns(name[-1].stem) & self.covers
+            is_in_list = sentence.before(name[0]).find(
+                "@label (,|and|or|plus)+ @det? $"
+            ) and not sentence.after(name[-1]).find("^ ('s|@verb|@aux)")
+            if is_rival or (is_in_list and self.mentioned(story.clause_of(name[0]))):
                 raise story.ledger.refusal(name, "a further kind of thing appears")
         for name in (name for name in self.names if self.are_given and name[-1].stem not in self.covers):
             if len(name) > 1 and self.mentioned(name):

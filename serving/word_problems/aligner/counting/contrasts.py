@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from serving.word_problems.aligner.counting.cast import NAME
+from serving.word_problems.aligner.counting.comparisons import Comparison
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import SETS
 from serving.word_problems.aligner.names import names_in, opener_of, stems
-from serving.word_problems.aligner.stories.comparisons import Comparison
 from serving.word_problems.aligner.tokens import require
 
 _COUNTED = f"(@more|@less|many|much|number of|amount of) (@unit of)? <name: {NAME}>"
@@ -36,8 +36,6 @@ def _of_subjects(
         if subjects[1][-1].stem in SETS["attribute"] and theirs[-1].stem != subjects[1][-1].stem:
             return Contrast(ours, theirs, shared | stems(subjects[1]), True)
         return Contrast(subjects[1], theirs, shared, True)
-    if ours[-1].stem in SETS["attribute"] and len(lefts) > 1:
-        return Contrast(lefts[1], theirs, shared | stems(ours), True)
     return Contrast(ours, theirs, shared, True)
 
 

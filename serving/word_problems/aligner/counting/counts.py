@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from serving.word_problems.aligner.counting.cast import Cast, name_after
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.lexicon import SETS, covering_nouns, singular
+from serving.word_problems.aligner.lexicon import SETS, covering_nouns
 from serving.word_problems.aligner.names import names_in, stems
-from serving.word_problems.aligner.tokens import Token
+from serving.word_problems.aligner.tokens import Token, require
 
 _PEOPLE_COUNTED = "attendance|(family|group|party|crowd|audience|class) of @bare"
 _SORTED_LATER = "^ _{1,6} (all|either|~consist|some|only) _{0,3} <first: @label>"
@@ -69,15 +69,9 @@ def accept_counted_noun(cast: Cast, count: Token, rates: Sequence[Token]) -> Non
 
 def require_packs_asked(cast: Cast, rates: Sequence[Token]) -> None:
     """Where pens are priced by the box, "how many pens" cannot be answered."""
-    story = cast.story
-    for rate in rates:
-        packed = story.chunk_of(rate).before(rate).find("<pack: _> of @label* <thing: @plural>")
-        if packed and (holder := singular(packed["pack"][0].word)) in SETS["pack"]:
-            unpacked = (ask for ask in story.asks if holder not in stems(ask))
-            if ask := next((ask for ask in unpacked if packed["thing"][0].stem in stems(ask)), None):
-                raise story.ledger.refusal(ask, "the things are priced by the pack, and not singly, in")
-        pack = story.after(rate).find("^ (a|an|per|for each) <noun: @place> !(@label)")
-        for ask in story.asks if pack and pack["noun"][0].stem in cast.shared else ():
-            head = ask.find("^ (how many|_* number of) <noun: @label* @plural> !(of)")
-            if head and cast.kind_of(head["noun"][-1]):
-                raise story.ledger.refusal(ask, "the things are priced by the pack, and not singly, in")
+    chunks = (cast.story.chunk_of(rate) for rate in rates)
+    for pack in stems(word for chunk in chunks for word in chunk) & SETS["pack"]:
+        require(
+            all(pack in stems(ask) or ask.find("each") for ask in cast.story.asks),
+            f"the price is for a {pack}",
+        )

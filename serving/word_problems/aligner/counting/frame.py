@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from serving.word_problems.aligner.counting import purchases, retelling, shares, tally
+from serving.word_problems.aligner.counting.comparisons import comparisons_in
+from serving.word_problems.aligner.counting.story import Story
 from serving.word_problems.aligner.counting.wording import plainly
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.rewriting import joined, reworded
-from serving.word_problems.aligner.stories.comparisons import comparisons_in
-from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import expect
 from serving.word_problems.setup import Family
 

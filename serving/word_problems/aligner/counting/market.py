@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from serving.word_problems.aligner.counting import setting
 from serving.word_problems.aligner.counting.cast import Cast
 from serving.word_problems.aligner.counting.events import deeds_in, deeds_of
+from serving.word_problems.aligner.counting.story import Story
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.lexicon import SCENERY
 from serving.word_problems.aligner.names import Names, is_proper, names_in, opener_of, stems
-from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
 
 _EXTRA_BEFORE = "(@verb|for) @det? @label+ (,|and|plus|with) $"
@@ -23,12 +22,9 @@ def _require_own_totals(story: Story, bundles: Sequence[Span], sums: Sequence[To
     """A total in a sentence of its own must not take in the purchase before, as "together they paid" does."""
     for things, paid in zip(bundles[1:], sums[1:], strict=True):
         own, sentence = story.sentence_of(things[0]), story.sentence_of(paid)
-        is_joint = sentence.find(_JOINTLY) and not (
-            own.find("they") or story.sentence_of(sums[0]).find(_JOINTLY)
-        )
-        times = {token.stem for token in sentence.tagged("date", "in_time")} - {token.stem for token in own}
-        if own is not sentence and (is_joint or times or sentence.find("by then|had @verb|so far")):
-            raise story.ledger.refusal(sentence, "more than one purchase may be summed in")
+        is_wider = sentence.find(f"{_JOINTLY}|@date|@in_time|then|had @verb") and not own.find("they|we")
+        if own is not sentence and is_wider:
+            raise story.ledger.refusal(sentence, "this may sum more than one purchase")
 
 
 def require_nothing_else_bought(cast: Cast, things: Span, paid: Token) -> None:
@@ -113,8 +109,6 @@ def _require_nothing_else_happens(cast: Cast, stated: set[Token]) -> None:
         is_only_a_place = not clause.tagged("verb", "aux") and all(map(setting.is_setting, names_in(clause)))
         if alters or not (is_early or leads or is_only_a_place):
             raise story.ledger.refusal(clause, "something else happens:")
-        if is_early:
-            story.ledger.claim(t for t in clause if "loose" in SCENERY.get(t.word, ()) and "q" not in t)
 
 
 def require_one_market(
@@ -126,6 +120,7 @@ def require_one_market(
     _require_one_deed(story, sentences)
     _require_one_shop(cast, cast.place_names())
     _require_own_totals(story, bundles, sums)
+    setting.claim_opening(story, [story.clause_of(anchors[0])])
     _require_nothing_else_happens(
         cast, {*story.spent, *pivots, *(token for things in bundles for token in things)}
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from serving.word_problems.aligner.counting.cast import Cast
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import GENDERS, SETS, covering_nouns
-from serving.word_problems.aligner.names import names_in, stems
+from serving.word_problems.aligner.names import is_proper, names_in, stems
 from serving.word_problems.aligner.tokens import Token, require
 
 _AXES = (
@@ -17,21 +17,13 @@ _BY_SIZE = "as (big|large|small)|(bigger|larger|smaller) than|the size of"
 _AMOUNT_NAMED = "@price|@takings|@sum|@capital_sum|amount|number|attendance|part|portion|one|other"
 
 
-def _is_listed(cast: Cast) -> bool:
-    return any(map(cast.is_listing, cast.story.clauses))
-
-
-def _belongs(cast: Cast, name: Span, group: Token) -> bool:
+def _belongs(name: Span, group: Token) -> bool:
+    """Whether a side of a comparison can be one of "two sisters" or "two towns"."""
     head = name[-1]
-    if group.stem in stems(name) or "role" in name[0]:
+    if group.stem in stems(name) or "role" in name[0] or group.stem in covering_nouns(head.stem) - {"person"}:
         return True
-    if "capital" in head and "noun" not in head:
-        gender, wanted = GENDERS.get(head.stem), GENDERS.get(group.stem)
-        return not (gender and wanted) or gender == wanted
-    if "person" in head and "person" in group:
-        is_relative = cast.story.before(name[0]).find("(@possessive|'s) $")
-        return not is_relative or (group.stem in SETS["anyone"] and "elder" not in head)
-    return "capital" in name[0] or group.stem in covering_nouns(head.stem) or group.stem in SETS["anything"]
+    genders = {*GENDERS.get(head.stem, ()), *GENDERS.get(group.stem, ())}
+    return (is_proper(name) and len(genders) < 2) or group.stem in SETS["anything"]
 
 
 def require_peers(cast: Cast, names: Sequence[Span], group: Sequence[Token]) -> None:
@@ -39,11 +31,11 @@ def require_peers(cast: Cast, names: Sequence[Span], group: Sequence[Token]) -> 
     for name in (name for name in names if "plural" not in name[-1] and "person" in name[-1]):
         several = cast.story.told.find(f"and @det? &(@plural) ~{name[-1].stem}")
         require(not several, f"there is more than one {name[-1].word}")
-    if _is_listed(cast):
+    if any(map(cast.is_listing, cast.story.clauses)):
         return
     for name in names:
         is_benchmark = name[-1].stem in SETS["benchmark"] and "plural" not in name[-1]
-        is_stranger = group and not _belongs(cast, name, group[-1]) and group[-1].stem not in cast.shared
+        is_stranger = group and not _belongs(name, group[-1]) and group[-1].stem not in cast.shared
         if (is_benchmark and name[-1].stem not in cast.shared) or is_stranger:
             raise cast.story.ledger.refusal(name, "the total may not take in")
     for quality in ("color", "size"):
@@ -68,15 +60,13 @@ def require_one_respect(cast: Cast, compared: Span, *, dimension: str) -> None:
 def require_no_third_party(cast: Cast, total: Span) -> None:
     """Nobody else may share in a total, whether "with" the owners or as one of "them"."""
     story = cast.story
-    helper = total.find("with @det? <who: @label* (@person|@capital)> !(@label|'s)")
-    if helper and cast.foreign(helper["who"]):
-        raise story.ledger.refusal(helper.tokens, "the total takes in someone else:")
-    if total.find("they|their|them") and not cast.mentioned(total):
-        earlier = Span(token for token in story.told if token.start < story.sentence_of(total[0])[0].start)
-        for name in names_in(earlier.without("(at|in|for|from|of|to) @det? (@label|'s)+")):
-            head = name[-1]
-            is_someone = head.stem in GENDERS or ("person" in head and "plural" in head)
-            if is_someone and not cast.mentioned(name) and cast.foreign([head]):
-                raise story.ledger.refusal(name, "the total may take in")
-            if is_someone and not cast.mentioned(earlier) and not earlier.tagged("bare"):
-                raise story.ledger.refusal(name, "the total may take in")
+    is_theirs = total.find("they|their|them") and not cast.mentioned(total)
+    scope = Span(token for token in story.told if token.start <= total[-1].start) if is_theirs else total
+    for name in names_in(scope.without("(at|in|for|from|of|to) @det? (@label|'s)+")):
+        if (
+            (name[-1].stem in GENDERS or "person" in name[-1])
+            and cast.foreign(name[-1:])
+            and not cast.mentioned(name)
+        ):
+            is_buyer = name[0] is total[0] and story.told.tagged("price")
+            require(is_buyer, "the total may take in someone else")

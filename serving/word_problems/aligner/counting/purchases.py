@@ -5,13 +5,13 @@ from fractions import Fraction
 
 from serving.word_problems.aligner.counting import market, setting
 from serving.word_problems.aligner.counting.cast import Cast, Kind, name_after
+from serving.word_problems.aligner.counting.comparisons import Comparison
+from serving.word_problems.aligner.counting.questions import FIND, Measure, pricing, read_questions
+from serving.word_problems.aligner.counting.story import Story
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, total
-from serving.word_problems.aligner.lexicon import SETS, Unit, singular
+from serving.word_problems.aligner.lexicon import Unit, singular
 from serving.word_problems.aligner.names import stems
-from serving.word_problems.aligner.stories.comparisons import Comparison
-from serving.word_problems.aligner.stories.questions import FIND, Measure, pricing, read_questions
-from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
 from serving.word_problems.setup import Domain
 
@@ -107,10 +107,6 @@ class _Purchases:
             held = stems(holder["holder"]) if holder else set()
             kinds.append(Kind(name - shared, label=self._one(words, is_measured=bool(item["count"][0].unit))))
             self.packaging[kinds[-1]] = (item["count"][0].unit, held)
-        for kind, item in zip(kinds, items, strict=True):
-            if item["name"][-1].stem in ("ticket", "admission") and len(kind.words) > 1:
-                shared.add(item["name"][-1].stem)
-                kind.words -= shared
         if all("person" in item["name"][0] for item in items):
             shared |= {"ticket", "admission"}
         return Cast(
@@ -197,15 +193,8 @@ class _Purchases:
             if named and not holder <= stems(span):
                 raise self.ledger.refusal(span, f"the price is not for one {min(holder)} in")
             if unit and not any(token.unit == unit or token.per == unit for token in span):
-                self._require_not_counted(span, unit)
+                require(not span.find("(a|an|@n1|per) @label"), f"the price is not for one {unit.name}")
         self.story.claim("<it: per|one> (@unit|@label)|each @unit", span)
-
-    def _require_not_counted(self, span: Span, unit: Unit) -> None:
-        """What is sold by the pound has no price for "an apple" or "per bag"."""
-        for hit in span.find_all("(a|an|@n1|per) <noun: @label+> !('s)"):
-            is_thing = self.cast.mentioned(hit["noun"]) and unit.dimension != "time"
-            if is_thing or hit["noun"][-1].stem in SETS["pack"]:
-                raise self.ledger.refusal(span, f"the price is not for one {unit.name} in")
 
     def _measure(self) -> tuple[Measure, Domain]:
         unit = self.sums[0].unit

@@ -1,11 +1,12 @@
 """Retells what a story of counting says indirectly: outcomes of games, echoes of a subject, and price tags."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from serving.word_problems.aligner.counting.story import WORD
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.rewriting import joined
-from serving.word_problems.aligner.stories.story import WORD
-from serving.word_problems.aligner.tokens import Token, replace
+from serving.word_problems.aligner.tokens import Token
 
 _OUTCOMES = {"won": "win", "win": "win", "wins": "win", "lost": "loss", "lose": "loss", "losses": "loss"}
 _NO_TIES = (

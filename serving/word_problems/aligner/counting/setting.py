@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from serving.word_problems.aligner.counting import times
-from serving.word_problems.aligner.counting.cast import NAME, Cast, Kind
+from serving.word_problems.aligner.counting.cast import Cast, Kind
+from serving.word_problems.aligner.counting.story import WORD, Story
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import SCENERY, SETS
 from serving.word_problems.aligner.names import names_in, opener_of, stems
-from serving.word_problems.aligner.stories.story import WORD, Story
 from serving.word_problems.aligner.tokens import NOTHING, Token, require
 
-_LIST = f"({NAME} 's?)+ ((,|and|or|plus)+ (@det|some)? ({NAME} 's?)+)+"
 _PLACING = ("at", "in", "on", "during", "for", "from", "to", "of", "by")
 _LATER_EVENT = "@date|(@sell|@gain|@buy|@have) (a|an|the|@n2)|@be !(@stative) @verb"
 _ALTERING = "also|too|several|various|@price|@parting|~count|(@partition|each|every) _{0,2} (@verb|@aux)|@be (sold|raised|collected|taken)"
@@ -26,16 +25,6 @@ def is_setting(name: Span) -> bool:
     )
 
 
-def require_no_third_kind(cast: Cast) -> None:
-    story = cast.story
-    for clause in (*story.clauses, *story.asks):
-        for hit in clause.find_all(_LIST):
-            names = names_in(hit.tokens.without("@label+ 's &(@label)")) or [hit.tokens]
-            strangers = [name for name in names if cast.foreign(name[-1:]) and not cast.mentioned(name)]
-            if strangers and len(strangers) < len(names) and story.ledger.unclaimed(strangers[0]):
-                raise story.ledger.refusal(strangers[0], "a further kind of thing appears:")
-
-
 def _is_priced_itself(fact: Span, name: Span) -> bool:
     """Whether the money is what the named thing costs, as in "the jar costs $5"."""
     if name[-1].stem in SETS["heap"] or fact.after(name[-1]).find("^ 's"):
@@ -43,6 +32,14 @@ def _is_priced_itself(fact: Span, name: Span) -> bool:
     if opener_of(fact, name) is NOTHING:
         return bool(fact.after(name[-1]).find("^ @aux* (~cost|~price|worth|~value|@sell for)"))
     return bool(fact.before(name[0]).find("@price of @det @label* $"))
+
+
+def _is_the_event(name: Span, earlier: Span) -> bool:
+    """Whether an event that a later fact brings in is the story's own, as "the raffle" need not be."""
+    is_first = (
+        "occasion" in name[-1] and not earlier.tagged("occasion") and name[-1].stem not in SETS["sideline"]
+    )
+    return len(name) == 1 and (is_first or name[-1].stem in SETS["any_event"])
 
 
 def _fits_fact(cast: Cast, fact: Span, name: Span, *, opens: bool) -> bool:
@@ -60,10 +57,7 @@ def _fits_fact(cast: Cast, fact: Span, name: Span, *, opens: bool) -> bool:
     is_crowd = "person" in head and "plural" in head and "person" in cast.covers
     if is_crowd or (of_money and not cast.mentioned(fact) and _is_priced_itself(fact, name)):
         return False
-    is_only_event = (
-        "occasion" in head and not earlier.tagged("occasion") and head.stem not in SETS["sideline"]
-    )
-    is_expected = opens or is_known or (len(name) == 1 and (is_only_event or head.stem in SETS["any_event"]))
+    is_expected = opens or is_known or _is_the_event(name, earlier)
     if opener is NOTHING or opener.word in ("that", "if") or fact.after(head).find("^ 's"):
         is_first_actor = not earlier.find("(@capital|@person|he|she|i|you) (@have|@verb)")
         is_owners = (
@@ -79,7 +73,7 @@ def _fits_fact(cast: Cast, fact: Span, name: Span, *, opens: bool) -> bool:
                 and not fact.after(head).find("^ ~earn")
             )
         )
-    is_placed = opener.among("attend", "act", "use", "staging", "have") or opener.word in _PLACING
+    is_placed = opener.among("attend", "act", "use", "staging", "have", "pronoun") or opener.word in _PLACING
     return is_placed and is_expected and is_setting(name)
 
 
@@ -140,8 +134,6 @@ def _only_lists(cast: Cast, clause: Span, *, is_early: bool) -> bool:
 
 def _only_sets_scene(cast: Cast, clause: Span) -> bool:
     follows_kinds = cast.mentioned(_told_before(cast.story, cast.story.sentence_of(clause[0])))
-    if clause.find("^ (@n2|@n3) @kindword of @label+ @be sold") and not follows_kinds:
-        return True
     return not (clause.find(_ALTERING) or (follows_kinds and clause.find("@partition|too|also|them|@plural")))
 
 

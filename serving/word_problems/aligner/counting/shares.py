@@ -5,14 +5,10 @@ from dataclasses import replace
 
 from serving.word_problems.aligner.counting import events, peers, setting, times
 from serving.word_problems.aligner.counting.cast import NAME, Cast, Kind, name_after
+from serving.word_problems.aligner.counting.comparisons import Comparison
 from serving.word_problems.aligner.counting.contrasts import contrast_in
 from serving.word_problems.aligner.counting.events import deeds_in
-from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.forms import total
-from serving.word_problems.aligner.lexicon import SETS, Unit
-from serving.word_problems.aligner.names import is_proper, names_in, stems
-from serving.word_problems.aligner.stories.comparisons import Comparison
-from serving.word_problems.aligner.stories.questions import (
+from serving.word_problems.aligner.counting.questions import (
     FIND,
     Measure,
     counting,
@@ -20,7 +16,11 @@ from serving.word_problems.aligner.stories.questions import (
     pricing,
     read_questions,
 )
-from serving.word_problems.aligner.stories.story import Story
+from serving.word_problems.aligner.counting.story import Story
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.forms import total
+from serving.word_problems.aligner.lexicon import SETS, Unit
+from serving.word_problems.aligner.names import is_proper, names_in, stems
 from serving.word_problems.aligner.tokens import Token, expect, require
 
 _DIMENSIONS = ("money", "length", "weight", "speed", "age")
@@ -30,15 +30,6 @@ _HARMLESS = (
     "(@buy|for|of|in|on|at) <it: both>|either|only &(@label+ (and|or))|all &(@label|the|of the)|~add to|~equal"
     "|@possessive <it: only> @person|<it: ~share|split> @q|<it: own|owns> (@q|$)|they <it: own>"
 )
-_COUNTED_BY = {
-    "population": {"person", "resident", "inhabitant"},
-    "attendance": {"person"},
-    "score": {"point"},
-    "grade": {"point"},
-    "enrollment": {"student", "pupil"},
-    "membership": {"member"},
-    "vote": {"ballot"},
-}
 _MEASURED = {"length": "length", "weight": "weight", "time": "time", "area": "area"}
 _SUBJECT = f"^ (@whole|together|,)* (<who: he|she|i|you|it>|@det? <who: {NAME}> ('s|@verb|@aux))"
 
@@ -57,10 +48,6 @@ class _Shares:
             if not any(kind.words == stems(name) - shared for kind in kinds):
                 kinds.append(Kind(stems(name) - shared, label=self.ledger.wording(name)))
         self.cast = Cast(story, kinds, shared)
-        for attribute, counted in _COUNTED_BY.items():
-            is_compared = shared & {attribute, *counted} or attribute == "attendance"
-            if is_compared and story.whole.find(f"~{attribute}"):
-                self.cast.covers |= {attribute, *counted}
         self.group: list[Token] = []
         self._accept_group()
         peers.require_peers(self.cast, names, self.group)
@@ -83,21 +70,15 @@ class _Shares:
         if self.are_owners:
             cast.name_individuals()
 
-    def _claim_period(self, quantities: Sequence[Token]) -> None:
-        """Amounts may all be for one period."""
-        periods = {quantity.per for quantity in quantities}
-        require(len(periods) == 1, "the periods do not agree")
-        for period in filter(None, periods):
-            require(period.dimension == "time", "rates do not add up")
-            self.story.claim(f"(per|a|an|each) ~{period.name}")
-
     def _measure(self, quantities: Sequence[Token]) -> tuple[Measure, str]:
         """What is measured, and the words that go with it."""
         story, cast, unit = self.story, self.cast, quantities[0].unit
-        self._claim_period(quantities)
-        require(all(quantity.unit == unit for quantity in quantities), "the units do not agree")
+        require(
+            all(quantity.unit == unit and not quantity.per for quantity in quantities),
+            "the units do not agree",
+        )
         dimension = unit.dimension if unit else "count"
-        allowed = {dimension, "length" if dimension == "time" or "page" in cast.covers else dimension}
+        allowed = {dimension, "length" if dimension == "time" else dimension}
         others = [f"of_{name}" for name in _DIMENSIONS if name not in allowed]
         if stray := [token for token in story.whole.tagged(*others) if not cast.kind_of(token)]:
             raise self.ledger.refusal(stray[:1], "something else is measured:")
@@ -148,9 +129,6 @@ class _Shares:
     def _is_owners_total(self, clause: Span, noun: Span) -> bool:
         """Whether a total that names none of the owners is still theirs."""
         cast, compared = self.cast, self.compared
-        are_places = all("place" in t and "capital" not in t for t in compared if cast.kind_of(t))
-        if noun and are_places and clause.find("^ @det @label* @place (@have|~hold|~seat)"):
-            return True
         subject = clause.find(_SUBJECT)
         # One buyer may pay for both things, and one worker may work on both days.
         has_one_agent = compared.find("(than|as) _{0,3} (for|on|in|at)") or compared.tagged("price")
@@ -161,9 +139,7 @@ class _Shares:
         ):
             return False
         is_plural = stems(clause.tagged("plural")) & (cast.covers - stems(noun))
-        return bool(
-            self.story.sentence_of(clause[0]).find(_TOGETHER) or is_plural or stems(noun) & {"vote", "ballot"}
-        )
+        return bool(self.story.sentence_of(clause[0]).find(_TOGETHER) or is_plural or "vote" in stems(noun))
 
     def _state_total(self, quantity: Token) -> Span:
         story, cast = self.story, self.cast
@@ -175,14 +151,11 @@ class _Shares:
                 cast.covers |= stems(what)
         if cast.mentioned(clause) and not cast.is_listing(clause):
             raise self.ledger.refusal(clause, "a total is given for only some of the kinds in")
-        is_in_pairs = stems(noun) & {"pair"} and not all(ask.find("~pair") for ask in story.asks)
-        if is_in_pairs or story.after(quantity).find("^ @adjective* @kindword"):
+        if stems(noun) & {"pair"} or story.after(quantity).find("^ @adjective* @kindword"):
             raise self.ledger.refusal(clause, "single things are not counted in")
         self._require_everything(clause, noun)
         if self.are_owners:
             peers.require_no_third_party(cast, clause)
-            is_widened = clause.find("in (a|an) @place") and self.compared.tagged("whole")
-            require(not is_widened, "the total is for one place only")
 
         if cast.mentioned(clause) or stems(self.group) & stems(sentence) or clause.find("both|the @n2"):
             is_clear = not clause.find("both @label* (@verb|@aux)") or bool(clause.find("@whole|together"))
@@ -202,7 +175,7 @@ class _Shares:
             return True
         if not self.cast.foreign([head]):
             counts_other = self.are_owners and "plural" in head and summed.find("@bare @label")
-            return not counts_other or bool(stems(summed) & {*_COUNTED_BY, "ballot"})
+            return not counts_other
         if not self.are_owners:
             return setting.is_setting(name) or "capital" in head
         is_earlier = head.stem in stems(t for t in self.story.told if t.start < comparison.clause[0].start)
@@ -242,15 +215,6 @@ class _Shares:
         else:
             cast.declare("", "count", cast.counted)
 
-    def _name_by_size(self) -> None:
-        """Lets a question call "one" and "the other" the larger and the smaller."""
-        solution = self.ledger.solution()
-        if not solution or [kind.words for kind in self.cast.all] != [{"first"}, {"second"}]:
-            return
-        low, high = sorted(self.cast.all, key=lambda kind: kind.form.replace(solution).constant)
-        for token in (token for ask in self.story.asks for token in ask.tagged("high", "low")):
-            self.cast.mention(token, high if "high" in token else low)
-
     def read(self) -> None:
         story, cast = self.story, self.cast
         story.claim("(@role|@label) <it: one> !(@label|@unit)")
@@ -262,9 +226,7 @@ class _Shares:
             raise self.ledger.refusal(amounts[-1:])
         quantities = [*amounts, *(comparison.offset for comparison in self.comparisons if comparison.offset)]
         require(quantities, "no total is given")
-        cast.covers |= {"salary"} if story.whole.find("~earn|~make") else set()
         cast.covers |= {"share"} if story.told.find("(~share|~divide|split) _{0,3} @money") else set()
-        cast.covers |= {"page"} if story.told.find("@bare pages") else set()
         measure, words = self._measure(quantities)
         self._declare(quantities[0].unit)
         facts = [self._state_total(quantity) for quantity in totals]
@@ -289,11 +251,9 @@ class _Shares:
             require(not placed or story.told.tagged("place"), "the question is about one place only")
         else:
             cast.require_no_share_asked()
-        self._name_by_size()
         cast.accept_sorts()
         cast.claim_mentions()
         setting.claim_opening(story, facts)
-        setting.require_no_third_kind(cast)
         setting.require_only_scenery(cast, facts)
         read_questions(cast, measure)
         setting.require_one_setting(cast, facts)

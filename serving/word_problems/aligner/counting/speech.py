@@ -1,11 +1,11 @@
 """Settles, for a story of counting, which words name things and which are verbs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import DEEDS, GENDERS, SCENERY, VERBS, singular
-from serving.word_problems.aligner.tokens import NOTHING, Token, replace
+from serving.word_problems.aligner.tokens import NOTHING, Token
 
 NOUN = frozenset({"label", "noun"})
 _USES = frozenset({"loose", "adverb"})
@@ -14,7 +14,6 @@ _PLAIN = frozenset({"q", "det", "prep", "aux", "joint", "pronoun"})
 _SUBJECT_ASKED = (
     "(do|does|did|will|should|must|can|would) (@det|each|one|@role)* (@label|'s|each|@role|one)+ $"
 )
-_NAME_BEGUN = "(@verb|@have|@be|and) @bare (@label+ and)? @label+ $|^ (at|in|for|during|on) @det @label+ $"
 
 
 def as_noun(token: Token, *tags: str) -> Token:
@@ -85,20 +84,6 @@ def _as_deed(place: _Place) -> Token | None:
     return as_noun(token) if is_noun and not token.among(*_MEANINGFUL) else None
 
 
-def _ends_a_name(place: _Place) -> bool:
-    """Whether a base form or an -s form that was taken for a verb is a noun, as in "12 car washes"."""
-    previous, token, following = place.previous, place.token, place.following
-    if token.among(*_MEANINGFUL) or not (token.word == token.stem or token.word.endswith("s")):
-        return False
-    if previous.word == "from" or (previous.word == "one" and place.follows("(@have|@verb) one $")):
-        return True
-    if not previous.among("label", "role") or "plural" in previous:
-        return False
-    if following.among("aux", "price", "sell") or following.word.endswith("ed"):
-        return True
-    return not following.among("q", "det") and place.follows(_NAME_BEGUN)
-
-
 def _sorts_things(place: _Place, classes: frozenset[str]) -> bool:
     """Whether a word that is otherwise a cue or a time only tells a kind, as in "full fare" or "night shift"."""
     previous, token, following = place.previous, place.token, place.following
@@ -106,9 +91,6 @@ def _sorts_things(place: _Place, classes: frozenset[str]) -> bool:
         stands_alone = token.word in ("large", "long", "big") and "joint" in previous and "prep" in following
         is_named = token.word == "overtime" or (token.word == "original" and "det" in previous)
         return stands_alone or is_named or "label" in following or following.word in ("fare", "price", "one")
-    if token.among("date", "in_time") and "label" in following and "capital" not in following:
-        is_dated = previous.word in ("last", "this", "that", "one", "next", "per", "each")
-        return not is_dated and (previous.word != "on" or "plural" in following)
     return token.word in ("first", "second", "third") and following.word == "class"
 
 
@@ -120,12 +102,6 @@ def _special(place: _Place) -> Token | None:
         # "Ines" and "Carlos" are no plurals.
         is_one = token.stem in GENDERS or "buy" in following or following.word in ("has", "is", "was")
         return replace(token, tags=token.tags - {"plural"}) if is_one else None
-    if token.word in ("fare", "price", "rate", "fee") and place.follows(
-        "@det !(@plural) (@sorting|@person) $"
-    ):
-        return replace(token, tags=token.tags | {"tariff"})
-    if token.word == "last" and following.among("date", "in_time"):
-        return token
     is_staged = "staging" in token
     is_asking = token.word == "find" and not previous.among("pronoun", "label")
     return token if is_staged or is_asking or "outcome" in token or token.word == "cast" else None
@@ -138,8 +114,6 @@ def _settled(place: _Place) -> Token:
     if token.word in DEEDS and not token.among("price", "whole") and (deed := _as_deed(place)):
         return deed
     classes = SCENERY.get(token.word) or SCENERY.get(singular(token.word), frozenset())
-    if "verb" in token and _ends_a_name(place):
-        return as_noun(token)
     if _sorts_things(place, classes):
         return as_noun(token, "sorting")
     if "adverb" in classes and not ("label" in token and "det" in place.previous):

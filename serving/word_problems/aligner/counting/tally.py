@@ -5,14 +5,14 @@ from itertools import pairwise
 
 from serving.word_problems.aligner.counting import counts, events, setting, times, valuing
 from serving.word_problems.aligner.counting.cast import Cast, Kind, name_after
+from serving.word_problems.aligner.counting.comparisons import Comparison
 from serving.word_problems.aligner.counting.events import deeds_in
+from serving.word_problems.aligner.counting.questions import counting, measuring, read_questions
+from serving.word_problems.aligner.counting.story import Story
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import total
-from serving.word_problems.aligner.lexicon import FACTS, PERIODS
+from serving.word_problems.aligner.lexicon import FACTS
 from serving.word_problems.aligner.names import names_in, stems
-from serving.word_problems.aligner.stories.comparisons import Comparison
-from serving.word_problems.aligner.stories.questions import counting, measuring, read_questions
-from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
 
 _HARMLESS = (
@@ -25,9 +25,6 @@ _HARMLESS = (
 _KINDS_COUNTED = "<it: @n2|@n3> @adjective* @label? @kindword"
 _PER_THING = "^ @label? (each|apiece|per @label|(a|an) @label !(of)|for (each|every|a|an|one) @label)"
 _SUMMED = "@whole|@takings|@gain|@have|@buy|@price|@sum|@stative|@parting|for|in|~add|~come|sum|there"
-_PERIODIC_TOTAL = (
-    "@whole|payroll|@takings|^ (which|it|the @label* @place) (~collect|~receive|~bring|~produce)"
-)
 _RATE_ASKED = "(@price|@stative|@have|at|for|@be|~pay|with|the) <rate: @q> <noun: @label?>"
 _PEOPLE = frozenset({"seat", "place", "passenger"})
 
@@ -42,8 +39,6 @@ def measure_of(story: Story, quantity: Token) -> str:
     chunk = story.chunk_of(quantity)
     if named := chunk.before(quantity).find("number of <name: @label+>"):
         return names_in(named["name"])[0][-1].stem
-    if chunk.find("~score (@be|of)? (a total of)? @bare"):
-        return "point"
     if chunk.find("(~seat|~sleep|~accommodate) @bare each? $") and story.told.find("@bare @person"):
         return "person"
     earlier = story.before(quantity).tagged("bare")
@@ -72,24 +67,18 @@ class _Tally:
         story.claim(f"{_KINDS_COUNTED}|(at|in|on|during) <it: one> @label* @place")
         for sentence in story.sentences:
             story.claim("^ (on|during) <it: one> @label &(,|@pronoun)", sentence)
-        story.claim("@label <it: one> !(@label|@unit|@date)|@tariff")
+        story.claim("@label <it: one> !(@label|@unit|@date)")
         times.require_one_occasion(story)
         self.rates, self.value = self._rates_and_total()
         pers = {rate.per for rate in self.rates} - {None}
         require(len(pers) < 2, "the rates are in different units")
         self.per = pers.pop() if pers else None
-        self._require_one_basis()
+        others = (story.after(rate) for rate in self.rates if self.per and not rate.per)
+        require(not any(after.find("^ (a|an|per) _") for after in others), "the rates' units differ")
         self.facts: list[Span] = []
         self.count: Span | None = None
         self.cast, self.worth = self._kinds()
-        self._settle_period()
-
-    def _require_one_basis(self) -> None:
-        story = self.story
-        others = (rate for rate in self.rates if self.per and not rate.per)
-        require(
-            not any(story.after(rate).find("^ (a|an|per) _") for rate in others), "the rates' units differ"
-        )
+        require(not (self.value and self.value.per), "the total is a rate")
 
     def _open(self) -> list[Token]:
         return self.ledger.unclaimed(self.story.told.tagged("q"))
@@ -105,9 +94,9 @@ class _Tally:
         if largest is None or len(values) == 2:
             return values, None
         clause = self.story.clause_of(largest)
-        is_periodic = largest.per or self.story.after(largest).find("^ each @in_time")
-        is_summed = "money" not in largest or clause.find(_PERIODIC_TOTAL if is_periodic else _SUMMED)
-        if not is_summed or (self._is_per_thing(largest) and not is_periodic):
+
+        is_summed = "money" not in largest or clause.find(_SUMMED)
+        if not is_summed or self._is_per_thing(largest):
             return values, None
         return [value for value in values if value is not largest], largest
 
@@ -137,24 +126,6 @@ class _Tally:
         groups += [{"sell"} for rate in self.rates if story.chunk_of(rate).tagged("sell")]
         require(len(set().union(*groups)) < 2, "one is bought and one sold")
         return cast, worth
-
-    def _settle_period(self) -> None:
-        """Wages by the day, for so many people, add up to that day's payroll."""
-        period = self.value.per if self.value else None
-        is_timed = self.story.whole.tagged("time") or any(
-            ask.find("how (long|many @label* @in_time)") for ask in self.story.asks
-        )
-        if self.per and self.per.dimension == "time" and not is_timed:
-            own = PERIODS.get(self.per.name, "payroll")
-            named = self.story.told.find(f"payroll|each ~{self.per.name}|{own}")
-            require(
-                not self.story.told.find("(weekend|@date|@in_time) payroll"), "the total's period is unclear"
-            )
-            self.story.claim(f"{own}|each ~{self.per.name}")
-            require(period == self.per or (named and not period), "the period of the total is unclear")
-            self.per = None
-        else:
-            require(not period, "the total is a rate")
 
     def _require_about_all(self, quantity: Token) -> Span:
         clause = self.story.clause_of(quantity)
@@ -245,7 +216,7 @@ class _Tally:
         values = [fact for fact in self.facts if self.value in fact and fact != self.count]
         if cast.are_given or cast.shared == {"bill"}:
             sort = "known"
-        elif cast.are_people and any(rate.per for rate in self.rates):
+        elif cast.are_people and self.per:
             sort = "staffed"
         elif self.per or self.measure != "dollar":
             sort = "measured" if self.per else "loaded"
@@ -310,7 +281,6 @@ class _Tally:
         cast.claim_mentions()
         stated = [*self.facts, *(story.chunk_of(rate) for rate in self.rates)]
         setting.claim_opening(story, stated)
-        setting.require_no_third_kind(cast)
         setting.require_only_scenery(cast, stated)
         read_questions(cast, measuring(unit) if self.per else counting(unit))
         if not self.per:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from serving.word_problems.aligner.counting.story import Story
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
 
 _OCCASION = (
@@ -17,7 +17,6 @@ _TENSES = {
 }
 _LONG_AGO = "last (year|month|season)|in @year|yesterday"
 _WISHED = "(~want|~hope|~expect|~plan|~try|~intend|~aim|~wish) to"
-_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "yesterday", "today")
 
 
 def _is_actual(span: Span) -> bool:
@@ -52,15 +51,16 @@ def require_one_occasion(story: Story) -> None:
 
 
 def _require_one_period(story: Story, times: list[Token]) -> None:
-    """ "That day" may echo "on Monday", but not "in the morning", and "that week" echoes neither."""
+    """ "That day" may echo "on Monday", but "that week" does not."""
     named = (token for token in times if not story.after(token).find("^ of @date"))
-    times = sorted(named, key=lambda token: token.start)
-    names = [token.unit.name if token.unit else token.stem for token in times]
-    for token, name in zip(times, names, strict=True):
-        is_day = name == "day" and names[0] in _DAYS
-        narrows = token is times[0] and token not in story.told and name != "day"
-        if narrows or not (name == names[0] or is_day):
-            raise story.ledger.refusal([token], "the text speaks of another time:")
+    names = [
+        token.unit.name if token.unit else token.stem
+        for token in sorted(named, key=lambda token: token.start)
+    ]
+    is_one = all(name == names[0] or (name == "day" and names[0].endswith("day")) for name in names)
+    require(
+        is_one and (names[:1] in ([], ["day"]) or times[0] in story.told), "the text speaks of another time"
+    )
 
 
 def require_one_time(story: Story, facts: Sequence[Span]) -> None:

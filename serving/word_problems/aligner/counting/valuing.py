@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from serving.word_problems.aligner.counting.cast import ANY_THINGS, Cast, Kind, name_after
+from serving.word_problems.aligner.counting.story import Story
 from serving.word_problems.aligner.counting.wording import value_name
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import FACTS, SETS, covering_nouns
 from serving.word_problems.aligner.names import names_in, opener_of, stems
-from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token, require
 
 Worth = dict[Kind, Fraction]
@@ -41,9 +41,6 @@ def known_kinds(story: Story, measure: str) -> tuple[Cast, Worth]:
         not story.told.find("@person @be in|it @be @length|with (a|an|his|her|their) @person"),
         "other legs may count",
     )
-    for place in (token for ask in story.asks for token in ask.tagged("place")):
-        if place.stem not in stems(story.told) | SETS["homestead"]:
-            raise story.ledger.refusal([place], "the question is about one place only:")
     return cast, worth
 
 
@@ -66,8 +63,6 @@ def _sides(story: Story, rate: Token, noun: Span) -> tuple[Span, Span]:
     """The words that may name a rate's kind: those before it, less whoever charges it, and those after it."""
     chunk = story.chunk_of(rate)
     before, after = chunk.before(rate), Span(token for token in chunk.after(rate) if token not in noun)
-    if not before and not after.tagged("label") and (lead := story.before(rate).find("(@label|'s)+ (,|:) $")):
-        before = lead.tokens
     if earlier := [token for token in before.tagged("q") if token.word != "one"]:
         before = before.after(earlier[-1])
     if things := before.find("(~consist of|@verb|@have) !(@prep|@verb|@aux|each|@pronoun) &(_* @label)"):

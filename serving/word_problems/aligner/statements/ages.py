@@ -1,6 +1,7 @@
 """Ages. Each mention is a present age plus a shift, which the time phrase of its clause fills in."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total, variable
@@ -10,7 +11,7 @@ from serving.word_problems.aligner.statements.facts import Statement, statements
 from serving.word_problems.aligner.statements.folding import copula, fold_groups, operand
 from serving.word_problems.aligner.statements.measures import common_unit, without_unit_requests
 from serving.word_problems.aligner.statements.people import People, Person
-from serving.word_problems.aligner.tokens import Token, expect, merged, replace, require
+from serving.word_problems.aligner.tokens import Token, expect, merged, require
 from serving.word_problems.setup import Family
 
 CUE = "age|ages|old|(older|younger) than"

@@ -5,10 +5,11 @@ finds no operands stays in the sentence, where the ledger refuses it.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total
-from serving.word_problems.aligner.tokens import Token, merged, replace, require
+from serving.word_problems.aligner.tokens import Token, merged, require
 
 _MOST_FOLDS = 40
 A = "<a: @x>"

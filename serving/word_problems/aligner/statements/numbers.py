@@ -1,6 +1,7 @@
 """Problems about bare numbers: one number, several, or consecutive ones."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from serving.word_problems.aligner.cues import Hit, Span
@@ -9,7 +10,7 @@ from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.rewriting import joined, reworded
 from serving.word_problems.aligner.statements.measures import common_unit
 from serving.word_problems.aligner.statements.roles import Roles
-from serving.word_problems.aligner.tokens import Token, expect, merged, replace, require
+from serving.word_problems.aligner.tokens import Token, expect, merged, require
 from serving.word_problems.setup import Family
 
 CUE = "(number|numbers) !(of !(@bare|@det))|~integer|^ (divide|separate|split) @plain into"

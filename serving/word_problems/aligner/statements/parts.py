@@ -82,6 +82,16 @@ def _with_cut_joined(sentences: list[Span]) -> list[Span]:
     return sentences
 
 
+def _plainly(marked: Span, members: Sequence[Form], material: str) -> Span:
+    """Drops the words that only say that a part is measured, or what it is a part of."""
+    marked = marked.rewrite("their (lengths|measures)", lambda hit: [merged(hit.tokens, {"group"}, *members)])
+    marked = marked.without(
+        "the (~length|lengths|~measure|size|sizes) of &(@x|@group)|in length|(must|should) &(be)"
+    )
+    kept = f"<kept: @x|@group> of the? ({material}) !(@label)|<kept: @given> long|<kept: @be> to be"
+    return marked.rewrite(kept, lambda hit: hit["kept"])
+
+
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     sentences = _reworded(sentences, whole)
     whole = joined(sentences)
@@ -111,20 +121,11 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
 
     for sentence in sentences:
         plain = sentence.rewrite("<kept: how long> (should|must|will) <what: _{1,4}> be $", _asked_plainly)
-        piece_of = plain.find("^ (a|the) @length? piece of") if noun == "piece" else None
-        marked = roles.mark(
-            Span(t for t in plain if not (piece_of and t in piece_of.tokens and t.word == "piece"))
-        )
+        plain = plain.rewrite("^ <kept: (a|the) @length?> piece &(of)", lambda hit: hit["kept"])
+        marked = roles.mark(plain)
         marked = marked.without("^ @group @be (supplementary|complementary)|^ @group $|of which")
         marked = _cut(marked, roles.members, statements, ledger) if noun == "piece" else marked
-        marked = marked.rewrite(
-            "their (lengths|measures)", lambda hit: [merged(hit.tokens, {"group"}, *roles.members)]
-        )
-        marked = marked.without("the (~length|lengths|~measure|size|sizes) of &(@x|@group)|in length")
-        marked = marked.rewrite(f"<kept: @x|@group> of the? ({material}) !(@label)", lambda hit: hit["kept"])
-        marked = marked.without("(must|should) &(be)")
-        marked = marked.rewrite("<kept: @given> long", lambda hit: hit["kept"])
-        marked = marked.rewrite("<kept: @be> to be", lambda hit: hit["kept"])
+        marked = _plainly(marked, roles.members, material)
         if noun == "side":
             marked = marked.rewrite(f"(the|its) perimeter|<has: {_TRIANGLE} has a perimeter of>", perimeter)
         statements += roles.statements(marked)

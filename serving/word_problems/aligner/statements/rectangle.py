@@ -1,6 +1,7 @@
 """The sides and the perimeter of one rectangle, square or equilateral triangle."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form
@@ -10,7 +11,7 @@ from serving.word_problems.aligner.rewriting import joined, reworded
 from serving.word_problems.aligner.statements.facts import statements_in
 from serving.word_problems.aligner.statements.folding import copula, fold_groups, operand
 from serving.word_problems.aligner.statements.measures import common_unit, without_unit_requests
-from serving.word_problems.aligner.tokens import Token, merged, replace, require
+from serving.word_problems.aligner.tokens import Token, merged, require
 from serving.word_problems.setup import Family
 
 _REGULAR = "(square|equilateral triangle)"

@@ -1,7 +1,6 @@
 """Wind and current: two legs of a journey, one with the flow and one against it."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, fixed
@@ -44,7 +43,6 @@ class _Journey:
         require(len(clocks) == 1, "the speeds are not in one unit")
         self.clock = next(unit for unit in clocks if unit)
         self.unit = f"{self.length} per {self.clock.name}"
-        self.ratio = self._ratio_of_speeds()
         self.itinerary = Itinerary(passage, self.clock)
         self.medium = "air" if passage.whole.find(_AIR) else "water"
         original = joined([Span(sentence) for sentence in self.ledger.sentences])
@@ -67,15 +65,7 @@ class _Journey:
             )
         self.distance: Form | None = None
 
-    def _craft(self) -> Span:
-        """What moves: a craft or a creature that is listed for the medium, or else a person."""
-        whole, fitting = self.passage.whole, SETS[f"in_{self.medium}"]
-        names = [name for sentence in self.passage.sentences for name in names_in(sentence)]
-        crafts = [name for name in names if "craft" in name[-1]]
-        people = [name for name in names if is_proper(name) or "person" in name[-1]]
-        for word in (*whole.tagged("craft"), *(verb for verb in whole.tagged("move") if "verb" in verb)):
-            if word.stem not in fitting | SETS["in_either"]:
-                raise self.ledger.refusal([word], f"this is not known to go with the {self.medium}")
+    def _require_one_craft(self, crafts: Sequence[Span]) -> None:
         for name in crafts:
             is_same = stems(name) <= stems(crafts[0]) or (len(name) == 1 and "vague" in name[0])
             is_recalled = name == crafts[0] or self.passage.before(name[0]).find(
@@ -87,6 +77,17 @@ class _Journey:
                 or not all(w.among("known", "craft") for w in name)
             ):
                 raise self.ledger.refusal(name, "this may be another craft")
+
+    def _craft(self) -> Span:
+        """What moves: a craft or a creature that is listed for the medium, or else a person."""
+        whole, fitting = self.passage.whole, SETS[f"in_{self.medium}"]
+        names = [name for sentence in self.passage.sentences for name in names_in(sentence)]
+        crafts = [name for name in names if "craft" in name[-1]]
+        people = [name for name in names if is_proper(name) or "person" in name[-1]]
+        self._require_one_craft(crafts)
+        for word in (*whole.tagged("craft"), *(verb for verb in whole.tagged("move") if "verb" in verb)):
+            if word.stem not in fitting | SETS["in_either"]:
+                raise self.ledger.refusal([word], f"this is not known to go with the {self.medium}")
         require(not (crafts and people) or "animal" not in crafts[0][-1], "the text speaks of two travellers")
         is_afloat = crafts or self.medium == "water" or whole.find("~fly")
         require(
@@ -97,23 +98,6 @@ class _Journey:
             if not is_journey and opener_of(self.passage.sentence_of(name[0]), name).word not in _PLACING:
                 raise self.ledger.refusal(name, f"this is not known to go with the {self.medium}")
         return next(iter(crafts or people), Span())
-
-    def _ratio_of_speeds(self) -> tuple[Fraction, Fraction, Span] | None:
-        """The craft's own speed as a multiple of the flow's, or as so much more than it."""
-        flow = (
-            f"(the {SPEED} of the (@label 's)? {FLOW}|that of the {FLOW}|the {FLOW} ('s? {SPEED})?)"
-            " (of @det @label)? $"
-        )
-        scale = "<scale: @multiple|@bare times>"
-        for clause in self.passage.clauses:
-            hit = clause.find(
-                f"(<gap: @speed> (faster|more|greater) than {scale}?|{scale} (as fast as)?) {flow}"
-            )
-            if hit and not clause.tagged("way") and subject_of(Span(clause[: hit.start])) != "flow":
-                self.ledger.claim(hit.tokens)
-                factor = hit["scale"][0].value if hit["scale"] else Fraction(1)
-                return factor, hit["gap"][0].value if hit["gap"] else Fraction(0), clause
-        return None
 
     def _speed(self, leg: Leg) -> Form:
         return self.forms["craft"] + self.forms["flow"] * leg.sign
@@ -157,14 +141,12 @@ class _Journey:
                 "length" in leg.given or same_way or (is_bare and lengths),
                 "a leg of the journey has no distance",
             )
-            if "length" not in leg.given and (
-                end := passage.clause_of(given[0]).find("@way to the <place: @label>")
+            if (
+                "length" not in leg.given
+                and leg is not legs[0]
+                and not passage.clause_of(given[0]).find(BACK)
             ):
-                is_named = stems(end["place"]) <= stems(passage.whole.before(end.tokens[0]))
-                require(
-                    is_named or leg is legs[0] or passage.clause_of(given[0]).find(BACK),
-                    "the legs may differ",
-                )
+                passage.forbid("@way to the", "the legs may differ", passage.clause_of(given[0]))
             if not lengths:
                 word = passage.whole.find("distance")
                 self.distance = self.distance or self.ledger.unknown(
@@ -239,9 +221,6 @@ class _Journey:
         )
 
     def read(self) -> None:
-        if self.ratio:
-            scale, gap, clause = self.ratio
-            self.ledger.state(self.forms["craft"], self.forms["flow"] * scale + fixed(gap), clause)
         self._state_legs()
         for ask in self.passage.asks:
             self._ask(ask)

@@ -100,8 +100,8 @@ def require_one_side(passage: Passage) -> None:
         passage.forbid("@wh _* will", "the question is about a later time")
 
 
-def require_whole_interest(passage: Passage, money: Token, *, is_of_all: bool) -> None:
-    """The sum is interest alone, for the stated term, and of all the lots if it is taken to be."""
+def require_whole_interest(passage: Passage, money: Token) -> None:
+    """The sum is interest alone, for the stated term, and of all the lots."""
     clause, sentence = passage.clause_of(money), passage.sentence_of(money)
     passage.forbid(SEASON, "the term is unclear in", sentence)
     passage.forbid(f"(in|for|during|on) ({MONTH}|{WEEKDAY})", "the term is unclear in", clause)
@@ -114,6 +114,6 @@ def require_whole_interest(passage: Passage, money: Token, *, is_of_all: bool) -
         "the (bank|company|business) @aux* &(@verb) @earning", "this may be another's interest", clause
     )
     earner = clause.find("^ _*? the <one: !(@plural) @holding> @aux* &(@verb) @earning")
-    if earner and is_of_all:
+    if earner:
         lot = f"(a|an|one|another) @label* ~{earner['one'][0].stem} (!(@q|@joint) _){{0,4}} @percent"
         passage.forbid(lot, "the interest may be that of one sum alone:")

@@ -62,12 +62,6 @@ def _require_levels_of_solute(lots: Lots) -> None:
 
 def require_only_mixing(lots: Lots, mix: Lot) -> None:
     _require_levels_of_solute(lots)
-    for hit in lots.passage.whole.find_all(
-        "(@mixing|with|and) (some|a|an|the)? <extra: @label+> &(to|$|,|and|with|into)"
-    ):
-        is_known = stems(hit["extra"]) & mix.words.union(*(lot.words for lot in lots.all))
-        if not is_known and not hit["extra"].tagged("generic", "solute", "capital", "person", "place"):
-            raise lots.passage.ledger.refusal(hit["extra"], "a further ingredient appears")
     _require_no_later_sale(lots, mix)
     for pattern, why in _OTHER_DEEDS.items():
         lots.passage.forbid(pattern, why)

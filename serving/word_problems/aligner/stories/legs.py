@@ -104,17 +104,13 @@ class Itinerary:
         for stretch in (passage.clause_of(quantity), sentence):
             cues = [token for token in stretch if token in self._signs]
             signs = list(dict.fromkeys(self._signs[token] for token in cues))
-            is_outward = (
+            if (
                 stretch is sentence
                 and cues
                 and cues[0].start > quantity.start
                 and passage.clause_of(cues[0]).find(BACK)
-            )
-            if is_outward and passage.clause_of(cues[0]).tagged(dimension) + passage.clause_of(
-                cues[0]
-            ).tagged("time"):
-                earlier = [sign for token, sign in self._signs.items() if token.start < quantity.start]
-                return self._legs[earlier[-1] if earlier else -signs[0]]
+            ):
+                break
             if len(signs) == 1:
                 return self._legs[signs[0]]
             if signs:

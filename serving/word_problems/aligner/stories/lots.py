@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import pairwise
 
@@ -11,9 +11,8 @@ from serving.word_problems.aligner.forms import Form
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import ORDINALS
 from serving.word_problems.aligner.names import Thing, names_in, stems
-from serving.word_problems.aligner.stories.order import UNCLEAR_ORDER, require_clear_order
 from serving.word_problems.aligner.stories.passage import NAME, Passage
-from serving.word_problems.aligner.tokens import Token, replace, require
+from serving.word_problems.aligner.tokens import Token, require
 
 _RANKS = {"cheaper": 0, "weaker": 0, "lower": 0, "dearer": -1, "stronger": -1, "higher": -1}
 
@@ -163,37 +162,14 @@ class Lots:
 
     def in_answer_order(self) -> list[Lot]:
         """All the lots, for a question about each."""
-        passage = self.passage
-        require_clear_order(passage.sentences, lambda token: next(iter(self.mentioned([token])), None))
-        leads = {lot: self._lead_of(lot) for lot in self.all}
-        for earlier, later in pairwise(self.all):
-            # In "the gold fund is risky and pays 9%", the name is too far from its level to have been taken.
-            missed = leads[later] - leads[earlier] - earlier.words - later.words
-            start = self._first_mention(earlier)
-            is_named = any(
-                self.mentioned([token]) == [later] for token in passage.whole.tagged("label", "role")
-            )
-            require(
-                is_named or missed.isdisjoint(stems(t for t in passage.whole if t.start < start)),
-                UNCLEAR_ORDER,
-            )
         first = self.all[0]
-        opening = passage.whole.before(first.mentions[0])
+        opening = self.passage.whole.before(first.mentions[0])
         for hit in opening.find_all("<a: @label+> ,? and (in|into)? @det? <b: @label+>"):
             # After "a gold fund and a bond fund", the bond fund is second even if the gold fund stays unnamed.
-            listed_first, listed_second = stems(hit["a"]), stems(hit["b"])
-            is_second = first.words & (listed_second - listed_first) and not first.words & (
-                listed_first - listed_second
-            )
-            require(not is_second, UNCLEAR_ORDER)
+            earlier, later = stems(hit["a"]), stems(hit["b"])
+            is_second = first.words & (later - earlier) and not first.words & (earlier - later)
+            require(not is_second, "it is unclear which is mentioned first")
         return list(self.all)
-
-    def _lead_of(self, lot: Lot) -> set[str]:
-        """The words before a level, back to the previous one, that could name its lot."""
-        before = self.passage.before(lot.mentions[0])
-        levels = [token for token in before if token in self._owners]
-        lead = before.after(levels[-1]) if levels else before
-        return stems(t for t in lead if not t.among("vague", "solute", "generic", "person", "earning"))
 
     def lot_of(self, token: Token) -> Lot | None:
         if token in self._owners:

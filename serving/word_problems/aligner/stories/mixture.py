@@ -1,10 +1,9 @@
 """Mixtures: two ingredients and their mix, each with a strength or a price, and the amounts that are known."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 
-from serving.word_problems.aligner.cues import Hit, Span
+from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.names import stems
@@ -210,8 +209,6 @@ class _Mixture:
             require(not rest.find("^ each of @possessive"), "each of something else is meant")
             self.ledger.claim(each.tokens)
             lots, rest = self.lots.in_answer_order(), Span(rest[each.end :])
-        elif opening.tokens.find("amounts|quantities") and rest.find("^ (@aux|@be) (they|@pronoun|be)"):
-            lots = self.lots.in_answer_order()
         elif has_stock and self._means_the_open_one(rest):
             lots = [lot for lot in self.lots.all if lot.form.terms]
         else:
@@ -275,19 +272,11 @@ class _Mixture:
         screen(passage, _VERBS, _ASIDES, things, shared)
 
 
-def _as_unit_price(hit: Hit) -> list[Token]:
-    price, _, unit = hit.tokens
-    return [replace(price, end=unit.end, per=unit.unit, tags=price.tags | {"rate"})]
-
-
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     is_priced = not whole.tagged("percent")
     units = (unit for sentence in sentences for token in sentence for unit in (token.unit, token.per))
     expect(any(unit and unit.dimension in ("weight", "volume") for unit in units), "no amount is given")
     expect(not is_priced or len(whole.tagged("money")) > 1, "nothing has a strength")
-    sentences = [
-        sentence.rewrite("!(@rate) @money (a|an|per) @unit", _as_unit_price) for sentence in sentences
-    ]
     pers = (token.per.dimension for sentence in sentences for token in sentence if token.per)
     expect(not is_priced or not {"weight", "volume"}.isdisjoint(pers), "nothing has a price")
     plain = prepared(sentences, "mixture")

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.narrative import Narrative
 from serving.word_problems.aligner.rewriting import reworded
 from serving.word_problems.aligner.stories.glossary import glossed
-from serving.word_problems.aligner.stories.narrative import Narrative
 from serving.word_problems.aligner.tokens import Token, require
 
 NAME = "(@label|@role|'s)"

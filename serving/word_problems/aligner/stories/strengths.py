@@ -123,10 +123,6 @@ def role_of(passage: Passage, token: Token) -> str:
         cues.pop()
     if before.find("^ @det @label+ (should|must|is to|needs to) (be|contain|weigh|sell|cost)"):
         return "wanted"
-    if "percent" in token and before.find("@making @q with $"):
-        return "made"
-    if before.find("to fill (a|an) @q @label with (!(@q|and) _)* $"):
-        return "made"
     if cues:
         return "made" if cues[-1]["made"] else "wanted" if cues[-1]["wanted"] else "source"
     return "wanted" if after.find("^ _{0,6} (is|are) (needed|wanted|required|desired)") else ""

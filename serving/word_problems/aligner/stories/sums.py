@@ -1,11 +1,12 @@
 """Tells which numbers in a story of interest are sums of money."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.lexicon import UNITS
 from serving.word_problems.aligner.scanner import measured
-from serving.word_problems.aligner.tokens import Token, replace
+from serving.word_problems.aligner.tokens import Token
 
 LEAST_BARE_SUM = 100
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from serving.word_problems.aligner.counting.cast import Cast, Kind
+from serving.word_problems.aligner.counting.story import Story
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, fixed
-from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import Token
 
 _GAP = "(!(@q|than|as|@more|@less) _)"

@@ -3,27 +3,17 @@
 from dataclasses import dataclass
 
 from serving.word_problems.aligner.counting.cast import Cast, Kind
+from serving.word_problems.aligner.counting.story import WORD, Story
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, total
-from serving.word_problems.aligner.lexicon import ORDINALS
+from serving.word_problems.aligner.lexicon import ORDINALS, SETS
 from serving.word_problems.aligner.names import stems
-from serving.word_problems.aligner.stories.order import require_clear_order
-from serving.word_problems.aligner.stories.story import WORD, Story
 from serving.word_problems.aligner.tokens import Token, require
 
 FIND = "(what (@be|will|would)|find|determine|calculate|compute) (the|their|his|her)? @whole?"
 _EACH = "(each|both) (of @det? @n2?)? one?"
-_MEASURES = (
-    "of_money",
-    "of_length",
-    "of_weight",
-    "of_speed",
-    "of_age",
-    "of_count",
-    "unit",
-    "measureword",
-    "degree",
-)
+_DIMENSIONS = ("money", "length", "weight", "speed", "age", "count")
+_MEASURES = ("unit", "measureword", "degree", *(f"of_{dimension}" for dimension in _DIMENSIONS))
 
 
 @dataclass(frozen=True)
@@ -63,18 +53,16 @@ def pricing(story: Story) -> Measure:
     )
 
 
-def require_familiar(story: Story, ask: Span, known: set[str]) -> None:
-    """A question may not bring in a thing or a person of its own."""
-    seen = known | stems(story.told)
-    new_places = [token for token in ask.tagged("place") if token.stem not in seen]
-    vague = all(token.stem in ("group", "team") for token in new_places)
-    is_outing = ask.find("@attend (on|to)? the (trip|event|outing|tour)") and not story.told.tagged(
-        "occasion"
-    )
-    vague = vague or bool(is_outing and len(new_places) == 1)
-    for token in ask.tagged("label"):
-        if token.stem not in seen and not ("place" in token and (vague or not story.told.tagged("place"))):
-            raise story.ledger.refusal([token], "the question speaks of something new:")
+def _require_familiar(kinds: Cast, ask: Span) -> None:
+    """A question may bring in no thing or person of its own, and a place only if the text has none."""
+    told = kinds.story.told
+    for word in kinds.foreign(ask.tagged("label")):
+        is_place = word.stem in ("group", "team") or (
+            "place" in word and not (told.tagged("place") or kinds.are_given)
+        )
+        is_place = is_place or word.stem in SETS["homestead"]
+        if word.stem not in stems(told) and not is_place:
+            raise kinds.story.ledger.refusal([word], "the question speaks of something new")
 
 
 def _check_wording(kinds: Cast, ask: Span, measure: Measure, *, follows: bool) -> None:
@@ -87,21 +75,12 @@ def _check_wording(kinds: Cast, ask: Span, measure: Measure, *, follows: bool) -
     head = (
         Span(ask[opening.end :]).find(f"^ (more|fewer|less)? of? @det? <noun: {WORD}+>") if opening else None
     )
-    if (
-        opening
-        and "aux" in opening.tokens[-1]
-        and "be" not in opening.tokens[-1]
-        and ask.find("~charge|~pay")
-    ):
-        head = None  # in "what does the club charge", the club is no thing asked about
-    if head and (strangers := kinds.foreign(head["noun"])):
+    if head and not ask.find("^ what @aux _+ ~charge") and (strangers := kinds.foreign(head["noun"])):
         raise story.ledger.refusal(strangers, "the question is about something else:")
     story.ledger.claim(opening.tokens if opening else ask.tagged("wh", "degree"))
     story.claim(f"{measure.words}|respectively", ask)
     story.claim("^ how many <it: fewer> _+ than", ask)
-    require_familiar(
-        story, ask, kinds.covers.union(stems(kinds.aliases), *(kind.words for kind in kinds.all))
-    )
+    _require_familiar(kinds, ask)
     if stray := story.ledger.unclaimed(ask.tagged(*_MEASURES)):
         raise story.ledger.refusal(stray[:1], "the question measures something else:")
 
@@ -111,10 +90,8 @@ def _asks_for_each(kinds: Cast, ask: Span) -> bool:
     hit = ask.find(f"{_EACH} <noun: {WORD}*>")
     if hit is None:
         return False
-    if [token for token in kinds.foreign(hit["noun"]) if not token.among("mixture", "capital_sum", "person")]:
-        raise kinds.story.ledger.refusal(hit.tokens)
-    if hit["noun"].tagged("person") and kinds.foreign(hit["noun"]) and "person" not in kinds.covers:
-        raise kinds.story.ledger.refusal(hit.tokens)
+    if kinds.foreign(hit["noun"]):
+        raise kinds.story.ledger.refusal(hit.tokens, "each of something else is meant")
     kinds.story.claim("each|both|one|@n2", hit.tokens)
     _asks_for_each(kinds, Span(ask[hit.end :]))
     return True
@@ -163,7 +140,6 @@ def _in_answer_order(kinds: Cast) -> list[Kind]:
     }
     if len(places) > 1:
         return sorted(kinds.all, key=lambda kind: places.get(kind, 0))
-    require_clear_order(kinds.story.sentences, kinds.kind_of)
     return kinds.all
 
 

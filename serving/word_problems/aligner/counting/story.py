@@ -7,7 +7,7 @@ from itertools import pairwise
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.stories.narrative import Narrative
+from serving.word_problems.aligner.narrative import Narrative
 from serving.word_problems.aligner.tokens import Token, require
 
 WORD = "(@label|@role|@adjective|'s)"
