@@ -14,13 +14,17 @@ _FUNCTION_WORDS = "a an the of for at in on with by to from and per each that is
 _ORDER_AND_SIZE = """one other another first second third fourth last larger largest smaller smallest
     greater greatest lesser least longer longest shorter shortest older oldest younger youngest"""
 _SILENT = frozenset(f"{_FUNCTION_WORDS} {_ORDER_AND_SIZE}".split())
-_IRREGULAR = {"children": "child", "people": "person", "geese": "goose", "mice": "mouse", "feet": "foot"}
+_FORMS = {
+    "children": "child", "people": "person", "geese": "goose", "mice": "mouse", "feet": "foot",
+    "long": "length", "wide": "width",
+}  # fmt: skip
 
 
 class _Tied(NamedTuple):
     unknown: Unknown
     value: Fraction
-    telling: frozenset[str]
+    words: frozenset[str]
+    telling: frozenset[str]  # those that set it apart in its own reading
 
 
 def measure(unit: str) -> str:
@@ -44,16 +48,20 @@ def differences(
 
 
 def _has_its_like(tied: _Tied, others: list[_Tied]) -> bool:
-    words = tied.telling
-    if paired := [other.telling for other in others if other.value == tied.value]:
-        return any(bool(words) == bool(like) and (words <= like or like <= words) for like in paired)
-    return not words or all(other.telling != words for other in others)
+    if paired := [other for other in others if other.value == tied.value]:
+        return any(_alike(tied, other) for other in paired)
+    return not tied.telling or all(other.telling != tied.telling for other in others)
+
+
+def _alike(one: _Tied, other: _Tied) -> bool:
+    fewer, more = sorted((one, other), key=lambda tied: len(tied.telling))
+    return fewer.telling <= more.telling and (not more.telling or not more.telling.isdisjoint(fewer.words))
 
 
 def _tied(setup: Setup, values: Mapping[str, Fraction]) -> list[_Tied]:
     words = [_words(" ".join(unknown.phrases)) for unknown in setup.unknowns]
-    common = frozenset.intersection(*words) if words else frozenset()
-    return [_Tied(u, values[u.name], own - common) for u, own in zip(setup.unknowns, words, strict=True)]
+    common = frozenset.intersection(*words) if len(words) > 1 else frozenset()
+    return [_Tied(u, values[u.name], own, own - common) for u, own in zip(setup.unknowns, words, strict=True)]
 
 
 def _words(phrase: str) -> frozenset[str]:
@@ -63,5 +71,5 @@ def _words(phrase: str) -> frozenset[str]:
 
 def _stem(word: str) -> str:
     """One spelling for a word's singular and its plural. It need not be a word itself."""
-    word = re.sub("men$", "man", _IRREGULAR.get(word, word))
+    word = re.sub("men$", "man", _FORMS.get(word, word))
     return re.sub("(?<=..)(?:ies|ie|y|ves|ve|fe|f|s*es|s*e|s+)$", "", word)

@@ -21,7 +21,7 @@ _DECLINES = {
 }
 KINDS: dict[Family, str] = {
     "arithmetic": "plain arithmetic",
-    "count_and_value": "counts and values (coins, tickets, heads and legs)",
+    "count_and_value": "counts and values (such as coins or tickets)",
     "two_purchases": "two purchases",
     "sum_and_difference": "sums and differences",
     "number_relations": "number relations",
@@ -56,5 +56,5 @@ def decline(reason: str, trace: dict[str, Any], stop: Unread | None = None) -> d
         words = stop.words if len(stop.words) <= _MAX_QUOTATION else f"{stop.words[:_MAX_QUOTATION]}..."
         place = f" at {quoted(words)}" if words.strip() else ""
         lines.append(f"I stopped{place}: {textwrap.shorten(stop.detail, _MAX_QUOTATION).rstrip('.')}.")
-    lines.append(f"I read these kinds of problem, in English: {listed([*KINDS.values()])}.")
+    lines.append(f"I read these kinds of problem, in English: {', '.join(KINDS.values())}.")
     return {"decline": reason, "served": "\n".join(map(as_plain_text, lines)), "trace": trace}

@@ -94,6 +94,13 @@ def test_readings_converge_only_on_the_same_words(first, second, same):
     assert converge(reading(second), reading(first)) is same
 
 
+@pytest.mark.parametrize(("phrase", "same"), [("plums", True), ("Ripe pears", False), ("", False)])
+def test_a_lone_unknown_is_compared_by_all_its_words(phrase, same):
+    whole = reading(("", phrase))
+    lone = replace(whole, unknowns=whole.unknowns[1:])
+    assert (not list(differences(reading(), {"a": 5, "b": 4}, lone, {"b": 4}))) is same
+
+
 @pytest.mark.parametrize(("extra", "same"), [("figs", True), ("plums", False)])
 def test_an_unknown_of_one_reading_may_not_take_the_words_of_another(extra, same):
     assert converge(reading(), reading(("Ripe pears", "plums", extra), FACTS | {"c = 20": ""})) is same
