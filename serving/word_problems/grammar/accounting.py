@@ -10,7 +10,7 @@ from itertools import groupby
 
 from serving.word_problems.grammar.draft import Draft
 from serving.word_problems.grammar.forms import Form, Misfit, Word, deep_forms, deep_words, quotes, require
-from serving.word_problems.grammar.lexicon import is_a, is_ordinary, numbers, stem
+from serving.word_problems.grammar.lexicon import cardinals, is_a, is_ordinary, stem
 from serving.word_problems.grammar.tokens import Sentence
 from serving.word_problems.setup import Assumption, Setup
 
@@ -72,7 +72,7 @@ def account(draft: Draft, text: list[Sentence], free: list[int], facts: list[For
 
 def _phrases(text: list[Sentence], free: list[int], facts: list[Form]) -> Iterator[Phrase]:
     roles = {word.start: "name" for word in _kept(facts)}
-    nouns = {word.start for word in deep_words(facts, "w") if isinstance(word, Word)}
+    nouns = {word.start for word in deep_words(facts) if isinstance(word, Word)}
     for key in reversed(SETTINGS):
         roles |= {
             word.start: "actor" if key == "who" else "setting" for word in _kept(deep_forms(facts, key))
@@ -130,7 +130,7 @@ def _check_background(phrase: Phrase, telling: set[str], divided: bool) -> None:
             phrase.quoted,
         )
         if not is_ordinary(word) and any(
-            part in numbers("cardinals") or is_a(part, "GRAMMAR") for part in parts[: -1 or None]
+            part in cardinals() or is_a(part, "GRAMMAR") for part in parts[: -1 or None]
         ):
             raise Misfit("it may change an amount", word)
 

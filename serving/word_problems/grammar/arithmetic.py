@@ -74,7 +74,7 @@ class Arithmetic:
         return left, total([right, *map(self.value, fact.forms("by"))])
 
     def state(self, fact: Form) -> None:
-        self.draft.equate(*self.sides(fact), fact.word("said"), *fact.words("given"))
+        self.draft.equate(*self.sides(fact), fact.said, *fact.words("given"))
 
     def compared(self, fact: Form, base: Sum) -> Sum:
         """What "3 more than twice as many ... as" makes of the thing compared with."""

@@ -32,7 +32,7 @@ def _referents(facts: list[Form]) -> list[Referent]:
     for fact in facts:
         for key, default in (("who", "person"), ("at", "place")):
             for form in fact.forms(key):
-                words = tuple(listed(word).get("SAME", word) for word in form.words("w"))
+                words = tuple(listed(word).get("SAME", word) for word in form.nouns)
                 if words and not (is_a(words[-1], "GENERAL_SETTING") and len(words) == 1):
                     role = next(
                         (name.lower() for name in ("EVENT", "PLACE") if is_a(words[-1], name)), default
@@ -54,8 +54,7 @@ def check_context(
                 free = (referent.role == "event" and not seen) or _is_the_actor(referent, seen + around)
             else:
                 sites = [one for one in around if not one.acts and not referent.acts]
-                free = _may_be_new(referent, fact, seen + sites, fact.word("said") == facts[0].word("said"))
-            free = free or _is_the_firm(referent, seen + around)
+                free = _may_be_new(referent, fact, seen + sites, fact.said == facts[0].said)
             require(
                 free or _is_known(referent, seen, around) or _is_the_stage(referent, seen, background),
                 f"it may speak of another {referent.role}",
@@ -69,16 +68,11 @@ def check_context(
 def _is_the_actor(referent: Referent, earlier: list[Referent]) -> bool:
     """ "The team" can be the Kings, and "the theater" the seller whom no sentence has named."""
     others = [one for one in earlier if one.role != "event"]
+    if is_a(referent.words[0], "FIRM") and len({one.words[-1] for one in others}) == 1:
+        return is_a(others[0].words[-1], "BUSINESS")
     if len(referent.words) > 1 or not referent.acts or not is_a(referent.words[0], "BODY"):
         return False
     return all(referent.words == ("team",) and one.acts and is_plural(one.words[-1]) for one in others)
-
-
-def _is_the_firm(referent: Referent, earlier: list[Referent]) -> bool:
-    """ "The store" is the one bakery that the text has named."""
-    places = {one.words[-1] for one in earlier if one.role == "place"}
-    firms = all(is_a(site, "BUSINESS") for site in places)
-    return len(referent.words) == 1 and is_a(referent.words[0], "FIRM") and len(places) == 1 and firms
 
 
 def _is_the_stage(referent: Referent, seen: list[Referent], background: Sequence[Form]) -> bool:
@@ -87,7 +81,7 @@ def _is_the_stage(referent: Referent, seen: list[Referent], background: Sequence
     rivals = [
         one for one in seen if one.role == referent.role and not (one.acts and is_a(one.words[-1], "BODY"))
     ]
-    named = is_a(referent.words[-1], "PLACE") or is_a(referent.words[-1], "EVENT")
+    named = is_a(referent.words[-1], "PLACE", "EVENT")
     return named and not rivals and not referent.acts and any(map(referent.recalls, stages))
 
 
@@ -101,10 +95,9 @@ def _may_be_new(referent: Referent, fact: Form, seen: list[Referent], first: boo
     if any(one.role == referent.role for one in seen):
         return False
     if not referent.acts:
-        sideline = fact.tag == "value" and is_a(referent.words[-1], "SIDELINE")
-        return first or (referent.role == "event" and not sideline)
-    looks_on = is_a(fact.word("verb"), "OBSERVE")
-    return looks_on or referent.role == "event" or not any(one.acts and one.role != "event" for one in seen)
+        return first or (is_a(referent.words[-1], "ADMITS") and referent.role == "event")
+    unowned = not any(one.acts and one.role != "event" for one in seen)
+    return unowned or fact.does("OBSERVE") or is_a(referent.words[-1], "ADMITS")
 
 
 def _check_pronouns(facts: list[Form], scenes: list[Form]) -> None:
@@ -118,9 +111,8 @@ def _check_pronouns(facts: list[Form], scenes: list[Form]) -> None:
 
 def _check_times(facts: list[Form], background: list[Form], questions: list[Form]) -> None:
     def times(some: list[Form]) -> set[tuple[str, ...]]:
-        return {(*when.words("w"), *when.words("year")) for fact in some for when in fact.forms("when")} - {
-            ()
-        }
+        whens = (when for fact in some for when in fact.forms("when"))
+        return {(*when.nouns, *when.words("year")) for when in whens} - {()}
 
     named = times(facts + background + questions)
     require(len(named) < 2 and named <= times(background + facts[:1]), "it speaks of different times")
@@ -134,7 +126,7 @@ def _check_times(facts: list[Form], background: list[Form], questions: list[Form
 
 def span(when: Form) -> str:
     """How long a time is: a morning, a day, a week."""
-    last = when.word("period") or "".join(when.words("w")[-1:])
+    last = when.word("period") or "".join(when.nouns[-1:])
     if is_a(last, "DAY") or last in ("today", "yesterday"):
         return "day"
     return "month" if is_a(last, "MONTH") else {"tonight": "night"}.get(last, last)
@@ -142,13 +134,13 @@ def span(when: Form) -> str:
 
 def check_one_tense(facts: list[Form]) -> None:
     """What someone has and what they had are different quantities."""
-    require(
-        len({tense for fact in facts for tense in fact.words("tenses")}) < 2, "it speaks of different times"
-    )
+    tenses = {tense for fact in facts for tense in fact.words("tenses")}
+    tenses |= {"back" for word in deep_words(deep_forms(facts, "when")) if word in ("last", "yesterday")}
+    require(len(tenses) < 2, "it speaks of different times")
 
 
 def setting_words(fact: Form) -> set[str]:
-    return {stem(word) for form in fact.forms("at") + fact.forms("who") for word in form.words("w")}
+    return {stem(word) for form in fact.forms("at") + fact.forms("who") for word in form.nouns}
 
 
 def split_opening(facts: list[Form]) -> tuple[list[Form], list[Form]]:
@@ -157,24 +149,18 @@ def split_opening(facts: list[Form]) -> tuple[list[Form], list[Form]]:
     count = len(facts) - len(rest)
     require(rest and facts[count:] == rest, "a sentence without numbers may tell of a later event")
     for fact in facts[:count]:
-        buys = any(is_a(verb, "BUY") and verb != "rent" for verb in fact.words("verb"))
-        buys = buys or bool({"pick", "choose", "chose", "select", "prefer"} & set(fact.words("verb")))
-        gets = buys or any(is_a(verb, "HAVE") for verb in fact.words("verb"))
-        for noun in (prop.words("w")[-1] for prop in fact.forms("object") if gets):
-            stage = is_plural(noun) or (
-                not buys and any(is_a(noun, name) for name in ("PLACE", "EVENT", "OFFER"))
-            )
+        told = fact.forms("object") or fact.forms("aside") or not fact.word("verb")
+        require(told, "it may tell of a change", fact)
+        buys = fact.does("BUY", "ACQUIRE", "CHOOSE") and not fact.does("HIRE")
+        for noun in (prop.head for prop in fact.forms("object") if buys or fact.does("HAVE")):
+            stage = is_plural(noun) or (not buys and is_a(noun, "PLACE", "EVENT", "OFFER"))
             require(stage, "this may be part of a total", noun)
     return facts[:count], rest
 
 
-def opening_words(opening: list[Form]) -> list[str]:
-    return [word for fact in opening for part in fact.walk() for word in part.words("w")]
-
-
 def check_one_person(facts: list[Form]) -> None:
     """Whoever is named as acting is the first to be named, or a pronoun for them."""
-    people = [who.words("w") for who in deep_forms(facts, "who") if who.words("w")]
+    people = [who.nouns for who in deep_forms(facts, "who") if who.nouns]
     for words in people:
         require(set(words) <= set(people[0]), "this may be someone else", words[-1])
     sexes = {GENDERS.get(word, "") for word in deep_words(facts, "pronoun")} | set(map(gender, people))

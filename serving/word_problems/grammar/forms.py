@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TypeAlias, TypeVar
 
+from serving.word_problems.grammar.lexicon import is_a
+
 T = TypeVar("T")
 Feature: TypeAlias = "tuple[str, str | Form]"
 
@@ -107,14 +109,36 @@ class Form(tuple[Feature, ...]):
 
     def form(self, key: str) -> "Form":
         found = (self._own or self._index())[1].get(key)
-        if not found:
-            return NOTHING
-        if len(found) > 1:
+        if found and found[1:]:
             raise Misfit("it says too many things at once", self)
-        return found[0]
+        return found[0] if found else NOTHING
 
     def forms(self, key: str) -> list["Form"]:
         return [*(self._own or self._index())[1].get(key, ())]
+
+    @property
+    def said(self) -> str:
+        """The sentence that states a fact."""
+        return self.word("said")
+
+    @property
+    def nouns(self) -> list[str]:
+        return self.words("w")
+
+    @property
+    def head(self) -> str:
+        return self.nouns[-1] if self.nouns else ""
+
+    @property
+    def actor(self) -> list[str]:
+        return self.form("who").nouns
+
+    def does(self, *classes: str) -> bool:
+        """Whether a fact's main verb is in any of these classes."""
+        return any(is_a(verb, *classes) for verb in self.words("verb")[-1:])
+
+    def deep(self, key: str) -> list[str]:
+        return deep_words([self], key)
 
     def name(self) -> list[str]:
         """The words of the noun phrase that this form stands for."""
@@ -170,22 +194,12 @@ def deep_parts(forms: Iterable[Form], tag: str) -> list[Form]:
     return [part for form in holders for part in form.walk() if part.tag == tag]
 
 
-def deep_words(forms: Iterable[Form], key: str) -> list[str]:
-    found: list[str] = []
-    for form in forms:
-        words = (form._deep or form.deep_index())[0]
-        if key in words:
-            found += words[key]
-    return found
+def deep_words(forms: Iterable[Form], key: str = "w") -> list[str]:
+    return [word for form in forms for word in (form._deep or form.deep_index())[0].get(key, ())]
 
 
 def deep_forms(forms: Iterable[Form], key: str) -> list[Form]:
-    found: list[Form] = []
-    for form in forms:
-        inner = (form._deep or form.deep_index())[1]
-        if key in inner:
-            found += inner[key]
-    return found
+    return [part for form in forms for part in (form._deep or form.deep_index())[1].get(key, ())]
 
 
 def tagged(facts: Iterable[Form], *tags: str) -> list[Form]:

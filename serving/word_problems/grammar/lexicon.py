@@ -16,7 +16,7 @@ NOUN_CLASSES = frozenset(
 # These name or describe everyday people, places, occasions and things, and say nothing about an amount.
 ORDINARY_CLASSES = frozenset((
     "PERSON", "KIN", "ROLE", "KEEPER", "GENDER", "CROWD", "PLACE", "EVENT", "SURFACE", "BODY", "BUSINESS", "FIRM",
-    "BEARER", "HEAP", "GOODS", "CATEGORY", "WARES", "VEHICLE", "HIRED", "OFFER", "GENUS", "CREW", "MATERIAL", "SHAPE", "STOCK", "FEATURE",
+    "BEARER", "HEAP", "GOODS", "CATEGORY", "WARES", "VEHICLE", "HIRED", "OFFER", "BOAT", "PLANE", "MATERIAL", "SHAPE", "STOCK", "FEATURE",
     "SUBSTANCE", "BLEND", "CARRIER", "STUFF", "VAT", "SUBJECT", "DESCRIBING", "DAY", "MONTH", "HOLIDAY",
 ))  # fmt: skip
 
@@ -30,6 +30,12 @@ def _facts() -> dict[str, Any]:
 def numbers(table: str) -> Mapping[str, Fraction]:
     """A table of facts.toml whose keys are values and whose entries list the words that have them."""
     return {word: Fraction(value) for value, words in _facts()[table].items() for word in words.split()}
+
+
+@cache
+def cardinals() -> Mapping[str, Fraction]:
+    ones, tens = groups("cardinals").values()
+    return dict(zip(ones + tens, map(Fraction, (*range(20), *range(20, 100, 10))), strict=True))
 
 
 @cache
@@ -50,10 +56,15 @@ def _with_s(word: str) -> str:
     return word[:-1] + "ies" if word[-1] == "y" and word[-2] not in VOWELS else word + "s"
 
 
+@cache
+def _irregular() -> dict[str, list[str]]:
+    return {entry.split("/")[0]: entry.split("/")[1:] for entry in groups("verbs")["irregular"]}
+
+
 def _inflect(verb: str) -> tuple[str, ...]:
     root = verb.removesuffix("e")
     past = verb[:-1] + "ied" if verb[-1] == "y" and verb[-2] not in VOWELS else root + "ed"
-    return (verb, _with_s(verb), past, root + "ing", *groups("verb_forms").get(verb, ()))
+    return (verb, _with_s(verb), past, root + "ing", *_irregular().get(verb, ()))
 
 
 def _entries(line: str) -> Iterator[tuple[str, str]]:
@@ -97,9 +108,9 @@ def members(word_class: str) -> list[str]:
     return [word for word, classes in _vocabulary()[0].items() if word_class in classes]
 
 
-@lru_cache(maxsize=16384)
-def is_a(word: str, word_class: str) -> bool:
-    return word_class in _vocabulary()[0].get(word, ())
+def is_a(word: str, *classes: str) -> bool:
+    """Whether a word is in any of these classes."""
+    return not listed(word).keys().isdisjoint(classes)
 
 
 @lru_cache(maxsize=8192)

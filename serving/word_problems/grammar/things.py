@@ -6,15 +6,7 @@ from functools import cache
 
 from serving.word_problems.grammar.draft import Draft
 from serving.word_problems.grammar.forms import Form, only, quotes, require
-from serving.word_problems.grammar.lexicon import (
-    groups,
-    is_a,
-    is_plural,
-    members,
-    numbers,
-    singular,
-    stem,
-)
+from serving.word_problems.grammar.lexicon import groups, is_a, is_plural, members, numbers, singular, stem
 
 ANYTHING = frozenset(map(stem, ("item", "thing", "object", "piece", "product", "unit")))
 ENTRY = frozenset(("ticket", "admission", "fare"))
@@ -113,7 +105,7 @@ def _bare(word: str) -> str:
 
 def _pack(form: Form) -> str:
     """A pair of jeans is just jeans."""
-    return "" if form.word("pack") == "pair" and is_a(form.words("w")[-1], "PAIRED") else form.word("pack")
+    return "" if form.word("pack") == "pair" and is_a(form.head, "PAIRED") else form.word("pack")
 
 
 class Kinds:
@@ -126,16 +118,16 @@ class Kinds:
         self._objects = objects  # whether each is one object or person, which a shorter phrase can recall
 
     def add(self, form: Form, label: str = "") -> Kind:
-        self.all.append(Kind(form.words("w"), label or phrase(form), _pack(form), name=form.name()))
+        self.all.append(Kind(form.nouns, label or phrase(form), _pack(form), name=form.name()))
         return self.all[-1]
 
     def matching(self, form: Form) -> list[Kind]:
-        words = keys(form.words("w"))
+        words = keys(form.nouns)
         return [kind for kind in self.all if words & kind.words and self._fits(form, words, kind)]
 
     def find(self, form: Form) -> Kind:
         kind = only(self.matching(form), "cannot tell which of the things this is", form)
-        if [*map(_bare, form.words("w"))] != [*map(_bare, kind.spelled)]:
+        if [*map(_bare, form.nouns)] != [*map(_bare, kind.spelled)]:
             self.draft.identify(kind.name, form.name())
         return kind
 
@@ -143,7 +135,7 @@ class Kinds:
         return self.find(form) if self.matching(form) else self.add(form)
 
     def _fits(self, form: Form, words: set[str], kind: Kind) -> bool:
-        spelled = form.words("w")
+        spelled = form.nouns
         head = stem(spelled[-1])
         if _pack(form) != kind.pack:
             return False
@@ -164,7 +156,7 @@ class Kinds:
         return self._may_drop(form, dropped, kind, kind.head in shared)
 
     def _may_drop(self, form: Form, dropped: set[str], kind: Kind, shares_head: bool) -> bool:
-        spelled = form.words("w")
+        spelled = form.nouns
         if (
             self._objects
             and form.word("det") == "the"
@@ -190,7 +182,7 @@ class Kinds:
 
     def are_all(self, form: Form) -> bool:
         """Whether a phrase such as "the animals" or "concert tickets" takes in every kind."""
-        spelled = form.words("w")
+        spelled = form.nouns
         telling = self.telling_words()
         if keys(spelled[:-1]) & (telling | ANYTHING) or (
             is_a(spelled[-1], "PERSON") and stem(spelled[-1]) in telling

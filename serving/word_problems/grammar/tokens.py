@@ -11,6 +11,7 @@ from serving.word_problems.grammar.draft import ZERO
 from serving.word_problems.grammar.forms import Misfit, Word, require
 from serving.word_problems.grammar.lexicon import (
     can_label,
+    cardinals,
     is_a,
     is_closed,
     is_everyday,
@@ -20,6 +21,7 @@ from serving.word_problems.grammar.lexicon import (
     numbers,
 )
 
+CARDINALS = cardinals()
 LONGEST_SENTENCE = 90
 LONGEST_NUMBER = 18
 SPELLINGS = {
@@ -98,7 +100,7 @@ def _split(pieces: list[Word]) -> Iterator[list[Word]]:
 
 def _unhyphenate(piece: str) -> list[str]:
     first, hyphen, _ = piece.lower().partition("-")
-    counted = hyphen and (first in numbers("cardinals") or is_a(first, "UNIT"))
+    counted = hyphen and (first in CARDINALS or is_a(first, "UNIT"))
     return re.split("(-)", piece) if counted and not is_a(piece.lower(), "UNBROKEN") else [piece]
 
 
@@ -124,12 +126,11 @@ def _joined(words: list[Word]) -> list[Word]:
 
 def _tokens(pieces: list[Word]) -> Iterator[tuple[Token, Word]]:
     words = [piece.lower() for piece in pieces]
-    cardinals = numbers("cardinals")
     index = 0
     after_quantity = False
     while index < len(words):
         word = words[index]
-        plain = word == "," or (word.isalpha() and word not in cardinals and word not in ("a", "half"))
+        plain = word == "," or (word.isalpha() and word not in CARDINALS and word not in ("a", "half"))
         value, end = (None, index + 1) if plain else _number(words, index)
         if value is not None:
             # A figure is quoted with its sign: "$6", "6%".
@@ -272,14 +273,13 @@ def _cardinal(words: list[str], start: int) -> tuple[Fraction | None, int]:
 
 
 def _below_hundred(words: list[str], start: int) -> tuple[Fraction, int]:
-    cardinals = numbers("cardinals")
     first, second, third = [*words[start : start + 3], "", "", ""][:3]
-    if first not in cardinals:
+    if first not in CARDINALS:
         return ZERO, start
-    value = cardinals[first]
-    if value >= 20 and second == "-" and 0 < cardinals.get(third, 0) < 10:
-        return value + cardinals[third], start + 3
+    value = CARDINALS[first]
+    if value >= 20 and second == "-" and 0 < CARDINALS.get(third, 0) < 10:
+        return value + CARDINALS[third], start + 3
     # In "twenty five-dollar bills" the five belongs to the bills.
-    if value >= 20 and 0 < cardinals.get(second, 0) < 10 and third != "-":
-        return value + cardinals[second], start + 2
+    if value >= 20 and 0 < CARDINALS.get(second, 0) < 10 and third != "-":
+        return value + CARDINALS[second], start + 2
     return value, start + 1

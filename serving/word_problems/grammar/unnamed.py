@@ -157,7 +157,7 @@ def settle(facts: list[Form], state: Callable[[Unnamed], None], in_a_row: bool =
         # "One is 9 times the other" and a difference also fit a wholly negative pair, which nobody means.
         possible = [guess for guess, values in zip(possible, solutions, strict=True) if max(values) > 0]
     questions = [fact for fact in facts if fact.tag == "ask"]
-    by_size = all(fact.forms("x") and {*deep_words([fact], "pick")} <= {*SIZES} for fact in questions)
+    by_size = all(fact.forms("x") and {*fact.deep("pick")} <= {*SIZES} for fact in questions)
     if open_ranking:
         for guess in possible:
             guess.draft.assume("order_of_size")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import permutations
+from typing import TypeAlias
 
 from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
 from serving.word_problems.grammar.context import GENDERS, gender
@@ -21,17 +22,26 @@ from serving.word_problems.grammar.lexicon import is_a, is_ordinary, stem
 from serving.word_problems.grammar.quantities import number
 from serving.word_problems.grammar.topics.seniority import RANKS, check_age_group, generation, seniority
 
+Phrase: TypeAlias = tuple[str, ...]
 SPEAKERS = {"i": "me", "me": "me", "my": "me", "you": "you", "your": "you"}
 
 
 @dataclass(eq=False)
 class _Person:
-    name: tuple[str, ...]
-    kin: tuple[str, ...]
-    owner: tuple[str, ...]
+    name: Phrase
+    kin: Phrase
+    owner: Phrase
     age: Sum
     label: str
     words: list[str]
+
+    def learn(self, name: Phrase, kin: Phrase, owner: Phrase) -> None:
+        self.name, self.kin, self.owner = self.name or name, self.kin or kin, self.owner or owner
+
+    def answers_to(self, name: Phrase, kin: Phrase, thing: bool) -> bool:
+        """A first name, "the" and a thing's head, or a relation that has no other name."""
+        named = name and name in (self.name, self.name[-1:] if thing else self.name[:1])
+        return bool(named or (kin and kin in (self.kin, self.kin[-1:]) and not (name and self.name)))
 
 
 def interpret(facts: list[Form]) -> Draft:
@@ -59,12 +69,12 @@ class _Ages:
         self.met: dict[str, int] = {}  # how many people had been named by the end of each sentence
         self.lived: list[Sum] = []  # every age that the text speaks of
         self.shifted = False
-        self.possessives: dict[tuple[str, ...], str] = {}
+        self.possessives: dict[Phrase, str] = {}
         for fact in facts:
             for form in deep_forms([fact], "person"):
                 if form.word("pronoun") not in GENDERS:
                     self._named(form, may_add=fact.tag not in ("ask", "apart"))
-            self.met[fact.word("said")] = len(self.people)
+            self.met[fact.said] = len(self.people)
         relatives = [person for person in self.people if person.kin and not person.owner]
         owners = len(self.people) - len(relatives)
         repeated = [form.word("kin") for form in deep_forms(facts, "person") if form.word("kin")]
@@ -74,7 +84,7 @@ class _Ages:
 
     def _named(self, form: Form, may_add: bool = False) -> _Person:
         spoken = SPEAKERS.get(form.word("pronoun"))
-        words = form.words("w")
+        words = form.nouns
         if len(words) == 1 and is_a(words[0], "KIN") and not form.word("kin"):
             return self._named(Form((("kin", words[0]),)), may_add)
         ranks = [word for word in words[:1] if form.word("kin") and not form.word("name")]
@@ -82,38 +92,32 @@ class _Ages:
         if form.word("unmarked") and len(name) == 1:  # "Tonys age"
             name = next((p.name for p in self.people if p.name in ((name[0][:-1],), name)), name)
         kin = (*ranks, stem(form.word("kin"))) if form.word("kin") else ()
-        owner = tuple(form.form("owner").words("w") + form.form("owner").words("kin"))
+        owner = tuple(form.form("owner").nouns + form.form("owner").words("kin"))
         if pronoun := form.form("owner").word("pronoun"):
             require(
                 self.possessives.setdefault(kin, pronoun) == pronoun,
                 "it speaks of different people's relatives",
             )
-        spelt = form.words("kin") + words + form.form("owner").words("w")
+        spelt = form.words("kin") + words + form.form("owner").nouns
         described = words if form.word("thing") else ranks
         require(
             all(is_ordinary(word) or word in RANKS for word in described),
             "cannot tell what has the age",
             form,
         )
-        found = [
-            person
-            for person in self.people
-            if (name and name in (person.name, person.name[:1]))
-            or (form.word("thing") and name == person.name[-1:])
-            or (kin and kin in (person.kin, person.kin[-1:]) and not (name and person.name))
-        ]
+        found = [person for person in self.people if person.answers_to(name, kin, bool(form.word("thing")))]
         if found or not may_add:
             person = only(found, "cannot tell who this is", form)
             require(not owner or person.owner in ((), owner), "it speaks of different people's relatives")
             if not {*map(stem, spelt)} <= {*map(stem, person.words)} or name not in ((), person.name):
                 self.draft.identify(person.words, spelt)
-            person.name, person.kin, person.owner = (
-                person.name or name,
-                person.kin or kin,
-                person.owner or owner,
-            )
+            person.learn(name, kin, owner)
             return person
-        label = " ".join(name or (*ranks, form.word("kin")))
+        return self._add(form, name, kin, owner, spelt)
+
+    def _add(self, form: Form, name: Phrase, kin: Phrase, owner: Phrase, spelt: list[str]) -> _Person:
+        words, spoken = form.nouns, SPEAKERS.get(form.word("pronoun"))
+        label = " ".join(name or (*words, form.word("kin")))
         label = (
             "the speaker" if spoken == "me" else f"the {label}" if form.word("thing") or not name else label
         )
@@ -129,7 +133,7 @@ class _Ages:
             return self._named(form)
         fitting = [
             person
-            for person in self.people[: self.met[fact.word("said")]]
+            for person in self.people[: self.met[fact.said]]
             if gender(person.name + person.kin[-1:]) in ("", GENDERS[pronoun])
         ]
         # Nobody is compared with their own age at the same time.
@@ -144,9 +148,7 @@ class _Ages:
     def _group(self, form: Form, fact: Form) -> list[_Person]:
         if form.forms("person"):
             return [self._person(person, fact) for person in form.forms("person")]
-        everyone = len(self.people) == 2 or (
-            self.met[fact.word("said")] == len(self.people) and self._related()
-        )
+        everyone = len(self.people) == 2 or (self.met[fact.said] == len(self.people) and self._related())
         counted = form.word("count") in ("", str(len(self.people)))
         require(everyone and counted, "cannot tell who is meant", fact)
         return self.people
@@ -237,7 +239,7 @@ class _Ages:
             self._check_time(fact, shift, timed)
             self._state(fact, shift or Sum())
             if shift and shift.constant:
-                timed, self.shifted = fact.word("said"), True
+                timed, self.shifted = fact.said, True
         for fact in tagged(self.facts, "ask", "until", "apart"):
             if fact.tag == "ask":
                 self._ask(fact, timed)
@@ -245,7 +247,7 @@ class _Ages:
                 first, second = self._group(fact, fact)
                 gap = (first.age - second.age) * (-1 if fact.word("way") else 1)
                 self.draft.ask_excess(
-                    gap, f"gap in age between {first.label} and {second.label}", "year", fact.word("said")
+                    gap, f"gap in age between {first.label} and {second.label}", "year", fact.said
                 )
             else:
                 self._ask_when(fact)
@@ -253,7 +255,7 @@ class _Ages:
         return self.draft.finish("ages")
 
     def _check_time(self, fact: Form, shift: Sum | None, timed: str) -> None:
-        unclear = fact.word("tense") not in ("", "now") or (timed == fact.word("said") and fact.tag != "ask")
+        unclear = fact.word("tense") not in ("", "now") or (timed == fact.said and fact.tag != "ask")
         require(shift is not None or not unclear, "cannot tell which time is meant", fact)
 
     def _state(self, fact: Form, shift: Sum) -> None:
@@ -261,7 +263,7 @@ class _Ages:
             people = self._group(fact, fact)
             require(len(people) == 2, "a ratio needs exactly two people")
             first, second = (person.age + shift for person in people)
-            self.draft.equate(*in_ratio(fact, first, second), fact.word("said"))
+            self.draft.equate(*in_ratio(fact, first, second), fact.said)
             return
         require(
             fact.word("first") or {fact.form("l").tag, fact.form("r").tag} != {"age"} or fact.forms("by"),
@@ -290,10 +292,10 @@ class _Ages:
         span = f"{abs(years)} year{'s' * (abs(years) != 1)}"
         when = f" in {span}" if years > 0 else f" {span} ago" if years else ""
         if fact.word("sum"):
-            self.draft.ask(total(ages), f"sum of the ages{when}", "year", fact.word("said"))
+            self.draft.ask(total(ages), f"sum of the ages{when}", "year", fact.said)
             return
         for person, age in zip(people, ages, strict=True):
-            self.draft.ask(age, f"age of {person.label}{when}", "year", fact.word("said"))
+            self.draft.ask(age, f"age of {person.label}{when}", "year", fact.said)
 
     def _ask_when(self, fact: Form) -> None:
         ahead = fact.word("way") == "ahead"
@@ -304,10 +306,7 @@ class _Ages:
         if fact.form("whose"):
             person = self._person(fact.form("whose"), fact, own_time=True)
             self.draft.ask(
-                person.age + years * (1 if ahead else -1),
-                f"age of {person.label} then",
-                "year",
-                fact.word("said"),
+                person.age + years * (1 if ahead else -1), f"age of {person.label} then", "year", fact.said
             )
         else:
-            self.draft.ask(years, "years from now" if ahead else "years ago", "year", fact.word("said"))
+            self.draft.ask(years, "years from now" if ahead else "years ago", "year", fact.said)

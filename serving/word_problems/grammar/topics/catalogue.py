@@ -39,13 +39,13 @@ def items(fact: Form) -> list[Form]:
     things = fact.forms("item")
     if len(things) < 2:
         return things
-    last = things[-1].words("w")
+    last = things[-1].nouns
     if not last or not is_plural(last[-1]) or not (len(last) > 1 or things[-1].form("tag")):
         return things
-    if all(item.form("tag") and not item.words("w") for item in things[:-1]):
+    if all(item.form("tag") and not item.nouns for item in things[:-1]):
         return [*(Form((*item, *(("w", word) for word in last))) for item in things[:-1]), things[-1]]
     return [
-        item if any(map(is_plural, item.words("w"))) or item.word("det") else Form((*item, ("w", last[-1])))
+        item if any(map(is_plural, item.nouns)) or item.word("det") else Form((*item, ("w", last[-1])))
         for item in things
     ]
 
@@ -64,7 +64,7 @@ class Catalogue(Kinds):
         # For the labels of kinds that have only a price.
         self._whole = next((item for fact in tagged(facts, "count") for item in items(fact)), Form())
         self._counted = keys(
-            [word for fact in tagged(facts, "count") for word in fact.forms("item")[0].words("w")[-1:]]
+            [word for fact in tagged(facts, "count") for word in fact.forms("item")[0].nouns[-1:]]
         )
         self._take_in_all(statements)
         if not self.all:
@@ -85,23 +85,23 @@ class Catalogue(Kinds):
         self.priced = {name for kind in self.all for name in kind.rates}
         self._note_general_nouns(statements)
         first = next((fact for fact in statements if fact.forms("item")), Form())
-        if first.tag in ("count", "scene") and len(items(first)) == 1 and items(first)[0].words("w"):
+        if first.tag in ("count", "scene") and len(items(first)) == 1 and items(first)[0].nouns:
             self.take_as_general(items(first)[0])
 
     def _take_in_all(self, statements: list[Form]) -> None:
         """After "9 beads, some red and some blue", "red beads" are no new kind."""
         divided = any(fact.word("whole") or _divides(fact) for fact in statements)
         counted = [item for fact in tagged(statements, "count")[:1] for item in fact.forms("item")]
-        lent = keys(counted[0].words("w")[-1:]) if divided and len(counted) == 1 else set()
+        lent = keys(counted[0].nouns[-1:]) if divided and len(counted) == 1 else set()
         for fact in statements:
             own, self.general = self.general, self.general | lent
             self._take_in(fact)
-            self.general -= lent - own - keys(fact.form("about").words("w"))
+            self.general -= lent - own - keys(fact.form("about").nouns)
 
     def _take_in(self, fact: Form) -> None:
         things = items(fact)
         if fact.tag == "rate":
-            about = fact.form("about").words("w")
+            about = fact.form("about").nouns
             for item, price in zip(things, fact.forms("q"), strict=True):
                 self._set_rate(self._priced_kind(item, price, about), price)
         elif fact.tag == "part":
@@ -116,20 +116,16 @@ class Catalogue(Kinds):
 
     def _priced_kind(self, item: Form, price: Form, about: list[str]) -> Kind:
         if item.word("pick"):
-            self.general.update(map(stem, about + item.words("w")))
+            self.general.update(map(stem, about + item.nouns))
             kind = self.add(Form(), f"{written(price)} {' '.join(about) or phrase(self._whole) or 'items'}")
-            kind.name = [*(about or item.words("w") or self._whole.name()), *price.figure()]
+            kind.name = [*(about or item.nouns or self._whole.name()), *price.figure()]
             return kind
-        lot = item.word("det") not in ("", "a", "an") and is_plural(item.word("w") and item.words("w")[-1])
+        lot = item.word("det") not in ("", "a", "an") and is_plural(item.word("w") and item.head)
         if lot and not price.word("each"):
             self.lots.append(item)
         # Beside "adult tickets", "student tickets" are a kind, and not what all the prices are about.
         sibling = about[1:] and any(one.spelled[1:] and one.head == stem(about[-1]) for one in self.all)
-        require(
-            not sibling or keys(about) <= self.general,
-            "cannot tell what its price is for",
-            item,
-        )
+        require(not sibling or keys(about) <= self.general, "cannot tell what its price is for", item)
         kind = self._declare(item)
         if about and not is_a(about[-1], "EVENT") and not is_a(about[-1], "PLACE"):
             self.general.update(map(stem, about))
@@ -139,13 +135,13 @@ class Catalogue(Kinds):
     def _declare(self, item: Form) -> Kind:
         tag = item.form("tag")
         if not tag:
-            require(item.words("w"), "cannot tell which kind is meant")
+            require(item.nouns, "cannot tell which kind is meant")
             return self.declare(item)
         found = self._tagged(tag)
-        if found and (not found[0].spelled or keys(item.words("w")) & found[0].words):
+        if found and (not found[0].spelled or keys(item.nouns) & found[0].words):
             return self.one(item)
         # Kinds that only a price tells apart share their noun.
-        others = [kind for kind in self.all if kind.words == set(map(stem, item.words("w")))]
+        others = [kind for kind in self.all if kind.words == set(map(stem, item.nouns))]
         named = self.matching(item) if not any(kind.rates for kind in others) else []
         kind = (
             self.find(item) if len(named) == 1 else self.add(item, f"{written(tag)} {phrase(item)}".strip())
@@ -174,10 +170,10 @@ class Catalogue(Kinds):
 
     def take_as_general(self, first: Form) -> None:
         """Once a text starts with "baseball cards", that is a name for all its kinds of card."""
-        spelled = first.words("w")
+        spelled = first.nouns
         whole = Form((("w", spelled[-1]), *(("pack", pack) for pack in first.words("pack"))))
         picks = keys(spelled) & self.telling_words() or not all(
-            is_a(word, "SUBJECT") or is_a(word, "BLAND") or is_a(word, "EVENT") for word in spelled[:-1]
+            is_a(word, "SUBJECT", "BLAND", "EVENT") for word in spelled[:-1]
         )
         if "money" in self.priced and not picks and self.are_all(whole):
             self.general |= keys(spelled[:-1])
@@ -185,7 +181,7 @@ class Catalogue(Kinds):
     def _note_general_nouns(self, statements: list[Form]) -> None:
         """ "20 animals; some are ..." says that the kinds are animals, whatever the word lists know."""
         counted = [
-            fact.form("item").words("w")
+            fact.form("item").nouns
             for fact in tagged(statements, "count")
             if len(fact.forms("item")) == 1 and not self.counted_dimension(fact)
         ]
@@ -210,7 +206,7 @@ class Catalogue(Kinds):
         things = fact.forms("item")
         if (
             len(things) != 1
-            or len(things[0].words("w")) != 1
+            or len(things[0].nouns) != 1
             or fact.word("unit")
             or things[0].form("tag")
             or things[0].word("pack")
@@ -231,7 +227,7 @@ class Catalogue(Kinds):
             return self.find(item)
         found = self._tagged(item.form("tag"))
         require(len(found) == 1, f"cannot tell which kind is at {written(item.form('tag'))}")
-        fits = all(stem(word) in self.general or found[0].falls_under(stem(word)) for word in item.words("w"))
+        fits = all(stem(word) in self.general or found[0].falls_under(stem(word)) for word in item.nouns)
         require(fits, "cannot tell which of the things this is", item)
         return found[0]
 

@@ -4,14 +4,11 @@ from fractions import Fraction
 from itertools import pairwise, product
 
 from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
-from serving.word_problems.grammar.context import (
-    span,
-    split_opening,
-)
+from serving.word_problems.grammar.context import span, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
-from serving.word_problems.grammar.lexicon import is_a, is_plural, plural, units
-from serving.word_problems.grammar.quantities import conversion, number, scale_of
+from serving.word_problems.grammar.lexicon import is_plural, plural, units
+from serving.word_problems.grammar.quantities import conversion, number
 from serving.word_problems.grammar.things import Kind, keys
 from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension, items, size
 from serving.word_problems.grammar.topics.deeds import check_deeds
@@ -73,8 +70,8 @@ class _Counts:
         require(not bare or "cent" not in written, "a number has no unit")
         require(not coins or all(number(q).denominator > 1 for q in bare), "a number has no unit")
         for quantity in quantities:
-            require(not quantity.words("w") or len(self.kinds.priced) == 1, "it measures several things")
-        require(len({tuple(q.words("w")) for q in quantities} - {()}) < 2, "it measures several things")
+            require(not quantity.nouns or len(self.kinds.priced) == 1, "it measures several things")
+        require(len({tuple(q.nouns) for q in quantities} - {()}) < 2, "it measures several things")
 
     def setup(self) -> Draft:
         self._check_quantities()
@@ -89,7 +86,7 @@ class _Counts:
             "it counts the kinds in two ways",
         )
         check_scope(self.opening, self.facts, self.kinds)
-        nouns = keys(deep_words(deep_forms(tagged(self.facts, "count"), "item"), "w"))
+        nouns = keys(deep_words(deep_forms(tagged(self.facts, "count"), "item")))
         money = bool(nouns) and nouns <= keys(["coin", "bill"])
         currency = all(kind.head in CURRENCY or (money and not kind.spelled) for kind in self.kinds.all)
         check_deeds(self.facts, self.valued, self.kinds.priced, currency)
@@ -112,11 +109,11 @@ class _Counts:
             self.draft.assume("price_of_each")
         if "person" in kinds.priced:
             self.draft.assume("full")
-        if "money" in kinds.priced and any(is_a(fact.word("verb"), "TAKE") for _, fact in self.valued):
+        if "money" in kinds.priced and any(fact.does("TAKE") for _, fact in self.valued):
             self.draft.assume("same_seller")
 
     def _state(self, fact: Form) -> None:
-        said = fact.word("said")
+        said = fact.said
         if fact.tag == "count" and (name := self.kinds.counted_dimension(fact)):
             self._value(fact, name, known(number(fact)), Form())
         elif fact.tag == "value":
@@ -138,8 +135,6 @@ class _Counts:
             place(fact, not self.unit and len(self.kinds.meant(fact)) == len(self.kinds.all))
             for one, other in pairwise(self.unknowns.values()):
                 self.draft.equate(one, other, said)
-        elif fact.tag == "sole":
-            place(fact, all(map(self.kinds.are_all, fact.forms("item"))))
         elif fact.tag == "scene":
             self._check_scene(fact)
         elif fact.tag in OUTCOMES:
@@ -153,7 +148,7 @@ class _Counts:
         rated = [
             one for one in self.facts if one.tag == "rate" or (one.tag != "ask" and deep_forms([one], "tag"))
         ]
-        self.draft.equate(worth * per_unit, amount * per_unit, fact.word("said"), *deep_words(rated, "said"))
+        self.draft.equate(worth * per_unit, amount * per_unit, fact.said, *deep_words(rated, "said"))
         self._check_total(fact)
         self.totals.append((name, len(kinds)))
         self.valued.append((name, fact))
@@ -161,9 +156,9 @@ class _Counts:
 
     def _check_total(self, fact: Form) -> None:
         """A bag that is worth $3 must have been named, and a check is cashed before anything is counted."""
-        before = [other.word("said").lower() for other in self.opening + self.facts[: self.facts.index(fact)]]
+        before = [other.said.lower() for other in self.opening + self.facts[: self.facts.index(fact)]]
         place(fact, not fact.word("heap") or any(fact.word("heap") in said for said in before))
-        beside = [other for other in tagged(self.facts, "count") if other.word("said") == fact.word("said")]
+        beside = [other for other in tagged(self.facts, "count") if other.said == fact.said]
         counted = {
             kind
             for other in beside
@@ -172,10 +167,7 @@ class _Counts:
         }
         # "5 pens for $9" is no total for pads too.
         place(fact, len(counted) in (0, len(self.kinds.all)) or fact.word("sum"))
-        place(fact, not fact.word("wages") or scale_of(self.unit).startswith("time"))
-        place(
-            fact, not is_a(fact.word("verb"), "PAY") or not deep_words([fact], "purpose")
-        )  # "$5 on a lesson"
+        place(fact, not fact.does("PAY") or not fact.deep("purpose"))  # "$5 on a lesson"
         place(fact, not fact.word("starts") or not self.totals)
 
     def _unit_size(self, name: str) -> Fraction:
@@ -197,7 +189,7 @@ class _Counts:
         if not self.kinds.lots:
             return
         rates = tagged(self.facts, "rate")
-        alike = len(self.kinds.lots) == len(rates) or len({fact.word("said") for fact in rates}) == 1
+        alike = len(self.kinds.lots) == len(rates) or len({fact.said for fact in rates}) == 1
         prices = deep_forms(rates, "q")
         measure = only(map(dimension, prices), "it measures several things")
         paid = [amount for name, amount in self.amounts if name == measure]
@@ -210,33 +202,25 @@ class _Counts:
 
     def _check_scene(self, fact: Form) -> None:
         """A sentence with no numbers may set the stage, but not bring in another kind or a later event."""
-        said = fact.word("said")
-        if fact.word("verb") == "answer":  # that every question was answered adds no kind
-            return
+        said = fact.said
         first = next((other for other in self.facts if other.tag != "scene"), fact)
-        place(fact, self.facts.index(fact) < self.facts.index(first) or first.word("said") == said)
+        place(fact, self.facts.index(fact) < self.facts.index(first) or first.said == said)
         if fact.forms("item"):
             meant = self.kinds.meant(fact)
             place(fact, len(meant) > 1 or not fact.form("item").word("det"))
 
     def _ask(self, fact: Form) -> None:
         kinds = self.kinds.meant(fact)
-        require(
-            all(map(self.kinds.are_all, fact.forms("noun"))),
-            "it asks about something else",
-            fact,
-        )
+        require(all(map(self.kinds.are_all, fact.forms("noun"))), "it asks about something else", fact)
         unit = fact.word("per") or self.unit
         scale = conversion(self.draft, self.unit, unit)
         require(
-            fact.word("per") or fact.word("each") or fact.word("long") or not self.unit,
-            "it asks for a count of what is measured",
+            fact.word("per") or fact.word("each") or not self.unit, "it asks for a count of what is measured"
         )
-        place(fact, not fact.word("long") or scale_of(self.unit).startswith("time"))
         counted = ("", len(self.kinds.all)) in self.totals
         if all(kind.words & set(ORDINALS) for kind in kinds) and fact.word("each"):
             kinds = sorted(kinds, key=lambda kind: min(map(ORDINALS.index, kind.words & set(ORDINALS))))
-        said, labels = fact.word("said"), [self._label(kind) for kind in kinds]
+        said, labels = fact.said, [self._label(kind) for kind in kinds]
         place(
             fact,
             len(kinds) > 1

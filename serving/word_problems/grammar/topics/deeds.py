@@ -40,11 +40,21 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
         else:
             bears = _price_bears(fact, deeds, not any(one.forms("who") for one in counts + values))
         require(bears, "this may not be the total of the things counted", fact)
-    lists = tagged(facts, "kinds", "scene")
-    totalled = {fact.word("said") for fact in values}
-    beside = {
-        _deed(fact, trade) for fact in lists if not fact.word("whole") and fact.word("said") in totalled
-    }
+    _check_later(facts, counts, values, trade, exchange, priced)
+
+
+def _check_later(
+    facts: list[Form],
+    counts: list[Form],
+    values: list[Form],
+    trade: bool,
+    exchange: frozenset[str],
+    priced: set[str],
+) -> None:
+    """The question, and any later list of the kinds, tell of the same deed as the counts."""
+    deeds, questions, lists = _deeds(counts, trade), tagged(facts, "ask"), tagged(facts, "kinds", "scene")
+    totalled = {fact.said for fact in values}
+    beside = {_deed(fact, trade) for fact in lists if not fact.word("whole") and fact.said in totalled}
     require(trade or not beside - {""} or deeds <= beside, "it counts things at different events")
     start = min(map(facts.index, counts + values), default=len(facts))
     told = _implied(deeds or {_deed(fact, trade) for fact in lists + values}, values, priced)
@@ -57,7 +67,7 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
 def _deeds(counts: list[Form], trade: bool) -> set[str]:
     """What is done with the things where they are counted."""
     deeds = {_deed(fact, trade) for fact in counts} - {""}
-    gained = {_deed(fact, trade) for fact in counts if is_a(_verb(fact), "GAIN") or is_a(_verb(fact), "COME")}
+    gained = {_deed(fact, trade) for fact in counts if fact.does("GAIN") or fact.does("COME")}
     held = [fact for fact in counts if _deed(fact, trade) == "have"]
     if len(gained) == 1 and all(_verb(fact) == "be" and fact.tag != "count" for fact in held):
         deeds -= {"have"}  # after "she picked 9 flowers", "there were 3 more roses" is about those
@@ -71,9 +81,7 @@ def _exchange(counts: list[Form], questions: list[Form]) -> frozenset[str]:
     """The verbs that tell of one sale. Someone who both buys and sells takes part in two."""
     if {"sell", "buy"} <= {_deed(fact, True) for fact in counts + questions if fact.form("who")}:
         return frozenset()
-    buyers = [
-        word for fact in counts if _deed(fact, True) == "buy" for word in fact.form("who").words("w")[-1:]
-    ]
+    buyers = [word for fact in counts if _deed(fact, True) == "buy" for word in fact.actor[-1:]]
     return EXCHANGE - {"sell"} if any(is_a(word, "PLACE") for word in buyers) else EXCHANGE
 
 
@@ -102,6 +110,8 @@ def _is_state(fact: Form, deed: str, told: set[str], trade: bool) -> bool:
 
 def _face_value_bears(fact: Form, deeds: set[str], deed: str, facts: list[Form]) -> bool:
     """Whether a sum of money is what the coins or bills counted come to."""
+    if fact.word("sold"):  # coins need not sell for their face value
+        return False
     verb, held = _verb(fact), deeds <= {"have"}
     gained = is_a(verb, "GAIN") and _is_made_up(fact, facts)
     return (
@@ -110,22 +120,22 @@ def _face_value_bears(fact: Form, deeds: set[str], deed: str, facts: list[Form])
 
 
 def _is_personal(who: Form) -> bool:
-    return who.word("pronoun") in ("he", "she", "i") or any(is_a(word, "GENDER") for word in who.words("w"))
+    return who.word("pronoun") in ("he", "she", "i") or any(is_a(word, "GENDER") for word in who.nouns)
 
 
 def _is_made_up(total: Form, facts: list[Form]) -> bool:
     """Whether the first sentence gives a sum together with the kinds that it is in."""
-    said = total.word("said")
-    listed = total.forms("item") or any(fact.word("said") == said for fact in tagged(facts, "kinds"))
-    return bool(listed) and said == facts[0].word("said")
+    said = total.said
+    listed = total.forms("item") or any(fact.said == said for fact in tagged(facts, "kinds"))
+    return bool(listed) and said == facts[0].said
 
 
 def _check_moods(stated: list[Form], questions: list[Form], priced: set[str]) -> None:
     """What is, what is wanted and what will be are different quantities."""
     future = [any("ahead" in fact.words("tenses") for fact in some) for some in (stated, questions)]
     require(future != [False, True], "it asks about a later time")
-    wishes = {fact.word("said") for fact in stated if fact.word("deal") == "wish"}
-    require(not wishes or wishes == {fact.word("said") for fact in stated}, "it mixes wishes with facts")
+    wishes = {fact.said for fact in stated if fact.word("deal") == "wish"}
+    require(not wishes or wishes == {fact.said for fact in stated}, "it mixes wishes with facts")
     advice = any(fact.word("deal") == "advice" for fact in questions)
     require(not advice or wishes or priced, "it asks what should be, and says what is")
 
@@ -159,7 +169,7 @@ def _price_bears(fact: Form, deeds: set[str], unowned: bool) -> bool:
     Where nobody is named as buyer or seller, it is `unowned`: one sale, told from either side.
     """
     verb, deed = _verb(fact), _deed(fact, trade=False).replace("rent", "buy")
-    if fact.word("cash") or verb == "given":
+    if fact.word("cash") or verb == "given" or (verb == "cost" and "sell" in deeds and fact.forms("at")):
         return False
     # Money in hand is no total, but "$9 in stamps" or "$9 in sales" is.
     if deed == "have" and not is_a(verb, "TAKE"):
@@ -179,7 +189,7 @@ def _parts_bear(fact: Form, dimension: str, deeds: set[str], rated: bool) -> boo
     verb, deed = _verb(fact), _deed(fact, trade=False)
     if dimension == "point" and (deeds & TRIES or (verb == "need" and deeds - {"need"})):
         return False
-    theirs = deed == "have" and verb != "be" and not fact.form("who").words("w")
+    theirs = deed == "have" and verb != "be" and not fact.actor
     return (
         verb in INHERENT
         or deeds <= {deed}

@@ -30,7 +30,5 @@ def interpret(facts: list[Form]) -> Draft:
     draft.equate(interest, values["earned"], *deep_words(facts, "said"))
     draft.assume("simple_interest")
     unit = question.word("in") or units[wanted]
-    draft.ask(
-        values[wanted] * conversion(draft, units[wanted], unit), LABELS[wanted], unit, question.word("said")
-    )
+    draft.ask(values[wanted] * conversion(draft, units[wanted], unit), LABELS[wanted], unit, question.said)
     return draft.finish("simple_interest")

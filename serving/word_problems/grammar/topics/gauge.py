@@ -61,7 +61,7 @@ class Gauge:
         written = [unit for unit in deep_words(statements, "unit") if unit != "percent"]
         angles = deep_words(facts, "fact") or "angle" in map(stem, deep_words(facts, "member"))
         self.unit = common_unit(written + bare) or ("degree" if angles else USUAL_UNITS.get(self.aspect, ""))
-        self.stuff = next((stuff.words("w") for stuff in deep_forms(facts, "stuff")), [])
+        self.stuff = next((stuff.nouns for stuff in deep_forms(facts, "stuff")), [])
         self.noun = self._noun(facts, statements)
         require(
             scale_of(self.unit).startswith(PROPERTIES.get(self.aspect, "")),
@@ -74,7 +74,6 @@ class Gauge:
             "cannot tell what was won by",
         )
         require(len(set(deep_words(facts, "paper"))) < 2, "it speaks of different tests")
-        require(stem(self.noun) == "vote" or not deep_words(facts, "ballot"), "cannot tell whose total it is")
         travelled = scale_of(self.unit).startswith("length") and is_a(self.aspect, "TRAVEL")
         require(travelled or not deep_words(facts, "far"), "it gives no distance")
         require(self.aspect not in PAY or is_money(self.unit), "pay is money")
@@ -82,7 +81,7 @@ class Gauge:
         self.domain: Domain = "amount" if self.unit or is_a(self.noun, "MEASURED") else "count"
 
     def _noun(self, facts: list[Form], statements: list[Form]) -> str:
-        named = [stuff.words("w") for stuff in deep_forms(facts, "stuff")]
+        named = [stuff.nouns for stuff in deep_forms(facts, "stuff")]
         if not named:
             return ""
         first = list(map(stem, named[0]))
@@ -101,7 +100,7 @@ class Gauge:
         countable = deed and not self.is_property and not is_money(self.unit)
         require(countable and not (self.unit and counted), "it mixes counts and measures")
         for fact in tagged(facts, "eq"):
-            place(fact, implied or deep_words([fact], "aspect") or deep_forms([fact], "stuff"))
+            place(fact, implied or fact.deep("aspect") or deep_forms([fact], "stuff"))
         return " ".join(named[0])
 
     def check_period(self, facts: list[Form]) -> None:
@@ -110,13 +109,13 @@ class Gauge:
             period = only(periods, "it mixes units")
             totals = [fact for fact in tagged(facts, "eq") if fact.form("r").tag == "const"]
             yearly = period == "year" and self.aspect in PAY
-            stated = totals and all(deep_words([fact], "per") for fact in totals)
+            stated = totals and all(fact.deep("per") for fact in totals)
             require(
                 scale_of(period).startswith("time") and (stated or yearly),
                 "it gives a rate and no quantity for it",
             )
             for fact in tagged(facts, "ask") if not self.is_property and self.aspect not in PAY else []:
-                place(fact, deep_words([fact], "per") or "back" not in fact.words("tenses"))
+                place(fact, fact.deep("per") or "back" not in fact.words("tenses"))
 
     def label(self, thing: str) -> str:
         """What is measured of a thing: "Jane's dolls", "price of the bench"."""
@@ -137,28 +136,23 @@ class Gauge:
         require(not (counts and self.unit), "it counts what is measured")
         ask = draft.ask_excess if fact.form("y") else draft.ask
         scale = conversion(draft, self.unit, unit)
-        ask(
-            value * scale,
-            label,
-            f"{unit} per {per}" if per else unit or singular(self.noun),
-            fact.word("said"),
-        )
+        ask(value * scale, label, f"{unit} per {per}" if per else unit or singular(self.noun), fact.said)
 
     def pair_angles(self, draft: Draft, fact: Form, both: Sum) -> None:
-        name = only(deep_words([fact], "fact"), "it pairs the angles in two ways")
+        name = only(fact.deep("fact"), "it pairs the angles in two ways")
         place(fact, self.unit == "degree" and len(both.terms) == 2)
         degrees = draft.cite(f"degrees in {name} angles", numbers("degree")[name])
-        draft.equate(both, known(degrees), fact.word("said"))
+        draft.equate(both, known(degrees), fact.said)
 
     def _check_comparison(self, fact: Form) -> None:
         """A bigger table is not a dearer one, and "1/2 more" may be half as much again."""
-        if not deep_words([fact], "aspect"):
-            nouns = [word for item in deep_parts([fact], "item") for word in item.words("w")[-1:]]
-            sums = all(is_a(noun, "ATTRIBUTE") or is_a(noun, "ACCOUNT") for noun in nouns)
+        if not fact.deep("aspect"):
+            nouns = [word for item in deep_parts([fact], "item") for word in item.nouns[-1:]]
+            sums = all(is_a(noun, "ATTRIBUTE", "ACCOUNT") for noun in nouns)
             people = any(is_a(noun, "GENDER") for noun in nouns)
             bodily = (is_money(self.unit) and not sums) or people or self.aspect in ("age", "weight")
-            place(fact, not (deep_words([fact], "sized") and bodily))
-            place(fact, not deep_words([fact], "lofty") or self.aspect != "length")
+            place(fact, not (fact.deep("sized") and bodily))
+            place(fact, not fact.deep("lofty") or self.aspect != "length")
         if fact.form("r").tag == "sum":
             gaps = [part for part in deep_parts([fact.form("r")], "const") if not part.word("unit")]
             place(fact, all(number(gap) >= 1 for gap in gaps))
@@ -181,8 +175,8 @@ class Gauge:
         if left.tag == "sum" or left.word("pick") == "all" or left.word("n") not in ("", "1"):
             # Said of several things, "each" or a comparison may hold of every one of them.
             pooled = fact.word("sum") or fact.word("joined") or self.aspect == "price"
-            place(fact, pooled or not fact.word("copula") or deep_words([left], "n"))
-            periodic = not self.is_property and deep_words([right], "per")
+            place(fact, pooled or not fact.word("copula") or left.deep("n"))
+            periodic = not self.is_property and right.deep("per")
             place(fact, periodic or not deep_words([right, left], "each") or _is_totalled(left, right))
             place(fact, right.tag == "const" or self.is_property)
         Arithmetic(draft, atom, self.unit).state(fact)
@@ -190,7 +184,7 @@ class Gauge:
 
 def _is_totalled(left: Form, right: Form) -> bool:
     """ "The prices of A and B are $5" may hold of each, but the sum of their prices is a total."""
-    return bool(left.word("joined")) and not deep_words([right], "each")
+    return bool(left.word("joined")) and not right.deep("each")
 
 
 def _aspect(facts: list[Form]) -> str:

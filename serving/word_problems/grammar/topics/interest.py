@@ -34,18 +34,15 @@ class _Account:
 def interpret(facts: list[Form]) -> Draft:
     facts = split_opening(facts)[1]
     for fact in tagged(facts, "principal"):  # "How should $900 be divided?" asks for every part
-        facts = [*facts, Form((("is", "ask"), ("said", fact.word("said"))))] if fact.word("asks") else facts
+        facts = [*facts, Form((("is", "ask"), ("said", fact.said)))] if fact.word("asks") else facts
     for fact in [] if tagged(facts, "principal") else tagged(facts, "earned"):
         if fact.form("again"):  # "earns $900 on her $12,000 savings"
-            facts = [
-                Form((("is", "principal"), ("q", fact.form("again")), ("said", fact.word("said")))),
-                *facts,
-            ]
+            facts = [Form((("is", "principal"), ("q", fact.form("again")), ("said", fact.said))), *facts]
     return _Interest(facts).setup()
 
 
 def _name(mention: Form) -> set[str]:
-    return {stem(word) for word in mention.words("w") + mention.words("noun")}
+    return {stem(word) for word in mention.nouns + mention.words("noun")}
 
 
 def _is_kind(name: set[str]) -> bool:
@@ -101,7 +98,7 @@ class _Accounts:
         if rate:
             loses = bool(mention.word("loss"))
             require(not account.rate or (account.rate == rate and loses <= account.loses), UNCLEAR)
-            account.words = account.words or [*mention.words("w"), *mention.words("noun"), *rate.figure()]
+            account.words = account.words or [*mention.nouns, *mention.words("noun"), *rate.figure()]
             account.rate, account.loses = rate, loses or account.loses
         name = _name(mention) - ANY_ACCOUNT
         rivals = [other for other in self.all if other is not account and name and name <= other.name]
@@ -174,22 +171,20 @@ class _Interest:
     def _check_owner(self) -> None:
         facts = self.facts
         # "A pension fund has ..." may open the story.
-        for fact in (
-            fact for fact in facts if fact.word("said") != facts[0].word("said") or fact.tag == "earned"
-        ):
-            for word in fact.form("who").words("w")[-1:]:
+        for fact in (fact for fact in facts if fact.said != facts[0].said or fact.tag == "earned"):
+            for word in fact.actor[-1:]:
                 named = any(stem(word) in account.name for account in self.accounts)
                 require(
                     not named and (is_a(word, "FIRM") or not is_a(word, "ACCOUNT")),
                     "cannot tell an account from its owner",
                     word,
                 )
-        named_in = {fact.word("said") for fact in tagged(facts, "ask") if fact.form("who").words("w")}
+        named_in = {fact.said for fact in tagged(facts, "ask") if fact.actor}
         # A pronoun in a question that has just named the investor can mean nobody else.
         questions = [
             fact
             for fact in tagged(facts, "ask")
-            if not (fact.word("said") in named_in and fact.form("who").word("pronoun"))
+            if not (fact.said in named_in and fact.form("who").word("pronoun"))
         ]
         check_context([fact for fact in facts if fact.tag != "ask"], questions)
 
@@ -198,7 +193,7 @@ class _Interest:
         deals = deep_words(self.facts, "deal")
         owing = {verb == "borrow" for verb in deals if verb != "put"} or {False for _ in deals}
         for fact in self.facts:
-            was_paid = re.search(r"\b(is|are|was|were) paid", fact.word("said"))
+            was_paid = re.search(r"\b(is|are|was|were) paid", fact.said)
             owing |= {verb == "pay" and not was_paid for verb in fact.words("gain")}
         invests = {"invest", "deposit", "put", "place"} & set(deals) and owing == {False}
         require(not (invests and deep_words(self.facts, "cost")), "a charge on an investment is no gain")
@@ -208,7 +203,7 @@ class _Interest:
         for fact in (
             [] if True in owing else tagged(self.facts, "ask")
         ):  # what is from an account is its interest
-            place(fact, fact.word("earned") or not re.search(AMOUNT_FROM, fact.word("said")))
+            place(fact, fact.word("earned") or not re.search(AMOUNT_FROM, fact.said))
 
     def _check_totals(self) -> None:
         facts = self.facts
@@ -258,10 +253,10 @@ class _Interest:
         return self.draft.finish("simple_interest")
 
     def _rates_said(self) -> list[str]:
-        return [fact.word("said") for fact in self.facts if fact.tag != "ask" and deep_forms([fact], "rate")]
+        return [fact.said for fact in self.facts if fact.tag != "ask" and deep_forms([fact], "rate")]
 
     def _state_principal(self, fact: Form) -> None:
-        said, rest = fact.word("said"), deep_words(self.facts, "rest")
+        said, rest = fact.said, deep_words(self.facts, "rest")
         place(fact, rest or not re.search(r"\bpart\b.* and some\b", said))
         all_of_it = rest and all(one.tag == "scene" for one in self.facts[: self.facts.index(fact)])
         require(all_of_it or not fact.word("windfall"), "cannot tell whether all of this is invested", fact)
@@ -269,7 +264,7 @@ class _Interest:
 
     def _state_interest(self, fact: Form) -> None:
         """What someone "earned" is interest only once there is an investment to earn it."""
-        said, named = fact.word("said"), fact.word("interest")
+        said, named = fact.said, fact.word("interest")
         place(fact, fact is not self.facts[0] or not fact.form("who") or named or fact.word("whole"))
         place(fact, any(self.mentioned[: self.facts.index(fact)]) or not fact.word("late"))
         place(
@@ -287,12 +282,10 @@ class _Interest:
         require(len(set(pair)) == len(pair) == 2, "cannot tell what is compared", fact)
         first, second = (self.amounts[one] if fact.tag == "more" else self._earned(one) for one in pair)
         compared = Arithmetic(self.draft, lambda _: Sum(), self.unit).compared(fact, second)
-        self.draft.equate(
-            first, compared, fact.word("said"), *(self._rates_said() if fact.tag != "more" else [])
-        )
+        self.draft.equate(first, compared, fact.said, *(self._rates_said() if fact.tag != "more" else []))
 
     def _ask(self, fact: Form, accounts: list[_Account]) -> None:
-        said = fact.word("said")
+        said = fact.said
         if fact.word("echo"):  # "At 5%?" repeats a question
             place(fact, fact is not tagged(self.facts, "ask")[0])
         if fact.word("more"):

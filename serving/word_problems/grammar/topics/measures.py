@@ -40,13 +40,13 @@ def interpret(facts: list[Form]) -> Draft:
     for start, end in pairwise(facts):
         if end.tag in SEQUELS:
             check_context([start, end], [])
-            place(end, set(end.words("cut_from")) <= set(start.words("w")))
-            single = start.form("who").words("w")[-1:] if start is not facts[0] else []
-            jointly = {"they", "their"} & set(end.word("said").lower().split())
+            place(end, set(end.words("cut_from")) <= set(start.nouns))
+            single = start.actor[-1:] if start is not facts[0] else []
+            jointly = {"they", "their"} & set(end.said.lower().split())
             place(end, not jointly or all(is_plural(noun) or is_a(noun, "BODY") for noun in single))
             place(end, end.word("pays") in ("", start.word("deal")))
     facts = resolve_this(spelled_out(join_sequels(facts, SEQUELS)))
-    names = keys(deep_words(deep_parts(facts, "item"), "w"))
+    names = keys(deep_words(deep_parts(facts, "item")))
     gauge = Gauge(facts)
     _check_settings(facts)
     if gauge.aspect not in TIMELESS and not tagged(facts, "angles"):
@@ -86,7 +86,6 @@ def _check_settings(facts: list[Form]) -> None:
         Form(part for part in fact if part[0] != "who" and not (part[0] == "when" and _is_bill(fact)))
         for fact in facts
     ]
-    questions = tagged(facts, "ask")
     check_context([fact for fact in kept if fact.tag != "ask"], tagged(kept, "ask"))
     for fact in facts:
         place(
@@ -99,6 +98,20 @@ def _check_settings(facts: list[Form]) -> None:
                 "prices may have changed",
                 fact,
             )
+    _check_deals(facts)
+    for fact in facts[1:]:
+        place(
+            fact,
+            set(deep_words(fact.forms("at"))) <= set(deep_words(facts[: facts.index(fact)], "w"))
+            or not _is_bill(fact),
+        )
+        # What someone has "in all" may be more than their part of what is in the jar.
+        alone = any(fact.form(side).tag == "item" for side in "lx") and fact.word("sum")
+        place(fact, not (alone and facts[0].forms("at")) or fact.forms("at"))
+
+
+def _check_deals(facts: list[Form]) -> None:
+    """All of the bills are for one side of one market."""
     deals = set(deep_words(facts, "deal"))
     require(len(deals) < 2, "things may be bought and sold at different prices")
     require(len({is_a(word, "HIRE") for word in deep_words(facts, "got")}) < 2, "renting is not buying")
@@ -107,17 +120,19 @@ def _check_settings(facts: list[Form]) -> None:
         check_one_person(facts)
     payers = deep_words([fact.form("who") for fact in facts if fact.word("deal")], "w")
     require(
-        deals != {"buy"} or len({is_a(word, "BUSINESS") for word in payers}) < 2,
+        deals != {"buy"} or len({is_a(word, "BUSINESS", "FIRM") for word in payers}) < 2,
         "a shop may pay other prices",
     )
-    for question in questions:  # what a buyer charges, or a seller pays, is another price
-        asker = question.form("who").words("w")
+    for question in tagged(facts, "ask"):  # what a buyer charges, or a seller pays, is another price
+        asker = question.actor
         if deals and question.word("pays") not in ("", *deals):
             place(question, asker and all(is_a(word, "FIRM") and word not in payers for word in asker))
+        elif question.word("pays") == "buy":
+            place(question, all(word in payers or is_a(word, "PERSON") for word in asker))
 
 
-def _unnamed(facts: list[Form], gauge: Gauge) -> Draft:
-    """The pieces of a rope, the angles of a triangle, or "one tank" and "the other"."""
+def _member(facts: list[Form]) -> str:
+    """What each of the things is called, once it is clear that the text tells them apart."""
     questions = tagged(facts, "ask")
     nouns = deep_words(facts, "member") + deep_words(facts, "all")
     nouns = [noun for noun in nouns if stem(noun) not in ("section", "length")] or nouns
@@ -125,7 +140,7 @@ def _unnamed(facts: list[Form], gauge: Gauge) -> Draft:
         nouns = [noun for noun in nouns if stem(noun) != "part"] or nouns
     for fact in tagged(facts, "scene"):
         place(fact, fact is facts[0] and not fact.form("l").tag)
-    noun = only(map(stem, nouns), "it speaks of different things")
+    only(map(stem, nouns), "it speaks of different things")
     lone, partner = deep_words(facts, "lone"), deep_words(tagged(facts, "eq")[:1], "partner")
     paired = len(lone + deep_words(facts, "partner")) == len(deep_words(facts, "pick"))
     require(not (lone or partner) or (partner and paired), "cannot tell which angle is meant")
@@ -143,10 +158,16 @@ def _unnamed(facts: list[Form], gauge: Gauge) -> Draft:
     )
     cut = {*deep_words(facts[:1], "w")}
     require(set(deep_words(facts, "cut_from")) <= cut, "it speaks of pieces of something else")
+    return " ".join((*min(traits, default=()), singular(nouns[0])))
+
+
+def _unnamed(facts: list[Form], gauge: Gauge) -> Draft:
+    """The pieces of a rope, the angles of a triangle, or "one tank" and "the other"."""
+    member = _member(facts)
+    noun = stem(member.split()[-1])
     gauge.check_period(facts)
 
     def state(things: Unnamed) -> None:
-        member = " ".join((*min(traits, default=()), singular(nouns[0])))
         things.declare(member, gauge.unit or singular(gauge.noun), gauge.domain, gauge.label, gauge.stuff)
         if deep_words(facts[:1], "w") and gauge.aspect == "length":
             things.draft.assume("amounts_add")
@@ -154,17 +175,17 @@ def _unnamed(facts: list[Form], gauge: Gauge) -> Draft:
             things.next_fact()
             gauge.state(things.draft, fact, things.value)
         for fact in facts:
-            if fact.tag != "angles" and deep_words([fact], "fact"):
+            if fact.tag != "angles" and fact.deep("fact"):
                 gauge.pair_angles(things.draft, fact, total(things.members))
-        if drawn := [fact for fact in facts if deep_words([fact], "triangle")]:
+        if drawn := [fact for fact in facts if fact.deep("triangle")]:
             require(len(things.members) == 3 and gauge.unit == "degree", "a triangle has three angles")
             degrees = things.draft.cite("degrees in a triangle", numbers("degree")["triangle"])
-            things.draft.equate(total(things.members), known(degrees), drawn[0].word("said"))
+            things.draft.equate(total(things.members), known(degrees), drawn[0].said)
 
     things = settle(facts, state)
     sides = things.draft.values(things.members) if noun == "side" and len(things.members) == 3 else []
     confirm(min(sides, default=0) <= 0 or 2 * max(sides) < sum(sides), "no triangle has these sides")
-    for fact in questions:
+    for fact in tagged(facts, "ask"):
         things.next_fact()
         place(fact, not fact.form("y") and not fact.word("sum"))
         for index in things.each() if fact.word("every") else [things.place_of(fact.form("x"))]:

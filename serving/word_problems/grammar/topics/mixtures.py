@@ -90,10 +90,8 @@ class _Mixture:
         for fact in self.facts:
             if fact.form("water"):
                 place(fact, number(fact.form("water")) + number(fact.form("strength")) == 100)
-            beside = [one for one in tagged(self.facts, "source") if one.word("said") == fact.word("said")]
-            packed = (
-                fact.form("q") or fact.word("held") or any(is_a(word, "PACK") for word in fact.words("w"))
-            )
+            beside = [one for one in tagged(self.facts, "source") if one.said == fact.said]
+            packed = fact.form("q") or fact.word("held") or any(is_a(word, "PACK") for word in fact.nouns)
             shared = fact.tag == "source" and not packed and deep_words(beside, "per")
             for price in deep_forms([fact], "price"):
                 require(number(price) in rates or shared, "its price is not by weight or volume", fact)
@@ -107,9 +105,15 @@ class _Mixture:
         words = name_words(fact)
         if self.money or not words:
             return None
-        water = words == {"water"} and "water" not in self.substance
+        # Beside salt water, "this water" is not pure, and beside 2% milk, neither is milk.
+        salted = any(
+            "water" in name_words(one) and one.form("strength") for one in tagged(self.facts, "source")
+        )
+        water = words == {"water"} and "water" not in self.substance and (fact.word("pure") or not salted)
         neat = words == self.substance and (
-            fact.word("pure") or self.neat or words <= {"water", "salt", "sugar"}
+            fact.word("pure")
+            or (self.neat and not any(is_a(word, "CARRIER") for word in words))
+            or words <= {"water", "salt", "sugar"}
         )
         require(water or neat or not fact.word("pure"), "cannot tell how strong this is", fact)
         if not water and not neat:
@@ -174,26 +178,22 @@ class _Mixture:
         story = " ".join(deep_words(self.facts, "said")).lower()
         require(not self.money or re.search(MIXING, story), "it does not say that anything is mixed")
         targets = tagged(self.facts, "target")
-        made = {word for fact in targets if deep_words([fact], "n") for word in name_words(fact)}
+        made = {word for fact in targets if fact.deep("n") for word in name_words(fact)}
         for earlier, fact in pairwise([Form(), *self.facts]):
-            general = all(is_a(word, "STUFF") or is_a(word, "BLEND") for word in fact.words("w"))
+            general = all(is_a(word, "STUFF", "BLEND") for word in fact.nouns)
             if fact.tag == "pair":
                 place(fact, fact.word("sorts") or general or name_words(fact) & named)
             elif fact.word("each"):
                 place(fact, general or content_words(fact) <= named | made | self.substance)
             elif fact.tag == "target":
-                blend = any(is_a(word, "BLEND") for word in fact.words("w")[-1:])
+                blend = any(is_a(word, "BLEND") for word in fact.nouns[-1:])
                 place(
-                    fact,
-                    deep_words([fact], "n")
-                    or fact.word("result")
-                    or blend
-                    or name_words(fact) <= named | made,
+                    fact, fact.deep("n") or fact.word("result") or blend or name_words(fact) <= named | made
                 )
                 place(fact, not fact.word("it") or earlier.tag == "target")
-            elif earlier.tag == fact.tag == "source" and earlier.words("w") and self._level(earlier) is None:
+            elif earlier.tag == fact.tag == "source" and earlier.nouns and self._level(earlier) is None:
                 # "Milk with 2% fat" is one stuff, not two that are mixed.
-                joined = f"{earlier.words('w')[-1]} with" in fact.word("said").lower()
+                joined = f"{earlier.words('w')[-1]} with" in fact.said.lower()
                 place(fact, not (joined and fact.word("named") and not fact.form("q")))
 
     def _levels(self) -> list[Fraction]:
@@ -203,12 +203,12 @@ class _Mixture:
         """The mixture's strength or price, and the sentence that gives it."""
         level = only(self._levels(), "it does not describe one mixture")
         return level, next(
-            fact.word("said") for fact in tagged(self.facts, "target") if self._level(fact) is not None
+            fact.said for fact in tagged(self.facts, "target") if self._level(fact) is not None
         )
 
     def _label(self, stuff: Stuff) -> str:
         mention = stuff.mention
-        name = " ".join(quotes(mention.words("w"))).lower() or "mixture"
+        name = " ".join(quotes(mention.nouns)).lower() or "mixture"
         if mention.form("price"):
             return f"amount of {name} at {written(mention.form('price'))}"
         figure = written(mention.form("strength")) if mention.form("strength") else "pure" * bool(stuff.level)
@@ -250,7 +250,7 @@ class _Mixture:
         if question.word("elided"):  # "How many liters of this, and how many of that?"
             unit = only(deep_words(self.facts, "in"), "it does not say in which unit to answer", question)
         require(not is_money(unit), "it asks for money", question)
-        self.draft.ask(amount * conversion(self.draft, self.unit, unit), label, unit, question.word("said"))
+        self.draft.ask(amount * conversion(self.draft, self.unit, unit), label, unit, question.said)
 
     def _amount(self, facts: list[Form], what: str) -> Sum:
         sizes = (measured(self.draft, fact.form("q"), self.unit) for fact in facts)
@@ -263,26 +263,24 @@ class _Mixture:
             for stuff in self.sources
         }
         for stuff in (stuff for stuff in self.sources if stuff.amounts):
-            self.draft.equate(
-                amounts[stuff], self._amount(stuff.amounts, "one thing"), stuff.amounts[0].word("said")
-            )
+            self.draft.equate(amounts[stuff], self._amount(stuff.amounts, "one thing"), stuff.amounts[0].said)
         made = total(amounts.values())
-        givens = [stuff.mention.word("said") for stuff in self.sources]
+        givens = [stuff.mention.said for stuff in self.sources]
         if sized := [fact for fact in tagged(self.facts, "target") if fact.forms("q")]:
             require(not any(stuff.amounts for stuff in self.sources), "cannot tell whether all of it is used")
-            self.draft.equate(made, self._amount(sized, "the mixture"), sized[0].word("said"))
+            self.draft.equate(made, self._amount(sized, "the mixture"), sized[0].said)
             made = self._amount(sized, "the mixture")
-            givens.append(sized[0].word("said"))
+            givens.append(sized[0].said)
         for fact in tagged(self.facts, "compared"):
             first, second = (amounts[self._source(fact.form(side))] for side in "ab")
             gap = measured(self.draft, fact.form("gap"), self.unit) if fact.form("gap") else 0
-            step = known(-gap if "less" in deep_words([fact], "way") else gap)
+            step = known(-gap if "less" in fact.deep("way") else gap)
             place(fact, first != second)
-            self.draft.equate(first, second * factor(fact.form("k")) + step, fact.word("said"))
+            self.draft.equate(first, second * factor(fact.form("k")) + step, fact.said)
         content = total(amounts[stuff] * stuff.level for stuff in self.sources)
         if pure := tagged(self.facts, "content"):
             place(pure[-1], len(pure) == 1 and not self._levels() and not self.money)
-            self.draft.equate(content, self._amount(pure, "the mixture"), pure[0].word("said"), *givens)
+            self.draft.equate(content, self._amount(pure, "the mixture"), pure[0].said, *givens)
         else:
             level, said = self._target()
             self.draft.equate(content, made * level, said, *givens)
@@ -291,7 +289,7 @@ class _Mixture:
         return self.draft.finish("mixture")
 
     def _answer(self, fact: Form, amounts: dict[Stuff, Sum]) -> None:
-        said = fact.word("said")
+        said = fact.said
         if fact.word("whole"):
             self._ask(fact, total(amounts.values()), "amount of the mixture")
             return

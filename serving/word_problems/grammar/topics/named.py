@@ -1,7 +1,7 @@
 """A measure of things that have names: the prices in two purchases, or what each of two people has."""
 
 from serving.word_problems.grammar.arithmetic import factor
-from serving.word_problems.grammar.context import gender, opening_words, setting_words
+from serving.word_problems.grammar.context import gender, setting_words
 from serving.word_problems.grammar.draft import Draft, Sum, total
 from serving.word_problems.grammar.forms import (
     Form,
@@ -81,7 +81,7 @@ class Named:
         return self.gauge.label(kind.label if proper else f"the {kind.label}")
 
     def _first(self, kind: Kind) -> Form:
-        return next(item for item in deep_parts(self.facts, "item") if item.words("w") == kind.spelled)
+        return next(item for item in deep_parts(self.facts, "item") if item.nouns == kind.spelled)
 
     def _check_kinds(self) -> None:
         kinds = self.kinds.all
@@ -102,7 +102,7 @@ class Named:
 
     def _check_mentions(self) -> None:
         for item in deep_parts(self.facts, "item"):
-            noun = item.words("w")[-1]
+            noun = item.head
             if self.counted:  # after "two brothers", "his brother" is not a typical one of them
                 particular = is_a(item.word("det"), "POSSESSIVE") and not is_plural(noun)
                 relative = is_a(singular(noun), "KIN") and not self.gauge.is_property
@@ -124,9 +124,7 @@ class Named:
         words = {word for kind in self.kinds.all for word in kind.words}
         require(not words & keys(self.gauge.stuff), "cannot tell the owners from the things")
         for index, fact in enumerate(self.facts):
-            place(
-                fact, fact.tag == "angles" or not deep_words([fact], "fact") + deep_words([fact], "cut_from")
-            )
+            place(fact, fact.tag == "angles" or not fact.deep("fact") + fact.deep("cut_from"))
             place(fact, not setting_words(fact) & words or fact.word("bought"))
             place(fact, not fact.word("triangle") and (fact.tag != "scene" or index == 0))
             place(fact, fact.tag != "same" or (self.counted and self.gauge.aspect == "have"))
@@ -156,15 +154,14 @@ class Named:
     def check_opening(self, opening: list[Form], stock: list[Form]) -> None:
         """Bills count their own goods, so an opening may name them, though it must not add a kind to "each"."""
         words = {word for kind in self.kinds.all for word in kind.words}
-        named = words & keys(opening_words(opening))
+        named = words & keys(deep_words(opening))
         grouped = "all" in deep_words(self.facts, "pick")
         require(
-            not (named or stock) or (self.counted and not grouped),
-            "the opening may name one of the things",
+            not (named or stock) or (self.counted and not grouped), "the opening may name one of the things"
         )
         for fact in opening if grouped and not deep_words(self.facts, "count") else []:
-            noun = fact.form("who").words("w")[-1:]
-            stage = any(is_a(word, "PLACE") or is_a(word, "EVENT") for word in noun)
+            noun = fact.actor[-1:]
+            stage = any(is_a(word, "PLACE", "EVENT") for word in noun)
             require(stage, "'they' may take in whoever the opening names")
         if deep_words(self.facts, "every"):
             offered = deep_parts(stock, "item") + deep_forms(opening, "object") * bool(named)
@@ -186,7 +183,7 @@ class Named:
             require(form.word("per") == self.pers.get(kind, ""), "it mixes units")
         if form.word("n"):
             return self.unknowns[kind] * number(form)
-        lot = form.word("det") not in ("", "a", "an", "each") and is_plural(form.words("w")[-1])
+        lot = form.word("det") not in ("", "a", "an", "each") and is_plural(form.head)
         require(not (lot and kind in self.counted and not each), "this may mean all that were bought", form)
         return self.unknowns[kind]
 
@@ -196,9 +193,9 @@ class Named:
             return False
         return any(
             is_a(item.word("det"), "POSSESSIVE")
-            and is_a(item.words("w")[-1], "KIN")
-            and stem(item.words("w")[-1]) != stem(noun)
-            and not keys([item.words("w")[-1], noun]) <= PEERS
+            and is_a(item.head, "KIN")
+            and stem(item.head) != stem(noun)
+            and not keys([item.head, noun]) <= PEERS
             for item in deep_parts(self.facts, "item")
         )
 
@@ -218,8 +215,8 @@ class Named:
         """One brother is not the brothers."""
         kind = self.kinds.find(item)
         person = is_a(singular(kind.spelled[-1]), "KIN") or kind.is_person
-        if not self.counted and kind.head in keys(item.words("w")) and (person or not item.word("det")):
-            alike = is_plural(item.words("w")[-1]) == is_plural(kind.spelled[-1])
+        if not self.counted and kind.head in keys(item.nouns) and (person or not item.word("det")):
+            alike = is_plural(item.head) == is_plural(kind.spelled[-1])
             require(alike, "cannot tell which of the things this is", item)
         return kind
 
@@ -231,14 +228,14 @@ class Named:
         if stem(noun) in self.kinds.telling_words() and not self._is_mutual(noun):
             return False
         genders = {gender(kind.spelled) for kind in self.kinds.all} - {""}
-        if is_a(singular(noun), "KIN") or is_a(noun, "PERSON") or is_a(noun, "ROLE"):
+        if is_a(singular(noun), "KIN") or is_a(noun, "PERSON", "ROLE"):
             wanted = gender([singular(noun)])
             return self.gauge.aspect not in ("price", "length") and (not wanted or genders <= {wanted})
         return not genders and self.gauge.aspect != "price" and is_a(noun, "BEARER")
 
     def _is_mutual(self, noun: str) -> bool:
         """Leo and "his brother" are two brothers."""
-        items = [item for item in deep_parts(self.facts, "item") if stem(item.words("w")[-1]) == stem(noun)]
+        items = [item for item in deep_parts(self.facts, "item") if stem(item.head) == stem(noun)]
         mutual = singular(noun) in ("brother", "sister", "friend", "cousin", "sibling")
         return mutual and is_plural(noun) and all(item.word("det") in ("his", "her") for item in items)
 
@@ -256,7 +253,7 @@ class Named:
             vague = some and self.gauge.is_property and len(uncounted) < len(parts)
             require(not (self.counted & uncounted or vague), "it does not say how many", fact)
             self.gauge.state(self.draft, fact, self._atom)
-            if len(parts) > 1 and self.gauge.aspect == "price" and not deep_words([fact], "joined"):
+            if len(parts) > 1 and self.gauge.aspect == "price" and not fact.deep("joined"):
                 self.draft.assume("price_together")
         if self.counted and self.gauge.aspect == "price" and len(tagged(self.facts, "eq")) > 1:
             self.draft.assume("same_prices")

@@ -37,9 +37,9 @@ def interpret(facts: list[Form]) -> Draft:
             "integer" if "integer" in kinds else "number", "", "integer" if kinds & WHOLE_KINDS else "real"
         )
         if in_a_row:
-            run = next(fact for fact in facts if "consecutive" in deep_words([fact], "kind"))
+            run = next(fact for fact in facts if "consecutive" in fact.deep("kind"))
             for low, high in pairwise(numbers.members):
-                numbers.draft.equate(high, low + known(step), run.word("said"))
+                numbers.draft.equate(high, low + known(step), run.said)
         for fact in tagged(facts, "eq"):
             numbers.next_fact()
             Arithmetic(numbers.draft, numbers.value).state(fact)
@@ -63,13 +63,13 @@ def _ask(numbers: Unnamed, fact: Form) -> None:
     numbers.next_fact()
     if not fact.form("x"):
         for place in numbers.each():
-            numbers.draft.ask(numbers.members[place], numbers.labels[place], "", fact.word("said"))
+            numbers.draft.ask(numbers.members[place], numbers.labels[place], "", fact.said)
         return
     value = Arithmetic(numbers.draft, numbers.value).value(fact.form("x"))
     label = numbers.labels[numbers.members.index(value)] if value in numbers.members else "value asked for"
     pick = fact.form("x").word("pick")
     label = {"all": "sum", "gap": "difference", "mean": "average"}.get(pick, label)
-    numbers.draft.ask(value, label, "", fact.word("said"))
+    numbers.draft.ask(value, label, "", fact.said)
 
 
 def _check_kinds_cover_all(facts: list[Form]) -> None:

@@ -29,13 +29,13 @@ def interpret(facts: list[Form]) -> Draft:
     opening, facts = split_opening(facts)
     periodic = {_per(charge) for charge in deep_forms(facts, "c")} & set(PERIODS)
     require(not (periodic and deep_words(opening, "lasting")), "cannot tell how long the hire lasts")
-    hired = deep_words(facts, "hired") + [word for word in deep_words(opening, "w") if is_a(word, "HIRED")]
+    hired = deep_words(facts, "hired") + [word for word in deep_words(opening) if is_a(word, "HIRED")]
     require(len(set(map(stem, hired))) < 2, "it speaks of hiring different things")
     require(set(deep_words(facts, "count")) <= {"2"}, "it speaks of more than two plans")
     require(len(set(deep_words(facts, "time"))) < 2, "it speaks of different times")
-    sellers = [fact.form("who").words("w") for fact in tagged(facts, "tariff")]
+    sellers = [fact.actor for fact in tagged(facts, "tariff")]
     for seller in deep_forms(facts, "seller"):
-        require(sellers[:1] == [seller.words("w")], "this may be another seller", seller)
+        require(sellers[:1] == [seller.nouns], "this may be another seller", seller)
     for earlier, fact in pairwise(facts):
         place(fact, fact.tag != "scene" or earlier.tag in ("scene", "hired"))
     draft = Draft()
@@ -58,7 +58,7 @@ def _key(unit: str) -> str:
 
 def _per(charge: Form) -> str:
     """What a charge is a rate for. It is empty for a fee that is paid once."""
-    named = [listed(word).get("PERIODIC") or listed(word).get("UNIT") for word in charge.words("w")]
+    named = [listed(word).get("PERIODIC") or listed(word).get("UNIT") for word in charge.nouns]
     return only(
         [_key(per) for per in (*charge.words("per"), *named) if per] or [""], "a charge has two rates"
     )
@@ -75,9 +75,7 @@ def _find_charges(draft: Draft, facts: list[Form], money: str) -> None:
     labels = {_per(fee): f"charge per {_per(fee)}" if _per(fee) else "fixed fee" for fee in unpriced}
     for fee in unpriced:
         per = _per(fee)
-        charges[per] = draft.unknown(
-            labels[per], f"{money} per {per}" if per else money, "amount", fee.words("w")
-        )
+        charges[per] = draft.unknown(labels[per], f"{money} per {per}" if per else money, "amount", fee.nouns)
     require(len(charges) == len(stated) + len(unpriced) == 2, "cannot tell the charges apart")
     for bill in bills:
         uses = deep_forms([bill], "use")
@@ -85,16 +83,15 @@ def _find_charges(draft: Draft, facts: list[Form], money: str) -> None:
         place(bill, len(uses) == len(used) and set(used) == set(charges) - {""} and not bill.word("budget"))
         cost = total(charge * used.get(name, 1) for name, charge in charges.items())
         givens = deep_words(tariffs, "said") if stated else []
-        draft.equate(cost, known(measured(draft, bill.form("q"), money)), bill.word("said"), *givens)
+        draft.equate(cost, known(measured(draft, bill.form("q"), money)), bill.said, *givens)
     for fact in tagged(facts, "fee"):
         per = _per(fact.form("u"))
-        kinds = {word for fee in (*stated, *unpriced) for word in fee.words("w")}
+        kinds = {word for fee in (*stated, *unpriced) for word in fee.nouns}
         place(
             fact,
-            per in labels
-            and all(word in kinds for word in fact.form("u").words("w") if is_a(word, "FEE_KIND")),
+            per in labels and all(word in kinds for word in fact.form("u").nouns if is_a(word, "FEE_KIND")),
         )
-        draft.ask(charges[per], labels[per], f"{money} per {per}" if per else money, fact.word("said"))
+        draft.ask(charges[per], labels[per], f"{money} per {per}" if per else money, fact.said)
 
 
 def _plans(facts: list[Form]) -> list[list[Form]]:
@@ -103,7 +100,7 @@ def _plans(facts: list[Form]) -> list[list[Form]]:
     name: tuple[str, ...] = ()
     for fact in tagged(facts, "tariff"):
         who = fact.form("who")
-        name = (str(len(plans)),) if fact.word("choice") else (*who.words("rank"), *who.words("w")) or name
+        name = (str(len(plans)),) if fact.word("choice") else (*who.words("rank"), *who.nouns) or name
         plans.setdefault(name, []).append(fact)
     for plan in plans.values():
         for earlier, fact in pairwise(plan):
@@ -114,7 +111,7 @@ def _plans(facts: list[Form]) -> list[list[Form]]:
             )
         for fact in plan:  # "has a fee of $5" is a charge, and "has $5" or "Her phone cost $90" is not
             charges = fact.forms("c") + fact.forms("u")
-            named = any(charge.words("w") for charge in charges)
+            named = any(charge.nouns for charge in charges)
             place(
                 fact,
                 named
@@ -129,11 +126,11 @@ def _plans(facts: list[Form]) -> list[list[Form]]:
 def _is_wage(fact: Form) -> bool:
     who = fact.form("who")
     person = who.word("pronoun") not in ("", "it") or any(
-        is_a(word, "PERSON") or is_a(word, "GENDER") for word in who.words("w")
+        is_a(word, "PERSON", "GENDER") for word in who.nouns
     )
     verb = fact.word("verb")
     paid = verb in ("earn", "make", "receive", "get") or (verb == "pay" and not person)
-    return bool(paid or fact.word("earner") or deep_words([fact], "salary"))
+    return bool(paid or fact.word("earner") or fact.deep("salary"))
 
 
 class _Usage:
@@ -164,14 +161,14 @@ class _Usage:
                 self.used * conversion(draft, self.per, wanted),
                 f"number of {plural(wanted)}",
                 wanted,
-                question.word("said"),
+                question.said,
             )
         else:
             label, unit = (
                 ("amount of sales", money) if self.per == "sale" else (str(asked[0]), singular(asked[0]))
             )
             self.used = draft.unknown(label, unit, "amount" if self.per == "sale" else "count", asked[:1])
-            draft.ask(self.used, label, unit, question.word("said"))
+            draft.ask(self.used, label, unit, question.said)
 
     def _length(self) -> Fraction:
         """How many periods a periodic fee is paid for."""
@@ -212,6 +209,7 @@ class _Usage:
         """The question is about the time and the deed that are charged for."""
         question, others = self.question, [fact for fact in self.facts if fact is not self.question]
         self._length()
+        require(set(deep_words(self.facts, "metered")) <= {self.per}, "the bill may be for something else")
         periods = set(deep_words(self.facts, "period"))
         require(len(periods | set(self.periods)) < 2, "it speaks of different times")
         place(question, not question.word("period") or self.periods or deep_words(others, "period"))
@@ -219,7 +217,7 @@ class _Usage:
             scale_of(self.per).partition("_")[0]
             if self.per in units()
             else "wage"
-            if any(map(_is_wage, others))
+            if any(map(_is_wage, others)) or question.tag == "breakeven"
             else "count"
         )
         for deed in deep_words(self.facts, "did"):
@@ -232,9 +230,9 @@ class _Usage:
 
     def state(self) -> None:
         self._check_question()
-        plans, bills, said = _plans(self.facts), tagged(self.facts, "bill"), self.question.word("said")
+        plans, bills, said = _plans(self.facts), tagged(self.facts, "bill"), self.question.said
         outlays, takings = tagged(self.facts, "outlay"), tagged(self.facts, "takings")
-        givens = [fact.word("said") for fact in self.facts if deep_words([fact], "n")]
+        givens = [fact.said for fact in self.facts if fact.deep("n")]
         stated = [
             fact
             for fact in tagged(self.facts, "tariff", "bill")
@@ -264,12 +262,12 @@ class _Usage:
             )
             self._check_payer(plans[0], bills[0])
             paid = known(measured(self.draft, bills[0].form("q"), self.money))
-            self.draft.equate(self._cost(plans[0]), paid, bills[0].word("said"), *givens)
+            self.draft.equate(self._cost(plans[0]), paid, bills[0].said, *givens)
 
     def _check_compared(self, plans: list[list[Form]]) -> None:
         """Savers agree in what they have saved, and plans in what they come to."""
         saving = {bool(deep_words(plan, "saving")) for plan in plans}
-        words = self.question.word("said").lower().split()
+        words = self.question.said.lower().split()
         place(
             self.question,
             len(saving) == 1
@@ -283,20 +281,18 @@ class _Usage:
 
     def _check_payer(self, plan: list[Form], bill: Form) -> None:
         """One customer pays, and the question is about them or about whoever did the work."""
-        seller = plan[0].form("who").words("w")
+        seller = plan[0].actor
         if _is_wage(plan[0]) and plan[0].word("verb") != "pay":
             check_one_person(self.facts)
             return
-        place(bill, not seller or bill.form("who").words("w")[-1:] != seller[-1:])
+        place(bill, not seller or bill.actor[-1:] != seller[-1:])
         asked = self.question.form("who")
         worker = self.question.word("did") == "work"
-        place(self.question, not worker or set(asked.words("w")) <= set(seller))
+        place(self.question, not worker or set(asked.nouns) <= set(seller))
         check_one_person([*tagged(self.facts, "hired", "bill"), *([] if worker else [self.question])])
         place(self.question, bill.word("budget") != "yes" or self.question.word("budget"))
         party = {bill.form("who").word("pronoun"), asked.word("pronoun")} & {"they", "we"}
-        party = party or {
-            word for word in bill.form("who").words("w") if is_a(word, "BODY") or word != singular(word)
-        }
+        party = party or {word for word in bill.actor if is_a(word, "BODY") or word != singular(word)}
         terms = " ".join(deep_words(plan, "said")).lower()
         require(
             not (party and any(word in terms for word in ("admission", "entr", "get in"))),

@@ -43,7 +43,7 @@ def interpret(facts: list[Form]) -> Draft:
     for fact in questions:
         wanted = fact.word("in") or unit
         for name in fact.words("side") or dict.fromkeys([*mentioned, "length", "width"]):
-            draft.ask(side(name) * conversion(draft, unit, wanted), name, wanted, fact.word("said"))
+            draft.ask(side(name) * conversion(draft, unit, wanted), name, wanted, fact.said)
     return draft.finish("perimeter")
 
 
@@ -51,14 +51,10 @@ def _sides(draft: Draft, facts: list[Form], statements: list[Form], unit: str) -
     shapes = set(deep_words(facts, "shape") + deep_words(facts, "thing"))
     things = shapes - {"rectangle"}
     stated = set(deep_words(statements, "shape") + deep_words(statements, "thing"))
-    looks = [part.words("w") for fact in facts for part in fact.walk() if part.words("thing")]
+    looks = [part.nouns for fact in facts for part in fact.walk() if part.words("thing")]
     require(all(look in ([], looks[0]) for look in looks), "it speaks of two shapes")
-    for word in deep_words(facts, "w"):
-        require(
-            is_a(word, "SUBJECT") or is_a(word, "DESCRIBING") or is_a(word, "SHAPE"),
-            "it may change the shape",
-            word,
-        )
+    for word in deep_words(facts):
+        require(is_a(word, "SUBJECT", "DESCRIBING", "SHAPE"), "it may change the shape", word)
 
     def unknown(label: str, side: str) -> Sum:
         named = [word for word in deep_words(facts, "side") if word == side and quotes([word])]
@@ -82,6 +78,6 @@ def _sides(draft: Draft, facts: list[Form], statements: list[Form], unit: str) -
 def _is_rectangle(facts: list[Form], shapes: set[str]) -> bool:
     """Whether the one thing is called rectangular, or always is, as a court is."""
     things = shapes - {"rectangle"}
-    always = deep_words(facts, "w") if things == {"field"} else things  # a soccer field
+    always = deep_words(facts) if things == {"field"} else things  # a soccer field
     called = deep_words(facts, "rectangular") and all(is_a(thing, "SHAPE") for thing in things)
     return bool(called or any(is_a(word, "RECTANGULAR") for word in always) or shapes == {"rectangle"})

@@ -19,7 +19,7 @@ def spelled_out(facts: list[Form]) -> list[Form]:
 def _replaced(form: Form, tag: str, by: Callable[[Form], Form]) -> Form:
     if form.tag == tag:
         return by(form)
-    if tag not in deep_words([form], "is"):
+    if tag not in form.deep("is"):
         return form
     return Form(
         [(key, _replaced(value, tag, by) if isinstance(value, Form) else value) for key, value in form]
@@ -27,7 +27,7 @@ def _replaced(form: Form, tag: str, by: Callable[[Form], Form]) -> Form:
 
 
 def _stems(item: Form) -> tuple[str, ...]:
-    return tuple(map(stem, item.words("w")))
+    return tuple(map(stem, item.nouns))
 
 
 def _with_heads(fact: Form, spoken: set[tuple[str, ...]]) -> Form:
@@ -35,7 +35,7 @@ def _with_heads(fact: Form, spoken: set[tuple[str, ...]]) -> Form:
 
     def completed(listed: Form) -> Form:
         parts = listed.forms("add")
-        last = parts[-1].words("w") if parts else []
+        last = parts[-1].nouns if parts else []
         if len(last) < 2 or any(part.tag != "item" for part in parts):
             return listed
         counted = all(part.word("n") for part in parts)
@@ -43,7 +43,7 @@ def _with_heads(fact: Form, spoken: set[tuple[str, ...]]) -> Form:
             return listed
 
         def whole(item: Form) -> Form:
-            words = item.words("w")
+            words = item.nouns
             lacks = (
                 len(words) == 1 and not is_plural(words[0]) and not item.word("pack") and not item.word("per")
             )
@@ -54,7 +54,7 @@ def _with_heads(fact: Form, spoken: set[tuple[str, ...]]) -> Form:
         return Form((key, whole(value) if isinstance(value, Form) else value) for key, value in listed)
 
     parts = fact.form("l").forms("add") if fact.form("l").tag == "sum" else []
-    return _replaced(fact, "sum", completed) if parts and parts[-1].words("w")[1:] else fact
+    return _replaced(fact, "sum", completed) if parts and parts[-1].nouns[1:] else fact
 
 
 def _with_base(fact: Form) -> Form:
@@ -64,25 +64,25 @@ def _with_base(fact: Form) -> Form:
 
 def _with_antecedents(fact: Form, earlier: list[Form]) -> Form:
     """ "She" is the one person so far who can be meant and whom the fact does not name."""
-    if "pronoun" not in deep_words([fact], "is") and not deep_words(earlier, "pack"):
+    if "pronoun" not in fact.deep("is") and not deep_words(earlier, "pack"):
         return fact
-    named = {tuple(item.words("w")) for item in deep_parts([fact], "item")}
+    named = {tuple(item.nouns) for item in deep_parts([fact], "item")}
 
     def antecedent(form: Form) -> Form:
         pronoun = form.word("pronoun")
         fitting = {
-            tuple(item.words("w")): item
+            tuple(item.nouns): item
             for item in deep_parts(earlier, "item")
-            if gender(item.words("w")) in ("", GENDERS.get(pronoun))
+            if gender(item.nouns) in ("", GENDERS.get(pronoun))
         }
         item = fitting[only(fitting.keys() - named, "cannot tell who this is", pronoun)]
-        noun = item.words("w")[-1]
-        person = not item.word("det") or any(is_a(noun, name) for name in ("KIN", "PERSON", "ROLE"))
+        noun = item.head
+        person = not item.word("det") or is_a(noun, "KIN", "PERSON", "ROLE")
         place(fact, not item.word("n") and (person or pronoun == "it"))
         return item
 
     pairs = {
-        tuple(item.words("w")): item
+        tuple(item.nouns): item
         for item in deep_parts(earlier, "item")
         if item.word("pack") and item.word("det") == "a"
     }
@@ -90,7 +90,7 @@ def _with_antecedents(fact: Form, earlier: list[Form]) -> Form:
     def paired(item: Form) -> Form:
         """After "a pair of shoes", "the shoes" are that pair."""
         recalls = item.word("det") == "the" and not item.word("pack")
-        return pairs.get(tuple(item.words("w")), item) if recalls else item
+        return pairs.get(tuple(item.nouns), item) if recalls else item
 
     return _replaced(_replaced(fact, "item", paired) if pairs else fact, "pronoun", antecedent)
 
@@ -107,7 +107,7 @@ def _price_tags(fact: Form) -> list[Form]:
                 ),
                 ("r", item.form("tag")),
                 ("aspect", "price"),
-                ("said", fact.word("said")),
+                ("said", fact.said),
             )
         )
         for item in deep_parts([fact], "item")

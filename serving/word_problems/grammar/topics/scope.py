@@ -5,11 +5,11 @@ from serving.word_problems.grammar.context import (
     check_context,
     check_one_person,
     gender,
-    opening_words,
     setting_words,
 )
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, place, require, tagged
 from serving.word_problems.grammar.lexicon import groups, is_a, is_plural, listed, stem
+from serving.word_problems.grammar.quantities import is_money
 from serving.word_problems.grammar.things import ANYTHING, ENTRY, Kind, keys
 from serving.word_problems.grammar.topics.catalogue import Catalogue, items
 
@@ -29,40 +29,37 @@ def placed(fact: Form, kinds: Catalogue) -> Form:
     """In "the animals have 58 legs" the subject is no owner. No setting may single out a kind."""
     subjects = fact.forms("who")
     if len(subjects) == 2 and subjects[1].word("pronoun") in GENDERS:  # "when Tim opened it, he found"
-        place(fact, gender(subjects[0].words("w")) in ("", GENDERS[subjects[1].word("pronoun")]))
+        place(fact, gender(subjects[0].nouns) in ("", GENDERS[subjects[1].word("pronoun")]))
         fact = Form(feature for feature in fact if feature != ("who", subjects[1]))
     who = fact.form("who")
-    if who.words("w") and kinds.are_all(who):
+    if who.nouns and kinds.are_all(Form((("w", who.head),))):
+        place(fact, kinds.are_all(who))
         fact = Form(feature for feature in fact if feature[0] != "who")
     named = Form(feature for feature in fact if feature[0] != "who") if _is_body(who) else fact
-    place(
-        fact, not (setting_words(named) | keys(deep_words(fact.forms("span"), "w"))) & kinds.telling_words()
-    )
+    singling = keys(deep_words(fact.forms("span") + fact.forms("when")) + fact.words("filled"))
+    place(fact, not (setting_words(named) | singling) & kinds.telling_words())
     places = [kind.words for kind in kinds.all if is_a(kind.head, "PLACE") and not kind.is_person]
-    require(keys(who.words("w")) not in places, "the owner is not one of the kinds")
-    place(fact, all(1800 < int(year) < 2100 for year in deep_words([fact], "year")))
+    require(keys(who.nouns) not in places, "the owner is not one of the kinds")
+    place(fact, all(1800 < int(year) < 2100 for year in fact.deep("year")))
     return fact
 
 
 def _is_body(who: Form) -> bool:
     """The student council is not the students."""
-    return any(is_a(word, "BODY") or word == "staff" for word in who.words("w")[-1:])
+    return any(is_a(word, "BODY") or word == "staff" for word in who.nouns[-1:])
 
 
 def _check_opening(opening: list[Form], facts: list[Form], kinds: Catalogue) -> None:
     """It may not name a kind, which would fix their order, nor a further thing that a total could count."""
     counted = {
-        stem(word) for fact in tagged(facts, "count") for item in items(fact) for word in item.words("w")[-1:]
+        stem(word) for fact in tagged(facts, "count") for item in items(fact) for word in item.nouns[-1:]
     }
     props = [
         Form(part for part in fact if part[0] != "who" or not _is_body(fact.form("who"))) for fact in opening
     ]
-    require(
-        not keys(opening_words(props)) & kinds.telling_words(),
-        "the opening may name one of the kinds",
-    )
+    require(not keys(deep_words(props)) & kinds.telling_words(), "the opening may name one of the kinds")
     for fact in opening:
-        actors = [Kind([word], "") for word in fact.form("who").words("w")[-1:]]
+        actors = [Kind([word], "") for word in fact.actor[-1:]]
         require(
             not any(
                 actor.falls_under("animal") and not actor.is_person and not is_a(actor.head, "KEEPER")
@@ -71,8 +68,8 @@ def _check_opening(opening: list[Form], facts: list[Form], kinds: Catalogue) -> 
             "the opening may name a further kind",
         )
         for prop in fact.forms("object") + fact.forms("aside"):
-            spelled = prop.words("w")
-            site = is_a(spelled[-1], "PLACE") or is_a(spelled[-1], "EVENT")
+            spelled = prop.nouns
+            site = is_a(spelled[-1], "PLACE", "EVENT")
             countable = (not site or prop in fact.forms("object")) and any(
                 Kind(spelled, "").falls_under(noun) for noun in (counted - ANYTHING) | {"animal", "coin"}
             )
@@ -94,15 +91,11 @@ def _check_whole(facts: list[Form], kinds: Catalogue) -> None:
         require(heads in (keys(["men", "women"]), keys(["boys", "girls"])), "the kinds may not be everyone")
     people = all(kind.is_person for kind in kinds.all) and not kinds.priced
     for fact in tagged(facts, "count"):
-        nouns = keys(deep_words(items(fact), "w"))
+        nouns = keys(deep_words(items(fact)))
         place(fact, nouns != {"seat"} or not people)
-        place(fact, nouns != {"head"} or fact.word("verb") == "be" or is_a(fact.word("verb"), "HAVE"))
+        place(fact, nouns != {"head"} or fact.word("verb") == "be" or fact.does("HAVE"))
     for fact in tagged(facts, "kinds"):
         place(fact, fact.word("joined") != "or" or fact.word("whole") or fact.word("verb") != "have")
-    told = set().union(*(setting_words(fact) for fact in facts if fact.tag != "ask"))
-    came = any(is_a(fact.word("verb"), "COME") for fact in facts if fact.tag != "ask")
-    for fact in tagged(facts, "ask") if people and not came else []:
-        place(fact, not (setting_words(fact) - told) & {"audience", "crowd"})
 
 
 def _check_division(facts: list[Form], kinds: Catalogue) -> None:
@@ -114,9 +107,9 @@ def _check_division(facts: list[Form], kinds: Catalogue) -> None:
     heads = {kind.head for kind in kinds.all}
     require(len(facets) == 1 and (len(heads) == 1 or facets == {frozenset()}), "the kinds may overlap")
     for fact in (fact for fact in tagged(facts, "count") if len(kinds.meant(fact)) > 1):
-        vast = any(is_a(word, "VAST") for word in setting_words(fact))
+        vast = any(is_a(word, "VAST") for word in deep_words(fact.forms("who") + fact.forms("at")))
         if len(heads) > 1 and (vast or any(kind.is_person for kind in kinds.all)):
-            nouns = keys(deep_words(items(fact), "w"))
+            nouns = keys(deep_words(items(fact)))
             sorts = ["anyone", "staff"] if nouns & STAFF else ["anyone"] if vast else groups("divisions")
             divisions = [keys(one.split("+")) for sort in sorts for one in groups("divisions")[sort]]
             require(heads in divisions, "the kinds may not be all that there are", fact)
@@ -127,31 +120,60 @@ def _check_prices(opening: list[Form], facts: list[Form], kinds: Catalogue) -> N
     stated = tagged(facts, "count", "value", "compare", "eq", "even")
     for rate in tagged(facts, "rate"):
         earlier = opening + facts[: facts.index(rate)]
-        told = set(deep_words(earlier, "w"))
+        told = set(deep_words(earlier))
         place(
             rate,
-            not rate.word("sum")
-            and not any(is_a(word, "PACK") for word in deep_words(rate.forms("at"), "w")),
+            not rate.word("sum") and not any(is_a(word, "PACK") for word in deep_words(rate.forms("at"))),
         )
         if any(fact in stated for fact in earlier):
-            place(rate, told.issuperset(deep_words(rate.forms("at") + rate.forms("when"), "w")))
-        # A seller's prices hold for any customer. Anyone else's rates are their own.
-        if rate.form("who") and not is_a(rate.word("verb"), "BUY"):
-            offered = is_a(rate.word("verb"), "SELL") or rate.word("verb") == "charge"
-            own = [fact for fact in facts if not (offered and _is_a_customers(fact))]
-            check_one_person(
-                [Form((("who", fact.form("who")),)) for fact in own if fact.tag != "ask" or not offered]
-            )
-            same = [fact for fact in stated if fact not in own and fact.form("who").words("w")]
-            place(rate, all(fact.form("who") != rate.form("who") for fact in same))
+            place(rate, told.issuperset(deep_words(rate.forms("at") + rate.forms("when"))))
+        place(
+            rate,
+            not rate.word("held")
+            or rate.form("q").word("noun")
+            or not is_money(rate.form("q").word("unit") or "dollar"),
+        )
+        _check_parties(rate, stated, tagged(facts, "ask"))
+    for question in tagged(facts, "ask"):  # what was sold says nothing of the seller's stock or staff
+        sellers = {fact.actor[-1] for fact in stated if fact.does("SELL") and fact.actor}
+        place(
+            question,
+            "now" not in question.words("tenses") or sellers.isdisjoint(deep_words(question.forms("at"))),
+        )
     if any(kind.is_person and kind.head in ENTRY for kind in kinds.all):
         goods = [kind for kind in kinds.all if kind.is_person and not is_a(kind.spelled[-1], "PERSON")]
         alike = len({len(kind.spelled) for kind in goods}) == 1 and all(kind.head in ENTRY for kind in goods)
         require(alike, "one price may be of something else")
 
 
+def _check_parties(rate: Form, stated: list[Form], questions: list[Form]) -> None:
+    """A seller's prices hold for any customer who is no shop. Anyone else's rates are their own."""
+    verb, owner = rate.word("verb"), rate.form("who")
+    buyers = [fact.form("who") for fact in stated if fact.does("BUY")]
+    resold = any(is_a(word, "BUSINESS", "FIRM") for word in deep_words(buyers))
+    offered = is_a(verb, "SELL") or verb == "charge"
+    place(rate, not (resold and (offered or rate.word("sold"))))
+    for question in questions:
+        asker = question.actor
+        place(question, not (buyers and question.does("BUY")) or set(asker) <= set(deep_words(buyers)))
+    if not owner or is_a(verb, "BUY"):
+        return
+    customers = [
+        fact
+        for fact in stated
+        if offered and _is_a_customers(fact) and (buyers or fact.actor or not fact.form("who"))
+    ]
+    place(rate, all(fact.form("who") != owner for fact in customers))
+    own = [fact for fact in (rate, *stated, *([] if offered else questions)) if fact not in customers]
+    check_one_person(
+        [Form((("who", fact.form("who")),)) for fact in sorted(own, key=lambda fact: -len(fact.actor))]
+    )
+    for fact in tagged(own, "value"):  # whoever earns the rates does not spend the total
+        place(fact, not fact.does("TAKE" if verb == "pay" else "PAY"))
+
+
 def _is_a_customers(fact: Form) -> bool:
-    return any(is_a(fact.word("verb"), name) for name in ("BUY", "PAY", "COME", "ACQUIRE"))
+    return fact.does("BUY", "PAY", "COME", "ACQUIRE")
 
 
 def _check_room(facts: list[Form], kinds: Catalogue) -> None:
@@ -159,33 +181,22 @@ def _check_room(facts: list[Form], kinds: Catalogue) -> None:
         nouns = keys(deep_words(items(fact)[:1], "w"))
         room = nouns == {"seat"} or (nouns == {"room"} and fact.word("verb") in ("have", "be"))
         capacity = {"holds", "seats", "accommodates", "capacity", "hold", "seat", "accommodate"}
-        said = set(fact.word("said").lower().split())
-        room = room or (nouns == {"person"} and is_a(fact.word("verb"), "HAVE") and bool(said & capacity))
-        room = room and not is_a(fact.word("verb"), "SELL") and not is_a(fact.word("verb"), "BUY")
+        said = set(fact.said.lower().split())
+        room = room or (nouns == {"person"} and fact.does("HAVE") and bool(said & capacity))
+        room = room and not fact.does("SELL") and not fact.does("BUY")
         require(not room or tagged(facts, "full"), "it does not say that every seat is taken")
 
 
 def _check_settings(opening: list[Form], facts: list[Form]) -> None:
     stated = tagged(facts, "count", "value", "compare", "even", "eq")
     questions = tagged(facts, "ask")
-    _check_circumstances(facts, stated)
-    scenes = tagged(facts, "scene", "kinds")
-    if any(is_a(fact.word("verb"), "SELL") for fact in stated):  # then the prices must be this seller's
-        scenes += [fact for fact in tagged(facts, "rate") if is_a(fact.word("verb"), "SELL")]
+    # A phrase such as "for charity" can frame the whole problem. Said only later, it picks out a part.
     start = min(map(facts.index, stated), default=len(facts))
+    for fact in stated + questions:
+        place(fact, set(fact.forms("span")) <= set(deep_forms(facts[: start + 1], "span")))
+    scenes = tagged(facts, "scene", "kinds")
+    if any(fact.does("SELL") for fact in stated):  # then the prices must be this seller's
+        scenes += [fact for fact in tagged(facts, "rate") if fact.does("SELL")]
     stated += [fact for fact in scenes if facts.index(fact) > start]
     scenes = [fact for fact in scenes if fact not in stated]
-    check_context(
-        sorted(stated, key=facts.index),
-        questions,
-        scenes,
-        opening + tagged(facts, "rate", "part"),
-    )
-
-
-def _check_circumstances(facts: list[Form], stated: list[Form]) -> None:
-    """A phrase such as "for charity" can frame the whole problem. Said only later, it picks out a part."""
-    start = min(map(facts.index, stated), default=0)
-    framing = set(deep_forms(facts[: start + 1], "span"))
-    for fact in stated + tagged(facts, "ask"):
-        place(fact, set(fact.forms("span")) <= framing)
+    check_context(sorted(stated, key=facts.index), questions, scenes, opening + tagged(facts, "rate", "part"))

@@ -30,20 +30,24 @@ ONE_CRAFT = "it speaks of more than one craft"
 
 def interpret(facts: list[Form]) -> Draft:
     opening, facts = split_opening(facts)
-    return _Stream(facts, set(deep_words(opening, "w"))).setup()
+    return _Stream(facts, set(deep_words(opening))).setup()
+
+
+def _genus(name: str) -> str:
+    return next((genus.lower() for genus in ("BOAT", "PLANE", "BIRD", "FISH") if is_a(name, genus)), "")
 
 
 def _recalls(name: str, first: str) -> bool:
     """A jet may later be called the plane, and a ferry the boat."""
-    return first.endswith(name) or listed(first).get("GENUS") == listed(name).get("GENERAL_CRAFT", name)
+    return first.endswith(name) or _genus(first) == {"aircraft": "plane", "vessel": "boat"}.get(name, name)
 
 
 def _check_crafts(facts: list[Form], introduced: set[str], flow: str) -> None:
     """There is one craft or person, or one of each, and it is listed for this medium."""
     crafts = list(dict.fromkeys(listed(word).get("SAME", word) for word in deep_words(facts, "craft")))
-    vessels = [name for name in crafts if is_a(name, "GENUS")]
+    vessels = [name for name in crafts if _genus(name)]
     people = [name for name in crafts if name not in vessels]
-    first = [fact for fact in facts if deep_words([fact], "craft")][:1]
+    first = [fact for fact in facts if fact.deep("craft")][:1]
     newcomers = set(people) - set(deep_words(first, "craft")) - introduced - {"pilot"}
     compound = deep_words(first, "look")  # a jet plane is also "the jet"
     one_vessel = all(_recalls(name, vessels[0]) or name in compound for name in vessels)
@@ -55,7 +59,7 @@ def _check_crafts(facts: list[Form], introduced: set[str], flow: str) -> None:
 
 
 def _check_medium(facts: list[Form], vessels: list[str], people: list[str], flow: str) -> None:
-    genera = {listed(name)["GENUS"] for name in vessels}
+    genera = set(map(_genus, vessels))
     manners = {listed(verb).get("MANNER", "") for verb in deep_words(facts, "manner")} - {""}
     manners |= {listed(name)["CREW"] for name in people if is_a(name, "CREW")}
     for name in deep_words(facts, "craft"):
@@ -82,7 +86,7 @@ def _join(trips: list[Form]) -> list[Form]:
     """ "It flew with the wind and averaged 400 mph" is one trip."""
     joined: list[Form] = []
     for trip in trips:
-        continues = joined and joined[-1].word("said") == trip.word("said")
+        continues = joined and joined[-1].said == trip.said
         adds = [key for key in ("speed", "distance", "time") if trip.forms(key)]
         if (
             continues
@@ -169,14 +173,14 @@ class _Stream:
         first, second = (self._speed(fact.form(side)) for side in "ab")
         gap = number(fact.form("gap")) if fact.form("gap") else Fraction(0)
         step = known(-gap if fact.word("way") == "less" else gap)
-        self.draft.equate(first, second * factor(fact.form("k")) + step, fact.word("said"))
+        self.draft.equate(first, second * factor(fact.form("k")) + step, fact.said)
 
     def _distance(self, trip: Form) -> Fraction:
         return measured(self.draft, trip.form("distance"), self.length)
 
     def setup(self) -> Draft:
         for fact in self.facts:
-            said = fact.word("said")
+            said = fact.said
             for speed in deep_forms([fact], "flowing"):
                 self.draft.equate(self.speeds["flow"], known(number(speed)), said)
             if fact.tag == "known":
@@ -189,8 +193,7 @@ class _Stream:
         for route in tagged(self.facts, "route"):  # "24 miles downstream and back" is the length of each trip
             place(route, len(trips) == 2 and not deep_forms(trips, "distance"))
             trips = [
-                Form((*trip, ("distance", route.form("distance")), ("given", route.word("said"))))
-                for trip in trips
+                Form((*trip, ("distance", route.form("distance")), ("given", route.said))) for trip in trips
             ]
         self._trips(trips)
         self._check_ends(trips)
@@ -198,8 +201,8 @@ class _Stream:
             place(fact, fact.word("what") in ("net", "distance") or not fact.word("way"))
         for fact in tagged(self.facts, "ask"):
             if fact.word("what") == "distance":
-                place(fact, self.route and (fact.word("way") or not re.search(WHOLE_WAY, fact.word("said"))))
-                self.draft.ask(self.route or Sum(), "distance each way", self.length, fact.word("said"))
+                place(fact, self.route and (fact.word("way") or not re.search(WHOLE_WAY, fact.said)))
+                self.draft.ask(self.route or Sum(), "distance each way", self.length, fact.said)
                 continue
             unit = fact.form("in") or Form((("unit", self.length), ("per", self.time)))
             scale = conversion(self.draft, self.length, unit.word("unit")) / conversion(
@@ -207,10 +210,7 @@ class _Stream:
             )
             label = self.labels.get(fact.word("what"), f"speed {fact.word('way')} the {self.flow}")
             self.draft.ask(
-                self._speed(fact) * scale,
-                label,
-                f"{unit.word('unit')} per {unit.word('per')}",
-                fact.word("said"),
+                self._speed(fact) * scale, label, f"{unit.word('unit')} per {unit.word('per')}", fact.said
             )
         return self.draft.finish("wind_and_current")
 
@@ -221,9 +221,7 @@ class _Stream:
         require(
             bounds <= {"north", "south"} or bounds <= {"east", "west"}, "it speaks of more than one route"
         )
-        words = re.findall(
-            "[a-z]+", " ".join(dict.fromkeys(fact.word("said") for fact in self.facts)).lower()
-        )
+        words = re.findall("[a-z]+", " ".join(dict.fromkeys(fact.said for fact in self.facts)).lower())
         for trip in trips[1:]:
             known_ends = all(words.count(spot) > 1 or is_a(spot, "HOME") for spot in trip.words("spot"))
             place(trip, known_ends or trip.form("distance") or trip.form("speed"))
@@ -233,8 +231,7 @@ class _Stream:
         for fact in tagged(self.facts, "ask"):
             place(fact, all(words.count(spot) > 1 for spot in fact.words("spot")))
             place(fact, not (fact.word("still") and fact.word("what") == "flow"))
-            place(fact, not fact.word("bare") or len(tagged(self.facts, "ask")) == 2)
-            place(fact, not re.search(r"(?i)what \w+ (its|his|her|their) speed$", fact.word("said")))
+            place(fact, not re.search(r"(?i)what \w+ (its|his|her|their) speed$", fact.said))
 
     def _race(self, fact: Form) -> None:
         legs = [fact.form("first"), fact.form("second")]
@@ -242,7 +239,7 @@ class _Stream:
         plain = all(leg.form("distance") and not leg.form("time") and not leg.form("speed") for leg in legs)
         place(fact, plain and ways[0] != ways[1] and not fact.word("way"))
         sides = [self._net(way) * self._distance(leg) for leg, way in zip(legs, reversed(ways), strict=True)]
-        self.draft.equate(sides[0], sides[1], fact.word("said"), *fact.words("given"))
+        self.draft.equate(sides[0], sides[1], fact.said, *fact.words("given"))
 
     def _ways(self, trips: list[Form]) -> list[str]:
         require(len(trips) < 3, "it speaks of more than two trips")
@@ -263,7 +260,7 @@ class _Stream:
             self.draft.assume("same_route")
         if len(trips) == 2 and trips[1].word("equal") and not deep_forms(trips, "time"):
             legs = (("first", trips[0]), ("second", trips[1]))
-            self._race(Form((*legs, ("said", trips[1].word("said")), ("given", trips[0].word("said")))))
+            self._race(Form((*legs, ("said", trips[1].said), ("given", trips[0].said))))
             return
         if (
             len(trips) == 2
@@ -274,26 +271,21 @@ class _Stream:
             first, second = (
                 self._net(way) * self._duration(trip, trips[0]) for trip, way in zip(trips, ways, strict=True)
             )
-            self.draft.equate(first, second, trips[1].word("said"), trips[0].word("said"))
+            self.draft.equate(first, second, trips[1].said, trips[0].said)
             self.route = first
             return
         for trip, way in zip(trips, ways, strict=True):
-            said = trip.word("said")
+            said = trip.said
             if trip.form("speed"):
                 place(trip, not trip.form("time") and not trip.form("distance"))
                 self.draft.equate(self._net(way), known(number(trip.form("speed"))), said)
                 continue
             route = trips[0] if trip.word("same") and not trip.form("distance") else trip
             # "In 3 hours it goes 21 miles downstream, but only 9 miles upstream"
-            fronted = said == trips[0].word("said") and re.match(r"(?i)in \d", said)
+            fronted = said == trips[0].said and re.match(r"(?i)in \d", said)
             timed = trips[0] if (trip.word("equal") or fronted) and not trip.form("time") else trip
             require(route.form("distance") and timed.form("time"), "a trip lacks its distance or time", said)
             covered = self._net(way) * self._duration(timed, trips[0])
             self.draft.equate(
-                covered,
-                known(self._distance(route)),
-                said,
-                route.word("said"),
-                timed.word("said"),
-                *trip.words("given"),
+                covered, known(self._distance(route)), said, route.said, timed.said, *trip.words("given")
             )

@@ -23,16 +23,16 @@ class Stuff:
     @property
     def name(self) -> list[str]:
         mark = self.mention.form("price") or self.mention.form("strength")
-        return [*mark.figure(), *self.mention.words("w"), *self.mention.form("of").words("w")]
+        return [*mark.figure(), *self.mention.nouns, *self.mention.form("of").nouns]
 
 
 def name_words(form: Form) -> set[str]:
-    return {"salt" if word == "saline" else stem(word) for word in form.words("w")}
+    return {"salt" if word == "saline" else stem(word) for word in form.nouns}
 
 
 def content_words(form: Form) -> set[str]:
     """A name less its general nouns, such as "solution"."""
-    return name_words(Form(("w", word) for word in form.words("w") if not is_a(word, "BLEND")))
+    return name_words(Form(("w", word) for word in form.nouns if not is_a(word, "BLEND")))
 
 
 def substance(facts: list[Form]) -> set[str]:
@@ -43,7 +43,7 @@ def substance(facts: list[Form]) -> set[str]:
     carriers -= {word for stated in deep_forms(facts, "of") for word in name_words(stated)}
     names = []
     for part in rated:
-        words = part.words("w")
+        words = part.nouns
         held = {stem(words[-1])} if words[1:] and is_a(words[-1], "CARRIER") else set()
         named = [content_words(part) - carriers - held] if part.word("named") else []
         names.append(next(filter(None, [*map(content_words, part.forms("of")), *named]), set()))
@@ -51,8 +51,8 @@ def substance(facts: list[Form]) -> set[str]:
             require(name == next(filter(None, names)), "the percentages may be of different things", part)
     found = next(filter(None, names), set())
     require(all(names) or is_substance(found), "cannot tell what the percentages are of")
-    for part in (part for fact in facts for part in fact.walk() if part.tag and part.words("w")):
-        words = [word for word in part.words("w") if len(word) > 1]
+    for part in (part for fact in facts for part in fact.walk() if part.tag and part.nouns):
+        words = [word for word in part.nouns if len(word) > 1]
         for word in words:
             require(is_ordinary(word) or stem(word) in found, "cannot tell what this word changes", word)
         known = (
