@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from serving.word_problems.grammar.checks import require
 from serving.word_problems.grammar.draft import Draft
-from serving.word_problems.grammar.forms import Form, Misfit, Word, deep_forms, deep_words, quotes, require
+from serving.word_problems.grammar.forms import Form, Misfit, Word, deep_forms, deep_words, quotes
 from serving.word_problems.grammar.lexicon import cardinals, is_a, is_ordinary, stem
 from serving.word_problems.grammar.tokens import Sentence
 from serving.word_problems.setup import Assumption, Setup
@@ -155,7 +156,7 @@ def _with_figures(setup: Setup, text: list[Sentence], facts: list[Form]) -> Setu
     """A sentence that no constraint quotes may only count the unknowns, or repeat a figure."""
     said = {source for fact in setup.constraints for source in (fact.source, *fact.givens)}
     said |= {asked.source for asked in setup.asked}
-    used = {word for sentence in text if sentence.text in said for word in sentence.words}
+    used = {str(word) for sentence in text if sentence.text in said for word in sentence.words}
     used |= {"1", *deep_words(facts, "count")}
     givens = list(setup.constraints[0].givens)
     for sentence in (sentence for sentence in text if sentence.text not in said):

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
+from serving.word_problems.grammar.checks import require
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import Form, require
+from serving.word_problems.grammar.forms import Form
 from serving.word_problems.grammar.quantities import measured, number
 
 

@@ -10,8 +10,9 @@ from fractions import Fraction
 from functools import cache
 from typing import TypeAlias
 
+from serving.word_problems.grammar.checks import require
 from serving.word_problems.grammar.draft import Draft, known
-from serving.word_problems.grammar.forms import Misfit, require
+from serving.word_problems.grammar.forms import Misfit
 from serving.word_problems.grammar.tokens import Sentence
 
 Items: TypeAlias = tuple[Fraction | str, ...]

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, require
+from serving.word_problems.grammar.checks import place, require
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words
 from serving.word_problems.grammar.lexicon import is_a, is_plural, listed, stem
 
 GENDERS = {"he": "male", "his": "male", "him": "male", "she": "female", "her": "female"}
@@ -165,3 +166,32 @@ def check_one_person(facts: list[Form]) -> None:
         require(set(words) <= set(people[0]), "this may be someone else", words[-1])
     sexes = {GENDERS.get(word, "") for word in deep_words(facts, "pronoun")} | set(map(gender, people))
     require(len(sexes - {""}) < 2, "it speaks of different people")
+
+
+def resolve_this(facts: list[Form]) -> list[Form]:
+    """In "The length is 24. This is twice the width", the second fact is about the length."""
+    resolved: list[Form] = []
+    for fact in facts:
+        if fact.form("l").tag == "this":
+            require(resolved and resolved[-1].form("r").tag == "const", "cannot tell what 'this' refers to")
+            fact = Form((name, resolved[-1].form("l") if name == "l" else value) for name, value in fact)
+        resolved.append(fact)
+    return resolved
+
+
+def join_sequels(facts: list[Form], sequels: dict[str, tuple[str, str]]) -> list[Form]:
+    """Makes one equation of "Ann bought 3 pens. She paid $6.".
+
+    `sequels` gives, for each tag that ends a fact, the tag that starts it and the side that the end supplies.
+    """
+    joined: list[Form] = []
+    for fact in facts:
+        if fact.tag in sequels:
+            partner, side = sequels[fact.tag]
+            place(fact, joined and joined[-1].tag == partner)
+            start = joined.pop()
+            fact = Form((("is", "eq"), ("given", fact.word("said")), (side, fact.form(side)), *start))
+        joined.append(fact)
+    for fact in joined:
+        place(fact, all(fact.tag != partner for partner, _ in sequels.values()))
+    return joined

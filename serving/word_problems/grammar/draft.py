@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import get_args
 
-from serving.word_problems.grammar.forms import confirm, quotes, require
+from serving.word_problems.grammar.checks import confirm, require
+from serving.word_problems.grammar.forms import quotes
 from serving.word_problems.setup import (
     Asked,
     Assumption,

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from serving.word_problems.grammar.lexicon import is_a
 
-T = TypeVar("T")
 Feature: TypeAlias = "tuple[str, str | Form]"
 
 # A clause hands these down to the facts inside it, unless they have their own.
@@ -62,24 +61,6 @@ class Misfit(Refusal):
 
 class Untrusted(Refusal):
     """No reading of the text can be trusted, whatever the others say."""
-
-
-def confirm(condition: object, detail: str) -> None:
-    """Checks a solution against the text. A failure must not hand the answer to a rival parse."""
-    if not condition:
-        raise Untrusted(detail)
-
-
-def require(condition: object, detail: str, at: "str | Form" = "") -> None:
-    if not condition:
-        raise Misfit(detail, at)
-
-
-def only(values: Iterable[T], detail: str, at: "str | Form" = "") -> T:
-    """The single distinct value."""
-    distinct = list(dict.fromkeys(values))
-    require(len(distinct) == 1, detail, at)
-    return distinct[0]
 
 
 class _Tag:
@@ -183,12 +164,6 @@ def _indexed(features: Iterable[Feature]) -> Index:
     return words, forms
 
 
-def place(fact: Form, condition: object) -> None:
-    """Refuses a fact that parses but has no sure place in the problem."""
-    if not condition:
-        raise Misfit("it may be about something other than the rest of the problem", fact)
-
-
 def deep_parts(forms: Iterable[Form], tag: str) -> list[Form]:
     holders = [form for form in forms if tag in (form._deep or form.deep_index())[0].get("is", ())]
     return [part for form in holders for part in form.walk() if part.tag == tag]
@@ -204,35 +179,6 @@ def deep_forms(forms: Iterable[Form], key: str) -> list[Form]:
 
 def tagged(facts: Iterable[Form], *tags: str) -> list[Form]:
     return [fact for fact in facts if fact.tag in tags]
-
-
-def resolve_this(facts: list[Form]) -> list[Form]:
-    """In "The length is 24. This is twice the width", the second fact is about the length."""
-    resolved: list[Form] = []
-    for fact in facts:
-        if fact.form("l").tag == "this":
-            require(resolved and resolved[-1].form("r").tag == "const", "cannot tell what 'this' refers to")
-            fact = Form((name, resolved[-1].form("l") if name == "l" else value) for name, value in fact)
-        resolved.append(fact)
-    return resolved
-
-
-def join_sequels(facts: list[Form], sequels: dict[str, tuple[str, str]]) -> list[Form]:
-    """Makes one equation of "Ann bought 3 pens. She paid $6.".
-
-    `sequels` gives, for each tag that ends a fact, the tag that starts it and the side that the end supplies.
-    """
-    joined: list[Form] = []
-    for fact in facts:
-        if fact.tag in sequels:
-            partner, side = sequels[fact.tag]
-            place(fact, joined and joined[-1].tag == partner)
-            start = joined.pop()
-            fact = Form((("is", "eq"), ("given", fact.word("said")), (side, fact.form(side)), *start))
-        joined.append(fact)
-    for fact in joined:
-        place(fact, all(fact.tag != partner for partner, _ in sequels.values()))
-    return joined
 
 
 def flatten(form: Form, context: tuple[Feature, ...]) -> Iterator[Form]:

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 
+from serving.word_problems.grammar.checks import require
 from serving.word_problems.grammar.draft import ONE, Draft
-from serving.word_problems.grammar.forms import Form, require
+from serving.word_problems.grammar.forms import Form
 from serving.word_problems.grammar.lexicon import units
 
 _fraction = lru_cache(maxsize=4096)(Fraction)
@@ -59,7 +60,8 @@ def money_unit(quantities: Iterable[Form]) -> str:
 
 def written(quantity: Form) -> str:
     value = number(quantity)
-    digits = str(value) if value.denominator == 1 else f"{float(value):g}"
+    cents = quantity.word("unit") == "dollar" and (value * 100).denominator == 1
+    digits = str(value) if value.denominator == 1 else f"{float(value):.2f}" if cents else f"{float(value):g}"
     unit = quantity.word("unit")
     return {"dollar": f"${digits}", "percent": f"{digits}%"}.get(
         unit, f"{digits}-{unit or quantity.word('noun') or 'dollar'}"

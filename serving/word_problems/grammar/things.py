@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 
+from serving.word_problems.grammar.checks import only, require
 from serving.word_problems.grammar.draft import Draft
-from serving.word_problems.grammar.forms import Form, only, quotes, require
+from serving.word_problems.grammar.forms import Form, quotes
 from serving.word_problems.grammar.lexicon import groups, is_a, is_plural, members, numbers, singular, stem
 
 ANYTHING = frozenset(map(stem, ("item", "thing", "object", "piece", "product", "unit")))

@@ -7,8 +7,9 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import pairwise
 
+from serving.word_problems.grammar.checks import require
 from serving.word_problems.grammar.draft import ZERO
-from serving.word_problems.grammar.forms import Misfit, Word, require
+from serving.word_problems.grammar.forms import Misfit, Word
 from serving.word_problems.grammar.lexicon import (
     can_label,
     cardinals,

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import pairwise, permutations
 
+from serving.word_problems.grammar.checks import confirm, only, require
 from serving.word_problems.grammar.draft import Draft, Sum, total
-from serving.word_problems.grammar.forms import Form, confirm, deep_words, only, require
+from serving.word_problems.grammar.forms import Form, deep_words
 from serving.word_problems.setup import Domain
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
@@ -50,7 +51,6 @@ class Unnamed:
         count = len(self._ranks)
         by_size = count == 2 and not set(self._picks) & {*ORDINALS, *INDEFINITE}
         names = ("",) if count == 1 else ("smaller", "larger") if by_size else ORDINALS[:count]
-        names = ("smallest", "third", "largest") if count == 3 and _is_between(self._picks) else names
         self.labels = [label(f"{name} {noun}".strip()) for name in names]
         self.members = [self.draft.unknown(name, unit, domain, words) for name in self.labels]
 
@@ -81,8 +81,6 @@ class Unnamed:
         count = len(self.members)
         if count == 1:
             return 0
-        if pick == "third" and count == 3 and _is_between(self._picks):
-            return self._ranks[1]
         if pick in ORDINALS:
             require(ORDINALS.index(pick) < count, f"there is no {pick} one")
             compared_with_one = self._recent and self._earlier[-1] in INDEFINITE
@@ -106,7 +104,7 @@ class Unnamed:
         """The order for "the numbers": by their ordinals, or as the text tells them apart, or ascending."""
         everyone = list(range(len(self.members)))
         numbered = any(part.word("pick") in ORDINALS and not part.word("letter") for part in self._parts())
-        if numbered and not _is_between(self._picks):
+        if numbered:
             return everyone
         if self._in_a_row and self._told == sorted(self._told):
             return everyone
@@ -127,11 +125,6 @@ class Unnamed:
         return ordered and not self._confuses
 
 
-def _is_between(picks: list[str]) -> bool:
-    """Beside the longest and the shortest, "the third side" is the one that is left."""
-    return set(picks) - {"all"} == {"smaller", "larger", "third"}
-
-
 def _speaks_of_size(facts: list[Form]) -> bool:
     return bool(set(deep_words(facts, "pick")) & {*SIZES, "gap"})
 
@@ -141,7 +134,6 @@ def settle(facts: list[Form], state: Callable[[Unnamed], None], in_a_row: bool =
     count = how_many(facts)
     placed = set(deep_words(facts, "pick")) & {*ORDINALS, *INDEFINITE, "last"}
     open_ranking = placed and _speaks_of_size(facts) and not in_a_row
-    open_ranking = open_ranking and not _is_between(deep_words(facts, "pick"))
     require(count <= 3 or not open_ranking, "too many unknowns to rank")
     guesses = []
     for ranks in permutations(range(count)) if open_ranking else [tuple(range(count))]:

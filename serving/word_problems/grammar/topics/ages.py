@@ -6,18 +6,10 @@ from itertools import permutations
 from typing import TypeAlias
 
 from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
+from serving.word_problems.grammar.checks import confirm, only, require
 from serving.word_problems.grammar.context import GENDERS, gender
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import (
-    Form,
-    confirm,
-    deep_forms,
-    deep_parts,
-    deep_words,
-    only,
-    require,
-    tagged,
-)
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_parts, deep_words, tagged
 from serving.word_problems.grammar.lexicon import is_a, is_ordinary, stem
 from serving.word_problems.grammar.quantities import number
 from serving.word_problems.grammar.topics.seniority import RANKS, check_age_group, generation, seniority

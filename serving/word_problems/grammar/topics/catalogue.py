@@ -2,18 +2,10 @@
 
 from fractions import Fraction
 
+from serving.word_problems.grammar.checks import require
 from serving.word_problems.grammar.draft import Draft
-from serving.word_problems.grammar.forms import Form, deep_words, require, tagged
-from serving.word_problems.grammar.lexicon import (
-    is_a,
-    is_ordinary,
-    is_plural,
-    listed,
-    numbers,
-    singular,
-    stem,
-    units,
-)
+from serving.word_problems.grammar.forms import Form, deep_words, tagged
+from serving.word_problems.grammar.lexicon import is_a, is_ordinary, is_plural, numbers, stem, units
 from serving.word_problems.grammar.quantities import number, scale_of, written
 from serving.word_problems.grammar.things import Kind, Kinds, keys, phrase
 
@@ -29,9 +21,7 @@ def dimension(quantity: Form) -> str:
 
 def size(quantity: Form) -> Fraction:
     unit = quantity.word("unit")
-    return (
-        number(quantity) * (-1 if quantity.word("sign") else 1) * (units()[unit][1] if unit in units() else 1)
-    )
+    return number(quantity) * (units()[unit][1] if unit in units() else 1)
 
 
 def items(fact: Form) -> list[Form]:
@@ -39,6 +29,9 @@ def items(fact: Form) -> list[Form]:
     things = fact.forms("item")
     if len(things) < 2:
         return things
+    if face := things[0].word("face"):  # in "5 and 10 dollar bills" the 5 is dollars too
+        measure = [part for part in things[-1].form("tag") if part[0] != "n"]
+        things[0] = Form((("tag", Form((("n", face), *measure))),))
     last = things[-1].nouns
     if not last or not is_plural(last[-1]) or not (len(last) > 1 or things[-1].form("tag")):
         return things
@@ -50,9 +43,12 @@ def items(fact: Form) -> list[Form]:
     ]
 
 
-def _divides(fact: Form) -> bool:
-    """ "Some are red" and "those with a pass pay $2" speak of a part of what was counted."""
-    return fact.tag == "part" or any(item.word("those") for item in fact.forms("item"))
+def with_bills(form: Form) -> Form:
+    """Where a text speaks of "$5 bills", its "fives" are those."""
+    value = numbers("dollar").get(" ".join(form.nouns), 0)
+    if value >= 1 and not form.forms("tag"):
+        return Form((("tag", Form((("n", str(value)), ("unit", "dollar")))), ("w", "bills")))
+    return Form((name, with_bills(part) if isinstance(part, Form) else part) for name, part in form)
 
 
 class Catalogue(Kinds):
@@ -72,16 +68,11 @@ class Catalogue(Kinds):
                 self._declare(item)
         require(2 <= len(self.all) <= 4, "it does not name two to four kinds of thing")
         self.check_distinct()
-        require(
-            not any(is_a(kind.head, "FEATURE") or kind.head == "head" for kind in self.all),
-            "it counts parts as kinds",
-        )
-        require(
-            not any(
-                is_a(word, "TAKINGS") for kind in self.all for word in kind.spelled[-1:] if is_plural(word)
-            ),
-            "it counts takings as a kind",
-        )
+        for noun in (word for kind in self.all for word in kind.spelled[-1:]):
+            total = (
+                is_a(noun, "FEATURE") or stem(noun) == "head" or (is_plural(noun) and is_a(noun, "TAKINGS"))
+            )
+            require(not total, "this is a total, and no kind of thing", noun)
         self.priced = {name for kind in self.all for name in kind.rates}
         self._note_general_nouns(statements)
         first = next((fact for fact in statements if fact.forms("item")), Form())
@@ -90,7 +81,7 @@ class Catalogue(Kinds):
 
     def _take_in_all(self, statements: list[Form]) -> None:
         """After "9 beads, some red and some blue", "red beads" are no new kind."""
-        divided = any(fact.word("whole") or _divides(fact) for fact in statements)
+        divided = any(fact.word("whole") or fact.tag == "part" for fact in statements)
         counted = [item for fact in tagged(statements, "count")[:1] for item in fact.forms("item")]
         lent = keys(counted[0].nouns[-1:]) if divided and len(counted) == 1 else set()
         for fact in statements:
@@ -127,7 +118,7 @@ class Catalogue(Kinds):
         sibling = about[1:] and any(one.spelled[1:] and one.head == stem(about[-1]) for one in self.all)
         require(not sibling or keys(about) <= self.general, "cannot tell what its price is for", item)
         kind = self._declare(item)
-        if about and not is_a(about[-1], "EVENT") and not is_a(about[-1], "PLACE"):
+        if about and not is_a(about[-1], "EVENT", "PLACE"):
             self.general.update(map(stem, about))
             kind.name += [word for word in about if not is_ordinary(word)]
         return kind
@@ -187,7 +178,7 @@ class Catalogue(Kinds):
         ]
         wholes = [fact for fact in statements if fact.word("whole")]
         require(all(len(items(fact)) == len(self.all) for fact in wholes), "it names a further kind")
-        divided = wholes or any(map(_divides, statements))
+        divided = wholes or tagged(statements, "part")
         if counted[:1] and (
             divided or all(is_a(word, "QUALITY") for kind in self.all for word in kind.spelled)
         ):
@@ -197,20 +188,14 @@ class Catalogue(Kinds):
             coins = all(kind.falls_under("coin") or kind.head == "bill" for kind in self.all)
             animals = all(kind.falls_under("animal") for kind in self.all)
             # Coins and animals are known, so a listed noun that does not cover them is something else.
-            foreign = coins or (animals and listed(singular(counted[0][-1])))
+            foreign = coins or (animals and is_ordinary(counted[0][-1]))
             if related and not foreign and not nouns & self.telling_words():
                 self.general |= nouns | packs
 
     def counted_dimension(self, fact: Form) -> str:
         """The dimension, if a count such as "58 legs" is a total of what the kinds have."""
         things = fact.forms("item")
-        if (
-            len(things) != 1
-            or len(things[0].nouns) != 1
-            or fact.word("unit")
-            or things[0].form("tag")
-            or things[0].word("pack")
-        ):
+        if len(things) != 1 or len(things[0].name()) != 1 or fact.word("unit") or things[0].form("tag"):
             return ""
         name = dimension(Form((("noun", things[0].word("w")),)))
         return name if name in self.priced or name in COMMON_RATES else ""

@@ -1,23 +1,22 @@
 """How many there are of each kind, from a total count, a total value or a comparison."""
 
 from fractions import Fraction
-from itertools import pairwise, product
+from itertools import product
 
 from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
+from serving.word_problems.grammar.checks import only, place, require
 from serving.word_problems.grammar.context import span, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, tagged
 from serving.word_problems.grammar.lexicon import is_plural, plural, units
 from serving.word_problems.grammar.quantities import conversion, number
 from serving.word_problems.grammar.things import Kind, keys
-from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension, items, size
+from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension, items, size, with_bills
 from serving.word_problems.grammar.topics.deeds import check_deeds
-from serving.word_problems.grammar.topics.ellipses import spelled_out
 from serving.word_problems.grammar.topics.scope import check_scope, placed
 from serving.word_problems.grammar.unnamed import ORDINALS
 
 CURRENCY = keys(["coin", "bill", "piece", "note"])
-OUTCOMES = {"untied": ["wins", "losses"], "unbeaten": ["wins", "ties"]}  # what is left to happen in a game
 
 
 def interpret(facts: list[Form]) -> Draft:
@@ -27,7 +26,7 @@ def interpret(facts: list[Form]) -> Draft:
 class _Counts:
     def __init__(self, facts: list[Form]) -> None:
         self.opening, facts = split_opening(facts)
-        facts = spelled_out(facts)
+        facts = list(map(with_bills, facts)) if deep_forms(facts, "tag") else facts
         self.draft = Draft()
         self.kinds = Catalogue(self.draft, facts)
         for prop in deep_forms(self.opening, "object"):
@@ -131,14 +130,10 @@ class _Counts:
                 self.draft.equate(first, self.arithmetic.compared(fact, second), said)
         elif fact.tag == "eq":
             self.arithmetic.state(fact)
-        elif fact.tag == "even":
-            place(fact, not self.unit and len(self.kinds.meant(fact)) == len(self.kinds.all))
-            for one, other in pairwise(self.unknowns.values()):
-                self.draft.equate(one, other, said)
         elif fact.tag == "scene":
             self._check_scene(fact)
-        elif fact.tag in OUTCOMES:
-            place(fact, {kind.head for kind in self.kinds.all} == keys(OUTCOMES[fact.tag]))
+        elif fact.tag == "untied":
+            place(fact, {kind.head for kind in self.kinds.all} == keys(["wins", "losses"]))
 
     def _value(self, fact: Form, name: str, amount: Sum, things: Form) -> None:
         kinds = self.kinds.meant(things)
@@ -155,7 +150,7 @@ class _Counts:
         self.amounts.append((name, amount.constant))
 
     def _check_total(self, fact: Form) -> None:
-        """A bag that is worth $3 must have been named, and a check is cashed before anything is counted."""
+        """A bag that is worth $3 must have been named."""
         before = [other.said.lower() for other in self.opening + self.facts[: self.facts.index(fact)]]
         place(fact, not fact.word("heap") or any(fact.word("heap") in said for said in before))
         beside = [other for other in tagged(self.facts, "count") if other.said == fact.said]
@@ -168,7 +163,6 @@ class _Counts:
         # "5 pens for $9" is no total for pads too.
         place(fact, len(counted) in (0, len(self.kinds.all)) or fact.word("sum"))
         place(fact, not fact.does("PAY") or not fact.deep("purpose"))  # "$5 on a lesson"
-        place(fact, not fact.word("starts") or not self.totals)
 
     def _unit_size(self, name: str) -> Fraction:
         """The size of the largest unit written in a dimension. Conversions to it are cited."""
@@ -221,14 +215,8 @@ class _Counts:
         if all(kind.words & set(ORDINALS) for kind in kinds) and fact.word("each"):
             kinds = sorted(kinds, key=lambda kind: min(map(ORDINALS.index, kind.words & set(ORDINALS))))
         said, labels = fact.said, [self._label(kind) for kind in kinds]
-        place(
-            fact,
-            len(kinds) > 1
-            or not fact.word("sum")
-            or not tagged(self.facts, "compare")
-            or counted
-            or self.valued,
-        )
+        # "How many sheep in all?" may take in the lambs that they were compared with.
+        place(fact, len(kinds) > 1 or not fact.word("sum") or counted or self.valued)
         if fact.word("gap"):
             gap = (self.unknowns[kinds[0]] - self.unknowns[kinds[1]]) * int(fact.word("gap"))
             more, fewer = labels[:: int(fact.word("gap"))]

@@ -1,7 +1,8 @@
 """Checks that a counting problem's verbs fit together: what was sold says nothing of what is owned."""
 
+from serving.word_problems.grammar.checks import require
 from serving.word_problems.grammar.context import check_one_tense
-from serving.word_problems.grammar.forms import Form, require, tagged
+from serving.word_problems.grammar.forms import Form, tagged
 from serving.word_problems.grammar.lexicon import is_a, members
 from serving.word_problems.grammar.quantities import is_money
 

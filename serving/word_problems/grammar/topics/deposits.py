@@ -2,9 +2,10 @@
 
 from fractions import Fraction
 
+from serving.word_problems.grammar.checks import only, require
 from serving.word_problems.grammar.context import check_context
 from serving.word_problems.grammar.draft import Draft, Sum, known
-from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, require, tagged
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, tagged
 from serving.word_problems.grammar.quantities import conversion, measured, money_unit
 
 LABELS = {"principal": "sum invested", "rate": "interest rate", "span": "time", "earned": "interest"}

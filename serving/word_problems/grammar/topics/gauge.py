@@ -3,18 +3,9 @@
 from collections.abc import Callable
 
 from serving.word_problems.grammar.arithmetic import Arithmetic
+from serving.word_problems.grammar.checks import only, place, require
 from serving.word_problems.grammar.draft import Draft, Sum, known
-from serving.word_problems.grammar.forms import (
-    Form,
-    deep_forms,
-    deep_parts,
-    deep_words,
-    only,
-    place,
-    quotes,
-    require,
-    tagged,
-)
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_parts, deep_words, quotes, tagged
 from serving.word_problems.grammar.lexicon import is_a, listed, numbers, singular, stem
 from serving.word_problems.grammar.quantities import common_unit, conversion, is_money, number, scale_of
 from serving.word_problems.setup import Domain

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from serving.word_problems.grammar.arithmetic import Arithmetic
+from serving.word_problems.grammar.checks import only, place, require
 from serving.word_problems.grammar.context import check_context, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, only, place, require, tagged
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, tagged
 from serving.word_problems.grammar.lexicon import is_a, members, stem
 from serving.word_problems.grammar.quantities import measured, money_unit, number, written
 
@@ -22,19 +23,16 @@ UNCLEAR = "cannot tell the accounts apart"
 @dataclass(eq=False)
 class _Account:
     rate: Form = field(default_factory=Form)
-    loses: bool = False
     name: set[str] = field(default_factory=set)
     words: list[str] = field(default_factory=list)  # those of the mention that gives its rate
 
     @property
     def share(self) -> Fraction:
-        return number(self.rate) / (-100 if self.loses else 100)
+        return number(self.rate) / 100
 
 
 def interpret(facts: list[Form]) -> Draft:
     facts = split_opening(facts)[1]
-    for fact in tagged(facts, "principal"):  # "How should $900 be divided?" asks for every part
-        facts = [*facts, Form((("is", "ask"), ("said", fact.said)))] if fact.word("asks") else facts
     for fact in [] if tagged(facts, "principal") else tagged(facts, "earned"):
         if fact.form("again"):  # "earns $900 on her $12,000 savings"
             facts = [Form((("is", "principal"), ("q", fact.form("again")), ("said", fact.said))), *facts]
@@ -52,8 +50,7 @@ def _is_kind(name: set[str]) -> bool:
 def _mentions(fact: Form) -> list[Form]:
     """In "the first account pays 5%" the name and the rate are one mention."""
     if fact.tag == "account":
-        loss = [("loss", word) for word in fact.words("loss")]
-        return [Form((*loss, *(feature for part in fact.forms("a") for feature in part)))]
+        return [Form(feature for part in fact.forms("a") for feature in part)]
     return fact.forms("a") + fact.forms("b")
 
 
@@ -96,10 +93,9 @@ class _Accounts:
         if pick := only(mention.words("pick") or [""], UNCLEAR):
             require(not pick.isdigit() or int(pick) == self.all.index(account), UNCLEAR)
         if rate:
-            loses = bool(mention.word("loss"))
-            require(not account.rate or (account.rate == rate and loses <= account.loses), UNCLEAR)
+            require(not account.rate or account.rate == rate, UNCLEAR)
             account.words = account.words or [*mention.nouns, *mention.words("noun"), *rate.figure()]
-            account.rate, account.loses = rate, loses or account.loses
+            account.rate = rate
         name = _name(mention) - ANY_ACCOUNT
         rivals = [other for other in self.all if other is not account and name and name <= other.name]
         require(
@@ -118,9 +114,6 @@ class _Accounts:
         pick, name = mention.word("pick"), _name(mention) - ANY_ACCOUNT
         if same := [account for account in self.all if rate and account.rate == rate]:
             return same[0]
-        if size := mention.word("size"):
-            require(size != "middle" and len(self.all) == 2 and all(one.rate for one in self.all), UNCLEAR)
-            return sorted(self.all, key=lambda account: account.share)[size == "larger"]
         if pick.isdigit():
             return self.all[int(pick)] if int(pick) < len(self.all) else None
         if pick == "one":
@@ -219,13 +212,7 @@ class _Interest:
         )
         for again in deep_forms(facts, "again"):
             require(known(measured(self.draft, again, self.unit)) == self._principal(), "it gives two sums")
-        for fact in facts:  # "from the stocks and the bonds" must name every account
-            meant = {
-                only((one for one in self.accounts if _name(each) <= one.name | ANY_ACCOUNT), UNCLEAR)
-                for each in fact.forms("each")
-            }
-            place(fact, not meant or meant == set(self.accounts))
-            # "The funds" is not everything beside a fund and a bond.
+        for fact in facts:  # "the funds" is not everything beside a fund and a bond
             for noun in set() if fact.word("count") else set(map(stem, fact.words("whole"))):
                 having = {noun in account.name for account in self.accounts}
                 place(fact, len(having) == 1 or noun in map(stem, deep_words(facts, "kind")))
@@ -288,12 +275,7 @@ class _Interest:
         said = fact.said
         if fact.word("echo"):  # "At 5%?" repeats a question
             place(fact, fact is not tagged(self.facts, "ask")[0])
-        if fact.word("more"):
-            label = f"excess of the {self._label(accounts[0])} over the {self._label(accounts[1])}"
-            self.draft.ask_excess(
-                self.amounts[accounts[0]] - self.amounts[accounts[1]], label, self.unit, said
-            )
-        elif fact.word("whole") == "sum":
+        if fact.word("whole") == "sum":
             self.draft.ask(self.invested, "total invested", self.unit, said)
         else:
             for account in accounts or self.accounts:

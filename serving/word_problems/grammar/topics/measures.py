@@ -1,27 +1,19 @@
 """One measure of each of a few things: a price, a weight, a length, or how many someone has."""
 
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
+from serving.word_problems.grammar.checks import confirm, only, place, require
 from serving.word_problems.grammar.context import (
     check_context,
     check_one_person,
     check_one_tense,
+    join_sequels,
+    resolve_this,
     span,
     split_opening,
 )
 from serving.word_problems.grammar.draft import Draft, known, total
-from serving.word_problems.grammar.forms import (
-    Form,
-    confirm,
-    deep_parts,
-    deep_words,
-    join_sequels,
-    only,
-    place,
-    require,
-    resolve_this,
-    tagged,
-)
+from serving.word_problems.grammar.forms import Form, deep_parts, deep_words, tagged
 from serving.word_problems.grammar.lexicon import is_a, is_plural, numbers, singular, stem
 from serving.word_problems.grammar.things import keys
 from serving.word_problems.grammar.topics.gauge import Gauge
@@ -36,7 +28,7 @@ TIMELESS = ("price", "score", "share", "length")  # the same whether told in the
 
 
 def interpret(facts: list[Form]) -> Draft:
-    stock, opening, facts = _split_stock(facts)
+    opening, facts = split_opening(facts)
     for start, end in pairwise(facts):
         if end.tag in SEQUELS:
             check_context([start, end], [])
@@ -53,10 +45,9 @@ def interpret(facts: list[Form]) -> Draft:
         check_one_tense(facts)
     require(not names or gauge.aspect != "age", "the ages of named people are a topic of their own")
     if not names:
-        require(not stock, "cannot tell the goods apart")
         return _unnamed(facts, gauge)
     named = Named(facts, gauge)
-    named.check_opening(opening, stock)
+    named.check_opening(opening)
     return named.setup()
 
 
@@ -65,14 +56,6 @@ def may_hold(facts: tuple[Form, ...]) -> bool:
     return all(
         SEQUELS.get(end.tag, ("",))[0] == start.tag for start, end in pairwise(facts) if start.tag in STARTS
     )
-
-
-def _split_stock(facts: list[Form]) -> tuple[list[Form], list[Form], list[Form]]:
-    """Sets apart the opening sentences that say what is for sale, and then those that set the stage."""
-    lead = list(takewhile(lambda fact: fact.tag in ("stock", "opening"), facts))
-    rest = facts[len(lead) :]
-    require(not tagged(rest, "stock"), "a sentence without numbers may tell of a later event")
-    return tagged(lead, "stock"), *split_opening(tagged(lead, "opening") + rest)
 
 
 def _is_bill(fact: Form) -> bool:
@@ -149,14 +132,14 @@ def _member(facts: list[Form]) -> str:
     picks = set(deep_words(facts, "pick"))
     extremes = picks == {"smaller", "larger"} and not deep_words(questions, "every")
     counted = picks - {"all"} and (deep_words(facts, "count") or "other" in picks)
-    require((counted or extremes) and not tagged(facts, "uniform", "same"), "cannot tell the things apart")
+    require((counted or extremes) and not tagged(facts, "uniform"), "cannot tell the things apart")
     require(not asked & {"one", "other"}, "cannot tell which one is asked for")
     traits = {tuple(part.words("trait")) for fact in facts for part in fact.walk()} - {()}
     require(
         len(traits) < 2 and traits <= {tuple(part.words("trait")) for part in facts[0].walk()},
         "it speaks of different things",
     )
-    cut = {*deep_words(facts[:1], "w")}
+    cut = {*deep_words(facts[:1])}
     require(set(deep_words(facts, "cut_from")) <= cut, "it speaks of pieces of something else")
     return " ".join((*min(traits, default=()), singular(nouns[0])))
 
@@ -169,7 +152,7 @@ def _unnamed(facts: list[Form], gauge: Gauge) -> Draft:
 
     def state(things: Unnamed) -> None:
         things.declare(member, gauge.unit or singular(gauge.noun), gauge.domain, gauge.label, gauge.stuff)
-        if deep_words(facts[:1], "w") and gauge.aspect == "length":
+        if deep_words(facts[:1]) and gauge.aspect == "length":
             things.draft.assume("amounts_add")
         for fact in tagged(facts, "eq", "angles"):
             things.next_fact()

@@ -5,20 +5,11 @@ from fractions import Fraction
 from itertools import pairwise
 
 from serving.word_problems.grammar.arithmetic import factor
+from serving.word_problems.grammar.checks import only, place, require
 from serving.word_problems.grammar.context import check_one_person, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import (
-    Form,
-    Misfit,
-    deep_forms,
-    deep_words,
-    only,
-    place,
-    quotes,
-    require,
-    tagged,
-)
-from serving.word_problems.grammar.lexicon import is_a, plural, stem
+from serving.word_problems.grammar.forms import Form, Misfit, deep_forms, deep_words, quotes, tagged
+from serving.word_problems.grammar.lexicon import is_a, stem
 from serving.word_problems.grammar.quantities import (
     common_unit,
     conversion,
@@ -45,7 +36,6 @@ def interpret(facts: list[Form]) -> Draft:
     opening, facts = split_opening(facts)
     for fact in opening:  # it may not bring in a further stuff
         place(fact, not any(is_a(verb, "MIX") or verb == "contain" for verb in fact.words("verb")))
-    facts = [_priced_by_unit(fact) for fact in facts]
     check_one_person(facts)
     if tagged(facts, "replace"):
         return _Mixture(facts).replacement()
@@ -53,14 +43,6 @@ def interpret(facts: list[Form]) -> Draft:
     return _Mixture(
         [Form((("is", "source"), *fact)) if fact.tag == "filled" else fact for fact in facts]
     ).setup()
-
-
-def _priced_by_unit(fact: Form) -> Form:
-    """Reads "a pound of figs costs $4" as a price by the pound."""
-    if not fact.word("by"):
-        return fact
-    price = Form((*fact.form("price"), ("per", fact.word("by"))))
-    return Form((key, price if key == "price" else value) for key, value in fact)
 
 
 class _Mixture:
@@ -88,8 +70,6 @@ class _Mixture:
         """A price with no unit must recall one that has, or share it, as in "$6 and $8 a pound"."""
         rates = {number(price) for price in prices if price.word("per")}
         for fact in self.facts:
-            if fact.form("water"):
-                place(fact, number(fact.form("water")) + number(fact.form("strength")) == 100)
             beside = [one for one in tagged(self.facts, "source") if one.said == fact.said]
             packed = fact.form("q") or fact.word("held") or any(is_a(word, "PACK") for word in fact.nouns)
             shared = fact.tag == "source" and not packed and deep_words(beside, "per")
@@ -130,8 +110,6 @@ class _Mixture:
             meant = only((stuff for stuff in self.sources if stuff.level == level), UNCLEAR, fact)
         elif fact.word("pick"):
             meant = self.sources[int(fact.word("pick"))]
-        elif fact.word("grade"):
-            meant = sorted(self.sources, key=lambda stuff: stuff.level)[fact.word("grade") == "high"]
         else:  # a name alone may leave out only what both stuffs are called
             shared = self.sources[0].words & self.sources[1].words
             named = (one for one in self.sources if words and one.words - shared <= words <= one.words)
@@ -163,9 +141,7 @@ class _Mixture:
         two = len(self.sources) == 2 and set(deep_words(self.facts, "count")) <= {"2"}
         require(two, "it does not mix exactly two things")
         self._check_names()
-        particular = [
-            fact for fact in self._mentions() if not any(map(fact.word, ("each", "whole", "pick", "sole")))
-        ]
+        particular = [fact for fact in self._mentions() if not fact.word("each") + fact.word("pick")]
         self.sources = list(dict.fromkeys([self._source(fact) for fact in particular]))
         for fact in tagged(self.facts, "source"):
             stuff = self._source(fact)
@@ -190,7 +166,6 @@ class _Mixture:
                 place(
                     fact, fact.deep("n") or fact.word("result") or blend or name_words(fact) <= named | made
                 )
-                place(fact, not fact.word("it") or earlier.tag == "target")
             elif earlier.tag == fact.tag == "source" and earlier.nouns and self._level(earlier) is None:
                 # "Milk with 2% fat" is one stuff, not two that are mixed.
                 joined = f"{earlier.words('w')[-1]} with" in fact.said.lower()
@@ -211,7 +186,7 @@ class _Mixture:
         name = " ".join(quotes(mention.nouns)).lower() or "mixture"
         if mention.form("price"):
             return f"amount of {name} at {written(mention.form('price'))}"
-        figure = written(mention.form("strength")) if mention.form("strength") else "pure" * bool(stuff.level)
+        figure = written(mention.form("strength")) if mention.form("strength") else mention.word("mark")
         return " ".join(f"amount of {figure} {name}".split())
 
     def replacement(self) -> Draft:
@@ -252,9 +227,9 @@ class _Mixture:
         require(not is_money(unit), "it asks for money", question)
         self.draft.ask(amount * conversion(self.draft, self.unit, unit), label, unit, question.said)
 
-    def _amount(self, facts: list[Form], what: str) -> Sum:
+    def _amount(self, facts: list[Form]) -> Sum:
         sizes = (measured(self.draft, fact.form("q"), self.unit) for fact in facts)
-        return known(only(sizes, f"it gives two numbers of {plural(self.unit)} for {what}", facts[-1]))
+        return known(only(sizes, "it gives two amounts of one thing", facts[-1]))
 
     def setup(self) -> Draft:
         self._gather()
@@ -263,13 +238,13 @@ class _Mixture:
             for stuff in self.sources
         }
         for stuff in (stuff for stuff in self.sources if stuff.amounts):
-            self.draft.equate(amounts[stuff], self._amount(stuff.amounts, "one thing"), stuff.amounts[0].said)
+            self.draft.equate(amounts[stuff], self._amount(stuff.amounts), stuff.amounts[0].said)
         made = total(amounts.values())
         givens = [stuff.mention.said for stuff in self.sources]
         if sized := [fact for fact in tagged(self.facts, "target") if fact.forms("q")]:
             require(not any(stuff.amounts for stuff in self.sources), "cannot tell whether all of it is used")
-            self.draft.equate(made, self._amount(sized, "the mixture"), sized[0].said)
-            made = self._amount(sized, "the mixture")
+            self.draft.equate(made, self._amount(sized), sized[0].said)
+            made = self._amount(sized)
             givens.append(sized[0].said)
         for fact in tagged(self.facts, "compared"):
             first, second = (amounts[self._source(fact.form(side))] for side in "ab")
@@ -280,7 +255,7 @@ class _Mixture:
         content = total(amounts[stuff] * stuff.level for stuff in self.sources)
         if pure := tagged(self.facts, "content"):
             place(pure[-1], len(pure) == 1 and not self._levels() and not self.money)
-            self.draft.equate(content, self._amount(pure, "the mixture"), pure[0].said, *givens)
+            self.draft.equate(content, self._amount(pure), pure[0].said, *givens)
         else:
             level, said = self._target()
             self.draft.equate(content, made * level, said, *givens)
@@ -290,15 +265,7 @@ class _Mixture:
 
     def _answer(self, fact: Form, amounts: dict[Stuff, Sum]) -> None:
         said = fact.said
-        if fact.word("whole"):
-            self._ask(fact, total(amounts.values()), "amount of the mixture")
-            return
-        if fact.word("sole"):
-            place(fact, re.search(r"(?i)how many \w+ (\w+ ){1,4}add(ed)?\b(?! it)", said))
-            wanted = [only((one for one in self.sources if not one.amounts), "it does not say of what", fact)]
-        else:
-            wanted = self.sources if fact.word("each") else [self._source(fact)]
-        for stuff in wanted:
+        for stuff in self.sources if fact.word("each") else [self._source(fact)]:
             # The mixture holds more water, or more acid, than was added in pure form.
             held = re.search(r"\b(is|are|be|was|were) (there|in)\b|contain$", said)
             place(fact, not stuff.amounts and (self.money or 0 < stuff.level < 1 or not held))

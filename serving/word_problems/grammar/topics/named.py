@@ -1,39 +1,14 @@
 """A measure of things that have names: the prices in two purchases, or what each of two people has."""
 
-from serving.word_problems.grammar.arithmetic import factor
+from serving.word_problems.grammar.checks import place, require
 from serving.word_problems.grammar.context import gender, setting_words
 from serving.word_problems.grammar.draft import Draft, Sum, total
-from serving.word_problems.grammar.forms import (
-    Form,
-    deep_forms,
-    deep_parts,
-    deep_words,
-    only,
-    place,
-    quotes,
-    require,
-    tagged,
-)
+from serving.word_problems.grammar.forms import Form, deep_parts, deep_words, quotes, tagged
 from serving.word_problems.grammar.lexicon import is_a, is_ordinary, is_plural, singular, stem
 from serving.word_problems.grammar.quantities import number
-from serving.word_problems.grammar.things import ENTRY, Kind, Kinds, keys, phrase
+from serving.word_problems.grammar.things import ENTRY, Kind, Kinds, keys
 from serving.word_problems.grammar.topics.gauge import Gauge
 
-PEERS = keys(
-    [
-        "brother",
-        "sister",
-        "sibling",
-        "cousin",
-        "friend",
-        "classmate",
-        "neighbor",
-        "boy",
-        "girl",
-        "child",
-        "student",
-    ]
-)
 SINGLE = ("a", "an", "each")
 EACH_OR_ALL = "cannot tell whether it asks for each or for the total"
 
@@ -50,10 +25,8 @@ class Named:
             if per := item.word("per"):
                 require(self.pers.setdefault(kind, per) == per, "it mixes units")
             if item.word("n") not in ("", "1"):
-                require(
-                    gauge.is_property or gauge.aspect in ("have", "provide", "burn"),
-                    f"cannot count {phrase(item)} here",
-                )
+                countable = gauge.is_property or gauge.aspect in ("have", "provide", "burn")
+                require(countable, "cannot tell how many of these there are", item)
                 self.counted.add(kind)
         unit = gauge.unit or singular(gauge.noun)
         self.unknowns = {
@@ -110,11 +83,8 @@ class Named:
             elif item.word("det") not in ("a", "an", "the") or not self.gauge.is_property:
                 # "More than usual" and "more than the record" name no second owner.
                 capital = any(quote[0].isupper() for quote in quotes([noun]))
-                require(
-                    capital or is_ordinary(noun) or len(noun) == 1 or noun == "you",
-                    "cannot tell who or what this is",
-                    item,
-                )
+                known = capital or is_ordinary(noun) or len(noun) == 1 or noun == "you"
+                require(known, "cannot tell who or what this is", item)
         if len(self.counted) == 1 and not self.pers and self.gauge.aspect != "price":
             for item in deep_parts(tagged(self.facts, "eq"), "item"):
                 recalled = item.word("det") == "the" and self.kinds.find(item) in self.counted
@@ -127,7 +97,6 @@ class Named:
             place(fact, fact.tag == "angles" or not fact.deep("fact") + fact.deep("cut_from"))
             place(fact, not setting_words(fact) & words or fact.word("bought"))
             place(fact, not fact.word("triangle") and (fact.tag != "scene" or index == 0))
-            place(fact, fact.tag != "same" or (self.counted and self.gauge.aspect == "have"))
             place(fact, fact.word("count") in ("", str(len(self.kinds.all))))
             if fact.tag == "scene" and not fact.form("l").tag:
                 self._atom(fact.form("l"))
@@ -151,26 +120,18 @@ class Named:
         else:
             self.gauge.check_period(self.facts)
 
-    def check_opening(self, opening: list[Form], stock: list[Form]) -> None:
+    def check_opening(self, opening: list[Form]) -> None:
         """Bills count their own goods, so an opening may name them, though it must not add a kind to "each"."""
-        words = {word for kind in self.kinds.all for word in kind.words}
-        named = words & keys(deep_words(opening))
+        named = any(kind.words & keys(deep_words(opening)) for kind in self.kinds.all)
         grouped = "all" in deep_words(self.facts, "pick")
-        require(
-            not (named or stock) or (self.counted and not grouped), "the opening may name one of the things"
-        )
+        counted = self.counted and not grouped and not deep_words(self.facts, "every")
+        require(not named or counted, "the opening may name more things than the facts do")
         for fact in opening if grouped and not deep_words(self.facts, "count") else []:
-            noun = fact.actor[-1:]
-            stage = any(is_a(word, "PLACE", "EVENT") for word in noun)
-            require(stage, "'they' may take in whoever the opening names")
-        if deep_words(self.facts, "every"):
-            offered = deep_parts(stock, "item") + deep_forms(opening, "object") * bool(named)
-            several = len(offered) > len(self.kinds.all)
-            require(not several, "the opening may name more things than the facts do")
+            require(
+                is_a(fact.form("who").head, "PLACE", "EVENT"), "'they' may take in whoever it names", fact
+            )
 
     def _atom(self, form: Form, each: bool = False) -> Sum:
-        if form.word("pick") == "gap":
-            return self._gap(form)
         if form.tag != "item":
             whole = form.word("pick") == "all" and (form.word("count") or "2") == str(len(self.kinds.all))
             named = all(map(self._are_all, form.words("member")))
@@ -195,21 +156,9 @@ class Named:
             is_a(item.word("det"), "POSSESSIVE")
             and is_a(item.head, "KIN")
             and stem(item.head) != stem(noun)
-            and not keys([item.head, noun]) <= PEERS
+            and not (is_a(item.head, "PEER") and is_a(singular(noun), "PEER"))
             for item in deep_parts(self.facts, "item")
         )
-
-    def _gap(self, form: Form) -> Sum:
-        """A difference has a sign only where another fact makes one thing a multiple of the other."""
-        multiples = [fact for fact in tagged(self.facts, "eq") if fact.form("r").tag == "times"]
-        fact = only(multiples, "cannot tell which is the larger")
-        left, right, times = fact.form("l"), fact.form("r").form("x"), factor(fact.form("r").form("k"))
-        plain = left.tag == right.tag == "item" and not self.counted and len(self.kinds.all) == 2
-        require(
-            plain and times != 1 and all(map(self._are_all, form.words("member"))),
-            "cannot tell which is the larger",
-        )
-        return (self._atom(left) - self._atom(right)) * (1 if times > 1 else -1)
 
     def _find(self, item: Form) -> Kind:
         """One brother is not the brothers."""
@@ -296,14 +245,7 @@ class Named:
             things = " and ".join(
                 " ".join(quotes(part.words("n") + part.words("per") + part.name())) for part in parts
             )
-            self.gauge.ask(
-                self.draft,
-                fact,
-                value,
-                f"total {self.gauge.label(things)}"
-                if self.gauge.is_property
-                else f"{self.gauge.label(things)} in all",
-            )
+            self.gauge.ask(self.draft, fact, value, f"{self.gauge.label(things)} in all")
         else:
             singly = fact.word("each") or all(part.word("det") == "each" for part in parts)
             require(len(parts) == 1 or singly, EACH_OR_ALL, fact)

@@ -4,8 +4,10 @@ from fractions import Fraction
 from itertools import pairwise
 
 from serving.word_problems.grammar.arithmetic import Arithmetic
+from serving.word_problems.grammar.checks import confirm, only, require
+from serving.word_problems.grammar.context import join_sequels
 from serving.word_problems.grammar.draft import Draft, known
-from serving.word_problems.grammar.forms import Form, confirm, deep_words, join_sequels, only, require, tagged
+from serving.word_problems.grammar.forms import Form, deep_words, tagged
 from serving.word_problems.grammar.unnamed import Unnamed, how_many, settle
 from serving.word_problems.setup import Family
 

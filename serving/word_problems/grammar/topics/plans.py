@@ -3,18 +3,10 @@
 from fractions import Fraction
 from itertools import pairwise
 
+from serving.word_problems.grammar.checks import only, place, require
 from serving.word_problems.grammar.context import check_one_person, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import (
-    Form,
-    deep_forms,
-    deep_words,
-    only,
-    place,
-    quotes,
-    require,
-    tagged,
-)
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, quotes, tagged
 from serving.word_problems.grammar.lexicon import groups, is_a, listed, plural, singular, stem, units
 from serving.word_problems.grammar.quantities import conversion, measured, money_unit, number, scale_of
 
@@ -277,7 +269,7 @@ class _Usage:
         )
         place(self.question, False in saving or {"pay", "earn", "cost"}.isdisjoint(words))
         told = set(deep_words(self.opening + self.facts[: self.facts.index(self.question)], "w"))
-        place(self.question, told.issuperset(deep_words([self.question], "w")))
+        place(self.question, told.issuperset(deep_words([self.question])))
 
     def _check_payer(self, plan: list[Form], bill: Form) -> None:
         """One customer pays, and the question is about them or about whoever did the work."""

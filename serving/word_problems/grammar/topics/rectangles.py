@@ -1,16 +1,10 @@
 """The sides and the perimeter of a rectangle, a square or an equilateral triangle."""
 
 from serving.word_problems.grammar.arithmetic import Arithmetic
+from serving.word_problems.grammar.checks import confirm, require
+from serving.word_problems.grammar.context import resolve_this
 from serving.word_problems.grammar.draft import Draft, Sum
-from serving.word_problems.grammar.forms import (
-    Form,
-    confirm,
-    deep_words,
-    quotes,
-    require,
-    resolve_this,
-    tagged,
-)
+from serving.word_problems.grammar.forms import Form, deep_words, quotes, tagged
 from serving.word_problems.grammar.lexicon import is_a, numbers
 from serving.word_problems.grammar.quantities import common_unit, conversion, scale_of
 

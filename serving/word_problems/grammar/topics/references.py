@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 
+from serving.word_problems.grammar.checks import only, place
 from serving.word_problems.grammar.context import GENDERS, gender
-from serving.word_problems.grammar.forms import Form, deep_parts, deep_words, only, place
+from serving.word_problems.grammar.forms import Form, deep_parts, deep_words
 from serving.word_problems.grammar.lexicon import is_a, is_plural, stem
 
 
 def spelled_out(facts: list[Form]) -> list[Form]:
     done: list[Form] = []
     spoken = {_stems(item) for item in deep_parts(facts, "item")}
-    for fact in (_with_heads(_with_base(fact), spoken) for fact in facts):
+    for fact in (_with_heads(fact, spoken) for fact in facts):
         done.append(_with_antecedents(fact, done))
         done += _price_tags(fact)
     return done
@@ -55,11 +56,6 @@ def _with_heads(fact: Form, spoken: set[tuple[str, ...]]) -> Form:
 
     parts = fact.form("l").forms("add") if fact.form("l").tag == "sum" else []
     return _replaced(fact, "sum", completed) if parts and parts[-1].nouns[1:] else fact
-
-
-def _with_base(fact: Form) -> Form:
-    """Mends a split comparison: "5 more on Monday than on Friday" is 5 more than Friday's."""
-    return _replaced(fact, "base", lambda _: fact.form("base"))
 
 
 def _with_antecedents(fact: Form, earlier: list[Form]) -> Form:

@@ -1,17 +1,11 @@
 """Checks that a counting problem's totals and its question are about the same things, and about all of them."""
 
-from serving.word_problems.grammar.context import (
-    GENDERS,
-    check_context,
-    check_one_person,
-    gender,
-    setting_words,
-)
-from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, place, require, tagged
+from serving.word_problems.grammar.checks import place, require
+from serving.word_problems.grammar.context import check_context, check_one_person, setting_words
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, tagged
 from serving.word_problems.grammar.lexicon import groups, is_a, is_plural, listed, stem
-from serving.word_problems.grammar.quantities import is_money
 from serving.word_problems.grammar.things import ANYTHING, ENTRY, Kind, keys
-from serving.word_problems.grammar.topics.catalogue import Catalogue, items
+from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension, items
 
 STAFF = keys(["employees", "workers", "staff"])
 
@@ -27,10 +21,6 @@ def check_scope(opening: list[Form], facts: list[Form], kinds: Catalogue) -> Non
 
 def placed(fact: Form, kinds: Catalogue) -> Form:
     """In "the animals have 58 legs" the subject is no owner. No setting may single out a kind."""
-    subjects = fact.forms("who")
-    if len(subjects) == 2 and subjects[1].word("pronoun") in GENDERS:  # "when Tim opened it, he found"
-        place(fact, gender(subjects[0].nouns) in ("", GENDERS[subjects[1].word("pronoun")]))
-        fact = Form(feature for feature in fact if feature != ("who", subjects[1]))
     who = fact.form("who")
     if who.nouns and kinds.are_all(Form((("w", who.head),))):
         place(fact, kinds.are_all(who))
@@ -59,14 +49,8 @@ def _check_opening(opening: list[Form], facts: list[Form], kinds: Catalogue) -> 
     ]
     require(not keys(deep_words(props)) & kinds.telling_words(), "the opening may name one of the kinds")
     for fact in opening:
-        actors = [Kind([word], "") for word in fact.actor[-1:]]
-        require(
-            not any(
-                actor.falls_under("animal") and not actor.is_person and not is_a(actor.head, "KEEPER")
-                for actor in actors
-            ),
-            "the opening may name a further kind",
-        )
+        actor = Kind(fact.actor[-1:], "")
+        place(fact, not fact.actor or not actor.falls_under("animal"))
         for prop in fact.forms("object") + fact.forms("aside"):
             spelled = prop.nouns
             site = is_a(spelled[-1], "PLACE", "EVENT")
@@ -117,7 +101,7 @@ def _check_division(facts: list[Form], kinds: Catalogue) -> None:
 
 def _check_prices(opening: list[Form], facts: list[Form], kinds: Catalogue) -> None:
     """A price is for one thing, and holds where, when and for whom the things were counted."""
-    stated = tagged(facts, "count", "value", "compare", "eq", "even")
+    stated = tagged(facts, "count", "value", "compare", "eq")
     for rate in tagged(facts, "rate"):
         earlier = opening + facts[: facts.index(rate)]
         told = set(deep_words(earlier))
@@ -127,15 +111,10 @@ def _check_prices(opening: list[Form], facts: list[Form], kinds: Catalogue) -> N
         )
         if any(fact in stated for fact in earlier):
             place(rate, told.issuperset(deep_words(rate.forms("at") + rate.forms("when"))))
-        place(
-            rate,
-            not rate.word("held")
-            or rate.form("q").word("noun")
-            or not is_money(rate.form("q").word("unit") or "dollar"),
-        )
+        place(rate, not rate.word("held") or dimension(rate.form("q")) != "money")
         _check_parties(rate, stated, tagged(facts, "ask"))
+    sellers = {fact.form("who").head for fact in stated if fact.does("SELL")}
     for question in tagged(facts, "ask"):  # what was sold says nothing of the seller's stock or staff
-        sellers = {fact.actor[-1] for fact in stated if fact.does("SELL") and fact.actor}
         place(
             question,
             "now" not in question.words("tenses") or sellers.isdisjoint(deep_words(question.forms("at"))),
@@ -158,22 +137,13 @@ def _check_parties(rate: Form, stated: list[Form], questions: list[Form]) -> Non
         place(question, not (buyers and question.does("BUY")) or set(asker) <= set(deep_words(buyers)))
     if not owner or is_a(verb, "BUY"):
         return
-    customers = [
-        fact
-        for fact in stated
-        if offered and _is_a_customers(fact) and (buyers or fact.actor or not fact.form("who"))
-    ]
+    paying = [fact for fact in stated if offered and fact.does("BUY", "PAY", "COME", "ACQUIRE")]
+    customers = [fact for fact in paying if buyers or not fact.form("who").word("pronoun")]
     place(rate, all(fact.form("who") != owner for fact in customers))
     own = [fact for fact in (rate, *stated, *([] if offered else questions)) if fact not in customers]
-    check_one_person(
-        [Form((("who", fact.form("who")),)) for fact in sorted(own, key=lambda fact: -len(fact.actor))]
-    )
+    check_one_person(sorted(own, key=lambda fact: -len(fact.actor)))
     for fact in tagged(own, "value"):  # whoever earns the rates does not spend the total
         place(fact, not fact.does("TAKE" if verb == "pay" else "PAY"))
-
-
-def _is_a_customers(fact: Form) -> bool:
-    return fact.does("BUY", "PAY", "COME", "ACQUIRE")
 
 
 def _check_room(facts: list[Form], kinds: Catalogue) -> None:
@@ -183,12 +153,12 @@ def _check_room(facts: list[Form], kinds: Catalogue) -> None:
         capacity = {"holds", "seats", "accommodates", "capacity", "hold", "seat", "accommodate"}
         said = set(fact.said.lower().split())
         room = room or (nouns == {"person"} and fact.does("HAVE") and bool(said & capacity))
-        room = room and not fact.does("SELL") and not fact.does("BUY")
+        room = room and not fact.does("SELL", "BUY")
         require(not room or tagged(facts, "full"), "it does not say that every seat is taken")
 
 
 def _check_settings(opening: list[Form], facts: list[Form]) -> None:
-    stated = tagged(facts, "count", "value", "compare", "even", "eq")
+    stated = tagged(facts, "count", "value", "compare", "eq")
     questions = tagged(facts, "ask")
     # A phrase such as "for charity" can frame the whole problem. Said only later, it picks out a part.
     start = min(map(facts.index, stated), default=len(facts))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from serving.word_problems.grammar.forms import confirm
+from serving.word_problems.grammar.checks import confirm
 from serving.word_problems.grammar.lexicon import numbers, stem
 
 RANKS = {"older": 1, "elder": 1, "big": 1, "younger": -1, "little": -1, "baby": -1, "kid": -1}

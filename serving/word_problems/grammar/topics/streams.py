@@ -3,19 +3,10 @@
 import re
 from fractions import Fraction
 
-from serving.word_problems.grammar.arithmetic import factor
+from serving.word_problems.grammar.checks import only, place, require
 from serving.word_problems.grammar.context import GENDERS, gender, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known
-from serving.word_problems.grammar.forms import (
-    Form,
-    deep_forms,
-    deep_words,
-    only,
-    place,
-    quotes,
-    require,
-    tagged,
-)
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, quotes, tagged
 from serving.word_problems.grammar.lexicon import is_a, is_ordinary, listed
 from serving.word_problems.grammar.quantities import conversion, measured, number, scale_of
 
@@ -78,8 +69,7 @@ def _check_names(facts: list[Form], people: list[str]) -> None:
     require(all(look in ([], looks[0]) for look in looks), ONE_CRAFT)
     sexes = {GENDERS[word] for word in deep_words(facts, "pronoun") if word in GENDERS}
     require(len(sexes | {gender(people)} - {""}) < 2, "it speaks of different people")
-    for key in ("owner", "river"):
-        require(len(set(deep_words(facts, key))) < 2, f"it speaks of more than one {key}")
+    require(len(set(deep_words(facts, "river"))) < 2, "it speaks of more than one river")
 
 
 def _join(trips: list[Form]) -> list[Form]:
@@ -88,11 +78,8 @@ def _join(trips: list[Form]) -> list[Form]:
     for trip in trips:
         continues = joined and joined[-1].said == trip.said
         adds = [key for key in ("speed", "distance", "time") if trip.forms(key)]
-        if (
-            continues
-            and adds
-            and not (trip.word("way") or trip.word("same") or any(map(joined[-1].forms, adds)))
-        ):
+        apart = trip.word("way") or trip.word("same") or not adds
+        if continues and not apart and not any(map(joined[-1].forms, adds)):
             joined[-1] = Form(joined[-1] + trip)
         else:
             joined.append(trip)
@@ -112,7 +99,7 @@ class _Stream:
         self.unit = f"{self.length} per {self.time}"
         first = next((part for fact in facts for part in fact.walk() if part.word("craft")), Form())
         craft = first.words("look") + first.words("craft")[:1]
-        common = "the " * (not craft or is_ordinary(craft[-1]) and not is_a(craft[-1], "GENDER"))
+        common = "the " * (not craft or (is_ordinary(craft[-1]) and not is_a(craft[-1], "GENDER")))
         still = "air" if flow == "wind" else "water"
         self.labels = {
             "craft": f"speed of {common}{' '.join(craft) or 'craft'} in still {still}",
@@ -127,7 +114,6 @@ class _Stream:
 
     def _units(self) -> tuple[str, str]:
         rates = deep_forms(self.facts, "speed") + deep_forms(self.facts, "flowing")
-        rates += deep_forms(tagged(self.facts, "related"), "gap")
         rates = rates or deep_forms(self.facts, "in")
         if rates:
             length, time = only(
@@ -154,26 +140,9 @@ class _Stream:
     def _speed(self, fact: Form) -> Sum:
         return self._net(fact.word("way")) if fact.word("what") == "net" else self.speeds[fact.word("what")]
 
-    def _elapsed(self, time: Form) -> Fraction:
-        parts = (time, *time.forms("extra"))
+    def _duration(self, trip: Form) -> Fraction:
+        parts = (trip.form("time"), *trip.form("time").forms("extra"))
         return sum((measured(self.draft, part, self.time) for part in parts), Fraction(0))
-
-    def _duration(self, trip: Form, first: Form) -> Fraction:
-        """The second trip's time may be given as "2 hours less" or "twice as long"."""
-        time = trip.form("time")
-        if time.word("n"):
-            return self._elapsed(time)
-        place(trip, trip is not first and first.form("time"))
-        gap = self._elapsed(time.form("gap")) if time.form("gap") else 0
-        taken = self._duration(first, first) * factor(time.form("k")) + (-gap if time.word("way") else gap)
-        place(trip, taken > 0)
-        return taken
-
-    def _relate(self, fact: Form) -> None:
-        first, second = (self._speed(fact.form(side)) for side in "ab")
-        gap = number(fact.form("gap")) if fact.form("gap") else Fraction(0)
-        step = known(-gap if fact.word("way") == "less" else gap)
-        self.draft.equate(first, second * factor(fact.form("k")) + step, fact.said)
 
     def _distance(self, trip: Form) -> Fraction:
         return measured(self.draft, trip.form("distance"), self.length)
@@ -187,14 +156,7 @@ class _Stream:
                 self.draft.equate(self._speed(fact), known(number(fact.form("speed"))), said)
             elif fact.tag == "race":
                 self._race(fact)
-            elif fact.tag == "related":
-                self._relate(fact)
         trips = _join(tagged(self.facts, "trip"))
-        for route in tagged(self.facts, "route"):  # "24 miles downstream and back" is the length of each trip
-            place(route, len(trips) == 2 and not deep_forms(trips, "distance"))
-            trips = [
-                Form((*trip, ("distance", route.form("distance")), ("given", route.said))) for trip in trips
-            ]
         self._trips(trips)
         self._check_ends(trips)
         for fact in tagged(self.facts, "scene", "known", "ask"):
@@ -217,17 +179,10 @@ class _Stream:
     def _check_ends(self, trips: list[Form]) -> None:
         """A trip back, or a question, that names a new place may be about another distance."""
         require(len(set(deep_words(self.facts, "end"))) < 3, "it speaks of more than one route")
-        bounds = set(deep_words(self.facts, "bound"))
-        require(
-            bounds <= {"north", "south"} or bounds <= {"east", "west"}, "it speaks of more than one route"
-        )
         words = re.findall("[a-z]+", " ".join(dict.fromkeys(fact.said for fact in self.facts)).lower())
         for trip in trips[1:]:
             known_ends = all(words.count(spot) > 1 or is_a(spot, "HOME") for spot in trip.words("spot"))
             place(trip, known_ends or trip.form("distance") or trip.form("speed"))
-        for route in tagged(self.facts, "route"):
-            ends = route.words("spot") if route.word("recalled") else []
-            place(route, all(words.count(spot) > 1 or is_a(spot, "HOME") for spot in ends))
         for fact in tagged(self.facts, "ask"):
             place(fact, all(words.count(spot) > 1 for spot in fact.words("spot")))
             place(fact, not (fact.word("still") and fact.word("what") == "flow"))
@@ -262,14 +217,11 @@ class _Stream:
             legs = (("first", trips[0]), ("second", trips[1]))
             self._race(Form((*legs, ("said", trips[1].said), ("given", trips[0].said))))
             return
-        if (
-            len(trips) == 2
-            and trips[1].word("same")
-            and not any(t.form("distance") or t.form("speed") for t in trips)
-        ):
+        measures = deep_forms(trips, "distance") + deep_forms(trips, "speed")
+        if len(trips) == 2 and trips[1].word("same") and not measures:
             require(all(trip.form("time") for trip in trips), "a trip has no time")
             first, second = (
-                self._net(way) * self._duration(trip, trips[0]) for trip, way in zip(trips, ways, strict=True)
+                self._net(way) * self._duration(trip) for trip, way in zip(trips, ways, strict=True)
             )
             self.draft.equate(first, second, trips[1].said, trips[0].said)
             self.route = first
@@ -285,7 +237,7 @@ class _Stream:
             fronted = said == trips[0].said and re.match(r"(?i)in \d", said)
             timed = trips[0] if (trip.word("equal") or fronted) and not trip.form("time") else trip
             require(route.form("distance") and timed.form("time"), "a trip lacks its distance or time", said)
-            covered = self._net(way) * self._duration(timed, trips[0])
+            covered = self._net(way) * self._duration(timed)
             self.draft.equate(
                 covered, known(self._distance(route)), said, route.said, timed.said, *trip.words("given")
             )

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 
-from serving.word_problems.grammar.forms import Form, deep_forms, quotes, require
+from serving.word_problems.grammar.checks import require
+from serving.word_problems.grammar.forms import Form, deep_forms, quotes
 from serving.word_problems.grammar.lexicon import is_a, is_ordinary, members, stem
 
 MIXTURE_CLASSES = ("BLEND", "CARRIER", "STUFF", "SUBSTANCE")
@@ -23,7 +24,12 @@ class Stuff:
     @property
     def name(self) -> list[str]:
         mark = self.mention.form("price") or self.mention.form("strength")
-        return [*mark.figure(), *self.mention.nouns, *self.mention.form("of").nouns]
+        return [
+            *mark.figure(),
+            *self.mention.words("mark"),
+            *self.mention.nouns,
+            *self.mention.form("of").nouns,
+        ]
 
 
 def name_words(form: Form) -> set[str]:
