@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.lexicon import is_listed, spelled_words
+from serving.word_problems.aligner.lexicon import is_listed, other_words
 from serving.word_problems.aligner.tokens import Decline, Token
 
 UNKNOWN_WORD = "this word is not known, and it may change the answer"
@@ -15,11 +15,15 @@ def is_unlisted(token: Token) -> bool:
     return "label" in token and not is_listed(token.word)
 
 
+def is_unknown(token: Token) -> bool:
+    """Whether no list holds the word, and no pattern spells it out."""
+    return is_unlisted(token) and other_words().isdisjoint((token.word, token.stem))
+
+
 def _require_words_named(whole: Span, ledger: Ledger) -> None:
-    """A word that no list holds must stand in a name that the reading quotes."""
-    for token in filter(is_unlisted, whole):
-        is_named = any(name.start <= token.start < name.end for name in ledger.named)
-        if not is_named and spelled_words().isdisjoint((token.word, token.stem)):
+    """An unknown word must stand in a name that the reading quotes."""
+    for token in filter(is_unknown, whole):
+        if not any(name.start <= token.start < name.end for name in ledger.named):
             raise ledger.refusal([token], UNKNOWN_WORD)
 
 
@@ -31,8 +35,10 @@ def _require_plain_figures(sentences: Sequence[Span], ledger: Ledger) -> None:
             stems = [token.stem for token in hit["name"]]
             if not hit["figure"]:
                 free += [stems[start:] for start in range(len(stems))]
-            elif is_unlisted(hit["name"][0]) and stems[0] not in spelled_words() and not hit["figure"][0].per:
-                counted.append((hit["name"], stems))
+            elif is_unknown(first := hit["name"][0]) or (
+                is_unlisted(first) and len(stems) > 1 and "bare" in hit["figure"][0]
+            ):
+                counted += [] if hit["figure"][0].per else [(hit["name"], stems)]
     for name, stems in counted:
         if stems not in free and not ("capital" in name[0] and len(name) == 1 and ledger.text[1].islower()):
             raise ledger.refusal(name[:1], "this word follows a number, and it may change that number")

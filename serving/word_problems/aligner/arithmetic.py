@@ -46,7 +46,8 @@ def _items(expression: str, *, is_worded: bool) -> list[_Item] | None:
             items.append(cue)
             at += cue.count(" ") + 1
         elif (number := numerals.read(at)) and number[2] != "multiple":
-            if numerals.word(number[1]) == "of" and number[2] != "fraction":
+            # Only a fraction is taken "of" a number, and "half more than" may add a half or half as much again.
+            if numerals.word(number[1]) in (("more", "less") if number[2] == "fraction" else ("of",)):
                 return None
             items.append(number[0])
             at = number[1]

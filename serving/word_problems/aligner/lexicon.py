@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 _ACRONYM = re.compile("[^aeiouy]{2}s")
+_GLOSSARIES = ("current", "interest", "mixture")
 _DATA = Path(__file__).parent / "data"
 
 
@@ -144,31 +145,25 @@ def glossary(frame: str) -> dict[str, tuple[str, frozenset[str]]]:
 
 
 @cache
-def _vocabulary() -> frozenset[str]:
-    words = {form for frame in ("current", "interest", "mixture") for form in glossary(frame)}
+def _nouns() -> frozenset[str]:
+    frames = (glossary(frame) for frame in _GLOSSARIES)
+    words = {form for forms in frames for form, (_, tags) in forms.items() if tags & {"noun", "epithet"}}
     words |= {word for spelling in SPELLINGS.values() for word in spelling}
-    return frozenset(words).union(
-        CLASSES,
-        VERBS,
-        DEEDS,
-        SCENERY,
-        UNITS,
-        FACTS,
-        COVERS,
-        *COVERS.values(),
-        *(words for name, words in SETS.items() if name != "terms"),
-    )
+    words |= {
+        word for lists in (CLASSES, SCENERY) for word, tags in lists.items() if tags - {"loose", "adverb"}
+    }
+    sets = (members for name, members in SETS.items() if name != "terms")
+    return frozenset(words).union(UNITS, FACTS, COVERS, *COVERS.values(), *sets)
 
 
 @cache
-def spelled_words() -> frozenset[str]:
-    """The words that have a role only where a pattern spells them out."""
+def other_words() -> frozenset[str]:
+    """The listed words that name nothing: verbs, and words that have a role only where a pattern spells them out."""
     rules = (line for path in _DATA.glob("rewordings_*.txt") for line in data_lines(path.stem))
-    return (
-        frozenset(word for rule in rules for word in re.findall(r"(?<![@<{\w])[a-z]+", rule)) | SETS["terms"]
-    )
+    spelled = frozenset(word for rule in rules for word in re.findall(r"(?<![@<{\w])[a-z]+", rule))
+    return spelled.union(SETS["terms"], VERBS, DEEDS, SCENERY, *map(glossary, _GLOSSARIES))
 
 
 def is_listed(word: str) -> bool:
-    """Whether any list gives the word a role. A first name is no such word, since a reading must quote it."""
-    return word in _vocabulary() or singular(word) in _vocabulary()
+    """Whether a list has the word as a noun or a modifier. A first name is none, since a reading must quote it."""
+    return word in _nouns() or singular(word) in _nouns()

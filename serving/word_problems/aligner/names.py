@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 from serving.word_problems.aligner.accounting import UNKNOWN_WORD, is_unlisted
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.forms import Form, total
+from serving.word_problems.aligner.forms import Form
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import GENDERS, SCENERY, SETS
 from serving.word_problems.aligner.rewriting import joined
@@ -142,9 +143,7 @@ class Names:
         """Whether one of the contract's rules lets a mention leave out some of the thing's words."""
         missing = {word for word in thing.words - stems(phrase) if word.isalpha()}
         is_valued = any(not word.isalpha() for word in stems(phrase) & thing.words)
-        if is_valued or missing <= SETS["holders"] | SETS["orders"] | {
-            token.stem for token in sentence.tagged("act")
-        }:
+        if is_valued or missing <= SETS["holders"] | SETS["orders"]:
             return True
         if any(figure in sentence for figure in thing.figures):
             return True
@@ -189,12 +188,12 @@ class Names:
                 if any(map(is_unlisted, name)):
                     self._ledger.assume("background", name)
                 return
+        earlier = stems(self._whole.before(name[0]))
         for word in strangers:
-            if (
-                is_unlisted(word)
-                or not (word.among("occasion") or ("place" in word and "entry" in name[-1]))
-                or self._is_exact
-            ):
+            is_venue = word.among("occasion", "place") and (
+                word.stem in earlier or name[-1].stem not in earlier
+            )
+            if not is_venue or self._is_exact:
                 raise self._ledger.refusal(name, "this may be only some of the things")
         if self._is_exact and name[-1].stem in self._shared:
             self._require_same_modifiers(name, set())
@@ -202,7 +201,7 @@ class Names:
 
     def _quote_general_words(self) -> None:
         """A name for all the things belongs to each, if it is what their owners have or has an unlisted word."""
-        everything = total(thing.form for thing in self._things)
+        everything = Form({name: Fraction(1) for thing in self._things for name in thing.form.terms})
         for name in self._general:
             is_owned = self._is_exact and name[-1].stem in self._shared and "role" not in name[0]
             if not stems(name) <= self._quoted and (is_owned or any(map(is_unlisted, name))):
@@ -276,3 +275,7 @@ class Names:
                 if not is_known and not all(is_seller and buys for _, is_seller in actors):
                     raise self._ledger.refusal(name, "this is someone else")
                 actors.append((name, sells))
+        if len({stem for name, _ in actors for stem in stems(name)}) == 1:
+            for own in GENDERS.get(actors[0][0][0].stem, ()):
+                others = f"{'she' if own == 'he' else 'he'}|they (@act|@gain)"
+                require(not self._whole.find(others), "the text speaks of more than one person")

@@ -25,6 +25,9 @@ class Narrative:
     def before(self, token: Token) -> Span:
         return self._sentences[token].before(token)
 
+    def after(self, token: Token) -> Span:
+        return self._sentences[token].after(token)
+
     def claim(self, pattern: str, span: Span | None = None) -> None:
         for hit in (self.whole if span is None else span).find_all(pattern):
             self.ledger.claim(hit["it"] or hit.tokens)

@@ -65,21 +65,8 @@ def _group(opener: str, pieces: Iterator[str]) -> Node:
         else:
             atoms = frozenset(piece.strip("()").split("|"))
             nodes.append(_ANY_TOKEN if "_" in atoms else atoms)
-    if len(choices) > 1:
-        choices = _with_single_tokens_joined(choices)
     is_bare = opener == "(" and len(choices) == 1 == len(choices[0])
     return choices[0][0] if is_bare else Group(opener, choices)
-
-
-def _with_single_tokens_joined(choices: list[list[Node]]) -> list[list[Node]]:
-    joined = choices[:1]
-    for choice in choices[1:]:
-        last = joined[-1]
-        if len(choice) == 1 == len(last) and type(choice[0]) is frozenset and type(last[0]) is frozenset:
-            last[0] |= choice[0]
-        else:
-            joined.append(choice)
-    return joined
 
 
 def parse(pattern: str) -> Node:

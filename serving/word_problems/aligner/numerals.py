@@ -18,7 +18,6 @@ _PARTS = {word: value for value, word in enumerate(_PART_WORDS.split(), 2)} | {"
 _SCALES = {"thousand": 1000, "million": 1000000}
 _SCALES_OF_FIGURES = _SCALES | {"hundred": 100}
 _MULTIPLES = {"twice": 2, "double": 2, "thrice": 3, "triple": 3, "quadruple": 4}
-OPENING_WORDS = frozenset({*_SMALL, *_TENS, *_MULTIPLES, "half", "a", "an"})
 FIGURES = r"[0-9]+/[0-9]+|[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?|\.[0-9]+"
 _FIGURES = re.compile(f"-?(?:{FIGURES})")
 _LONGEST_FIGURE = 24

@@ -52,7 +52,10 @@ def _aligned(text: str) -> Setup:
     refusal = complaints[0] if complaints else Decline("this fits no kind of problem that is read")
     if refusal.words or not sentences:
         raise refusal
-    # A complaint about the text as a whole points at its question.
+    # A complaint about the text as a whole points at its first unknown word, or else at its question.
+    unknown = next((word for word in whole if accounting.is_unknown(word) and "capital" not in word), None)
+    if unknown and not complaints:
+        raise Ledger(text, sentences).refusal([unknown], accounting.UNKNOWN_WORD)
     question = next((sentence for sentence in sentences if sentence.tagged("wh")), sentences[-1])
     raise Ledger(text, sentences).refusal(question, refusal.detail)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from serving.word_problems.aligner.lexicon import SPELLINGS, UNITS, Unit
-from serving.word_problems.aligner.numerals import FIGURES, OPENING_WORDS, Numerals
+from serving.word_problems.aligner.numerals import FIGURES, Numerals
 from serving.word_problems.aligner.tokens import Token
 
 _LETTERS = "[A-Za-zÀ-ÖØ-öø-ž]"
@@ -20,20 +20,6 @@ _SHAPES = {"multiple": {"multiple"}, "decimal": {"fraction"}, "fraction": {"frac
 _RATE_WORDS = ("per", "a", "an", "each", "every", "for")
 _SMALLER = {"dollar": UNITS["cent"], "hour": UNITS["minute"]}
 _LONGEST_SPELLING = max(map(len, SPELLINGS))
-_CAPITAL, _UNTAGGED = frozenset({"capital"}), frozenset[str]()
-_STOPS = frozenset(".,?")
-_NO_NUMBERS = _STOPS | {"'s"}
-
-
-def _openings() -> dict[str, set[str | None]]:
-    """For each word that opens a spelling, the words that come second, or None where it stands alone."""
-    openings: dict[str, set[str | None]] = {}
-    for first, *rest in SPELLINGS:
-        openings.setdefault(first, set()).add(rest[0] if rest else None)
-    return openings
-
-
-_OPENINGS = _openings()
 
 
 def _words(text: str) -> list[Token]:
@@ -41,9 +27,6 @@ def _words(text: str) -> list[Token]:
     hyphen_at = -1
     for match in _WORD.finditer(text.translate(_TYPOGRAPHY)):
         raw, (start, end) = match.group(), match.span()
-        if (raw.isalpha() or raw in _STOPS) and hyphen_at != start:
-            words.append(Token(raw.lower(), start, end, _CAPITAL if raw[0].isupper() else _UNTAGGED))
-            continue
         touches = bool(words) and words[-1].end == start
         if raw == "-" and touches and text[end : end + 1].isalnum() and not _is_range(text, start):
             hyphen_at = end
@@ -68,11 +51,6 @@ def _respell(words: list[Token]) -> list[Token]:
     at = 0
     while at < len(words):
         first = words[at]
-        seconds = _OPENINGS.get(first.word)
-        if not seconds or not (None in seconds or (at + 1 < len(words) and words[at + 1].word in seconds)):
-            result.append(first)
-            at += 1
-            continue
         for length in range(_LONGEST_SPELLING, 0, -1):
             phrase = words[at : at + length]
             if new := SPELLINGS.get(tuple(token.word for token in phrase)):
@@ -154,9 +132,7 @@ class _Quantities:
         at = 0
         while at < len(self._words):
             word = self._words[at]
-            is_sign = not word.word.isalpha() and word.word not in _NO_NUMBERS
-            may_count = is_sign or word.word in OPENING_WORDS or word.word == "negative"
-            token, at = (self._quantity(at) if may_count else None) or (word, at + 1)
+            token, at = self._quantity(at) or (word, at + 1)
             result.append(token)
         return result
 

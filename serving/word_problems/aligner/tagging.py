@@ -16,11 +16,6 @@ _QUALITIES = ("big", "large", "long", "tall", "heavy", "high", "used", "mixed")
 _VERB_ENDS_QUESTION = "(do|does|did|will|should) (@det|each)? @label+ &(@nounlike) @verb !(@verb|@label|@aux)"
 _STAGED = "test|quiz|exam|concert|party|total|recital|play|performance|show|banquet|dance|lecture"
 _BEFORE_NOUNS = ("many", "of", "per", "each", "'s", "for", "more", "fewer", "same")
-# Only these words, and words with these tags, can take another class from their neighbours.
-_DOUBTFUL_TAGS = frozenset({"verb", "bare"})
-_DOUBTFUL_WORDS = frozenset(
-    {*_ALSO_NAMES, *_QUALITIES, "a", "can", "pair", "pairs", "give", "gives", "gave", "giving"}
-)
 
 
 @lru_cache(maxsize=4096)
@@ -130,8 +125,6 @@ def _tag(tokens: list[Token]) -> list[Token]:
             tags, token.stem = _classes(token.word)
             token.tags, token.unit = token.tags | tags if token.tags else tags, UNITS.get(token.word)
     for at, token in enumerate(tokens):
-        if token.tags.isdisjoint(_DOUBTFUL_TAGS) and token.word not in _DOUBTFUL_WORDS:
-            continue
         previous = tokens[at - 1] if at else NOTHING
         following = tokens[at + 1] if at + 1 < len(tokens) else NOTHING
         if "nounlike" in token and Span(tokens[max(at - 5, 0) : at + 2]).find(_VERB_ENDS_QUESTION):

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
 
+from serving.word_problems.aligner.accounting import is_unlisted
 from serving.word_problems.aligner.counting.story import Story
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import COVERS, SETS, covering_nouns, singular
-from serving.word_problems.aligner.names import Names, Thing, names_in, stems
+from serving.word_problems.aligner.names import Names, Thing, is_proper, names_in, stems
 from serving.word_problems.aligner.tokens import Token, require
 from serving.word_problems.setup import Domain
 
@@ -42,7 +43,7 @@ class Cast:
             a, b, head = (self._meanings.get(hit[part][0].stem) for part in ("a", "b", "head"))
             self.shared |= stems(hit["head"]) if a and b and a is not b and not head else set()
         self._mentions = {rate: kind for kind in kinds for rate in kind.figures}
-        said = story.whole.tagged("act", "label", "role")
+        said = story.whole.tagged("label", "role")
         self._mentions |= {word: self._meanings[word.stem] for word in said if word.stem in self._meanings}
         self.all = self.mentioned(story.whole)
         require(len(self.all) == len(kinds) > 1, "two kinds of thing cannot be told apart")
@@ -100,12 +101,13 @@ class Cast:
                 self.aliases.add(noun)
                 self.story.ledger.claim([noun, *hit["count"]])
 
-    def place_names(self, *, is_exact: bool = False) -> Names:
-        """Call this last, once every word for all the kinds is known."""
+    def place_names(self, *, is_exact: bool = False, is_whole: bool = False) -> Names:
+        """Call this last, once every word for all the kinds is known. `is_whole` says that they divide a whole."""
         story = self.story
 
         def is_general(word: Token) -> bool:
             is_measure = word.stem in SETS["measures"] or word.among("sum", "kindword")
+            is_measure = is_measure and not story.after(word).find("^ @plural")
             return word in self.aliases or word.stem in self.covers or is_measure
 
         names = Names(story.sentences, story.ledger, self.all, self.shared, is_general, is_exact=is_exact)
@@ -114,6 +116,9 @@ class Cast:
             is_in_list = sentence.before(name[0]).find(
                 "@label (,|and|or|plus)+ @det? $"
             ) and not sentence.after(name[-1]).find("^ ('s|@verb|@aux)")
+            is_strange = is_whole and not is_proper(name) and any(map(is_unlisted, name))
+            if is_strange:
+                raise story.ledger.refusal(name, "it is not known what this is made up of")
             if is_rival or (is_in_list and self.mentioned(story.clause_of(name[0]))):
                 raise story.ledger.refusal(name, "a further kind of thing appears")
         for name in (name for name in self.names if self.are_given and name[-1].stem not in self.covers):
@@ -183,7 +188,7 @@ class Cast:
         """Where the kinds are what is counted, "how many did each buy" asks about something else."""
         for ask in self.story.asks:
             if ask.find("!(of|at|in|on|for|@attend|@price) _ (each|both) !(@price)"):
-                raise self.story.ledger.refusal(ask, "the things are not shared out as in")
+                raise self.story.ledger.refusal(ask, "the things are not shared out in this way")
 
     def is_listing(self, clause: Span) -> bool:
         """Whether the clause names every kind, one after another."""

@@ -48,7 +48,7 @@ class Comparison:
         left = kinds.mentioned(self.clause.before(self.pivot))
         right = kinds.mentioned(self.clause.after(self.pivot))
         if len(left) != 1 or len(right) != 1 or left == right:
-            raise kinds.story.ledger.refusal(self.clause, "it is unclear what is compared in")
+            raise kinds.story.ledger.refusal(self.clause, "it is unclear what is compared")
         return left[0], right[0]
 
 
@@ -57,7 +57,7 @@ def _comparison(story: Story, clause: Span) -> Comparison | None:
     if hit is None:
         return None
     if clause.find("@bare !(more|fewer|less) (@more|@less) @label"):
-        raise story.ledger.refusal(hit.tokens, "the things are described, not counted, in")
+        raise story.ledger.refusal(hit.tokens, "the things are described here, and not counted")
     numbers = [token for name in ("offset", "scale", "m", "n") for token in hit[name][:1]]
     for number in numbers:
         story.spend(number)

@@ -61,7 +61,7 @@ def accept_counted_noun(cast: Cast, count: Token, rates: Sequence[Token]) -> Non
     is_repacked = cast.mentioned(what) and head.stem not in cast.shared and "place" in head
     fits = head.stem in cast.covers or (not cast.are_given and _covers_priced_kinds(cast, count, head, rates))
     if is_repacked or not fits:
-        raise story.ledger.refusal([count, head], "the kinds are not counted by")
+        raise story.ledger.refusal([count, head], "the kinds are not counted by this")
     cast.covers |= {head.stem, "person"} if "person" in head else {head.stem}
     if what and not cast.mentioned(what) and (cast.may_cover(what[-1]) or _has_no_nouns(cast)):
         cast.covers.add(what[-1].stem)

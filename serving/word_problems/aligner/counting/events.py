@@ -54,8 +54,8 @@ def deeds_of(spans: Iterable[Span]) -> set[str]:
 def require_one_event(
     cast: Cast, counts: Sequence[Span], values: Sequence[Span], rates: Sequence[Span], sort: str
 ) -> None:
-    story, jobs = cast.story, {word for kind in cast.all for word in kind.words}
-    counted, valued, asked, rated = (deeds_of(spans) - jobs for spans in (counts, values, story.asks, rates))
+    story = cast.story
+    counted, valued, asked, rated = map(deeds_of, (counts, values, story.asks, rates))
     valued |= {"sell"} if any(value.find("@sell for") for value in values) else set()
     told = counted | valued | asked
     is_service = (

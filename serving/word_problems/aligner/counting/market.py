@@ -32,10 +32,10 @@ def require_nothing_else_bought(cast: Cast, things: Span, paid: Token) -> None:
     before = story.before(things[0])
     extra = None if before.find("^ (@prep|after|before|when) _+ , $") else before.find(_EXTRA_BEFORE)
     if extra := extra or story.after(things[-1]).find(_EXTRA_AFTER):
-        raise ledger.refusal(extra.tokens, "a further kind of thing is bought:")
+        raise ledger.refusal(extra.tokens, "a further kind of thing is bought")
     clause = story.clause_of(paid)
     if running := clause.find("(a|an|the) (@label|@verb|@date|@in_time|@role) total"):
-        raise ledger.refusal(running.tokens, "more than one purchase may be summed in")
+        raise ledger.refusal(running.tokens, "more than one purchase may be summed")
     for name in filter(ledger.unclaimed, names_in(clause)):
         if cast.mentioned(name):
             fits = cast.is_listing(clause)
@@ -46,7 +46,7 @@ def require_nothing_else_bought(cast: Cast, things: Span, paid: Token) -> None:
             is_buyer = setting.is_setting(name) and not (is_new and name[-1].among("person", "capital"))
             fits = not cast.foreign(name[-1:]) or "sum" in name[-1] or is_buyer
         if not fits:
-            raise ledger.refusal(name, "a total speaks of something else:")
+            raise ledger.refusal(name, "a total speaks of something else")
 
 
 def _require_one_deed(story: Story, sentences: Sequence[Span]) -> None:
@@ -108,7 +108,7 @@ def _require_nothing_else_happens(cast: Cast, stated: set[Token]) -> None:
         alters = clause.find(_ALTERING) and not cast.is_listing(clause)
         is_only_a_place = not clause.tagged("verb", "aux") and all(map(setting.is_setting, names_in(clause)))
         if alters or not (is_early or leads or is_only_a_place):
-            raise story.ledger.refusal(clause, "something else happens:")
+            raise story.ledger.refusal(clause, "something else happens")
 
 
 def require_one_market(

@@ -37,7 +37,7 @@ def require_peers(cast: Cast, names: Sequence[Span], group: Sequence[Token]) -> 
         is_benchmark = name[-1].stem in SETS["benchmark"] and "plural" not in name[-1]
         is_stranger = group and not _belongs(name, group[-1]) and group[-1].stem not in cast.shared
         if (is_benchmark and name[-1].stem not in cast.shared) or is_stranger:
-            raise cast.story.ledger.refusal(name, "the total may not take in")
+            raise cast.story.ledger.refusal(name, "the total may not take this in")
     for quality in ("color", "size"):
         are_described = {bool(kind.words & SETS[quality]) for kind in cast.all}
         are_named = any("capital" in name[-1] for name in names)
@@ -68,5 +68,4 @@ def require_no_third_party(cast: Cast, total: Span) -> None:
             and cast.foreign(name[-1:])
             and not cast.mentioned(name)
         ):
-            is_buyer = name[0] is total[0] and story.told.tagged("price")
-            require(is_buyer, "the total may take in someone else")
+            require(name[0] in total[:2] and not is_theirs, "the total may take in someone else")

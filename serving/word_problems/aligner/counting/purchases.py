@@ -134,11 +134,11 @@ class _Purchases:
         for item in bundle:
             count, named = item["count"][0], self.cast.mentioned(item["name"])
             if len(named) != 1 or self.cast.foreign(item["name"]):
-                raise self.ledger.refusal(item.tokens, "a further kind of thing is bought:")
+                raise self.ledger.refusal(item.tokens, "a further kind of thing is bought")
             unit, holder = self.packaging[named[0]]
             packed = item["name"].find("<holder: @label> of")
             if count.unit != unit or not holder <= stems(item["name"]) or (packed and not holder):
-                raise self.ledger.refusal(item.tokens, "the units do not agree at")
+                raise self.ledger.refusal(item.tokens, "the units do not agree")
             self.story.spend(count)
             self.ledger.claim(item["name"])
             costs.append(named[0].form * (count.value if "q" in count else Fraction(1)))
@@ -158,7 +158,7 @@ class _Purchases:
                 or not (cued or follows)
                 or chunk.find("~save|@have @money|(~offer|~budget|~borrow|~owe|~bid|~allot|~allow) _? @money")
             ):
-                raise self.ledger.refusal(chunk, "it is unclear what was paid in")
+                raise self.ledger.refusal(chunk, "it is unclear what was paid")
             market.require_nothing_else_bought(self.cast, _tokens(bundle), paid)
             stated = [first, bundle[-1].tokens[-1], paid] if together else self.story.sentence_of(first)
             self.ledger.state(cost, self.story.spend(paid), stated, [paid])
@@ -176,7 +176,7 @@ class _Purchases:
                 or clause.find("number|@buy|@whole|@takings|@gain|the @label* @plural|@date|last|ago|used to")
                 or self.cast.foreign(clause)
             ):
-                raise self.ledger.refusal(clause, "something other than one thing's value is compared in")
+                raise self.ledger.refusal(clause, "something other than one thing's value is compared")
             self.story.claim("each|per|<it: one> @label", clause)
             left, right = comparison.kinds(self.cast)
             self._claim_packaging(clause)
@@ -191,7 +191,7 @@ class _Purchases:
             self.ledger.claim(token for token in span.tagged("unit") if token.unit == unit)
             self.ledger.claim(token for token in span.tagged("q") if token.unit == unit and token.value == 1)
             if named and not holder <= stems(span):
-                raise self.ledger.refusal(span, f"the price is not for one {min(holder)} in")
+                raise self.ledger.refusal(span, f"the price is not for one {min(holder)}")
             if unit and not any(token.unit == unit or token.per == unit for token in span):
                 require(not span.find("(a|an|@n1|per) @label"), f"the price is not for one {unit.name}")
         self.story.claim("<it: per|one> (@unit|@label)|each @unit", span)
@@ -225,7 +225,7 @@ class _Purchases:
             self._claim_packaging(ask)
             story.claim("@price <it: each> of|as &((a|an) @person)", ask)
             if ask.find("each ((~spend|~pay) $|purchase|order|bill)") and not self.cast.are_people:
-                raise self.ledger.refusal(ask, "one price or a total may be meant in")
+                raise self.ledger.refusal(ask, "one price or a total may be meant")
             paired = len(self.cast.mentioned(ask)) > 1 and len(ask.tagged("price", "of_weight")) < 2
             summed = ask.find("(the|'s|@possessive) @label* @plural|~spend|~pay|~earn|~make|~collect")
             if (
@@ -233,7 +233,7 @@ class _Purchases:
                 and ask.find("(a|an|one|@unit|@q) (of? @label)+ and !(of|for)")
                 and not ask.find("each|respectively|together|@whole")
             ) or (summed and not ask.find("each|per|one|a|an")):
-                raise self.ledger.refusal(ask, "one price or a total may be meant in")
+                raise self.ledger.refusal(ask, "one price or a total may be meant")
         self.cast.accept_sorts()
         self.cast.covers |= {"capacity", "wage"}
         read_questions(self.cast, measure, are_unit_values=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from serving.word_problems.aligner.counting.cast import Cast, Kind
 from serving.word_problems.aligner.counting.story import WORD, Story
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.forms import Form, total
+from serving.word_problems.aligner.forms import total
 from serving.word_problems.aligner.lexicon import ORDINALS, SETS
 from serving.word_problems.aligner.names import stems
 from serving.word_problems.aligner.tokens import Token, require
@@ -72,17 +72,14 @@ def _check_wording(kinds: Cast, ask: Span, measure: Measure, *, follows: bool) -
         follows and ask.find("^ (and|@prep|how (many|much) (@prep|can|does|do|did))")
     ):
         raise story.ledger.refusal(ask, "the quantities do not answer")
-    head = (
-        Span(ask[opening.end :]).find(f"^ (more|fewer|less)? of? @det? <noun: {WORD}+>") if opening else None
-    )
+    head = Span(ask[opening.end :]).find(f"^ of? @det? <noun: {WORD}+>") if opening else None
     if head and not ask.find("^ what @aux _+ ~charge") and (strangers := kinds.foreign(head["noun"])):
-        raise story.ledger.refusal(strangers, "the question is about something else:")
+        raise story.ledger.refusal(strangers, "the question is about something else")
     story.ledger.claim(opening.tokens if opening else ask.tagged("wh", "degree"))
     story.claim(f"{measure.words}|respectively", ask)
-    story.claim("^ how many <it: fewer> _+ than", ask)
     _require_familiar(kinds, ask)
     if stray := story.ledger.unclaimed(ask.tagged(*_MEASURES)):
-        raise story.ledger.refusal(stray[:1], "the question measures something else:")
+        raise story.ledger.refusal(stray[:1], "the question measures something else")
 
 
 def _asks_for_each(kinds: Cast, ask: Span) -> bool:
@@ -106,19 +103,6 @@ def _are_individuals(kinds: Cast) -> bool:
     return any(token.among("capital", "person") and "plural" not in token for token in mentions)
 
 
-def _difference(kinds: Cast, ask: Span) -> Form | None:
-    hit = ask.find("^ how (many|much) @unit? <way: more|fewer|less> _+ <pivot: than>")
-    if hit is None:
-        return None
-    left, right = kinds.mentioned(hit.tokens), kinds.mentioned(ask[hit.end :])
-    if len(left) != 1 or len(right) != 1 or left == right:
-        raise kinds.story.ledger.refusal(ask, "it is unclear what is compared in")
-    kinds.story.ledger.claim([*hit["way"], *hit["pivot"]])
-    gap = (left[0].form - right[0].form) * (1 if "more" in hit["way"][0] else -1)
-    kinds.story.ledger.require_positive(gap, "the question expects more of what there is less of")
-    return gap
-
-
 def _require_list(kinds: Cast, ask: Span) -> None:
     previous: Token | None = None
     mentions = [token for token in ask if kinds.kind_of(token)]
@@ -127,7 +111,7 @@ def _require_list(kinds: Cast, ask: Span) -> None:
         between = ask.after(previous).before(token) if previous else Span()
         after_verb = ask.after(mentions[0]).before(token).tagged("aux") if previous else ()
         if changes and (after_verb or not between.find("and|,")):
-            raise kinds.story.ledger.refusal(ask, "it is unclear which kind is asked about in")
+            raise kinds.story.ledger.refusal(ask, "it is unclear which kind is asked about")
         previous = token
 
 
@@ -149,19 +133,16 @@ def read_questions(kinds: Cast, measure: Measure, *, are_unit_values: bool = Fal
     unit = measure.unit if scale > 1 else ""
     for position, ask in enumerate(story.asks):
         _check_wording(kinds, ask, measure, follows=position > 0)
-        if gap := _difference(kinds, ask):
-            ledger.ask(gap * scale, ask, f"difference between {ledger.label_of(gap)}", unit)
-            continue
         # "How many hens are in a yard of hens and goats" asks about the hens alone.
         subject = ask.without("(in|on) @det @place (of|with) @label+ and @label+")
         _require_list(kinds, subject)
         named, each = kinds.mentioned(subject), _asks_for_each(kinds, ask)
         if len(named) == 1 and not are_unit_values and _has_each_of_one_kind(kinds, ask):
-            raise ledger.refusal(ask, "it is unclear which kind is asked about in")
+            raise ledger.refusal(ask, "it is unclear which kind is asked about")
         if ask.tagged("whole") or (ask.find("together") and not ask.tagged("blend")):
             is_one_owners = not named and ask.find("he|she") and _are_individuals(kinds)
             if each or is_one_owners or len(named) == 1:
-                raise ledger.refusal(ask, "it is unclear what is totalled in")
+                raise ledger.refusal(ask, "it is unclear what is totalled")
             ledger.ask(
                 (summed := total(kind.form for kind in named or kinds.all)) * scale,
                 ask,
@@ -176,10 +157,10 @@ def read_questions(kinds: Cast, measure: Measure, *, are_unit_values: bool = Fal
             or each
             or ask.find("(the|their) (amounts|prices|costs|numbers|weights|lengths|speeds|rates)")
         ):
-            raise ledger.refusal(ask, "it is unclear which kind is asked about in")
+            raise ledger.refusal(ask, "it is unclear which kind is asked about")
         if (sorted_by := ask.find("of each")) and len(kinds.mentioned(ask[: sorted_by.start])) == 1 == len(
             named
         ):
-            raise ledger.refusal(ask, "it is unclear which kind is asked about in")
+            raise ledger.refusal(ask, "it is unclear which kind is asked about")
         for kind in named or _in_answer_order(kinds):
             ledger.ask(kind.form * scale, ask, unit=unit)

@@ -192,4 +192,4 @@ def require_known_words(story: Story, harmless: str) -> None:
             if not (is_verb or token.among("harmless", "label")):
                 raise story.ledger.refusal([token])
         if not sentence.tagged("verb", "aux", "wh") and sentence not in story.asks:
-            raise story.ledger.refusal(sentence, "no known verb is in")
+            raise story.ledger.refusal(sentence, "this has no known verb")

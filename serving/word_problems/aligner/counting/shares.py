@@ -81,7 +81,7 @@ class _Shares:
         allowed = {dimension, "length" if dimension == "time" else dimension}
         others = [f"of_{name}" for name in _DIMENSIONS if name not in allowed]
         if stray := [token for token in story.whole.tagged(*others) if not cast.kind_of(token)]:
-            raise self.ledger.refusal(stray[:1], "something else is measured:")
+            raise self.ledger.refusal(stray[:1], "something else is measured")
         peers.require_one_respect(cast, self.compared, dimension=dimension)
         attributes = "|".join(f"~{word}" for word in ("income", *sorted(SETS["attribute"] & cast.covers)))
         of_attribute = f"{FIND} &((@label|@role|'s|each|both)* ({attributes}))"
@@ -123,7 +123,7 @@ class _Shares:
             is_partial = "person" in head and not is_listed and not words <= SETS["everyone"] | cast.shared
             fits = (cast.may_cover(head) and not is_partial) or cast.is_listing(story.sentence_of(head))
         if not fits:
-            raise self.ledger.refusal(noun, "the kinds are not counted by")
+            raise self.ledger.refusal(noun, "the kinds are not counted by this")
         cast.covers |= {head.stem, "person"} if "person" in head else {head.stem}
 
     def _is_owners_total(self, clause: Span, noun: Span) -> bool:
@@ -150,9 +150,9 @@ class _Shares:
             if not cast.mentioned(what) and (self.are_owners or cast.may_cover(what[-1])):
                 cast.covers |= stems(what)
         if cast.mentioned(clause) and not cast.is_listing(clause):
-            raise self.ledger.refusal(clause, "a total is given for only some of the kinds in")
+            raise self.ledger.refusal(clause, "a total is given for only some of the kinds")
         if stems(noun) & {"pair"} or story.after(quantity).find("^ @adjective* @kindword"):
-            raise self.ledger.refusal(clause, "single things are not counted in")
+            raise self.ledger.refusal(clause, "single things are not counted")
         self._require_everything(clause, noun)
         if self.are_owners:
             peers.require_no_third_party(cast, clause)
@@ -164,7 +164,7 @@ class _Shares:
         else:
             is_clear = bool(noun or sentence.find(_TOGETHER) or cast.covers & stems(clause))
         if not is_clear:
-            raise self.ledger.refusal(clause, "it is unclear what is totalled in")
+            raise self.ledger.refusal(clause, "it is unclear what is totalled")
         self.ledger.state(total(kind.form for kind in cast.all), story.spend(quantity), clause)
         return clause
 
@@ -187,7 +187,7 @@ class _Shares:
         self.ledger.state(*comparison.sides(left.form, right.form), comparison.clause)
         for name in names_in(comparison.clause):
             if not self.cast.mentioned(name) and not self._fits_comparison(comparison, name, summed):
-                raise self.ledger.refusal(name, "a comparison speaks of something else:")
+                raise self.ledger.refusal(name, "a comparison speaks of something else")
         return comparison.clause
 
     def _declare(self, unit: Unit | None) -> None:
@@ -263,7 +263,7 @@ class _Shares:
             self.ledger.assume("only_these_kinds")
         if totals and story.whole.tagged("price"):
             self.ledger.assume("price_together")
-        cast.place_names(is_exact=self.are_owners).require_one_actor()
+        cast.place_names(is_exact=self.are_owners, is_whole=not self.are_owners).require_one_actor()
         setting.require_known_words(story, f"{words}|{_HARMLESS}")
 
 

@@ -58,8 +58,6 @@ def _is_one_list(left: Span, right: Span, joint: str) -> bool:
 class Story(Narrative):
     def __init__(self, sentences: Sequence[Span], ledger: Ledger) -> None:
         super().__init__(sentences, ledger)
-        self._after: dict[Token, Span] = {}
-        self._chunks: dict[Token, Span] = {}
         self.spent: set[Token] = set()  # quantities that state a fact, and so are no mention of a kind
         self._told: list[Span] = []
         for sentence in sentences:
@@ -101,15 +99,8 @@ class Story(Narrative):
         return next(clause for clause in (*self.clauses, *self.asks) if token in clause)
 
     def chunk_of(self, token: Token) -> Span:
-        if token not in self._chunks:
-            chunk = next(chunk for chunk in (*self.chunks, *self.asks) if token in chunk)
-            self._chunks[token] = next(part for part in _cut(chunk, chunk.tagged("joint")) if token in part)
-        return self._chunks[token]
-
-    def after(self, token: Token) -> Span:
-        if token not in self._after:
-            self._after[token] = self.sentence_of(token).after(token)
-        return self._after[token]
+        chunk = next(chunk for chunk in (*self.chunks, *self.asks) if token in chunk)
+        return next(part for part in _cut(chunk, chunk.tagged("joint")) if token in part)
 
     def hits(self, pattern: str) -> list[Hit]:
         """The hits of a pattern, none of which runs from one sentence into the next."""

@@ -131,8 +131,11 @@ class _Tally:
         clause = self.story.clause_of(quantity)
         rated = {token for rate in self.rates for token in self.story.chunk_of(rate)}
         own = Span(token for token in clause if token not in rated or token in self.story.chunk_of(quantity))
-        if self.cast.mentioned(own) and not self.cast.is_listing(own):
-            raise self.ledger.refusal(clause, "a total is given for only some of the kinds in")
+        is_narrowed = own.find("to &(@plural) @person|@bare @label+ and @plural") and not self.cast.mentioned(
+            own
+        )
+        if is_narrowed or (self.cast.mentioned(own) and not self.cast.is_listing(own)):
+            raise self.ledger.refusal(clause, "a total is given for only some of the kinds")
         self.facts.append(own)
         return own
 
@@ -206,7 +209,7 @@ class _Tally:
             or (offset and offset.unit != self.per)
             or self.measure in stems(clause) - self.cast.covers
         ):
-            raise self.ledger.refusal(clause, "something other than the number of things is compared in")
+            raise self.ledger.refusal(clause, "something other than the number of things is compared")
         for left, right in self._pairs(comparison):
             self.ledger.state(*comparison.sides(left.form, right.form), clause)
         self.facts.append(clause)
@@ -291,7 +294,7 @@ class _Tally:
         self._require_one_event()
         if self.value and "weight" in self.value:
             story.claim("weight|weights")
-        cast.place_names().require_one_actor()
+        cast.place_names(is_whole=cast.are_given).require_one_actor()
         setting.require_known_words(story, _HARMLESS + (f"|~{unit}" if self.per else ""))
 
 

@@ -46,7 +46,7 @@ def require_one_occasion(story: Story) -> None:
         else:
             echoes.append(last)
     if len(occasions) > 1 or any(token not in story.told for token in occasions.values()):
-        raise story.ledger.refusal(list(occasions.values())[-1:], "the text speaks of another time:")
+        raise story.ledger.refusal(list(occasions.values())[-1:], "the text speaks of another time")
     _require_one_period(story, [*occasions.values(), *echoes])
 
 

@@ -33,7 +33,7 @@ def known_kinds(story: Story, measure: str) -> tuple[Cast, Worth]:
     cast.are_given = True
     for hit in story.whole.find_all("(a|an|the|his|her|'s|one) <noun: !(@plural) @label> !(@label)"):
         if cast.kind_of(hit["noun"][0]) and hit["noun"][0].stem not in ("sheep", "deer", "cattle"):
-            raise story.ledger.refusal(hit.tokens, "a single one is mentioned:")
+            raise story.ledger.refusal(hit.tokens, "a single one is mentioned")
     if measure == "dollar":
         require(not story.told.find("~cost|~price"), "what coins cost need not be their face value")
         return cast, worth
@@ -88,18 +88,6 @@ def _listed_respectively(story: Story, rates: Sequence[Token]) -> list[Span]:
     return [names["a"], names["b"]] if names else []
 
 
-def _jobs(story: Story, rates: Sequence[Token]) -> list[list[Token]]:
-    """The verb that tells each hourly rate from the others, as in "babysits for $6 an hour", if it has one."""
-    jobs = [
-        [verb for verb in story.chunk_of(rate).tagged("act") if verb.stem != "work"][:1]
-        if rate.per and rate.per.name == "hour"
-        else []
-        for rate in rates
-    ]
-    are_distinct = len({job[0].stem for job in jobs if job}) == sum(map(bool, jobs))
-    return jobs if are_distinct else [[] for _ in rates]
-
-
 def _naming_words(story: Story, rates: Sequence[Token], nouns: Sequence[Span]) -> tuple[_Words, set[str]]:
     """For each rate, the words that stand beside it and beside no other; and the words that apply to them all."""
     sides = [(name, Span()) for name in _listed_respectively(story, rates)]
@@ -109,9 +97,6 @@ def _naming_words(story: Story, rates: Sequence[Token], nouns: Sequence[Span]) -
         [[token for token in span.tagged("label", "role") if token.stem not in shared] for span in spans]
         for spans in zip(*sides, strict=True)
     )
-    parts = list(zip(_jobs(story, rates), befores, afters, strict=True))
-    if any(job for job, _, _ in parts) and all(map(any, parts)):
-        return [[*job, *before, *after] for job, before, after in parts], shared
     if all(afters) and not all(befores):
         # In "tickets cost $8 for adults and $5 for children", the subject belongs to both.
         return afters, shared | stems(token for before in befores for token in before)
@@ -121,9 +106,9 @@ def _naming_words(story: Story, rates: Sequence[Token], nouns: Sequence[Span]) -
             if not (
                 is_by_head or stems(after) <= stems(before) or all(t.among("person", "entry") for t in after)
             ):
-                raise story.ledger.refusal([rate, *after], "only one rate is")
+                raise story.ledger.refusal([rate, *after], "only one of the rates is qualified")
             shared |= stems(after) if is_by_head else set()
-    return [[*before, *after] for _, before, after in parts], shared
+    return [[*before, *after] for before, after in zip(befores, afters, strict=True)], shared
 
 
 def _is_general(head: Token, others: _Words, counted: set[str]) -> bool:
@@ -169,7 +154,7 @@ def _require_plain_rates(story: Story, rates: Sequence[Token]) -> None:
         # In "sold hats for $5 and caps for $3 on Monday", the day is that of the whole sale.
         dates_the_sale = rate is rates[-1] and chunks[0].find("sold") and not Span(dates).tagged("plural")
         if chunk.find(_NO_RATE) or chunk.after(rate).find("last") or (dates and not dates_the_sale):
-            raise story.ledger.refusal(chunk, "this may be no rate:")
+            raise story.ledger.refusal(chunk, "this may be no rate")
         purpose = chunk.after(rate).find("to @verb")
         purposes.add(purpose.tokens[-1].stem if purpose else "")
     require(len(purposes) == 1, "the rates are for different purposes")
@@ -188,7 +173,7 @@ def _require_only_tickets(story: Story, rates: Sequence[Token], named: _Words) -
         ]
         is_thing = others and chunk.find("(@label|@price) (@price|@be|@sell)") and not chunk.find("~ticket")
         if is_thing and others[0].start < chunk.tagged("q")[0].start:
-            raise story.ledger.refusal(others, "this is no kind of ticket:")
+            raise story.ledger.refusal(others, "this is no kind of ticket")
 
 
 def priced_kinds(

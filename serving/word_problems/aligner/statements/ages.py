@@ -165,7 +165,7 @@ class _Ages:
         echoes = {echo for mention, echo in self._echoes if mention.start in span}
         unclear = not times and tense == "present" and inherited and "present" not in inherited
         if len(times) > 1 or unclear or tense not in (stated, "present") or echoes - {stated}:
-            raise self._ledger.refusal(statement.tokens, "the time is unclear in")
+            raise self._ledger.refusal(statement.tokens, "the time is unclear")
         return time
 
     def read(self) -> None:

@@ -48,62 +48,52 @@ def _minus_reversed(a: Form, b: Form) -> Form:
 _Operation = Callable[[Form, Form], Form]
 _ADD, _SUBTRACT = Form.__add__, Form.__sub__
 
-# Each rule is the words that can set it off, its pattern, its operation and the tag of its result. A result is
+# Each rule is its pattern, its operation and the tag of its result. A result is
 # "open" when its last operand could also belong to a cue that follows, and "done" when a clause performed it.
-_RULES: list[tuple[str, str, _Operation, str]] = [
-    ("times", f"<a: @k> times {_LIKE}? !(@k) {B}", _product, "tight"),
-    ("#", f"<a: @scale> (of|{_LIKE})? !(@k) {B}", _product, "tight"),
-    ("product", f"the? product of {A} and {_LAST}", _product, "tight"),
-    ("quotient", f"the? quotient of {A} and {_LAST}", _quotient, "tight"),
-    ("than", f"{A} @more than {B}", _ADD, "compared"),
-    ("than", f"{A} @less than {B}", _minus_reversed, "compared"),
-    ("sum total", f"{_SUM} of <a: @x (, @x)*> ,? and {_LAST}", _ADD, "open"),
-    ("opposite", f"the opposite of {B}", _SUBTRACT, "tight"),
-    ("difference", f"the? difference (of|between) {A} and {_LAST}", _SUBTRACT, "open"),
-    ("times multiplied", f"!(@open|@k) {A} when? (times|multiplied by) {B}", _product, "tight"),
-    ("divided", f"!(@open) {A} when? divided by {B}", _quotient, "tight"),
-    ("plus increased added minus less decreased diminished reduced", _ADDITIVE, _ADD, "open"),
-    ("sum", f"{_SUM} of <a: @open> &(@be|equals)", _ADD, "open"),
-    ("subtracted", f"{A} subtracted from {B}", _minus_reversed, "open"),
-    ("added increased", f"{A} is (added to|increased by) {B}", _ADD, "done"),
-    ("subtracted taken", f"{A} is (subtracted|taken away?) from {B}", _minus_reversed, "done"),
-    ("decreased diminished reduced", f"{A} is (decreased|diminished|reduced) by {B}", _SUBTRACT, "done"),
-    ("multiplied", f"{A} is multiplied by {B}", _product, "done"),
-    ("divided", f"{A} is divided by {B}", _quotient, "done"),
-    ("doubled", f"{A} is doubled", lambda a, _: a * 2, "done"),
-    ("tripled", f"{A} is tripled", lambda a, _: a * 3, "done"),
-    ("halved", f"{A} is halved", lambda a, _: _quotient(a, fixed(2)), "done"),
-    ("result", "the result of <a: @done>", _ADD, "done"),
-    ("adding", f"adding {A} to {B}", _ADD, "done"),
-    ("subtracting", f"subtracting {A} from {B}", _minus_reversed, "done"),
-    ("multiplying", f"multiplying {A} by {B}", _product, "done"),
-    ("add", f"(you|i|we)? add {A} to {B}", _ADD, "done"),
-    ("subtract", f"(you|i|we)? subtract {A} from {B}", _minus_reversed, "done"),
-    ("multiply", f"(you|i|we)? multiply {A} by {B}", _product, "done"),
-    ("divide", f"(you|i|we)? divide {A} by {B}", _quotient, "done"),
-    ("add added", f"<a: @done> {_THEN} (add|added to) {B} !(to)", _ADD, "done"),
-    ("added", f"<a: @done> {_THEN} <b: @k> is added to {_RESULT}", _ADD, "done"),
-    ("subtracted", f"<a: @done> {_THEN} <b: @k> is subtracted from {_RESULT}", _SUBTRACT, "done"),
-    ("increased", f"<a: @done> {_THEN} {_RESULT} is increased by {B}", _ADD, "done"),
-    ("decreased", f"<a: @done> {_THEN} {_RESULT} is decreased by {B}", _SUBTRACT, "done"),
-    ("multiplied", f"<a: @done> {_THEN} {_RESULT} is multiplied by {B}", _product, "done"),
-    ("divided", f"<a: @done> {_THEN} {_RESULT} is divided by {B}", _quotient, "done"),
-    ("increased", f"<a: @done> {_THEN} increased by {B}", _ADD, "done"),
-    ("decreased", f"<a: @done> {_THEN} decreased by {B}", _SUBTRACT, "done"),
-    ("subtract", f"<a: @done> {_THEN} subtract {B} !(from)", _SUBTRACT, "done"),
-    (
-        "multiply multiplied",
-        f"<a: @done> {_THEN} (multiply|multiplied) (it|the result)? by {B}",
-        _product,
-        "done",
-    ),
-    ("divide divided", f"<a: @done> {_THEN} (divide|divided) (it|the result)? by {B}", _quotient, "done"),
-    (
-        "the it",
-        f"<a: @done> {_THEN} (the (result|answer|sum|difference|product|total)|it) &(@be|equals)",
-        _ADD,
-        "done",
-    ),
+_RULES: list[tuple[str, _Operation, str]] = [
+    (f"<a: @k> times {_LIKE}? !(@k) {B}", _product, "tight"),
+    (f"<a: @scale> (of|{_LIKE})? !(@k) {B}", _product, "tight"),
+    (f"the? product of {A} and {_LAST}", _product, "tight"),
+    (f"the? quotient of {A} and {_LAST}", _quotient, "tight"),
+    (f"{A} @more than {B}", _ADD, "compared"),
+    (f"{A} @less than {B}", _minus_reversed, "compared"),
+    (f"{_SUM} of <a: @x (, @x)*> ,? and {_LAST}", _ADD, "open"),
+    (f"the opposite of {B}", _SUBTRACT, "tight"),
+    (f"the? difference (of|between) {A} and {_LAST}", _SUBTRACT, "open"),
+    (f"!(@open|@k) {A} when? (times|multiplied by) {B}", _product, "tight"),
+    (f"!(@open) {A} when? divided by {B}", _quotient, "tight"),
+    (_ADDITIVE, _ADD, "open"),
+    (f"{_SUM} of <a: @open> &(@be|equals)", _ADD, "open"),
+    (f"{A} subtracted from {B}", _minus_reversed, "open"),
+    (f"{A} is (added to|increased by) {B}", _ADD, "done"),
+    (f"{A} is (subtracted|taken away?) from {B}", _minus_reversed, "done"),
+    (f"{A} is (decreased|diminished|reduced) by {B}", _SUBTRACT, "done"),
+    (f"{A} is multiplied by {B}", _product, "done"),
+    (f"{A} is divided by {B}", _quotient, "done"),
+    (f"{A} is doubled", lambda a, _: a * 2, "done"),
+    (f"{A} is tripled", lambda a, _: a * 3, "done"),
+    (f"{A} is halved", lambda a, _: _quotient(a, fixed(2)), "done"),
+    ("the result of <a: @done>", _ADD, "done"),
+    (f"adding {A} to {B}", _ADD, "done"),
+    (f"subtracting {A} from {B}", _minus_reversed, "done"),
+    (f"multiplying {A} by {B}", _product, "done"),
+    (f"(you|i|we)? add {A} to {B}", _ADD, "done"),
+    (f"(you|i|we)? subtract {A} from {B}", _minus_reversed, "done"),
+    (f"(you|i|we)? multiply {A} by {B}", _product, "done"),
+    (f"(you|i|we)? divide {A} by {B}", _quotient, "done"),
+    (f"<a: @done> {_THEN} (add|added to) {B} !(to)", _ADD, "done"),
+    (f"<a: @done> {_THEN} <b: @k> is added to {_RESULT}", _ADD, "done"),
+    (f"<a: @done> {_THEN} <b: @k> is subtracted from {_RESULT}", _SUBTRACT, "done"),
+    (f"<a: @done> {_THEN} {_RESULT} is increased by {B}", _ADD, "done"),
+    (f"<a: @done> {_THEN} {_RESULT} is decreased by {B}", _SUBTRACT, "done"),
+    (f"<a: @done> {_THEN} {_RESULT} is multiplied by {B}", _product, "done"),
+    (f"<a: @done> {_THEN} {_RESULT} is divided by {B}", _quotient, "done"),
+    (f"<a: @done> {_THEN} increased by {B}", _ADD, "done"),
+    (f"<a: @done> {_THEN} decreased by {B}", _SUBTRACT, "done"),
+    (f"<a: @done> {_THEN} subtract {B} !(from)", _SUBTRACT, "done"),
+    (f"<a: @done> {_THEN} (multiply|multiplied) (it|the result)? by {B}", _product, "done"),
+    (f"<a: @done> {_THEN} (divide|divided) (it|the result)? by {B}", _quotient, "done"),
+    (f"<a: @done> {_THEN} (the (result|answer|sum|difference|product|total)|it) &(@be|equals)", _ADD, "done"),
 ]
 
 
@@ -133,9 +123,8 @@ def _apply(hit: Hit, operation: _Operation, tag: str) -> Span:
 
 
 def _fold_once(sentence: Span) -> Span | None:
-    words = {token.word for token in sentence}
-    for triggers, pattern, operation, tag in _RULES:
-        if not words.isdisjoint(triggers.split()) and (hit := sentence.find(pattern)):
+    for pattern, operation, tag in _RULES:
+        if hit := sentence.find(pattern):
             return _apply(hit, operation, tag)
     return None
 

@@ -15,7 +15,7 @@ def common_unit(whole: Span, dimension: str, ledger: Ledger) -> str:
     own = "of_age" if dimension == "time" else f"of_{dimension}"
     for token in measured:
         if token.per or token.unit != measured[0].unit or not token.among(dimension, f"in_{dimension}"):
-            raise ledger.refusal([token], "the units do not agree at")
+            raise ledger.refusal([token], "the units do not agree")
     for token in whole.tagged("more", "less", "degree", "role"):
         if token.tags & _CONFINED - {own}:
             raise ledger.refusal([token])

@@ -57,7 +57,7 @@ class People:
                 earlier = self.sentences[0 if before.find("@wh _{0,2} $") else max(at - 1, 0) : at]
                 met = {self._referents.get(token) for span in (*earlier, before) for token in span} - {None}
                 if 0 < len(met) < len(self.everyone):
-                    raise self._ledger.refusal([group], "it is unclear who is meant by")
+                    raise self._ledger.refusal([group], "it is unclear who is meant by this")
         kin = [hit.tokens[1].stem for sentence in sentences for hit in sentence.find_all("(his|her) @kin")]
         owners = {hit.tokens[0].stem for s in sentences for hit in s.find_all("^ @capital _* (his|her) @kin")}
         require(len(kin) == len(set(kin)) or len(owners - {"the"}) < 2, "it is unclear whose kin is meant")
@@ -79,7 +79,10 @@ class People:
         modifiers, own = (words.before(nouns[0]), words.after(nouns[-1])) if nouns else (Span(), words)
         is_lower_case = len(own) == 1 and is_unlisted(own[0]) and (nouns or "det" not in hit.tokens[0])
         is_name = (
-            not own or is_proper(own) or (is_lower_case and not own[0].word.endswith(("lly", "tly", "dly")))
+            not own
+            or is_proper(own)
+            or (len(own) == 1 and "capital" in own[0] and "det" not in hit.tokens[0])
+            or (is_lower_case and not own[0].word.endswith(("lly", "tly", "dly")))
         )
         if not is_name or len(modifiers) + len(nouns) + len(own) != len(words):
             raise self._ledger.refusal(words, "this is not known to have an age")
@@ -143,5 +146,5 @@ class People:
         if len(fitting) == 1 and fitting[0] not in named and genders[fitting[0]] == {self._genders[pronoun]}:
             return fitting[0]
         if mentions[0] is not pronoun or len(others) != 1 or len(mentions) != 2:
-            raise self._ledger.refusal([pronoun], "it is unclear who is meant by")
+            raise self._ledger.refusal([pronoun], "it is unclear who is meant by this")
         return others[0]

@@ -39,6 +39,7 @@ def _plainly(sentence: Span) -> Span:
 def _with_shape_marked(sentences: Sequence[Span], ledger: Ledger) -> list[Span]:
     """Marks each mention of the rectangle, all of which must use the words that introduced it."""
     known: set[str] = set()
+    heads: set[str] = set()
 
     def mark(hit: Hit) -> list[Token]:
         stems = {token.stem for token in hit["name"]} - {"rectangular"}
@@ -48,8 +49,13 @@ def _with_shape_marked(sentences: Sequence[Span], ledger: Ledger) -> list[Span]:
         if hit["owner"] and not known:
             ledger.assume("background", hit["owner"])
         require(not (hit["owner"] and known), "the shape may be another's")
-        if known and (not stems <= known | {"rectangle"} or hit.tokens[0].word in ("a", "an")):
-            raise ledger.refusal(hit.tokens, "a second shape appears in")
+        heads.add(hit["name"][-1].stem)
+        if known and (
+            not stems <= known | {"rectangle"}
+            or len(heads - {"rectangle"}) > 1
+            or hit.tokens[0].word in ("a", "an")
+        ):
+            raise ledger.refusal(hit.tokens, "a second shape appears")
         known.update(stems)
         return [merged(hit.tokens, {"shape"})]
 
@@ -79,13 +85,10 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     require(is_triangle or not whole.find("triangle"), "the shape is no rectangle")
     mentioned = (_SIDES[token.word] for token in whole if token.word in _SIDES)
     order = dict.fromkeys(["side"] if is_regular else [*mentioned, "length", "width"])
-    words = {token.word: [token] for token in reversed(whole) if not is_regular}
-    forms = {
-        side: ledger.unknown(
-            side, unit, "amount", *(words.get(word, ()) for word in _SIDES if _SIDES[word] == side)
-        )
-        for side in order
+    words = {
+        _SIDES[token.word]: [token] for token in reversed(whole) if token.word in _SIDES and not is_regular
     }
+    forms = {side: ledger.unknown(side, unit, "amount", words.get(side, ())) for side in order}
     sides = tuple(forms.values())
     forms["perimeter"] = sides[0] * 3 if is_triangle else (sides[0] + sides[-1]) * 2
     if is_regular:

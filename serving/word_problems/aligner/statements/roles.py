@@ -93,7 +93,7 @@ class Roles:
             self._introduce()
             self._told_apart.insert(0, ("at0", "first"))
         elif self.size > 1:
-            raise self._ledger.refusal(hit.tokens, "it is unclear which one is meant by")
+            raise self._ledger.refusal(hit.tokens, "it is unclear which one is meant by this")
         return [merged(hit.tokens, {"x"}, self.members[0])]
 
     def statements(self, sentence: Span) -> list[Statement]:
@@ -129,7 +129,11 @@ class Roles:
             for target in statement.targets:
                 if "group" not in target:
                     is_one = list(target.form.terms.values()) == [1] and not target.form.constant
-                    label = "" if is_one else self._ledger.quote([target])
+                    size = self._ledger.quote([target]).lower().removeprefix("the ").split()[0]
+                    is_ranked = min(target.form.terms, default="").startswith("rank")
+                    label = (
+                        (f"{size} {noun}" if is_ranked else "") if is_one else self._ledger.quote([target])
+                    )
                     self._ledger.ask(target.form.replace(meaning), statement.tokens, label)
                     continue
                 for place in self._listing(places, ranking, statement):
@@ -158,7 +162,7 @@ class Roles:
         order = list(dict.fromkeys([*told, *ranking]))
         fully_told = len(set(told)) == self.size or self.size == 2
         if not fully_told and order != ranking:
-            raise self._ledger.refusal(question.tokens, "the order of the answers is unclear in")
+            raise self._ledger.refusal(question.tokens, "the order of the answers is unclear")
         return order
 
     def _ranking(self, statements: Sequence[Statement], domain: Domain) -> list[int]:

@@ -46,7 +46,7 @@ class _Journey:
         self.itinerary = Itinerary(passage, self.clock)
         self.medium = "air" if passage.whole.find(_AIR) else "water"
         original = joined([Span(sentence) for sentence in self.ledger.sentences])
-        flows = original.find("current|wind|winds|tailwind|headwind|stream") or original.find(FLOW)
+        flows = original.find("current|wind|winds|tailwind|headwind|stream|jetstream|tide")
         self.craft, known = self._craft(), self.itinerary.known
         self.forms = {name: fixed(speed.value) for name, speed in known.items()}
         if "craft" not in known:
@@ -89,9 +89,10 @@ class _Journey:
             if word.stem not in fitting | SETS["in_either"]:
                 raise self.ledger.refusal([word], f"this is not known to go with the {self.medium}")
         require(not (crafts and people) or "animal" not in crafts[0][-1], "the text speaks of two travellers")
-        is_afloat = crafts or self.medium == "water" or whole.find("~fly")
+        is_afloat = any(verb.stem in fitting for verb in whole.tagged("move"))
         require(
-            is_afloat and (crafts or people or whole.find("i|you|we|he|she|they")), "it is unclear what moves"
+            crafts or (is_afloat and (people or whole.find("i|you|we|he|she|they"))),
+            "it is unclear what moves",
         )
         for name in (name for name in names if name not in (*crafts, *people)):
             is_journey = name[-1].among("generic", "role")
@@ -164,7 +165,7 @@ class _Journey:
             "|^ how far (is|was) (it|the @label)"
         )
         if self.distance is None or part.find(f"@whole|{SPEED}|{BACK}") or not part.find(one_way):
-            raise self.ledger.refusal(part, "it is unclear what distance is asked for in")
+            raise self.ledger.refusal(part, "it is unclear what distance is asked for")
         places = stems(hit["place"][0] for hit in part.find_all("(to|from) @det <place: @label>"))
         require(places <= stems(self.passage.told) | {"destination"}, "the distance is to another place")
         self.passage.claim("far|between|@n2|each way|one way|apart|away", part)
@@ -201,7 +202,7 @@ class _Journey:
                 or part.find(f"@way|{BACK}|ground")
                 or not (subject or is_own)
             ):
-                raise self.ledger.refusal(part, "it is unclear whose speed is asked for in")
+                raise self.ledger.refusal(part, "it is unclear whose speed is asked for")
             self.ledger.ask(self.forms[subject or "craft"], ask)
 
     def _require_plain_legs(self) -> None:
@@ -209,15 +210,17 @@ class _Journey:
         passage.forbid(
             "(~start|~begin|~leave|~depart|@be) in @time|@be (back|different)"
             f"|({BACK}) _* with (a|an) @label",
-            "the legs may differ in",
+            "the legs may differ",
         )
         passage.forbid("(there|@way) and back !(@way)", "one time may cover both legs")
         modes = {verb.stem for verb in passage.whole.tagged("move") if "verb" in verb} - SETS["in_either"]
         require(len(modes) < 2, "the text speaks of two ways to travel")
-        passage.forbid(_NO_LEG, "this may be no leg of the journey:")
-        passage.forbid("@along @against|@against @along", "a leg goes both ways in")
+        passage.forbid(_NO_LEG, "this may be no leg of the journey")
+        passage.forbid("@along @against|@against @along", "a leg goes both ways")
         passage.forbid(
-            "@whole|by !(@craft) @label|@n2 @label* &(@plural) @craft", "no rule accounts for", passage.told
+            "@whole|by !(@craft) @label|@n2 @label* &(@plural) @craft",
+            "its part in the problem is unclear",
+            passage.told,
         )
 
     def read(self) -> None:

@@ -62,7 +62,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         require(whole.find("simple"), "the interest may be compound")
         yearly = without_rates(passage.whole).find(f"({YEARLY}) simple? interest !(rate)")
         require(not yearly, "the interest of one year or of all may be meant")
-    passage.forbid(SEASON, "the term is unclear in")
+    passage.forbid(SEASON, "the term is unclear")
     currency = passage.currency()
     unit = _UNITS.get(missing[0], currency)
     unknown = ledger.unknown(_LABELS.get(missing[0], missing[0]), unit, "amount")

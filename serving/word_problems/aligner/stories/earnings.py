@@ -103,12 +103,12 @@ def require_one_side(passage: Passage) -> None:
 def require_whole_interest(passage: Passage, money: Token) -> None:
     """The sum is interest alone, for the stated term, and of all the lots."""
     clause, sentence = passage.clause_of(money), passage.sentence_of(money)
-    passage.forbid(SEASON, "the term is unclear in", sentence)
-    passage.forbid(f"(in|for|during|on) ({MONTH}|{WEEKDAY})", "the term is unclear in", clause)
-    passage.forbid("@money (in|of|as) (principal|capital)", "this is no interest:", clause)
+    passage.forbid(SEASON, "the term is unclear", sentence)
+    passage.forbid(f"(in|for|during|on) ({MONTH}|{WEEKDAY})", "the term is unclear", clause)
+    passage.forbid("@money (in|of|as) (principal|capital)", "this is no interest", clause)
     if re.search(_LENDING, passage.ledger.text) and not clause.find("interest"):
         passage.forbid(
-            "~pay (@pronoun|her|@det? @label)? (a total of)? @money", "a loan may be repaid in", clause
+            "~pay (@pronoun|her|@det? @label)? (a total of)? @money", "this may repay a loan", clause
         )
     passage.forbid(
         "the (bank|company|business) @aux* &(@verb) @earning", "this may be another's interest", clause
@@ -116,4 +116,4 @@ def require_whole_interest(passage: Passage, money: Token) -> None:
     earner = clause.find("^ _*? the <one: !(@plural) @holding> @aux* &(@verb) @earning")
     if earner:
         lot = f"(a|an|one|another) @label* ~{earner['one'][0].stem} (!(@q|@joint) _){{0,4}} @percent"
-        passage.forbid(lot, "the interest may be that of one sum alone:")
+        passage.forbid(lot, "the interest may be that of one sum alone")

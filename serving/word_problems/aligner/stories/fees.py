@@ -25,7 +25,7 @@ _CHARGE = "(fee|charge|cost|rate|price|salary)"
 _PERIOD = "(daily|weekly|monthly|yearly|annual)"
 _NAME = f"(!({_KIND} {_CHARGE}) (@label|{_PLAN}|{_HIRED}|{_JOB}|@capital) 's?){{1,3}}?"
 _WHO = f"<who: @pronoun|(@det|one)? @role? {_NAME}|(the|a)? @role>"
-_THING = f"(@det (rental|moving)? <thing: {_HIRED}>|its <thing: {_HIRED}>|it)"
+_THING = f"(@det (rental|moving|basic|compact)? <thing: {_HIRED}>|its <thing: {_HIRED}>|it)"
 _SPELL = "for (a|the) (day|weekend)|for <spell: @time>"
 _RATE = (
     f"((a|an) (hourly|mileage|{_KIND})* {_CHARGE} of)? (an? (additional|extra))? (&(@rate) <sum: @money>"
@@ -49,16 +49,16 @@ _SUMS = (
 )
 _TARIFF = (
     f"(there @be|(it costs|the cost of renting {_THING} is)|renting {_THING} costs"
-    f"|{_WHO} (rents {_THING} for|{_CHARGING})) {_SUMS}"
+    f"|{_WHO} (rents {_THING} (for|at)|{_CHARGING})) {_SUMS}"
 )
 _BILL = (
-    f"({_WHO} ((paid|spent|was charged|was billed)|<earned: earned|made>) (a total of)?"
-    f"|(@det|<who: @capital> 's) total? ({any_of('trades')}? bill|{_JOB}|{_CHARGE}|total) (for @det {_JOB})? (@be|~cost|came to))"
+    f"(({_WHO})? ((paid|spent|was charged|was billed)|<earned: earned|made>) (a total of)?"
+    f"|(@det|<who: @capital> 's) total? (bill|{_JOB}|cost|charge|total) (for @det {_JOB}|to repair {_THING})? (@be|~cost|came to))"
     f" <bill: @fee> (in? total|inall)? (for @det <spell: @time>? {_JOB}|when @pronoun returned {_THING})?"
 )
 _USE = (
     "(for|after|in|at)? (how many <use: @unit|@label+?> (of (labor|work|use))?|(what is|find) the number of <use: @unit>"
-    "|how <span: far|long>|(what|how much) (amount of|in) <sales: sales>)"
+    "|how <span: far|long>|(what|how much) (amount of|in) <sales: sales>|how much &(_+ sell))"
 )
 _DOING = f"{any_of('using')} ({_THING}|on @det {_JOB})?"
 _IN_UNIT = "(,? in <use: @unit>)?"
@@ -66,7 +66,7 @@ _ONE_USE = (
     f"{_USE} !(will) (@aux {_WHO} (need to|have to|need)? ({_DOING})?|@aux {_DOING}|@aux {_THING} {_DOING})"
     f" (for <bill: @fee>|to <earned: earn|make> <bill: @fee>)? {_IN_UNIT}"
 )
-_BOTH = f"(the @n2?|both) ({_PLAN}|costs|charges|total (cost|costs|charge|charges))"
+_BOTH = f"(the @n2?|both) ({_PLAN}|total? (~cost|~charge))"
 _SAME_USE = (
     f"{_USE} (@aux {_WHO} (need to|have to)? {_DOING} (for|before|so that)|@aux {_DOING} for|@aux)"
     f" ({_BOTH} ((of|for|with) {_BOTH})?|they) to? (be|cost|charge|pay|are)? (the same (amount)?|equal)"
@@ -148,11 +148,7 @@ class _Fees:
             "^ (@det|one)|@pronoun"
         )
         words = Span(token for token in name if "role" not in token)
-        if (
-            words
-            and (is_proper(words[-1:]) or len(words[-1].word) == 1)
-            and all("capital" in token for token in words)
-        ):
+        if words and (is_proper(words) or len(words) > 1) and all("capital" in token for token in words):
             self._ledger.assume("background", words)
             return frozenset(token.word for token in words)
         kinds = SETS["plans"] | SETS["hired"] | SETS["jobs"] | SETS["trades"]
@@ -173,6 +169,8 @@ class _Fees:
         if unit not in asked or len(use) > 1:
             raise self._ledger.refusal(question.tokens, "the rate is not for what is asked")
         deeds = {token.word for token in question.tokens} & SETS["using"]
+        billed = (token.word for hit in self._hits if hit["bill"] or hit is question for token in hit.tokens)
+        deeds |= SETS["jobs"].intersection(billed) - {"rental"}
         fitting = SETS.get(f"by_{unit}", SETS["by_item"])
         require(deeds <= fitting, "the rate may not be for what is done")
         if unit == "sales":
@@ -197,7 +195,9 @@ class _Fees:
         for spell in spells:
             is_one = spell.value == 1 and spell.unit and periods <= {spell.unit.name} != {rates[0].stem}
             require(is_one, "the fee may be owed more than once")
-        require(spells or periods <= {"month", "week"}, "the bill may cover several periods")
+        require(
+            spells or len(plans) == 2 or periods <= {"month", "week"}, "the bill may cover several periods"
+        )
         require(
             not periods or not any(hit.tokens.find("weekend") for hit in self._hits), "the period is unclear"
         )
@@ -229,6 +229,8 @@ class _Fees:
             not seller or self._party(bill) != seller or is_earned or bill is question,
             "the one who charges also pays",
         )
+        is_worker = question.tokens.find("work|worked") and self._party(question) in others
+        require(not is_worker and not tariffs[0].tokens.find("@person (has|is)"), "it is unclear who charges")
         use = self._use(question, rates)
         cost = total(use * part.value if part in rates else fixed(part.value) for part in plans[0])
         self._ledger.state(cost, fixed(bill["bill"][0].value), bill.tokens, plans[0])

@@ -12,7 +12,7 @@ PHRASE = (
 )
 _OTHER_DEEDS = {
     "(^|!(@money) _) (a|an) (@unit|cup) of|@have @label ,|@wh _* in (each|a|one) @unit": "an amount has no figure",
-    "some of (it|them|@weight|@volume)|(a|an) @label of it|~sell @volume": "not all is mixed",
+    "some of (it|them|@weight|@volume)|(a|an) @label of it|~sell @volume|in (a|an) @vessel of @solute": "not all is mixed",
     "and then? &(@verb) @changing (!(@q) _)* $|(~earn|~save) @money": "something else happens",
     "(~pour|~pump|~dump|~take|~put) (out|from|off) !(and replaced|each|the? @percent)": "something is taken out",
 }
@@ -30,34 +30,34 @@ def _require_no_later_sale(lots: Lots, mix: Lot) -> None:
             and repeats.issuperset(figures)
             and (figures or clause[0].start > last_level)
         ):
-            raise passage.ledger.refusal(clause, "something else happens:")
+            raise passage.ledger.refusal(clause, "something else happens")
 
 
 def _require_levels_of_solute(lots: Lots) -> None:
     """Each percentage measures the one substance, and what is taken for pure or for water is so."""
     passage = lots.passage
     if passage.whole.find("water"):
-        passage.forbid("(much|@unit) of the @implied", "this may be no plain water:")
+        passage.forbid("(much|@unit) of the @implied", "this may be no plain water")
     measured = [stems(hit["name"]) for hit in passage.whole.find_all("@percent <name: @label+>")]
     for hit in passage.whole.find_all("(@be|~contain) @percent <name: @carrier> !(@label)"):
         if len(measured) > 1 and sum(stems(hit["name"]) <= name for name in measured) == 1:
-            raise passage.ledger.refusal(hit.tokens, "the percentage is of something else in")
+            raise passage.ledger.refusal(hit.tokens, "the percentage is of something else")
     if passage.whole.tagged("solute"):
         for hit in passage.whole.find_all("(@be|~contain) @percent <name: @label+>"):
             name = hit["name"]
             if not name.tagged("solute") and (lots.mentioned(name) or name.tagged("capital")):
-                raise passage.ledger.refusal(hit.tokens, "the percentage is of an ingredient in")
-    for hit in passage.whole.find_all("(@solute|@vessel|@carrier|@place|this|that|its|same) @implied"):
+                raise passage.ledger.refusal(hit.tokens, "the percentage is of an ingredient")
+    for hit in passage.whole.find_all("(@label|this|that|its|same) @implied"):
         if not hit.tokens[-1].value:
-            raise passage.ledger.refusal(hit.tokens, "this may be no plain water:")
+            raise passage.ledger.refusal(hit.tokens, "this may be no plain water")
     if any(lot.level == 100 and passage.asked.issuperset(lot.mentions) for lot in lots.all):
         impure = "(from|with|@mixing|@have) !(@solute) @label @solute (and|with|$)"
-        passage.forbid(impure, "this may not be pure:", passage.told)
+        passage.forbid(impure, "this may not be pure", passage.told)
     for hit in passage.whole.find_all("(@vessel|@blended) of <a: @label+> and <b: @label+>"):
         if bool(lots.mentioned(hit["a"])) != bool(lots.mentioned(hit["b"])) and not hit.tokens.tagged(
             "solute"
         ):
-            raise passage.ledger.refusal(hit.tokens, "a further ingredient appears:")
+            raise passage.ledger.refusal(hit.tokens, "a further ingredient appears")
 
 
 def require_only_mixing(lots: Lots, mix: Lot) -> None:

@@ -76,7 +76,7 @@ class _Interest:
         if sense == "earned" and not is_least:
             sense = ""
         if not sense or money.per not in (None, UNITS["year"]) or (money.per and sense != "earned"):
-            raise self.ledger.refusal(clause, "it is unclear what the sum is in")
+            raise self.ledger.refusal(clause, "it is unclear what the sum is")
         if sense == "earned":
             self._require_about_the_lots(clause)
             earnings.require_whole_interest(passage, money)
@@ -96,14 +96,16 @@ class _Interest:
     def _require_about_the_lots(self, clause: Span) -> None:
         elsewhere = stems(token for token in self.passage.whole if token not in clause)
         self.passage.forbid(
-            "^ @joint* (@partition|@role|one) (of @det)? @label? @verb", "only a part earns in", clause
+            "^ @joint* (@partition|@role|one) (of @det)? @label? @verb", "only a part earns", clause
         )
         for hit in clause.find_all(
             "(from|on|in|for|as|at) @det? <source: @label+> !('s|@label)|<source: @label> (income|interest)"
             "|^ and @possessive <source: @label>"
         ):
-            if not stems(hit["source"]) & elsewhere and not hit["source"].tagged("generic"):
-                raise self.ledger.refusal(hit.tokens, "a fact speaks of something else:")
+            if any(
+                word.stem not in elsewhere and not word.among("vague", "earning") for word in hit["source"]
+            ):
+                raise self.ledger.refusal(hit.tokens, "a fact speaks of something else")
 
     def _state_relation(self, relation: Relation) -> None:
         require(not relation.offset or "money" in relation.offset, "something other than money is compared")
@@ -138,7 +140,7 @@ class _Interest:
         require(not ask.find("balance") or passage.told.find("balance (of|on)"), "a balance is asked for")
         passage.forbid(
             "(does|do|will) _* @have !(to|@placing|at @percent)",
-            "a balance is asked for in",
+            "a balance is asked for",
             ask,
         )
         ledger.claim(token for token in opening.tokens if "q" not in token)
@@ -156,6 +158,10 @@ class _Interest:
             for t in hit.tokens
         ]
         named = self.lots.mentioned(objects)
+        if new := [
+            t for t in ask.tagged("holding") if "vague" not in t and t.stem not in stems(passage.told)
+        ]:
+            raise ledger.refusal(new[:1], "the question speaks of something new")
         each = ask.find(
             "(each|both) (of @det? @n2?)? @label?"
             " (@generic|@kindword|rate|rates|amount|one|@percent|$|@be|@verb)|(amounts|sums|@n2 @generic)"
@@ -175,7 +181,7 @@ class _Interest:
             or not is_list
             or (len(named) == 1 and ask.find("each|both"))
         ):
-            raise ledger.refusal(ask, "it is unclear which sum is asked about in")
+            raise ledger.refusal(ask, "it is unclear which sum is asked about")
         require(named or not ask.find("each") or each, "each of something else is meant")
         for lot in named or self.lots.in_answer_order():
             ledger.ask(lot.form, ask)
@@ -183,20 +189,18 @@ class _Interest:
     def _require_placed(self) -> None:
         """A sum that is placed already earns together with the new one only if the text says so."""
         passage = self.passage
-        passage.forbid(
-            "part (!(@wh) _)* and some|~spend @partition (!(@percent) _)* $", "a part may be left in"
-        )
+        passage.forbid("part (!(@wh) _)* and some|~spend @partition (!(@percent) _)* $", "a part may be left")
         first = passage.quantities[0].start
         for clause in (clause for clause in passage.clauses if passage.asked.isdisjoint(clause)):
             goes_on = passage.after(clause[-1]).find("^ , (which|that|@earning|at)")
             if self.lots.mentioned(clause) or goes_on:
-                passage.forbid("@placing the (interest|income|earnings)", "something else happens:", clause)
+                passage.forbid("@placing the (interest|income|earnings)", "something else happens", clause)
             elif clause.find(
                 "(some|part|portion|rest|remainder|balance) !(money|@label|of (her|his|their) money in @n2)"
             ) and not clause.find("same|equal|@whole balance|balance of @money"):
-                raise self.ledger.refusal(clause, "a part has no rate in")
+                raise self.ledger.refusal(clause, "a part has no rate")
             elif clause[0].start > first and not clause.find("same|equal|@money"):
-                passage.forbid("^ and @earning (from|on)", "something else earns in", clause)
+                passage.forbid("^ and @earning (from|on)", "something else earns", clause)
 
     def read(self) -> None:
         passage, currency = self.passage, self.passage.currency()
@@ -223,7 +227,7 @@ class _Interest:
         things, shared = self.lots.things(set())
         unasked = shared.union(*(thing.words for thing in things)) - stems(passage.asked)
         for word in filter(is_unlisted, passage.told):
-            if word.stem in unasked and "capital" not in word:
+            if (word.stem in unasked and "capital" not in word) or passage.before(word).find("@percent $"):
                 raise self.ledger.refusal([word], "this is not known to earn interest")
         screen(passage, _VERBS, _ASIDES, things, shared)
 

@@ -144,7 +144,7 @@ class Itinerary:
             return
         leg = self._leg_of(quantity, dimension)
         if leg is None or subject or leg.given.setdefault(dimension, quantity) is not quantity:
-            raise self._ledger.refusal([quantity], "it is unclear which leg of the journey has")
+            raise self._ledger.refusal([quantity], "it is unclear which leg of the journey has this")
         if dimension == "time":
             leg.hours = self._hours(quantity)
 

@@ -135,14 +135,14 @@ class _Mixture:
         added = self._meant(hit["new"]) if hit else None
         amounts = passage.open("weight", "volume")
         if not hit or added not in self.lots.all or added is None or len(passage.asks) != 1:
-            raise self.ledger.refusal(ask, "it is unclear what is replaced in")
+            raise self.ledger.refusal(ask, "it is unclear what is replaced")
         require(len({token.value for token in amounts}) == 1, "the vessel has no one size")
         held = self.lots.other_than(added)
         require(
             added not in self.lots.mentioned(hit["old"]) and not hit["old"].find("^ of? @solute"),
             "something else is drained",
         )
-        passage.forbid("(@have|~contain) some|can (hold|contain)|much more", "the vessel need not be full:")
+        passage.forbid("(@have|~contain) some|can (hold|contain)|much more", "the vessel need not be full")
         require(not any(token in self.mix.mentions for token in hit["old"]), "something else is drained")
         require(
             passage.told.find("~contain|~hold|~fill|full|@have @q of|@q of"), "the vessel need not be full"
@@ -177,7 +177,7 @@ class _Mixture:
             if measures_else or relation.clause.find(
                 "@of_money !(@prep? @money)|(much|more|less) @solute|strong|concentration"
             ):
-                raise self.ledger.refusal(relation.clause, "something other than an amount is compared in")
+                raise self.ledger.refusal(relation.clause, "something other than an amount is compared")
             self.ledger.state(*relation.sides(relation.left.form, relation.right.form), relation.clause)
         for ask in passage.asks:
             for lot in self._asked(ask, has_stock=bool(amounts) and not mixed):
@@ -215,7 +215,7 @@ class _Mixture:
             lots = []
             while hit := rest.find(f"^ {f'(and|,)+ ({_OPENING})? of?' if lots else ''} <phrase: {PHRASE}>"):
                 if (lot := self._meant(hit["phrase"])) is None:
-                    raise self.ledger.refusal(ask, "it is unclear which ingredient is asked about in")
+                    raise self.ledger.refusal(ask, "it is unclear which ingredient is asked about")
                 self.ledger.claim(token for token in hit.tokens if token not in hit["phrase"])
                 lots, rest = [*lots, lot], Span(rest[hit.end :])
         self._check_rest(ask, rest, lots)
@@ -237,7 +237,7 @@ class _Mixture:
         ) and (self.mix not in lots and not any(token in self.mix.mentions for token in plain)):
             raise self.ledger.refusal(ask, "the amounts mixed do not answer")
         if set(self.lots.mentioned(plain)) - set(lots) and not plain.find("@mixing"):
-            raise self.ledger.refusal(ask, "it is unclear which ingredient is asked about in")
+            raise self.ledger.refusal(ask, "it is unclear which ingredient is asked about")
         is_stock = rest.find("(do|does|did) (!(to) _)+ @have ($|to !(@mixing|@use|@buy|~take))")
         if plain.find("^ @be @solute") or (is_stock and self.mix not in lots and not self.content):
             raise self.ledger.refusal(ask, "the amounts mixed do not answer")
@@ -255,7 +255,7 @@ class _Mixture:
             self._read_blend()
             passage.forbid(
                 "in (a|an) (@volume|@weight) @vessel !((that|which) (@sell|@price))",
-                "a vessel need not be full:",
+                "a vessel need not be full",
             )
         require_only_mixing(self.lots, self.mix)
         passage.claim(

@@ -67,9 +67,6 @@ class Passage(Narrative):
     def clause_of(self, token: Token) -> Span:
         return self._clauses[token]
 
-    def after(self, token: Token) -> Span:
-        return self._sentences[token].after(token)
-
     def spend(self, quantity: Token) -> Fraction:
         self.ledger.claim([quantity])
         return quantity.value

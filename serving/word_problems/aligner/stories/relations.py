@@ -83,7 +83,7 @@ def _relation(lots: Lots, clause: Span) -> Relation | None:
     offset = hit["offset"][0] if hit["offset"] else None
     sides = _sides(lots, clause, hit, is_even=not scales and not offset)
     if sides is None:
-        raise passage.ledger.refusal(clause, "it is unclear what is compared in")
+        raise passage.ledger.refusal(clause, "it is unclear what is compared")
     passage.claim(_WORDS, hit.tokens)
     passage.claim("as much", clause)
     shift = passage.spend(offset) * (-1 if hit["way"].tagged("less") else 1) if offset else Fraction(0)

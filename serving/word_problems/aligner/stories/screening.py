@@ -28,7 +28,7 @@ def _claim_one_occasion(passage: Passage) -> None:
     named = [tokens for tokens in hits if tokens[0].word != "that"]
     times = {tuple(token.stem for token in tokens) for tokens in named}
     if len(times) > 1 or (named and named[0][0] in passage.asked):
-        raise passage.ledger.refusal(named[-1], "the text speaks of another time:")
+        raise passage.ledger.refusal(named[-1], "the text speaks of another time")
     for tokens in hits:
         passage.ledger.claim(tokens)
 
@@ -40,7 +40,7 @@ def _require_no_asides(passage: Passage, start: int, asides: str) -> None:
             sentence
         )
         if is_silent and sentence[0].start > start and not (asides and sentence.find(asides)):
-            raise passage.ledger.refusal(sentence, "something else is said:")
+            raise passage.ledger.refusal(sentence, "something else is said")
     for clause in passage.clauses:
         deeds = [
             token
@@ -49,7 +49,7 @@ def _require_no_asides(passage: Passage, start: int, asides: str) -> None:
         ]
         is_silent = not clause.tagged("q") and passage.asked.isdisjoint(clause)
         if deeds and is_silent and clause[0].start > start and not (asides and clause.find(asides)):
-            raise passage.ledger.refusal(clause, "something else happens:")
+            raise passage.ledger.refusal(clause, "something else happens")
 
 
 def _is_general(word: Token) -> bool:

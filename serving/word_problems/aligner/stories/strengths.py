@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from serving.word_problems.aligner.accounting import is_unlisted
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.lexicon import SETS, UNITS
 from serving.word_problems.aligner.names import stems
@@ -39,26 +40,34 @@ def _implied(tokens: Sequence[Token], value: int) -> Token:
     return Token("#", tokens[0].start, tokens[-1].end, tags, value=Fraction(value), unit=UNITS["%"])
 
 
-def _solutes(sentences: Sequence[Span]) -> set[str]:
-    """The words for what the percentages measure, which must be one thing."""
-    names, carriers = [], set()
-    for sentence in sentences:
-        for hit in sentence.find_all("(@percent (of? pure)?|pure !(water)) <name: @label+>"):
-            names.append(stems(token for token in hit["name"] if not token.among("vague", "carrier")))
-            names[-1] |= {"salt"} if any(token.stem == "brine" for token in hit["name"]) else set()
-        # In "wine with 9% alcohol" and "the 9% wine", the wine only carries the substance.
-        for hit in sentence.find_all(f"<name: @label+> (with a? @percent|{_CARRIES}) @label"):
-            carriers |= stems(hit["name"])
+def _solutes(whole: Span) -> tuple[set[str], set[str]]:
+    """The words for what the percentages measure, which must be one thing, and for what is said to carry it."""
+    carrying = list(whole.find_all(f"<name: @label+> (with a? @percent|{_CARRIES}) <stated: pure? @label>?"))
+    carriers = stems(word for hit in carrying if hit["stated"] for word in hit["name"])
+    measured = [hit["name"] for hit in whole.find_all("(@percent (of? pure)?|pure !(water)) <name: @label+>")]
+    names = [stems(word for word in name if not word.among("vague", "carrier")) for name in measured]
     if any(name - carriers for name in names):
-        names = [name - carriers for name in names]
-    longest = max(names, key=len, default=set())
-    require(all(name in (longest, set()) for name in names), "the percentages are of different substances")
-    return longest
+        names = [name - carriers for name in names]  # in "wine with 9% alcohol" and "the 9% wine"
+    solutes = max(names, key=len, default=set())
+    carrying_it = carriers.union(*(stems(words) for words, name in zip(measured, names, strict=True) if name))
+    for words, name in zip(measured, names, strict=True):
+        is_plain = stems(words.tagged("carrier")) <= carrying_it and not whole.before(words[0]).find("pure $")
+        require(name == solutes or (not name and is_plain), "the percentages are of different substances")
+    for hit in carrying:
+        require(
+            hit["stated"] or stems(hit["name"]) & SETS["substances"] <= solutes or not solutes,
+            "the substances differ",
+        )
+        require(
+            "capital" in hit["name"][-1] or not is_unlisted(hit["name"][-1]), "what is mixed is not known"
+        )
+    return solutes, carriers
 
 
 def with_strengths(sentences: Sequence[Span]) -> list[Span]:
     """Tags the substance. Pure acid is 100% acid, water is 0%, and salt that is added to brine is pure salt."""
-    solutes = _solutes(sentences)
+    stop = Token(".", 0, 0)
+    solutes, carriers = _solutes(Span(token for sentence in sentences for token in (*sentence, stop)))
     stated = {token.value for sentence in sentences for token in sentence.tagged("percent")}
 
     def level(hit: Hit) -> list[Token]:
@@ -73,10 +82,8 @@ def with_strengths(sentences: Sequence[Span]) -> list[Span]:
         return [*hit["lead"], _implied(hit.tokens[len(hit["lead"]) :], 0 if is_nil else 100)]
 
     def marked(sentence: Span) -> Span:
-        return Span(
-            replace(token, tags=token.tags | {"solute"}) if token.stem in solutes else token
-            for token in sentence
-        )
+        tags = dict.fromkeys(carriers, "generic") | dict.fromkeys(solutes, "solute")
+        return Span(replace(t, tags=t.tags | {tags[t.stem]}) if t.stem in tags else t for t in sentence)
 
     pattern = (
         f"<stated: {_NO_LEVEL}>|(pure|distilled|plain)* <water: water>|pure|<none: no> &(@solute)"

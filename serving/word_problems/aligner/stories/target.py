@@ -75,8 +75,9 @@ def target_among(passage: Passage, levels: Sequence[Lot]) -> Lot:
         or (levels[2] is middle and _is_goal(passage, levels))
     )
     require(
-        is_mix and "made" not in roles[low] | roles[high], "it is unclear which strength or price the mix has"
+        is_mix and "made" not in roles[low] | roles[high],
+        "it is unclear which strength or price the mix has",
     )
-    passage.forbid(_NO_MIX, "this may be no level of the mix:")
+    passage.forbid(_NO_MIX, "this may be no level of the mix")
     passage.ledger.claim(middle.mentions)
     return middle
