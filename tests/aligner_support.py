@@ -1,7 +1,8 @@
-"""Checks on tables that map a problem to its answer, and then to its edits as "old > new"."""
+"""Checks on tables that map a problem to its answer, or to "none", and then to its edits as "old > new"."""
 
+from serving.word_problems import audit
 from serving.word_problems.aligner.reader import read
-from serving.word_problems.setup import Setup, Unread
+from serving.word_problems.setup import Unread
 from serving.word_problems.solver import Unsolved, solve
 
 
@@ -16,7 +17,9 @@ def edited(problems):
 
 def answer_to(text):
     setup = read(text)
-    assert isinstance(setup, Setup), setup
+    if isinstance(setup, Unread):
+        return ["none"]
+    assert not list(audit.faults(text, setup))
     return list(solve(setup).answer)
 
 

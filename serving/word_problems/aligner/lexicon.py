@@ -148,7 +148,6 @@ def glossary(frame: str) -> dict[str, tuple[str, frozenset[str]]]:
 def _nouns() -> frozenset[str]:
     frames = (glossary(frame) for frame in _GLOSSARIES)
     words = {form for forms in frames for form, (_, tags) in forms.items() if tags & {"noun", "epithet"}}
-    words |= {word for spelling in SPELLINGS.values() for word in spelling}
     words |= {
         word for lists in (CLASSES, SCENERY) for word, tags in lists.items() if tags - {"loose", "adverb"}
     }
@@ -161,7 +160,9 @@ def other_words() -> frozenset[str]:
     """The listed words that name nothing: verbs, and words that have a role only where a pattern spells them out."""
     rules = (line for path in _DATA.glob("rewordings_*.txt") for line in data_lines(path.stem))
     spelled = frozenset(word for rule in rules for word in re.findall(r"(?<![@<{\w])[a-z]+", rule))
-    return spelled.union(SETS["terms"], VERBS, DEEDS, SCENERY, *map(glossary, _GLOSSARIES))
+    return spelled.union(
+        SETS["terms"], *SPELLINGS.values(), VERBS, DEEDS, SCENERY, *map(glossary, _GLOSSARIES)
+    )
 
 
 def is_listed(word: str) -> bool:

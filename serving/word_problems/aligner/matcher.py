@@ -1,6 +1,6 @@
 """Searches tokens for a cue pattern.
 
-A process uses over a thousand patterns, most of them a few times. Translating each for `re` took longer than all
+A process uses hundreds of patterns, most of them a few times. Translating each for `re` took longer than all
 the searches, so a pattern becomes a small graph of steps, which is walked with backtracking. No fork is tried twice
 at one position, so a search takes linear time, apart from its lookaheads.
 """
@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from serving.word_problems.aligner.notation import UNBOUNDED, Group, Node, Repeat
 from serving.word_problems.aligner.tokens import ANY, END, Keys
 
-_TAKE, _FORK, _ACCEPT, _MARK, _AVOID, _PEEK, _BEGIN, _AHEAD, _NOT_AHEAD = range(9)
+_TAKE, _FORK, _ACCEPT, _MARK, _PEEK, _BEGIN, _AHEAD, _NOT_AHEAD = range(8)
 _ANYTHING = frozenset({ANY, END})
 _AT_END = frozenset({END})
 
@@ -21,8 +21,7 @@ Match = tuple[int, int, Marks]
 class _Step:
     """No walk gets through a step unless the token at hand has one of the keys in its `guard`."""
 
-    __slots__ = ("action", "guard", "keys", "name", "other", "then")
-    keys: Keys
+    __slots__ = ("action", "guard", "name", "other", "then")
     name: str
     other: "_Step"
 
@@ -59,11 +58,8 @@ def _either(choices: Sequence[Sequence[Node]], then: _Step) -> _Step:
 def _lookahead(group: Group, then: _Step) -> _Step:
     is_wanted, inner = group.opener == "&(", _either(group.choices, _DONE)
     guard = inner.guard if is_wanted else then.guard
-    if inner.action == _TAKE and inner.then is _DONE:
-        step = _Step(_PEEK if is_wanted else _AVOID, guard, then)
-    else:
-        step = _Step(_AHEAD if is_wanted else _NOT_AHEAD, guard, then)
-    step.keys, step.other = inner.guard, inner
+    step = _Step(_AHEAD if is_wanted else _NOT_AHEAD, guard, then)
+    step.other = inner
     return step
 
 
@@ -120,8 +116,6 @@ def _walk(first: _Step, tokens: Sequence[Keys], starts: Iterable[int], given: Ma
                 return start, at, marks
             elif action == _MARK:
                 marks = (step.name, at, marks)
-            elif action == _AVOID:
-                following = following if step.keys.isdisjoint(tokens[at]) else _STUCK
             elif action == _BEGIN:
                 following = _STUCK if at else following
             elif action != _PEEK:

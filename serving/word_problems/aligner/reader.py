@@ -49,15 +49,18 @@ def _aligned(text: str) -> Setup:
                 continue
             except Decline as refusal:
                 complaints.append(refusal)
-    refusal = complaints[0] if complaints else Decline("this fits no kind of problem that is read")
-    if refusal.words or not sentences:
-        raise refusal
-    # A complaint about the text as a whole points at its first unknown word, or else at its question.
-    unknown = next((word for word in whole if accounting.is_unknown(word) and "capital" not in word), None)
+    raise _complaint(complaints, Ledger(text, sentences), whole)
+
+
+def _complaint(complaints: Sequence[Decline], ledger: Ledger, whole: Span) -> Decline:
+    """A complaint about the text as a whole points at its first unknown word, or else at its question."""
+    first = complaints[0] if complaints else Decline("this fits no kind of problem that is read")
+    if first.words or not whole:
+        return first
+    unknown = [word for word in whole if accounting.is_unknown(word) and "capital" not in word]
     if unknown and not complaints:
-        raise Ledger(text, sentences).refusal([unknown], accounting.UNKNOWN_WORD)
-    question = next((sentence for sentence in sentences if sentence.tagged("wh")), sentences[-1])
-    raise Ledger(text, sentences).refusal(question, refusal.detail)
+        return ledger.refusal(unknown[:1], accounting.UNKNOWN_WORD)
+    return ledger.refusal(ledger.sentence((whole.tagged("wh") or whole)[-1]), first.detail)
 
 
 def read(text: str) -> Setup | Unread:

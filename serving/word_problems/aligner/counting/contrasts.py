@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from serving.word_problems.aligner.counting.cast import NAME
 from serving.word_problems.aligner.counting.comparisons import Comparison
+from serving.word_problems.aligner.counting.story import Story
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import SETS
 from serving.word_problems.aligner.names import names_in, opener_of, stems
-from serving.word_problems.aligner.tokens import require
+from serving.word_problems.aligner.tokens import Misfit, require
 
 _COUNTED = f"(@more|@less|many|much|number of|amount of) (@unit of)? <name: {NAME}>"
 _COUNTED_FIRST = f"@q of? <name: {NAME}> (@more|@less)"
@@ -105,3 +106,13 @@ def contrast_in(comparison: Comparison) -> Contrast:
         # In "more red than blue marbles", the head of the longer name belongs to both.
         contrast.shared.add(long[-1].stem)
     return contrast
+
+
+def listed_owners(story: Story) -> Contrast:
+    """The two owners in "Ada and Ben have 60 marbles together", when no comparison names them."""
+    hit = story.told.find(
+        f"^ <a: @capital> and <b: @capital> (@have|@verb) @q <owned: {NAME}>? (@whole|together)"
+    )
+    if hit is None:
+        raise Misfit("nothing is compared or totalled")
+    return Contrast(hit["a"], hit["b"], stems(hit["owned"]), True)

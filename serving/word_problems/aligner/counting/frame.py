@@ -25,7 +25,7 @@ def _has_purchases(whole: Span) -> bool:
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
-    expect(not whole.tagged("percent", "speed"), "nothing is counted")
+    expect(not whole.find("@percent|@speed|(a|an) @money @label? fee"), "nothing is counted")
     plain = plainly(retelling.with_outcomes(sentences, whole))
     bought = reworded(plain, "purchasing")
     if _has_purchases(joined(bought)):

@@ -34,9 +34,8 @@ def require_peers(cast: Cast, names: Sequence[Span], group: Sequence[Token]) -> 
     if any(map(cast.is_listing, cast.story.clauses)):
         return
     for name in names:
-        is_benchmark = name[-1].stem in SETS["benchmark"] and "plural" not in name[-1]
         is_stranger = group and not _belongs(name, group[-1]) and group[-1].stem not in cast.shared
-        if (is_benchmark and name[-1].stem not in cast.shared) or is_stranger:
+        if is_stranger:
             raise cast.story.ledger.refusal(name, "the total may not take this in")
     for quality in ("color", "size"):
         are_described = {bool(kind.words & SETS[quality]) for kind in cast.all}

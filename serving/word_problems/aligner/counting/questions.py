@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from serving.word_problems.aligner.counting.cast import Cast, Kind
 from serving.word_problems.aligner.counting.story import WORD, Story
-from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.forms import total
+from serving.word_problems.aligner.cues import Hit, Span
+from serving.word_problems.aligner.forms import Form, total
 from serving.word_problems.aligner.lexicon import ORDINALS, SETS
 from serving.word_problems.aligner.names import stems
 from serving.word_problems.aligner.tokens import Token, require
@@ -103,6 +103,14 @@ def _are_individuals(kinds: Cast) -> bool:
     return any(token.among("capital", "person") and "plural" not in token for token in mentions)
 
 
+def _difference(kinds: Cast, ask: Span, hit: Hit) -> Form:
+    left, right = kinds.mentioned(hit.tokens), kinds.mentioned(ask[hit.end :])
+    require(len(left) == 1 == len(right) and left != right, "it is unclear what is compared")
+    gap = (left[0].form - right[0].form) * (1 if "more" in hit["way"][0] else -1)
+    kinds.story.ledger.require_positive(gap, "the question expects more of what there is less of")
+    return gap
+
+
 def _require_list(kinds: Cast, ask: Span) -> None:
     previous: Token | None = None
     mentions = [token for token in ask if kinds.kind_of(token)]
@@ -132,7 +140,13 @@ def read_questions(kinds: Cast, measure: Measure, *, are_unit_values: bool = Fal
     story, ledger, scale = kinds.story, kinds.story.ledger, measure.scale
     unit = measure.unit if scale > 1 else ""
     for position, ask in enumerate(story.asks):
+        compared = ask.find("^ how (many|much) @unit? <way: more|fewer|less> _+ <pivot: than>")
+        ledger.claim([*compared["way"], *compared["pivot"]] if compared else ())
         _check_wording(kinds, ask, measure, follows=position > 0)
+        if compared:
+            gap = _difference(kinds, ask, compared)
+            ledger.ask(gap * scale, ask, f"difference between {ledger.label_of(gap)}", unit)
+            continue
         # "How many hens are in a yard of hens and goats" asks about the hens alone.
         subject = ask.without("(in|on) @det @place (of|with) @label+ and @label+")
         _require_list(kinds, subject)

@@ -12,10 +12,14 @@ from serving.word_problems.aligner.tokens import NOTHING, Token, require
 
 _PLACING = ("at", "in", "on", "during", "for", "from", "to", "of", "by")
 _LATER_EVENT = "@date|(@sell|@gain|@buy|@have) (a|an|the|@n2)|@be !(@stative) @verb"
-_ALTERING = "also|too|several|various|@price|@parting|~count|(@partition|each|every) _{0,2} (@verb|@aux)|@be (sold|raised|collected|taken)"
+_ALTERING = (
+    "also|too|several|various|@price|@parting|~count|(@partition|each|every) _{0,2} (@verb|@aux)"
+    "|@be (sold|raised|collected|taken)"
+)
 _IDIOMS = (
     "(a|an) (different|separate)|(should|would) have @verb|@label used to ~cost|how many @kindword"
-    "|@q (different|separate) @label _* @money|all but|besides|can _{1,3} (hold|contain|seat) $|@be counted|(some|part) of (the|them|these|those) _{0,2} (and|$)"
+    "|@q (different|separate) @label _* @money|all but"
+    "|can _{1,3} (hold|contain|seat) $|@be counted|(some|part) of (the|them|these|those) _{0,2} (and|$)"
 )
 
 
@@ -58,7 +62,12 @@ def _fits_fact(cast: Cast, fact: Span, name: Span, *, opens: bool) -> bool:
     if is_crowd or (of_money and not cast.mentioned(fact) and _is_priced_itself(fact, name)):
         return False
     is_expected = opens or is_known or _is_the_event(name, earlier)
-    if opener is NOTHING or opener.word in ("that", "if") or fact.after(head).find("^ 's"):
+    if (
+        opener is NOTHING
+        or opener.among("date", "time")
+        or opener.word in ("that", "if")
+        or fact.after(head).find("^ 's")
+    ):
         is_first_actor = not earlier.find("(@capital|@person|he|she|i|you) (@have|@verb)")
         is_owners = (
             "agent" in head and not fact.after(head).find("^ ~earn") and fact.before(name[0]).find("the $")
@@ -101,10 +110,8 @@ def require_one_setting(cast: Cast, facts: Sequence[Span]) -> None:
     require_one_place(cast, spans, "(^|@aux) @det <place: @label* !(@occasion|@agent) @place> &(@verb|@aux)")
     require_one_place(cast, ordered, "(for|at) @det <place: @label* @occasion>")
     spoken = story.whole.without("@offer you|you @gain @q")
-    others = (
-        spoken.find("he|she")
-        or spoken.find("(^|@aux) @capital !(@noun|@plural) @verb")
-        and spoken.find("@wh _* @capital")
+    others = spoken.find("he|she") or (
+        spoken.find("(^|@aux) @capital !(@noun|@plural) @verb") and spoken.find("@wh _* @capital")
     )
     require(not (spoken.find("i|you") and others), "the text speaks of more than one person")
     for ask in story.asks:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from serving.word_problems.aligner.counting import events, peers, setting, times
 from serving.word_problems.aligner.counting.cast import NAME, Cast, Kind, name_after
 from serving.word_problems.aligner.counting.comparisons import Comparison
-from serving.word_problems.aligner.counting.contrasts import contrast_in
+from serving.word_problems.aligner.counting.contrasts import contrast_in, listed_owners
 from serving.word_problems.aligner.counting.events import deeds_in
 from serving.word_problems.aligner.counting.questions import (
     FIND,
@@ -21,7 +21,7 @@ from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import total
 from serving.word_problems.aligner.lexicon import SETS, Unit
 from serving.word_problems.aligner.names import is_proper, names_in, stems
-from serving.word_problems.aligner.tokens import Token, expect, require
+from serving.word_problems.aligner.tokens import Token, require
 
 _DIMENSIONS = ("money", "length", "weight", "speed", "age")
 _HALVES = ({"man", "woman"}, {"boy", "girl"}, {"male", "female"})
@@ -37,9 +37,8 @@ _SUBJECT = f"^ (@whole|together|,)* (<who: he|she|i|you|it>|@det? <who: {NAME}> 
 class _Shares:
     def __init__(self, story: Story, comparisons: Sequence[Comparison]) -> None:
         self.story, self.ledger, self.comparisons = story, story.ledger, comparisons
-        expect(comparisons, "nothing is compared")
         self.compared = Span(token for comparison in comparisons for token in comparison.clause)
-        contrasts = [contrast_in(comparison) for comparison in comparisons]
+        contrasts = [contrast_in(comparison) for comparison in comparisons] or [listed_owners(story)]
         shared = set().union(*(contrast.shared for contrast in contrasts))
         self.are_owners = all(contrast.are_owners for contrast in contrasts)
         names = [name for contrast in contrasts for name in (contrast.ours, contrast.theirs)]
@@ -105,10 +104,9 @@ class _Shares:
         """The noun of a total must count the kinds and nothing else."""
         cast, story = self.cast, self.story
         is_listed = any(map(cast.is_listing, story.clauses))
-        words = [kind.words for kind in cast.all]
-        if not is_listed and any(own & half for own in words for half in _HALVES):
-            are_halves = any(all(len(own) == 1 and own <= pair for own in words) for pair in _HALVES)
-            require(are_halves, "the kinds may be only some of the people")
+        words = {word for kind in cast.all for word in kind.words}
+        if not is_listed and any(words & half for half in _HALVES):
+            require(words in _HALVES, "the kinds may be only some of the people")
             require(not clause.find("@have @bare (seats|tickets)"), "seats and tickets are not people")
 
         if not noun or cast.mentioned(noun):
@@ -118,10 +116,12 @@ class _Shares:
             owned = stems(token for token in self.compared.tagged("plural") if not cast.kind_of(token))
             fits = head.stem in cast.covers or owned <= {head.stem}
         else:
-            words = {word for kind in cast.all for word in kind.words}
             # Nurses and doctors are people, but only men and women, or the like, are sure to be all the people.
             is_partial = "person" in head and not is_listed and not words <= SETS["everyone"] | cast.shared
-            fits = (cast.may_cover(head) and not is_partial) or cast.is_listing(story.sentence_of(head))
+            is_anyone = "person" in head and words in _HALVES and head.stem in ("student", "teacher", "adult")
+            fits = ((cast.may_cover(head) or is_anyone) and not is_partial) or cast.is_listing(
+                story.sentence_of(head)
+            )
         if not fits:
             raise self.ledger.refusal(noun, "the kinds are not counted by this")
         cast.covers |= {head.stem, "person"} if "person" in head else {head.stem}

@@ -67,6 +67,7 @@ def require_one_time(story: Story, facts: Sequence[Span]) -> None:
     """A date covers what is told after it, so only the first fact may bring one in."""
     first = story.sentence_of(facts[0][0])
     opening = {token.stem for token in story.whole if token.start <= first[-1].start}
+    require(len(facts) < 2 or not first.find("^ by @date"), "the facts may be of different times")
     for fact in facts:
         date = fact.find("(last|next) (@date|@in_time)|(on|in|during|by) @date")
         if date and date.tokens[-1].stem not in opening:
@@ -87,6 +88,3 @@ def require_one_mood(story: Story, facts: Sequence[Span], *, are_capacities: boo
     wishes = [fact for fact in facts if fact.find(pattern)]
     actual = [span for span in (*facts, *story.asks) if span not in wishes and _is_actual(span)]
     require(not (wishes and actual), "what is wished for or possible is mixed with what is so")
-    is_advice = any(ask.find("should") for ask in story.asks)
-    is_past = all(fact.find("sold|bought|collected") for fact in facts)
-    require(not (is_advice and is_past), "what should be done is not what was done")

@@ -112,7 +112,7 @@ class People:
         owner = hit["owner"][0].stem if hit["owner"] else person.owner
         require(person.owner in ("", owner), f"there is more than one {words[0].word}")
         person.owner = owner
-        self._ledger.named += words
+        self._ledger.named += phrase
         if stems(phrase) != stems(person.words):
             self._ledger.assume("same_thing", person.words, phrase)
         return person

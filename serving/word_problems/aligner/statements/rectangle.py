@@ -24,18 +24,6 @@ _SIDES |= {"wide": "width"}
 _MEASURE = "(length|width|breadth|perimeter)"
 
 
-def _plainly(sentence: Span) -> Span:
-    """The sentence with other ways to speak of a rectangle or its perimeter put in the usual way."""
-    sentence = sentence.rewrite(
-        "(distance around|total distance around) &(@det @label)",
-        lambda hit: [Token(word, hit.tokens[0].start, hit.tokens[-1].end) for word in ("perimeter", "of")],
-    )
-    sentence = sentence.without(
-        "is (a rectangle|rectangular|in the shape of a rectangle) &(with|and has) and?"
-    )
-    return sentence
-
-
 def _with_shape_marked(sentences: Sequence[Span], ledger: Ledger) -> list[Span]:
     """Marks each mention of the rectangle, all of which must use the words that introduced it."""
     known: set[str] = set()
@@ -77,7 +65,6 @@ def _as_regular(sentence: Span, side: Form) -> Span:
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     sentences = reworded(sentences, "rectangle")
     whole = joined(sentences)
-    sentences = [_plainly(sentence) for sentence in sentences]
     unit = common_unit(whole, "length", ledger)
     is_regular = whole.find(_REGULAR) and not whole.find("rectangle|rectangular|width|wide|breadth")
     is_triangle = whole.find("equilateral triangle")

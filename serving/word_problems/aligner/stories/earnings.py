@@ -96,7 +96,7 @@ def require_one_side(passage: Passage) -> None:
     passage.forbid(
         "~fee|~sell _* @percent|each @person|@money each !(year)", "something else is paid or shared"
     )
-    if not passage.told.find("will|@use|to @placing"):
+    if passage.told.find("invested|put|deposited") and not passage.told.find("will|@use|to @placing"):
         passage.forbid("@wh _* will", "the question is about a later time")
 
 

@@ -37,7 +37,8 @@ _SHARE = (
 )
 _FEE = (
     f"(((a|an) ({_KIND}|<period: {_PERIOD}>)* {_CHARGE} of)|(a|an) &(@money _{{0,2}} {_CHARGE}))? <sum: @money>"
-    f" (({_KIND}|<period: {_PERIOD}>)* {_CHARGE})? (for (a|the)? {any_of('fee_purposes')}+|to join|to visit a job site)?"
+    f" (({_KIND}|<period: {_PERIOD}>)* {_CHARGE})?"
+    f" (for (a|the)? {any_of('fee_purposes')}+|to join|to visit a job site)?"
     f"|no ({_KIND}|{_PERIOD})* (fee|charge)"
 )
 _CHARGING = (
@@ -53,11 +54,13 @@ _TARIFF = (
 )
 _BILL = (
     f"(({_WHO})? ((paid|spent|was charged|was billed)|<earned: earned|made>) (a total of)?"
-    f"|(@det|<who: @capital> 's) total? (bill|{_JOB}|cost|charge|total) (for @det {_JOB}|to repair {_THING})? (@be|~cost|came to))"
+    f"|(@det|<who: @capital> 's) total?"
+    f" (bill|{_JOB}|cost|charge|total) (for @det {_JOB}|to repair {_THING})? (@be|~cost|came to))"
     f" <bill: @fee> (in? total|inall)? (for @det <spell: @time>? {_JOB}|when @pronoun returned {_THING})?"
 )
 _USE = (
-    "(for|after|in|at)? (how many <use: @unit|@label+?> (of (labor|work|use))?|(what is|find) the number of <use: @unit>"
+    "(for|after|in|at)? (how many <use: @unit|@label+?> (of (labor|work|use))?"
+    "|(what is|find) the number of <use: @unit>"
     "|how <span: far|long>|(what|how much) (amount of|in) <sales: sales>|how much &(_+ sell))"
 )
 _DOING = f"{any_of('using')} ({_THING}|on @det {_JOB})?"
@@ -112,7 +115,7 @@ def _as_fee(hit: Hit) -> list[Token]:
     period = _BY_UNIT[hit["period"][0].word] if hit["period"] else ""
     is_bare = len(hit.tokens) == 1
     fee = merged(hit.tokens, {"part", "fee" if is_bare else "named_fee"})
-    return [replace(fee, stem=period, value=sum(token.value for token in hit["sum"]))]
+    return [replace(fee, stem=period, value=hit["sum"][0].value if hit["sum"] else fee.value)]
 
 
 class _Fees:
@@ -153,7 +156,9 @@ class _Fees:
             return frozenset(token.word for token in words)
         kinds = SETS["plans"] | SETS["hired"] | SETS["jobs"] | SETS["trades"]
         for word in words:
-            if singular(word.word) not in kinds and ("person" not in word or word.among("kin", "plural")):
+            if singular(word.word) not in kinds and (
+                not word.among("person", "place") or word.among("kin", "plural")
+            ):
                 raise self._ledger.refusal([word], UNKNOWN_WORD)
         return frozenset(token.word for token in name if singular(token.word) not in SETS["jobs"])
 
@@ -247,7 +252,9 @@ class _Fees:
                 all((a in rates) != (b in rates) for a, b in combinations(plan, 2)),
                 "a plan has too many sums",
             )
-        is_on_top = [bool(self._ledger.quote(plan).lower().count("additional")) for plan in plans]
+        is_on_top = [
+            not {"additional", "extra"}.isdisjoint(self._ledger.quote(plan).lower().split()) for plan in plans
+        ]
         require(is_on_top[0] or not is_on_top[1], "a rate may come on top of the other plan's")
         users = {self._party(hit) for hit in self._hits if hit not in tariffs} - {frozenset()}
         require(len(users) < 2, "the text speaks of more than one person")

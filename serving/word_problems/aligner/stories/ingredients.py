@@ -11,8 +11,9 @@ PHRASE = (
     f" (({LINK}|with &(a? @percent @solute)|of &(@det? {_LEVEL})|the)* {_LEVEL} @label* @kindword?)?"
 )
 _OTHER_DEEDS = {
-    "(^|!(@money) _) (a|an) (@unit|cup) of|@have @label ,|@wh _* in (each|a|one) @unit": "an amount has no figure",
-    "some of (it|them|@weight|@volume)|(a|an) @label of it|~sell @volume|in (a|an) @vessel of @solute": "not all is mixed",
+    "(^|!(@money) _) (a|an) (@unit|cup) of|@wh _* in (each|a|one) @unit": "an amount has no figure",
+    "@have @label ,|in (a|an) @vessel of @solute": "a further ingredient appears",
+    "some of (it|them|@weight|@volume)|(a|an) @label of it|~sell @volume": "not all is mixed",
     "and then? &(@verb) @changing (!(@q) _)* $|(~earn|~save) @money": "something else happens",
     "(~pour|~pump|~dump|~take|~put) (out|from|off) !(and replaced|each|the? @percent)": "something is taken out",
 }

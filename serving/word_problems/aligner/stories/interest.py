@@ -1,20 +1,21 @@
 """Simple interest: a sum shared between rates, and what it earns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from serving.word_problems.aligner.accounting import is_unlisted
-from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import UNITS
 from serving.word_problems.aligner.names import stems
+from serving.word_problems.aligner.scanner import measured
 from serving.word_problems.aligner.stories import earnings
 from serving.word_problems.aligner.stories.earnings import RATE_WORDS, sense_of, without_rates
 from serving.word_problems.aligner.stories.lots import Lot, Lots, lots_of
 from serving.word_problems.aligner.stories.passage import FIND, NAME, Passage, prepared
 from serving.word_problems.aligner.stories.relations import Relation, relations_in
 from serving.word_problems.aligner.stories.screening import screen
-from serving.word_problems.aligner.stories.sums import LEAST_BARE_SUM, with_sums
 from serving.word_problems.aligner.tokens import Token, expect, require
 from serving.word_problems.setup import Family
 
@@ -30,6 +31,7 @@ _IN_BOTH = f"@percent ({RATE_WORDS}|@label)* ,? and (at|in)? @percent"
 _ASIDES = (
     "same|equal|(@placing|@buy) (it|all of it|the money|@det @generic|@partition|@label+ $|in|between|into)"
 )
+_LEAST_BARE_SUM = 100
 _VERBS = ("invest", "gain", "buy", "offer")
 
 
@@ -232,10 +234,34 @@ class _Interest:
         screen(passage, _VERBS, _ASIDES, things, shared)
 
 
+def _with_sums(sentences: Sequence[Span], whole: Span) -> list[Span]:
+    currency = next((token.unit for token in whole.tagged("money")), UNITS["dollar"])
+
+    def as_money(hit: Hit) -> list[Token]:
+        """Beside rates of interest, a large number that counts nothing is a sum of money."""
+        number = hit.tokens[0]
+        return [measured(replace(number, unit=currency)) if number.value >= _LEAST_BARE_SUM else number]
+
+    def unless_repeated(hit: Hit) -> list[Token]:
+        """In "how much of the $900", the sum that was first given is only named again."""
+        first, again = next(iter(whole.tagged("money")), None), hit.tokens[-1]
+        repeats = (
+            first and first.start < again.start and (first.value, first.unit) == (again.value, again.unit)
+        )
+        return list(hit["part"] if repeats else hit.tokens)
+
+    return [
+        sentence.rewrite("@bare !(@label|times|@unit)", as_money).rewrite(
+            "<part: much|@partition> of @det @money", unless_repeated
+        )
+        for sentence in sentences
+    ]
+
+
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     expect(not whole.tagged("weight", "volume"), "nothing is invested")
-    expect(any(token.value >= LEAST_BARE_SUM or "money" in token for token in whole), "no sum is given")
-    passage = Passage(prepared(with_sums(sentences, whole), "interest"), ledger)
+    expect(any(token.value >= _LEAST_BARE_SUM or "money" in token for token in whole), "no sum is given")
+    passage = Passage(prepared(_with_sums(sentences, whole), "interest"), ledger)
     is_invested = passage.whole.find("interest|@placing|@holding") and not passage.whole.find(
         "commission|sales"
     )

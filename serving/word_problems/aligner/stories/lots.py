@@ -90,8 +90,6 @@ class Lots:
 
     def _is_holder(self, name: Span, link: Span) -> bool:
         """Whether the name is that of who has the lot, or the end of another lot's description."""
-        if self.passage.before(name[0]).find("@percent $") and link.find("^ (with|,)"):
-            return True
         if link.find("^ (~charge|~pay)"):
             return bool(
                 link.find("^ ~pay")
@@ -116,8 +114,7 @@ class Lots:
         told = set().union(*(lot.words for lot in self.all))
         general = stems(self.passage.whole.tagged("vague", "solute", "role", "earning", "holding"))
         for token, lot in self._owners.items():
-            earlier = stems(self.passage.whole.before(lot.mentions[0]))
-            if not named[token] <= told | general | earlier:
+            if not named[token] <= told | general | stems(self.passage.whole.before(lot.mentions[0])):
                 raise self.passage.ledger.refusal(
                     self.passage.clause_of(token), "this is not worded as before"
                 )

@@ -18,7 +18,8 @@ _DESCRIBING = (
 )
 _PEERS = f"^ {_DESCRIBING}* (and|with|while|whereas|;|@aux* @mixing (with|to|into)) {_DESCRIBING}* $"
 _GOAL = (
-    "((so that?|if|for|until|^|@joint) (it|the (new|@outcome)? @blended)|(@weight|@volume) of (a|an|the) @blended)"
+    "((so that?|if|for|until|^|@joint) (it|the (new|@outcome)? @blended)|the new @carrier"
+    "|(@weight|@volume) of (a|an|the) @blended|for (@weight|@volume))"
     " (@be|@aux|to|@price|@sell|~contain|for|at|a|an|that|which|of)* $"
 )
 _NO_MIX = "@mixing the @blended (to|with|into)|^ (@verb|@label) the @blended ~cost|@making @money"

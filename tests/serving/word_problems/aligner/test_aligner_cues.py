@@ -1,4 +1,4 @@
-"""Cue patterns match as regular expressions do, and the sieve never rules out one that a search would find."""
+"""Cue patterns match as regular expressions do."""
 
 import pytest
 

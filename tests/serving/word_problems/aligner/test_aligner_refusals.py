@@ -140,4 +140,4 @@ def test_the_edited_problem_is_refused(text, old, new):
 
 def test_the_refusal_quotes_what_was_not_accounted_for():
     text = "A paddock has emus and goats. There are 17 heads and 50 legs. It covers 9 acres. How many emus are there?"
-    assert "'9 acres'" in read(text).detail
+    assert read(text).words == "9 acres"
