@@ -10,7 +10,7 @@ from itertools import groupby
 
 from serving.word_problems.grammar.checks import require
 from serving.word_problems.grammar.draft import Draft
-from serving.word_problems.grammar.forms import Form, Misfit, Word, deep_forms, deep_words, quotes
+from serving.word_problems.grammar.forms import Form, Word, deep_forms, deep_words
 from serving.word_problems.grammar.lexicon import cardinals, is_a, is_ordinary, stem
 from serving.word_problems.grammar.tokens import Sentence
 from serving.word_problems.setup import Assumption, Setup
@@ -18,6 +18,7 @@ from serving.word_problems.setup import Assumption, Setup
 # The features that say who acts, where and on what occasion. A topic keeps names under any other.
 SETTINGS = ("who", "at", "aside", "object", "span", "when")
 # Those who pay may be new to the story, since they only meet a price.
+ARTICLES = ("a", "an", "the")
 CUSTOMERS = ("two_purchases", "fee_and_rate")
 
 
@@ -54,7 +55,7 @@ def account(draft: Draft, text: list[Sentence], free: list[int], facts: list[For
     for index, phrase in enumerate(phrases):
         _check_after_figure(phrase, phrases)
         strange = [word for word in phrase.free if stem(word) not in quoted and not is_ordinary(word)]
-        if phrase.role == "name" and not (strange and all(map(_is_proper, phrase.words))):
+        if phrase.role == "name" and not (strange and all(map(is_proper, phrase.words))):
             require(not strange, "cannot tell what this word changes", *strange[:1])
         elif phrase.free:
             _check_background(phrase, telling, draft.divided)
@@ -110,9 +111,14 @@ def _check_after_figure(phrase: Phrase, phrases: list[Phrase]) -> None:
         require(alone, "it may change the number before it", first)
 
 
-def _is_proper(word: Word) -> bool:
-    spelt = quotes([word])[0]
-    return is_a(word, "GENDER") or (spelt[0].isupper() and not word.text.isupper())
+def is_proper(word: str) -> bool:
+    return is_a(word, "GENDER", "GIVEN") or (
+        isinstance(word, Word) and word.text[word.start].isupper() and not word.text.isupper()
+    )
+
+
+def _only_describes(word: str) -> bool:
+    return is_a(word, "SUBJECT", "DESCRIBING", "PLACE", "EVENT") or word[0].isdigit()
 
 
 def _check_background(phrase: Phrase, telling: set[str], divided: bool) -> None:
@@ -120,36 +126,39 @@ def _check_background(phrase: Phrase, telling: set[str], divided: bool) -> None:
     head = phrase.words[-1]
     # After a noun, an unlisted word could be an adverb or a verb. Alone, or before a known noun, it cannot.
     acts = phrase.role == "actor" and (len(phrase.words) == 1 or is_ordinary(head)) and not divided
-    named = not divided or phrase.before not in ("a", "an", "the")
+    named = not divided or phrase.before not in ARTICLES
     for word in phrase.free:
-        known = is_ordinary(word) and not (divided and word is not head and is_a(word, "PERSON"))
-        require(known or acts or (named and _is_proper(word)), "cannot tell what this word changes", word)
+        known = is_ordinary(word) and (not divided or word is head or _only_describes(word))
+        proper = named and is_proper(word) and not (divided and is_a(word, "PERSON"))
+        require(known or acts or proper, "cannot tell what this word changes", word)
         parts = word.removeprefix("non").split("-")
         require(
             telling.isdisjoint(map(stem, [word, *parts])),
             "it may single out one of the things",
             phrase.quoted,
         )
-        if not is_ordinary(word) and any(
-            part in cardinals() or is_a(part, "GRAMMAR") for part in parts[: -1 or None]
-        ):
-            raise Misfit("it may change an amount", word)
+        counts = any(part in cardinals() or is_a(part, "GRAMMAR") for part in parts[: -1 or None])
+        require(is_ordinary(word) or not counts, "it may change an amount", word)
 
 
 def _repeats(phrase: Phrase, earlier: Phrase) -> bool:
     """Whether a phrase is an earlier one, its head with less before it, or part of a person's name."""
     stems, told = phrase.stems, earlier.stems
     return (stems[-1] == told[-1] and set(stems) <= set(told)) or (
-        stems == told[: len(stems)] and _is_proper(earlier.words[0])
+        stems == told[: len(stems)] and is_proper(earlier.words[0])
     )
 
 
 def _may_be_new(phrase: Phrase, earlier: list[Phrase], draft: Draft) -> bool:
     """After the first fact, a new phrase needs a role that the topic has checked."""
-    if not phrase.late or (phrase.role and all(map(is_ordinary, phrase.words)) and len(phrase.words) == 1):
+    if not phrase.late:
         return True
-    first_of_its_role = phrase.role and all(other.role != phrase.role for other in earlier)
-    return bool(first_of_its_role) or (phrase.role == "actor" and draft.family in CUSTOMERS)
+    plain = is_ordinary(phrase.words[-1]) and all(map(_only_describes, phrase.words[:-1]))
+    first = all(other.role != phrase.role for other in earlier) or (
+        phrase.role == "actor" and draft.family in CUSTOMERS
+    )
+    named = first and phrase.before not in ARTICLES and all(map(is_proper, phrase.words))
+    return bool(phrase.role) and (named or (plain and (first or len(phrase.words) == 1)))
 
 
 def _with_figures(setup: Setup, text: list[Sentence], facts: list[Form]) -> Setup:

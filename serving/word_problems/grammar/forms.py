@@ -63,15 +63,6 @@ class Untrusted(Refusal):
     """No reading of the text can be trusted, whatever the others say."""
 
 
-class _Tag:
-    """A form's tag, stored on first use. This is the commonest look-up, and `cached_property` takes a lock."""
-
-    def __get__(self, form: "Form", owner: type) -> str:
-        found = dict(reversed(form)).get("is", "")
-        tag = form.__dict__["tag"] = found if isinstance(found, str) else ""
-        return tag
-
-
 class Form(tuple[Feature, ...]):
     """Named features in the order of the text. A feature holds a word or another form."""
 
@@ -79,7 +70,6 @@ class Form(tuple[Feature, ...]):
     _own: "Index | None" = None
     _deep: "Index | None" = None
     _inside: "list[Form] | None" = None
-    tag = _Tag()
 
     def word(self, key: str) -> str:
         found = (self._own or self._index())[0].get(key)
@@ -96,6 +86,10 @@ class Form(tuple[Feature, ...]):
 
     def forms(self, key: str) -> list["Form"]:
         return [*(self._own or self._index())[1].get(key, ())]
+
+    @property
+    def tag(self) -> str:
+        return self.word("is")
 
     @property
     def said(self) -> str:
@@ -157,10 +151,8 @@ def _indexed(features: Iterable[Feature]) -> Index:
     for key, value in features:
         if not isinstance(value, str):
             forms.setdefault(key, []).append(value)
-        elif key in words:
-            words[key].append(value)
         else:
-            words[key] = [value]
+            words.setdefault(key, []).append(value)
     return words, forms
 
 

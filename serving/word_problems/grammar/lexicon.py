@@ -14,11 +14,11 @@ NOUN_CLASSES = frozenset(
     ("PERSON", "PLACE", "EVENT", "PACK", "BEARER", "CATEGORY", "SURFACE", "ROLE", "BILL", "GOODS")
 )
 # These name or describe everyday people, places, occasions and things, and say nothing about an amount.
-ORDINARY_CLASSES = frozenset((
-    "PERSON", "KIN", "ROLE", "KEEPER", "GENDER", "CROWD", "PLACE", "EVENT", "SURFACE", "BODY", "BUSINESS", "FIRM",
-    "BEARER", "HEAP", "GOODS", "CATEGORY", "WARES", "VEHICLE", "HIRED", "OFFER", "BOAT", "PLANE", "MATERIAL", "SHAPE", "STOCK", "FEATURE",
-    "SUBSTANCE", "BLEND", "CARRIER", "STUFF", "VAT", "SUBJECT", "DESCRIBING", "DAY", "MONTH", "HOLIDAY",
-))  # fmt: skip
+ORDINARY_CLASSES = (
+    "PERSON", "KIN", "ROLE", "KEEPER", "GENDER", "GIVEN", "CROWD", "PLACE", "EVENT", "SURFACE", "BODY", "BUSINESS",
+    "BEARER", "HEAP", "GOODS", "CATEGORY", "WARES", "VEHICLE", "HIRED", "OFFER", "BOAT", "PLANE", "MATERIAL", "SHAPE",
+    "STOCK", "FEATURE", "SUBSTANCE", "BLEND", "CARRIER", "STUFF", "VAT", "SUBJECT", "DESCRIBING", "DAY", "MONTH",
+)  # fmt: skip
 
 
 @cache
@@ -104,6 +104,7 @@ def listed(word: str) -> Mapping[str, str]:
     return _vocabulary()[0].get(word, {})
 
 
+@cache
 def members(word_class: str) -> list[str]:
     return [word for word, classes in _vocabulary()[0].items() if word_class in classes]
 
@@ -151,7 +152,8 @@ def is_plural(word: str) -> bool:
 
 @cache
 def _ordinary() -> frozenset[str]:
-    words = [word for word, classes in _vocabulary()[0].items() if not ORDINARY_CLASSES.isdisjoint(classes)]
+    words = [word for word in _vocabulary()[0] if is_a(word, *ORDINARY_CLASSES)]
+    words += [word for word in members("NOUN") if word.endswith("ing")]  # pastimes and trades
     words += [word for noun, sorts in groups("covers").items() for word in (noun, *sorts)]
     return frozenset(map(stem, (*words, *numbers("leg"), *numbers("wheel"))))
 

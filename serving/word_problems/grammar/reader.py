@@ -61,7 +61,9 @@ def read(text: str) -> Setup | Unread:
     try:
         return _read(sentences(text))
     except Refusal as refusal:
-        return Unread(str(refusal), refusal.words or text.strip())
+        # A word that a rule supplied is no quotation.
+        quoted = refusal.words and re.search(rf"(?i)(?<![a-z]){re.escape(refusal.words)}(?![a-z])", text)
+        return Unread(str(refusal), refusal.words if quoted else text.strip())
 
 
 def _read(text: list[Sentence]) -> Setup:
@@ -122,7 +124,7 @@ def _with_capitals(setup: Setup, text: list[Sentence]) -> Setup:
         token.text.lower(): token.text
         for sentence in text
         for index, token in enumerate(sentence.tokens)
-        if "NAME" in token.meanings
+        if token.meanings.keys() & {"NAME", "TITLE"}
         and token.text.istitle()
         and (index or not is_ordinary(token.text.lower()) or is_a(token.text.lower(), "GENDER"))
         and not is_a(token.text.lower(), "KIN")

@@ -44,7 +44,9 @@ class Kind:
 
     @property
     def unit(self) -> str:
-        return self.pack or singular(self.spelled[-1] if self.spelled else "item")
+        return self.pack or singular(
+            [*self.spelled[-1:], self.label.split()[-1] if self.label else "item"][0]
+        )
 
     def goes_by(self, noun: str) -> bool:
         """ "Adults" can be called adult meals, but adult tickets cannot."""

@@ -6,7 +6,7 @@ from itertools import pairwise, permutations
 
 from serving.word_problems.grammar.checks import confirm, only, require
 from serving.word_problems.grammar.draft import Draft, Sum, total
-from serving.word_problems.grammar.forms import Form, deep_words
+from serving.word_problems.grammar.forms import Form, deep_words, quotes
 from serving.word_problems.setup import Domain
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
@@ -51,6 +51,16 @@ class Unnamed:
         count = len(self._ranks)
         by_size = count == 2 and not set(self._picks) & {*ORDINALS, *INDEFINITE}
         names = ("",) if count == 1 else ("smaller", "larger") if by_size else ORDINALS[:count]
+        # A label says "larger" in the text's own word.
+        spelt = {
+            word: quote.lower() for word in reversed(self._picks) for quote in quotes([word]) if word in SIZES
+        }
+        ranked = {
+            self._ranks[at]: spelt[size]
+            for size, at in zip(SIZES, (0, 1, -1), strict=True)
+            if size in spelt and count > 1
+        }
+        names = tuple(ranked.get(place, name) for place, name in enumerate(names))
         self.labels = [label(f"{name} {noun}".strip()) for name in names]
         self.members = [self.draft.unknown(name, unit, domain, words) for name in self.labels]
 

@@ -5,12 +5,13 @@ from fractions import Fraction
 from itertools import permutations
 from typing import TypeAlias
 
+from serving.word_problems.grammar.accounting import is_proper
 from serving.word_problems.grammar.arithmetic import Arithmetic, in_ratio
 from serving.word_problems.grammar.checks import confirm, only, require
 from serving.word_problems.grammar.context import GENDERS, gender
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_parts, deep_words, tagged
-from serving.word_problems.grammar.lexicon import is_a, is_ordinary, stem
+from serving.word_problems.grammar.lexicon import is_a, is_ordinary, singular, stem
 from serving.word_problems.grammar.quantities import number
 from serving.word_problems.grammar.topics.seniority import RANKS, check_age_group, generation, seniority
 
@@ -109,7 +110,11 @@ class _Ages:
 
     def _add(self, form: Form, name: Phrase, kin: Phrase, owner: Phrase, spelt: list[str]) -> _Person:
         words, spoken = form.nouns, SPEAKERS.get(form.word("pronoun"))
-        label = " ".join(name or (*words, form.word("kin")))
+        # A word in lower case is a name only if it is listed as one or is used as one again: not "than usual".
+        marked = not words or form.word("kin") or form.word("unmarked") or not self.people
+        again = marked or [word for word in deep_words(self.facts) if word.startswith(words[0])][1:]
+        require(again or is_ordinary(words[0]) or is_proper(words[0]), "cannot tell who this is", form)
+        label = " ".join(name or (*words, singular(form.word("kin"))))
         label = (
             "the speaker" if spoken == "me" else f"the {label}" if form.word("thing") or not name else label
         )

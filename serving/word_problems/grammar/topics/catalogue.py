@@ -5,7 +5,7 @@ from fractions import Fraction
 from serving.word_problems.grammar.checks import require
 from serving.word_problems.grammar.draft import Draft
 from serving.word_problems.grammar.forms import Form, deep_words, tagged
-from serving.word_problems.grammar.lexicon import is_a, is_ordinary, is_plural, numbers, stem, units
+from serving.word_problems.grammar.lexicon import is_a, is_ordinary, is_plural, numbers, singular, stem, units
 from serving.word_problems.grammar.quantities import number, scale_of, written
 from serving.word_problems.grammar.things import Kind, Kinds, keys, phrase
 
@@ -117,6 +117,12 @@ class Catalogue(Kinds):
         # Beside "adult tickets", "student tickets" are a kind, and not what all the prices are about.
         sibling = about[1:] and any(one.spelled[1:] and one.head == stem(about[-1]) for one in self.all)
         require(not sibling or keys(about) <= self.general, "cannot tell what its price is for", item)
+        for noun in about[-1:]:  # a price for adults is for getting in, or for what is counted
+            goods = is_a(singular(noun), "GOODS") and "ticket" not in self._counted
+            admits = is_a(singular(noun), "ADMISSION", "ADMITS")
+            require(
+                goods or admits or stem(noun) in self._counted, "cannot tell what this price is for", noun
+            )
         kind = self._declare(item)
         if about and not is_a(about[-1], "EVENT", "PLACE"):
             self.general.update(map(stem, about))
@@ -147,14 +153,10 @@ class Catalogue(Kinds):
         )
         self.pers.add(price.word("per"))
         if by := price.word("by"):
-            covered = (
-                not kind.spelled
-                or kind.falls_under(stem(by))
-                or (kind.is_person and stem(by) in self._counted)
-            )
-            require(covered, f"{kind.label} is priced by the {by}")
-            if not kind.spelled or not kind.falls_under(stem(by)):
-                self.general.add(stem(by))
+            own = bool(kind.spelled) and kind.falls_under(stem(by))
+            shared = stem(by) in self._counted | self.general and (kind.is_person or not kind.spelled)
+            require(own or shared, "a price by this may not be the price of one", by)
+            self.general |= set() if own else {stem(by)}
 
     def _tagged(self, tag: Form) -> list[Kind]:
         return [kind for kind in self.all if kind.rates.get(dimension(tag)) == size(tag)]

@@ -51,6 +51,8 @@ class _Counts:
         """A plural noun phrase, even where the text says "each bus"."""
         if self.unit:
             return f"{plural(self.unit)} of {kind.label}"
+        if kind.spelled and kind.falls_under("game"):
+            return " ".join(kind.spelled)
         counted = not kind.spelled or kind.pack or any(map(is_plural, kind.spelled))
         return kind.label if counted else plural(kind.label)
 

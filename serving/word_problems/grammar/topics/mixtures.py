@@ -20,13 +20,8 @@ from serving.word_problems.grammar.quantities import (
     scale_of,
     written,
 )
-from serving.word_problems.grammar.topics.stuffs import (
-    Stuff,
-    content_words,
-    is_substance,
-    name_words,
-    substance,
-)
+from serving.word_problems.grammar.topics import stuffs
+from serving.word_problems.grammar.topics.stuffs import Stuff, content_words, name_words
 
 MIXING = "mix|blend|combin|add|assort|mak|made|produc|creat|of each|together"
 UNCLEAR = "cannot tell which of the things mixed this is"
@@ -58,7 +53,7 @@ class _Mixture:
         self.unit = common_unit(deep_words(prices, "per") or amounts or deep_words(facts, "in"))
         bulk = scale_of(self.unit).startswith(("weight", "volume", "cup"))
         require(bulk, "it does not measure by weight or volume")
-        self.substance = set() if prices else substance(facts)
+        self.substance = set() if prices else stuffs.substance(facts)
         self.sources: list[Stuff] = []
         # Beside only one solution that is to be made stronger, "alcohol" can only be pure alcohol.
         levels = {number(strength) for strength in deep_forms(self._mentions(), "strength")}
@@ -98,7 +93,7 @@ class _Mixture:
         require(water or neat or not fact.word("pure"), "cannot tell how strong this is", fact)
         if not water and not neat:
             return None
-        require(is_substance(self.substance), "cannot tell how strong this is", fact)
+        require(stuffs.is_substance(self.substance), "cannot tell how strong this is", fact)
         self.draft.assume("pure_substance")
         if water:
             return self.draft.cite("share of anything else in water", Fraction(0))
@@ -162,6 +157,8 @@ class _Mixture:
             elif fact.word("each"):
                 place(fact, general or content_words(fact) <= named | made | self.substance)
             elif fact.tag == "target":
+                mixed = stem(fact.head) in named | self.substance or stuffs.is_mixture(fact.head)
+                require(mixed or not fact.nouns, "this is not known to be a mixture", fact.head)
                 blend = any(is_a(word, "BLEND") for word in fact.nouns[-1:])
                 place(
                     fact, fact.deep("n") or fact.word("result") or blend or name_words(fact) <= named | made

@@ -1,5 +1,6 @@
 """A measure of things that have names: the prices in two purchases, or what each of two people has."""
 
+from serving.word_problems.grammar.accounting import is_proper
 from serving.word_problems.grammar.checks import place, require
 from serving.word_problems.grammar.context import gender, setting_words
 from serving.word_problems.grammar.draft import Draft, Sum, total
@@ -82,8 +83,8 @@ class Named:
                 require(not particular and not relative, "cannot tell how many of these there are", item)
             elif item.word("det") not in ("a", "an", "the") or not self.gauge.is_property:
                 # "More than usual" and "more than the record" name no second owner.
-                capital = any(quote[0].isupper() for quote in quotes([noun]))
-                known = capital or is_ordinary(noun) or len(noun) == 1 or noun == "you"
+                listed = any(noun in deep_words(fact.form("l").forms("add")) for fact in self.facts)
+                known = is_proper(noun) or is_ordinary(noun) or len(noun) == 1 or noun == "you" or listed
                 require(known, "cannot tell who or what this is", item)
         if len(self.counted) == 1 and not self.pers and self.gauge.aspect != "price":
             for item in deep_parts(tagged(self.facts, "eq"), "item"):

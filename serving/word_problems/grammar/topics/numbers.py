@@ -24,7 +24,6 @@ def interpret(facts: list[Form]) -> Draft:
     _check_letters(facts)
     require(len(set(deep_words(facts, "owner"))) < 2, "it speaks of different people's numbers")
     in_a_row = "consecutive" in kinds
-    require(not deep_words(facts, "paged") or {"natural", "consecutive"} <= kinds, "cannot place the pages")
     require(not in_a_row or deep_words(facts, "count"), "it does not say how many consecutive numbers")
 
     steps = deep_words(facts, "step")

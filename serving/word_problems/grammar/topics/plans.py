@@ -1,5 +1,6 @@
 """A fixed fee plus a rate: the use behind a bill, the charges behind bills, equal plans, and breaking even."""
 
+import re
 from fractions import Fraction
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ from serving.word_problems.grammar.draft import Draft, Sum, known, total
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, quotes, tagged
 from serving.word_problems.grammar.lexicon import groups, is_a, listed, plural, singular, stem, units
 from serving.word_problems.grammar.quantities import conversion, measured, money_unit, number, scale_of
+from serving.word_problems.grammar.things import keys
 
 QUESTIONS = ("usage", "even", "breakeven")
 PERIODS = ("day", "week", "month", "year")
@@ -212,7 +214,7 @@ class _Usage:
             if any(map(_is_wage, others)) or question.tag == "breakeven"
             else "count"
         )
-        for deed in deep_words(self.facts, "did"):
+        for deed in deep_words(self.facts, "did") + deep_words(self.facts, "job"):
             require(deed in groups("uses").get(use, ()), "this may not be what is charged for", deed)
         require(
             len({*deep_words(self.facts, "did")} - {"use", "travel", "go"}) < 2,
@@ -268,8 +270,9 @@ class _Usage:
             ),
         )
         place(self.question, False in saving or {"pay", "earn", "cost"}.isdisjoint(words))
-        told = set(deep_words(self.opening + self.facts[: self.facts.index(self.question)], "w"))
-        place(self.question, told.issuperset(deep_words([self.question])))
+        story = " ".join(fact.said for fact in self.opening + self.facts if fact is not self.question)
+        told = keys([*re.findall(r"[\w-]+", story.lower()), "plan", "company", "option", "choice"])
+        place(self.question, keys(self.question.deep("w")) <= told)
 
     def _check_payer(self, plan: list[Form], bill: Form) -> None:
         """One customer pays, and the question is about them or about whoever did the work."""

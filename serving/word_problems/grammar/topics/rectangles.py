@@ -2,7 +2,7 @@
 
 from serving.word_problems.grammar.arithmetic import Arithmetic
 from serving.word_problems.grammar.checks import confirm, require
-from serving.word_problems.grammar.context import resolve_this
+from serving.word_problems.grammar.context import check_one_person, resolve_this
 from serving.word_problems.grammar.draft import Draft, Sum
 from serving.word_problems.grammar.forms import Form, deep_words, quotes, tagged
 from serving.word_problems.grammar.lexicon import is_a, numbers
@@ -47,8 +47,13 @@ def _sides(draft: Draft, facts: list[Form], statements: list[Form], unit: str) -
     stated = set(deep_words(statements, "shape") + deep_words(statements, "thing"))
     looks = [part.nouns for fact in facts for part in fact.walk() if part.words("thing")]
     require(all(look in ([], looks[0]) for look in looks), "it speaks of two shapes")
-    for word in deep_words(facts):
-        require(is_a(word, "SUBJECT", "DESCRIBING", "SHAPE"), "it may change the shape", word)
+    called = "rectangular" in " ".join(deep_words(facts, "said")).lower()
+    for word in (word for look in looks for word in look):
+        plain = is_a(word, "RECTANGULAR") or (
+            called and is_a(word, "SUBJECT", "DESCRIBING", "SHAPE", "MATERIAL")
+        )
+        require(plain, "it may change the shape", word)
+    check_one_person(facts)
 
     def unknown(label: str, side: str) -> Sum:
         named = [word for word in deep_words(facts, "side") if word == side and quotes([word])]

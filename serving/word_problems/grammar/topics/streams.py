@@ -50,12 +50,13 @@ def _check_crafts(facts: list[Form], introduced: set[str], flow: str) -> None:
 
 
 def _check_medium(facts: list[Form], vessels: list[str], people: list[str], flow: str) -> None:
-    genera = set(map(_genus, vessels))
+    genera = set(map(_genus, vessels + deep_words(facts, "look"))) - {""}
     manners = {listed(verb).get("MANNER", "") for verb in deep_words(facts, "manner")} - {""}
     manners |= {listed(name)["CREW"] for name in people if is_a(name, "CREW")}
     for name in deep_words(facts, "craft"):
         media = {MEDIA.get(word) for word in genera | manners}
-        require(media == {flow}, f"this is not known to move in a {flow}", name)
+        moves = _genus(name) or not is_ordinary(name) or is_a(name, "PERSON", "KIN", "GENDER", "GIVEN")
+        require(moves and media == {flow}, f"this is not known to move in a {flow}", name)
     require(genera or manners, f"it does not say what moves in the {flow}")
     require(
         len(manners) < 2 and not ("swim" in manners and "boat" in genera),

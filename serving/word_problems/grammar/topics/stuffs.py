@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
 
 from serving.word_problems.grammar.checks import require
-from serving.word_problems.grammar.forms import Form, deep_forms, quotes
+from serving.word_problems.grammar.forms import Form, quotes
 from serving.word_problems.grammar.lexicon import is_a, is_ordinary, members, stem
-
-MIXTURE_CLASSES = ("BLEND", "CARRIER", "STUFF", "SUBSTANCE")
 
 
 @dataclass(eq=False)
@@ -44,34 +41,31 @@ def content_words(form: Form) -> set[str]:
 def substance(facts: list[Form]) -> set[str]:
     """What the percentages are of: one phrase wherever it is named, and a listed one unless it always is."""
     rated = [part for fact in facts for part in fact.walk() if part.forms("strength") or part.forms("of")]
-    # In "10% antifreeze solution" beside "antifreeze that is 10% glycol", the first word names the carrier.
-    carriers = {word for part in rated if part.forms("of") for word in name_words(part)}
-    carriers -= {word for stated in deep_forms(facts, "of") for word in name_words(stated)}
     names = []
     for part in rated:
         words = part.nouns
         held = {stem(words[-1])} if words[1:] and is_a(words[-1], "CARRIER") else set()
-        named = [content_words(part) - carriers - held] if part.word("named") else []
-        names.append(next(filter(None, [*map(content_words, part.forms("of")), *named]), set()))
-        for name in filter(None, [*map(content_words, part.forms("of")), *named]):
-            require(name == next(filter(None, names)), "the percentages may be of different things", part)
+        named = [content_words(part) - held] if part.word("named") else []
+        stated = [name for name in (*map(content_words, part.forms("of")), *named) if name]
+        names.append(stated[0] if stated else set())
+        alike = all(name == next(filter(None, names)) for name in stated)
+        require(
+            alike, "the percentages may be of different things", *quotes(part.form("of").nouns or words)[:1]
+        )
     found = next(filter(None, names), set())
     require(all(names) or is_substance(found), "cannot tell what the percentages are of")
     for part in (part for fact in facts for part in fact.walk() if part.tag and part.nouns):
         words = [word for word in part.nouns if len(word) > 1]
         for word in words:
             require(is_ordinary(word) or stem(word) in found, "cannot tell what this word changes", word)
-        known = (
-            not words or stem(words[-1]) in found or any(is_a(words[-1], name) for name in MIXTURE_CLASSES)
-        )
+        known = not words or stem(words[-1]) in found or is_mixture(words[-1])
         require(known, "this is not known to be a mixture", *quotes(words)[:1])
     return found
 
 
+def is_mixture(noun: str) -> bool:
+    return is_a(noun, "BLEND", "CARRIER", "STUFF", "SUBSTANCE")
+
+
 def is_substance(words: set[str]) -> bool:
-    return words <= _substances()
-
-
-@cache
-def _substances() -> set[str]:
-    return set(map(stem, members("SUBSTANCE")))
+    return words <= set(map(stem, members("SUBSTANCE")))

@@ -117,7 +117,7 @@ def test_a_missing_fact_leaves_a_labelled_setup_that_a_last_sentence_completes()
 
 def test_labels_keep_the_capitals_of_names():
     setup = read("Together, Ola and Piet have $30. Piet has $4 more than Ola. How much does Ola have?")
-    assert [unknown.label for unknown in setup.unknowns] == ["amount for Ola", "amount for Piet"]
+    assert [unknown.label for unknown in setup.unknowns] == ["Ola's money", "Piet's money"]
 
 
 def test_common_facts_are_cited():

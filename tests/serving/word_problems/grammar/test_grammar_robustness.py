@@ -49,7 +49,7 @@ def test_bad_input_is_refused(text):
 
 def test_a_parse_that_runs_out_of_steps_is_refused(monkeypatch):
     monkeypatch.setattr(chart, "MOST_STEPS", 20)
-    assert read(PROBLEM) == Unread("the text can be parsed in too many ways")
+    assert read(PROBLEM).detail == "the text can be parsed in too many ways"
 
 
 def test_nesting_that_would_blow_up_is_refused():
