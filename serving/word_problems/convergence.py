@@ -39,7 +39,7 @@ def differences(
     ours, theirs = _tied(first, first_values), _tied(second, second_values)
     for these, those in ((ours, theirs), (theirs, ours)):
         for tied in these:
-            if not _has_its_like(tied, those):
+            if not _has_its_like(tied, these, those):
                 detail = f'my two readings differ on what "{tied.unknown.label}" stands for'
                 yield Unread(detail, next(iter(tied.unknown.phrases), first.asked[0].source))
     for one, other in zip(first.asked, second.asked, strict=True):
@@ -47,10 +47,12 @@ def differences(
             yield Unread("my two readings give the answer different units", one.source)
 
 
-def _has_its_like(tied: _Tied, others: list[_Tied]) -> bool:
-    if paired := [other for other in others if other.value == tied.value]:
-        return any(_alike(tied, other) for other in paired)
-    return not tied.telling or all(other.telling != tied.telling for other in others)
+def _has_its_like(tied: _Tied, own: list[_Tied], others: list[_Tied]) -> bool:
+    paired = [other for other in others if other.value == tied.value]
+    if any(_alike(tied, other) for other in paired):
+        return True
+    is_spare = sum(other.value == tied.value for other in own) > len(paired)  # only its own reading has it
+    return is_spare and not (tied.telling and any(other.telling == tied.telling for other in others))
 
 
 def _alike(one: _Tied, other: _Tied) -> bool:

@@ -101,9 +101,11 @@ def test_a_lone_unknown_is_compared_by_all_its_words(phrase, same):
     assert (not list(differences(reading(), {"a": 5, "b": 4}, lone, {"b": 4}))) is same
 
 
-@pytest.mark.parametrize(("extra", "same"), [("figs", True), ("plums", False)])
-def test_an_unknown_of_one_reading_may_not_take_the_words_of_another(extra, same):
-    assert converge(reading(), reading(("Ripe pears", "plums", extra), FACTS | {"c = 20": ""})) is same
+@pytest.mark.parametrize(
+    ("extra", "value", "same"), [("figs", 20, True), ("figs", 4, True), ("plums", 20, False)]
+)
+def test_an_unknown_of_one_reading_may_not_take_the_words_of_another(extra, value, same):
+    assert converge(reading(), reading(("Ripe pears", "plums", extra), FACTS | {f"c = {value}": ""})) is same
 
 
 @pytest.mark.parametrize(
