@@ -153,11 +153,13 @@ def _may_be_new(phrase: Phrase, earlier: list[Phrase], draft: Draft) -> bool:
     """After the first fact, a new phrase needs a role that the topic has checked."""
     if not phrase.late:
         return True
-    plain = is_ordinary(phrase.words[-1]) and all(map(_only_describes, phrase.words[:-1]))
+    plain = is_ordinary(phrase.words[-1]) and all(
+        _only_describes(word) or is_proper(word) for word in phrase.words[:-1]
+    )
     first = all(other.role != phrase.role for other in earlier) or (
         phrase.role == "actor" and draft.family in CUSTOMERS
     )
-    named = first and phrase.before not in ARTICLES and all(map(is_proper, phrase.words))
+    named = first and phrase.before not in ARTICLES and is_proper(phrase.words[-1])
     return bool(phrase.role) and (named or (plain and (first or len(phrase.words) == 1)))
 
 

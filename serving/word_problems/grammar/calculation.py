@@ -80,7 +80,7 @@ def calculate(sentence: Sentence) -> Draft | None:
             not (fraction and spelt[at] in ("more", "less")), "it may mean that share of the number", written
         )
     operands = sum(numeric) + spelt.count("twice")
-    require(operands > 1 or re.fullmatch(r"-?\d+/\d+", written), "it is a lone number", written)
+    require(operands > 1 or ("/" in written and "/" not in words[0]), "it is a lone number", written)
     draft = Draft()
     result = draft.unknown(written, "", "real")
     draft.equate(result, known(_whole(items)), sentence.text)
@@ -90,6 +90,7 @@ def calculate(sentence: Sentence) -> Draft | None:
 
 def _check_spelling(written: str, asks: bool) -> None:
     require(asks or not re.fullmatch(r"[-−/\d\s]+", written), "it may be a date or a code", written)
+    require(not re.search(r"(?i)\b0x", written), "it may be a hexadecimal number", written)
     require(not ("÷" in written and "/" in written), "it divides with two different signs", written)
     require(not re.search(r"/\s*-?\d+/", written), "cannot tell which division comes first", written)
     require(not re.search(r"(?i)[a-z](\s+[-−]\s*|[-−]\s+)[a-z]", written), "a dash may be a hyphen", written)

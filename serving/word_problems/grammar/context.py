@@ -54,7 +54,7 @@ def check_context(
             if fact in questions:
                 free = (referent.role == "event" and not seen) or _is_the_actor(referent, seen + around)
             else:
-                sites = [one for one in around if not one.acts and not referent.acts]
+                sites = [one for one in around if not one.acts and (not referent.acts or one.role == "place")]
                 free = _may_be_new(referent, fact, seen + sites, fact.said == facts[0].said)
             require(
                 free or _is_known(referent, seen, around) or _is_the_stage(referent, seen, background),

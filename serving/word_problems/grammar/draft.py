@@ -145,14 +145,6 @@ class Draft:
         bound = {name for left, right, _ in self._equations for name in _bound(left, right)}
         return len(bound) == len(self._unknowns)
 
-    def is_connected(self) -> bool:
-        """Whether the constraints tie every unknown to the others, as the parts of one problem."""
-        rows = [_bound(left, right) for left, right, _ in self._equations]
-        reached = {self._unknowns[0].name}
-        for _ in self._unknowns:
-            reached = reached.union(*(row for row in rows if row & reached))
-        return len(reached) == len(self._unknowns)
-
     def is_consistent(self) -> bool:
         return self._reduced() is not None
 
@@ -169,13 +161,16 @@ class Draft:
         return self
 
     def check_bearing(self) -> None:
-        """An unknown that is not asked for, and is in only one fact, cannot affect the answer."""
+        """An unknown that is not asked for has no bearing unless it is in two facts that reach the question."""
         if not self.values([Sum({unknown.name: ONE}) for unknown in self._unknowns]):
             return
         asked = {name for wanted in self._asked for name in wanted.value.terms}
+        linked = set(asked)
+        for left, right, _ in self._equations * len(self._unknowns):
+            linked |= _bound(left, right) if linked & _bound(left, right) else set()
         for name in (unknown.name for unknown in self._unknowns if unknown.name not in asked):
             facts = [said[0] for left, right, said in self._equations if name in left.terms | right.terms]
-            require(len(facts) > 1, "it has no bearing on what is asked", facts[0])
+            require(len(facts) > 1 and name in linked, "it has no bearing on what is asked", facts[0])
 
     def setup(self) -> Setup:
         constraints = []

@@ -18,6 +18,7 @@ ORDINARY_CLASSES = (
     "PERSON", "KIN", "ROLE", "KEEPER", "GENDER", "GIVEN", "CROWD", "PLACE", "EVENT", "SURFACE", "BODY", "BUSINESS",
     "BEARER", "HEAP", "GOODS", "CATEGORY", "WARES", "VEHICLE", "HIRED", "OFFER", "BOAT", "PLANE", "MATERIAL", "SHAPE",
     "STOCK", "FEATURE", "SUBSTANCE", "BLEND", "CARRIER", "STUFF", "VAT", "SUBJECT", "DESCRIBING", "DAY", "MONTH",
+    "ACCOUNT", "ACCOUNT_KIND", "HOLIDAY", "ZONE", "ASSORTED",
 )  # fmt: skip
 
 
@@ -139,7 +140,11 @@ def singular(noun: str) -> str:
     """For labels and units only: a wrong guess changes no answer."""
     if is_a(noun, "PLURAL") or not is_plural(noun) or is_a(noun, "PAIRED"):
         return listed(noun).get("SAME", noun) if is_a(noun, "PLURAL") else noun
-    if noun.endswith("ies") and not noun.endswith(("okies", "ovies", "wnies", "thies")) and len(noun) > 4:
+    if (
+        noun.endswith("ies")
+        and not noun.endswith(("okies", "ovies", "wnies", "thies", "lories"))
+        and len(noun) > 4
+    ):
         return noun[:-3] + "y"
     return noun[:-2] if noun.endswith(("xes", "ches", "shes", "sses", "buses", "toes")) else noun[:-1]
 

@@ -47,8 +47,6 @@ TOPICS: dict[str, Callable[[list[Form]], Draft]] = {
     "counts": counts.interpret,
     "measures": measures.interpret,
 }
-# A quick test of one sentence's facts, which keeps the combinations of readings few.
-SIEVES: dict[str, Callable[[tuple[Form, ...]], bool]] = {"measures": measures.may_hold}
 # A sentence's facts under one parse, and the tokens that it read as free nouns.
 Meaning: TypeAlias = tuple[tuple[Form, ...], int]
 
@@ -109,10 +107,7 @@ def _parse(
         if not (parses := chart.parses()):
             failures.append(((len(parsed), chart.reached), _stuck(sentence, chart.reached)))
             return
-        meanings = _distinct(parses, sentence)
-        if topic in SIEVES:
-            meanings = [meaning for meaning in meanings if SIEVES[topic](meaning[0])] or meanings[:1]
-        parsed.append(meanings)
+        parsed.append(_distinct(parses, sentence))
     if prod(map(len, parsed)) > MOST_READINGS:
         raise Untrusted(TOO_MANY)
     yield from product(*parsed[1:], parsed[0])

@@ -63,17 +63,16 @@ class Kind:
             return True
         if self.words & covered & {"ticket", "seat"}:  # "tickets at the door"
             return True
-        if (
-            "PERSON" in covered
-            and is_a(noun, "PERSON")
-            and noun not in ("worker", "employee", "staff")
-            and any(is_a(word, "ADMISSION") for word in self.words)
-        ):
-            return True
+        # A ticket stands for one person only if it is sold by age, seat or time, and not to a family or a car.
+        if "PERSON" in covered and is_a(noun, "PERSON") and noun not in ("worker", "employee"):
+            entry = [word for word in self.spelled if is_a(singular(word), "ADMISSION")]
+            if entry and all(
+                word in entry or len(word) == 1 or is_a(word, "PERSON", "ZONE", "SEATING")
+                for word in self.spelled
+            ):
+                return True
         if noun in _wares():
-            return not self.is_person and self.head not in _covered()["animal"] | _covered()["ticket"] | {
-                "ticket"
-            }
+            return not self.is_person and self.head not in _covered()["animal"] | ENTRY | {"seat"}
         if noun in ("worker", "employee") and self.head in ENTRY:
             return False
         return (
@@ -172,7 +171,7 @@ class Kinds:
         if len(dropped) > 1:
             return False
         # "Adults" can stand for adult tickets and "premium" for premium fuel, but not "apples" for apple pies.
-        if is_a(spelled[-1], "PERSON") and is_a(min(dropped), "ADMISSION"):
+        if is_a(spelled[-1], "PERSON", "SEATING", "ZONE") and is_a(min(dropped), "ADMISSION"):
             return True
         modifier = shares_head and not is_plural(spelled[-1]) and not form.word("det") and not form.word("n")
         short = len(spelled) == 1 and self._is_short_for(spelled[0], kind, shares_head)
@@ -180,8 +179,9 @@ class Kinds:
 
     def _is_short_for(self, word: str, kind: Kind, shares_head: bool) -> bool:
         """Whether a word can stand without its head, as "oaks" can for oak trees."""
-        sorts = _covered().get(kind.head, frozenset()) - _covered()["fruit"]
-        return stem(word) in sorts or (shares_head and is_a(singular(word), "STANDS_ALONE"))
+        return stem(word) in _covered().get(kind.head, ()) or (
+            shares_head and is_a(singular(word), "STANDS_ALONE")
+        )
 
     def are_all(self, form: Form) -> bool:
         """Whether a phrase such as "the animals" or "concert tickets" takes in every kind."""

@@ -68,6 +68,10 @@ class _Ages:
                 if form.word("pronoun") not in GENDERS:
                     self._named(form, may_add=fact.tag not in ("ask", "apart"))
             self.met[fact.said] = len(self.people)
+        for person in self.people:  # "her sister" is Noah's only if Noah is the one whom "her" can mean
+            others = [other.name[:1] or other.kin for other in self.people if other is not person]
+            owned = not person.owner or person.kin not in self.possessives or others == [person.owner[:1]]
+            require(owned, "it speaks of different people's relatives")
         relatives = [person for person in self.people if person.kin and not person.owner]
         owners = len(self.people) - len(relatives)
         repeated = [form.word("kin") for form in deep_forms(facts, "person") if form.word("kin")]

@@ -106,6 +106,9 @@ class Catalogue(Kinds):
                 self._declare(item)
 
     def _priced_kind(self, item: Form, price: Form, about: list[str]) -> Kind:
+        if item.word("again"):  # after "a small pizza", "a large one" is a pizza
+            require(self.all and self.all[-1].spelled[1:], "cannot tell what 'one' refers to")
+            item = Form((*item, ("w", self.all[-1].spelled[-1])))
         if item.word("pick"):
             self.general.update(map(stem, about + item.nouns))
             kind = self.add(Form(), f"{written(price)} {' '.join(about) or phrase(self._whole) or 'items'}")

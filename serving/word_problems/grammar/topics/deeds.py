@@ -8,6 +8,7 @@ from serving.word_problems.grammar.quantities import is_money
 
 INHERENT = ("", "worth", "cost")  # true of the things whatever is done with them
 EXCHANGE = frozenset(("sell", "buy", "rent", "come"))  # one sale, seen from each side
+TRADE = EXCHANGE | {"have", "work", "make", "earn", "use", "produce", "bake", "admit"}
 
 RIDDEN = frozenset(("take", "use", "need", "fill", "buy", "rent", "have"))  # what a group does with its buses
 TRIES = frozenset(("miss", "attempt", "take", "throw", "put"))  # shots that need not score
@@ -171,6 +172,8 @@ def _price_bears(fact: Form, deeds: set[str], unowned: bool) -> bool:
     """
     verb, deed = _verb(fact), _deed(fact, trade=False).replace("rent", "buy")
     if fact.word("cash") or verb == "given" or (verb == "cost" and "sell" in deeds and fact.forms("at")):
+        return False
+    if verb in INHERENT and not deeds <= TRADE:  # what was "mailed for $9" was not sold for it
         return False
     # Money in hand is no total, but "$9 in stamps" or "$9 in sales" is.
     if deed == "have" and not is_a(verb, "TAKE"):

@@ -29,8 +29,6 @@ SAID_BY = {
     "population": {"have"},
     "enrollment": {"have"},
     "capacity": {"have"},
-    "contribution": {"contribute"},
-    "donation": {"donate"},
     "provide": {"have"},
     "earn": {"make"},
     "receive": {"get"},

@@ -23,12 +23,13 @@ UNCLEAR = "cannot tell the accounts apart"
 @dataclass(eq=False)
 class _Account:
     rate: Form = field(default_factory=Form)
+    loses: bool = False
     name: set[str] = field(default_factory=set)
     words: list[str] = field(default_factory=list)  # those of the mention that gives its rate
 
     @property
     def share(self) -> Fraction:
-        return number(self.rate) / 100
+        return number(self.rate) / (-100 if self.loses else 100)
 
 
 def interpret(facts: list[Form]) -> Draft:
@@ -50,7 +51,8 @@ def _is_kind(name: set[str]) -> bool:
 def _mentions(fact: Form) -> list[Form]:
     """In "the first account pays 5%" the name and the rate are one mention."""
     if fact.tag == "account":
-        return [Form(feature for part in fact.forms("a") for feature in part)]
+        loss = [("loss", word) for word in fact.words("loss")]
+        return [Form((*loss, *(feature for part in fact.forms("a") for feature in part)))]
     return fact.forms("a") + fact.forms("b")
 
 
@@ -93,9 +95,12 @@ class _Accounts:
         if pick := only(mention.words("pick") or [""], UNCLEAR):
             require(not pick.isdigit() or int(pick) == self.all.index(account), UNCLEAR)
         if rate:
-            require(not account.rate or account.rate == rate, UNCLEAR)
+            require(
+                not account.rate or (account.rate == rate and account.loses >= bool(mention.word("loss"))),
+                UNCLEAR,
+            )
             account.words = account.words or [*mention.nouns, *mention.words("noun"), *rate.figure()]
-            account.rate = rate
+            account.rate, account.loses = rate, account.loses or bool(mention.word("loss"))
         name = _name(mention) - ANY_ACCOUNT
         rivals = [other for other in self.all if other is not account and name and name <= other.name]
         require(

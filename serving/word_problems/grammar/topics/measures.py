@@ -23,7 +23,6 @@ from serving.word_problems.grammar.topics.seniority import check_age_group
 from serving.word_problems.grammar.unnamed import Unnamed, settle
 
 SEQUELS = {"paid": ("basket", "r"), "cut": ("whole", "l")}
-STARTS = ("basket", "whole")
 TIMELESS = ("price", "score", "share", "length")  # the same whether told in the past or the present
 
 
@@ -49,13 +48,6 @@ def interpret(facts: list[Form]) -> Draft:
     named = Named(facts, gauge)
     named.check_opening(opening)
     return named.setup()
-
-
-def may_hold(facts: tuple[Form, ...]) -> bool:
-    """Whether one sentence's facts can be part of any reading: what it starts, it must not break off."""
-    return all(
-        SEQUELS.get(end.tag, ("",))[0] == start.tag for start, end in pairwise(facts) if start.tag in STARTS
-    )
 
 
 def _is_bill(fact: Form) -> bool:

@@ -31,7 +31,9 @@ def interpret(facts: list[Form]) -> Draft:
     opening, facts = split_opening(facts)
     for fact in opening:  # it may not bring in a further stuff
         place(fact, not any(is_a(verb, "MIX") or verb == "contain" for verb in fact.words("verb")))
-    check_one_person(facts)
+    check_one_person(
+        [fact for fact in facts if not (is_a(fact.form("who").head, "KEEPER") and len(fact.actor) == 1)]
+    )
     if tagged(facts, "replace"):
         return _Mixture(facts).replacement()
     # A full tank that is added to is one more stuff of known amount.
@@ -105,6 +107,8 @@ class _Mixture:
             meant = only((stuff for stuff in self.sources if stuff.level == level), UNCLEAR, fact)
         elif fact.word("pick"):
             meant = self.sources[int(fact.word("pick"))]
+        elif fact.word("grade"):
+            meant = sorted(self.sources, key=lambda stuff: stuff.level)[fact.word("grade") == "high"]
         else:  # a name alone may leave out only what both stuffs are called
             shared = self.sources[0].words & self.sources[1].words
             named = (one for one in self.sources if words and one.words - shared <= words <= one.words)

@@ -123,6 +123,9 @@ class Named:
 
     def check_opening(self, opening: list[Form]) -> None:
         """Bills count their own goods, so an opening may name them, though it must not add a kind to "each"."""
+        for fact in (fact for fact in opening if fact.forms("stock")):
+            place(fact, self.counted and list(map(self.kinds.find, fact.forms("stock"))) == self.kinds.all)
+        opening = [fact for fact in opening if not fact.forms("stock")]
         named = any(kind.words & keys(deep_words(opening)) for kind in self.kinds.all)
         grouped = "all" in deep_words(self.facts, "pick")
         counted = self.counted and not grouped and not deep_words(self.facts, "every")
@@ -212,7 +215,7 @@ class Named:
                 self.gauge.ask(
                     self.draft, fact, self.unknowns[kind], self._label(kind), self.pers.get(kind, "")
                 )
-        require(self.draft.is_connected(), "it names a thing that has no bearing on the others")
+        require(self.draft.binds_all(), "it names a thing and gives no fact about it")
         return self.draft.finish("two_purchases" if self.counted else "sum_and_difference")
 
     def _every(self, fact: Form) -> list[Kind]:

@@ -22,7 +22,10 @@ def interpret(facts: list[Form]) -> Draft:
     require(len(tagged(facts, *QUESTIONS)) == (not tagged(facts, "fee")), "it does not ask one question")
     opening, facts = split_opening(facts)
     periodic = {_per(charge) for charge in deep_forms(facts, "c")} & set(PERIODS)
-    require(not (periodic and deep_words(opening, "lasting")), "cannot tell how long the hire lasts")
+    lasting = (
+        deep_words(opening, "lasting") or deep_forms(opening, "when") or "weekend" in deep_words(opening)
+    )
+    require(not (periodic and lasting), "cannot tell how long the hire lasts")
     hired = deep_words(facts, "hired") + [word for word in deep_words(opening) if is_a(word, "HIRED")]
     require(len(set(map(stem, hired))) < 2, "it speaks of hiring different things")
     require(set(deep_words(facts, "count")) <= {"2"}, "it speaks of more than two plans")
@@ -215,7 +218,11 @@ class _Usage:
             else "count"
         )
         for deed in deep_words(self.facts, "did") + deep_words(self.facts, "job"):
-            require(deed in groups("uses").get(use, ()), "this may not be what is charged for", deed)
+            require(
+                deed in groups("uses").get(self.per if self.per == "minute" else use, ()),
+                "this may not be what is charged for",
+                deed,
+            )
         require(
             len({*deep_words(self.facts, "did")} - {"use", "travel", "go"}) < 2,
             "it speaks of different deeds",

@@ -3,7 +3,7 @@
 from serving.word_problems.grammar.checks import place, require
 from serving.word_problems.grammar.context import check_context, check_one_person, setting_words
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_words, tagged
-from serving.word_problems.grammar.lexicon import groups, is_a, is_plural, listed, stem
+from serving.word_problems.grammar.lexicon import groups, is_a, is_plural, stem
 from serving.word_problems.grammar.things import ANYTHING, ENTRY, Kind, keys
 from serving.word_problems.grammar.topics.catalogue import Catalogue, dimension, items
 
@@ -82,15 +82,27 @@ def _check_whole(facts: list[Form], kinds: Catalogue) -> None:
         place(fact, fact.word("joined") != "or" or fact.word("whole") or fact.word("verb") != "have")
 
 
+def _exclude_each_other(kinds: Catalogue) -> bool:
+    telling = [kind.words & kinds.telling_words() for kind in kinds.all]
+    lists = [keys(one.split("+")) for words in groups("alternatives").values() for one in words]
+    return all(len(words) == 1 for words in telling) and any(set().union(*telling) <= one for one in lists)
+
+
 def _check_division(facts: list[Form], kinds: Catalogue) -> None:
     """Where only a comparison names the kinds, they must be known to make up the total between them."""
-    lists = any(fact.forms("item")[1:] for fact in facts if fact.tag != "ask")
-    if kinds.priced or lists or tagged(facts, "part", "value"):
+    named = any(fact.forms("item")[1:] for fact in facts if fact.tag != "ask")
+    if kinds.priced or named or tagged(facts, "part", "value"):
         return
-    facets = {frozenset(listed(word).get("FACET", "") for word in kind.spelled[:-1]) for kind in kinds.all}
     heads = {kind.head for kind in kinds.all}
-    require(len(facets) == 1 and (len(heads) == 1 or facets == {frozenset()}), "the kinds may overlap")
-    for fact in (fact for fact in tagged(facts, "count") if len(kinds.meant(fact)) > 1):
+    people = len(heads) > 1 and all(len(kind.words) == 1 and kind.is_person for kind in kinds.all)
+    added = [
+        fact for fact in tagged(facts, "count", "ask") if len(kinds.meant(fact)) > 1 and not fact.word("gap")
+    ]
+    require(
+        _exclude_each_other(kinds) or not added or (people and tagged(added, "count")),
+        "one thing may be of two of these kinds",
+    )
+    for fact in tagged(added, "count"):
         vast = any(is_a(word, "VAST") for word in deep_words(fact.forms("who") + fact.forms("at")))
         if len(heads) > 1 and (vast or any(kind.is_person for kind in kinds.all)):
             nouns = keys(deep_words(items(fact)))
@@ -138,7 +150,12 @@ def _check_parties(rate: Form, stated: list[Form], questions: list[Form]) -> Non
     if not owner or is_a(verb, "BUY"):
         return
     paying = [fact for fact in stated if offered and fact.does("BUY", "PAY", "COME", "ACQUIRE")]
-    customers = [fact for fact in paying if buyers or not fact.form("who").word("pronoun")]
+    payers = [fact.form("who") for fact in paying if buyers or not fact.form("who").word("pronoun")]
+    customers = [
+        fact
+        for fact in stated
+        if fact.form("who") in payers or (buyers and offered and fact.form("who").word("pronoun"))
+    ]
     place(rate, all(fact.form("who") != owner for fact in customers))
     own = [fact for fact in (rate, *stated, *([] if offered else questions)) if fact not in customers]
     check_one_person(sorted(own, key=lambda fact: -len(fact.actor)))

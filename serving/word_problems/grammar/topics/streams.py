@@ -55,7 +55,9 @@ def _check_medium(facts: list[Form], vessels: list[str], people: list[str], flow
     manners |= {listed(name)["CREW"] for name in people if is_a(name, "CREW")}
     for name in deep_words(facts, "craft"):
         media = {MEDIA.get(word) for word in genera | manners}
-        moves = _genus(name) or not is_ordinary(name) or is_a(name, "PERSON", "KIN", "GENDER", "GIVEN")
+        moves = (
+            _genus(name) or not is_ordinary(name) or is_a(name, "PERSON", "KIN", "GENDER", "GIVEN", "BODY")
+        )
         require(moves and media == {flow}, f"this is not known to move in a {flow}", name)
     require(genera or manners, f"it does not say what moves in the {flow}")
     require(
@@ -158,6 +160,13 @@ class _Stream:
             elif fact.tag == "race":
                 self._race(fact)
         trips = _join(tagged(self.facts, "trip"))
+        for route in tagged(self.facts, "route"):  # the length of each trip
+            place(
+                route, len(trips) == 2 and not deep_forms(trips, "distance") and not deep_words(trips, "spot")
+            )
+            trips = [
+                Form((*trip, ("distance", route.form("distance")), ("given", route.said))) for trip in trips
+            ]
         self._trips(trips)
         self._check_ends(trips)
         for fact in tagged(self.facts, "scene", "known", "ask"):

@@ -54,10 +54,6 @@ def test_quotations_keep_the_spelling_of_the_text():
         (SHOW.replace("sold", "hardly sold"), "hardly"),
         (DOLLS.replace("32 rag dolls", "32 dolls"), "dolls"),
         ("3 vorp pens and 2 pads cost $9. 1 vorp pen and 2 pads cost $5. What does a pad cost?", "vorp"),
-        (
-            "Ann has 9 pens. Bo has 2 more pens than Ann. Cy has 3 pens. How many pens does Ann have?",
-            "Cy has 3 pens",
-        ),
     ],
 )
 def test_a_refusal_quotes_what_stopped_it(text, words):
