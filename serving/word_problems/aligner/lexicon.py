@@ -116,6 +116,7 @@ def singular(word: str) -> str:
     return word[:-2] if word.endswith(("ches", "shes", "xes", "sses")) else word[:-1]
 
 
+ALTERNATIVES = [frozenset(line.split()) for line in data_lines("alternatives")]
 GENDERS = {singular(word): tags for word, tags in _gather("names").items()}
 
 

@@ -39,7 +39,8 @@ def names_in(span: Span) -> list[Span]:
         is_word = token.among("label", "role")
         goes_on = "plural" not in token and token.among("place", "capital_sum", "entry", "sum")
         ends = not is_word or bool(run and "plural" in run[-1] and "capital" not in run[-1] and not goes_on)
-        if run and ends and "adjective" not in token:
+        is_subject = bool(run) and "capital" in token and "place" in run[-1] and "capital" not in run[-1]
+        if run and (ends or (is_subject and len(token.word) > 1)) and "adjective" not in token:
             names.append(Span(run))
             run = []
         if is_word:
@@ -116,6 +117,11 @@ class Names:
         )
         if len(named) > 1:
             raise self._ledger.refusal(name, "this names two of the things at once")
+        is_recalled = (
+            any(thing in self._first for thing in named) or name[-1].stem in self._heads & self._quoted
+        )
+        if is_recalled and sentence.before(name[-1]).find("!(@n2) _ @adjective (@label|@role)* $"):
+            raise self._ledger.refusal(name, _DIFFERS)
         if named:
             self._mention(named[0], name, sentence)
         elif self._strangers(name if "capital" in name[-1] else Span(name[-1:])) or is_someone:
@@ -152,9 +158,21 @@ class Names:
         is_recalled = is_one and first is not phrase and sentence.before(phrase[0]).find("the $")
         return bool(is_recalled or (first is not phrase and is_proper(first[-1:]) and is_proper(own)))
 
+    def _changes_head(self, thing: Thing, name: Span, sentence: Span) -> bool:
+        """ "Adult tickets" may become "adults", but "apple pies" are no "apples", and "adult workers" are new."""
+        head, first = name[-1], self._first.get(thing, name)[-1]
+        if head.stem not in thing.words:
+            is_known = head.stem in self._shared | stems(self._whole.before(head)) | SETS["idle"]
+            return bool(self._strangers(name, thing.words)) or not (
+                is_known or head.among("entry", "vague", "sum")
+            )
+        is_noun = "plural" in head or sentence.before(name[0]).find("(a|an|@bare) $")
+        is_dropped = first.stem in self._heads and "entry" not in first and "valued" not in head
+        return bool(self._strangers(name, thing.words) or (is_noun and is_dropped and "person" not in head))
+
     def _mention(self, thing: Thing, name: Span, sentence: Span) -> None:
         ledger, phrase = self._ledger, self._phrase(thing, name, sentence)
-        if self._strangers(name, thing.words) or not self._may_shorten(thing, phrase, sentence):
+        if self._changes_head(thing, name, sentence) or not self._may_shorten(thing, phrase, sentence):
             raise ledger.refusal(phrase, _DIFFERS)
         if name[-1].stem in self._heads:
             self._require_same_modifiers(name, thing.words)
@@ -214,7 +232,7 @@ class Names:
         if is_repeated or not (self._ledger.unclaimed(name) or any(map(is_unlisted, name))):
             return
         is_team = all("capital" in word for word in name) and sentence.before(name[0]).find("the $")
-        is_own = is_proper(name) or is_team or self._is_bare_subject(name, sentence)
+        is_own = is_proper(name.without("^ @kin &(_)")) or is_team or self._is_bare_subject(name, sentence)
         if not is_own:
             self._require_common_scenery(name, sentence)
         elif not self._is_governed(name, sentence):
@@ -234,7 +252,7 @@ class Names:
         opener, after = opener_of(sentence, name), sentence.after(name[-1])
         acts = after.find("^ ('s|(, _+? ,|and @capital+|@prep @det? @label+)? (@verb|@aux))")
         is_placed = opener.word in _PLACING or opener.among("attend", "move")
-        is_early = name[0].start < self._ledger.first_fact_end
+        is_early = name[0].start < self._ledger.first_fact_end and not after.find("^ @date")
         return bool(((acts or is_placed) and is_early) or after.find("^ (@buy|brought|got)"))
 
     def _require_common_scenery(self, name: Span, sentence: Span) -> None:
@@ -264,7 +282,9 @@ class Names:
         actors: list[tuple[Span, bool]] = []
         for name, sentence in self.background:
             after, opener = sentence.after(name[-1]), opener_of(sentence, name)
-            is_someone = is_proper(name) or ("person" in name[-1] and "plural" not in name[-1])
+            is_someone = (
+                is_proper(name[-1:]) or is_proper(name) or ("person" in name[-1] and "plural" not in name[-1])
+            )
             acts = after.find("^ ('s|@aux|@verb)") and "prep" not in opener and opener.word != "is"
             if "kin" in name[-1] and acts and name is not self.background[0][0]:
                 raise self._ledger.refusal(name, "this is someone else")

@@ -135,20 +135,11 @@ def _tag(tokens: list[Token]) -> list[Token]:
             tokens[at] = replace(token, tags=frozenset({"verb", "offer", "staging"}), stem="give")
         elif _is_year(previous, token, following):
             tokens[at] = replace(token, tags=frozenset({"date", "year"}), stem=str(token.value))
-        elif "bare" in token and token.word != "one" and following.word == "and" and tokens[at + 2 : at + 3]:
-            tokens[at] = _with_unit_of(tokens[at + 2], token, previous)
         elif (token.word == "one" or ("n1" in token and not previous.word.strip("."))) and _is_one_of_two(
             previous, following, tokens[at:]
         ):
             tokens[at] = replace(token, tags=frozenset({"role"}), stem="first")
     return tokens
-
-
-def _with_unit_of(partner: Token, number: Token, previous: Token) -> Token:
-    """In "at 4 and 5 percent" or "speeds of 45 and 60 mph", the second unit serves both numbers."""
-    if partner.among("percent", "speed") and previous.word in ("at", "of"):
-        return measured(replace(number, unit=partner.unit, per=partner.per))
-    return number
 
 
 def _is_year(previous: Token, number: Token, following: Token) -> bool:

@@ -13,7 +13,7 @@ from serving.word_problems.aligner.tokens import Token, require
 from serving.word_problems.setup import Domain
 
 NAME = "(@label|@role)+"
-ANY_THINGS = frozenset({"item", "thing", "unit", "piece", "prize", "gift", "souvenir", "product"})
+ANY_THINGS = frozenset({"item", "thing", "unit", "piece", "product"})
 
 
 def name_after(story: Story, quantity: Token) -> Span:
@@ -47,7 +47,6 @@ class Cast:
         self._mentions |= {word: self._meanings[word.stem] for word in said if word.stem in self._meanings}
         self.all = self.mentioned(story.whole)
         require(len(self.all) == len(kinds) > 1, "two kinds of thing cannot be told apart")
-        self._own_covers = [self._covers_of(kind) for kind in self.all]
         are_sorted_people = any(
             self.kind_of(hit.tokens[0]) and hit.tokens[1].stem in self.shared - {"person"}
             for hit in story.hits("@label &(@plural) @person")
@@ -111,12 +110,16 @@ class Cast:
             return word in self.aliases or word.stem in self.covers or is_measure
 
         names = Names(story.sentences, story.ledger, self.all, self.shared, is_general, is_exact=is_exact)
+        fitting = ("place", "person") if self.are_given else ("place",)
         for name, sentence in names.background:
             is_rival = "person" not in name[-1] and covering_nouns(name[-1].stem) & self.covers
             is_in_list = sentence.before(name[0]).find(
                 "@label (,|and|or|plus)+ @det? $"
             ) and not sentence.after(name[-1]).find("^ ('s|@verb|@aux)")
-            is_strange = is_whole and not is_proper(name) and any(map(is_unlisted, name))
+            strangers = [
+                word for word in name[:-1] if not word.among(*fitting) and word.stem not in SETS["qualities"]
+            ]
+            is_strange = is_whole and not is_proper(name) and (strangers or is_unlisted(name[-1]))
             if is_strange:
                 raise story.ledger.refusal(name, "it is not known what this is made up of")
             if is_rival or (is_in_list and self.mentioned(story.clause_of(name[0]))):
@@ -127,7 +130,14 @@ class Cast:
         return names
 
     def _common_covers(self) -> set[str]:
-        covers = set.intersection(*self._own_covers) | ANY_THINGS | self.shared | {"ones", "one"}
+        # "Apple pies" and "cherry pies" are no fruit.
+        are_modifiers = any(self.mentioned(name[:-1]) and name[-1].stem in self.shared for name in self.names)
+        own = (
+            set.intersection(*map(self._covers_of, self.all))
+            if self.are_people or not are_modifiers
+            else set()
+        )
+        covers = own | ANY_THINGS | self.shared | {"ones", "one"}
         covers |= {noun for word in self.shared for noun in COVERS.get(word, ())}
         if self.are_people or self.shared & {"ticket", "seat", "admission", "pass"}:
             covers |= covering_nouns("adult")
@@ -176,11 +186,11 @@ class Cast:
             for hit in ask.find_all("(each|both|the @n2) (@kindword of)? <noun: _> !(@label)"):
                 noun = hit["noun"][0]
                 sorts = noun.among("sort", "kindword") or noun.word in ("length", "amount", "value", "rate")
-                is_day = noun.among("in_time", "date") and bool(self.story.told.tagged("day"))
+
                 is_sorted = bool(Span(ask[: hit.start]).find("(of|at|in|on) $"))
                 is_lot = "sum" in noun or noun.stem in SETS["pack"]
                 is_kind = "category" in noun and not is_lot and self.may_cover(noun)
-                if (sorts and is_sorted) or is_day or is_kind:
+                if (sorts and is_sorted) or is_kind:
                     self.aliases.add(noun)
                     self.story.ledger.claim([noun])
 

@@ -63,8 +63,8 @@ def accept_counted_noun(cast: Cast, count: Token, rates: Sequence[Token]) -> Non
     if is_repacked or not fits:
         raise story.ledger.refusal([count, head], "the kinds are not counted by this")
     cast.covers |= {head.stem, "person"} if "person" in head else {head.stem}
-    if what and not cast.mentioned(what) and (cast.may_cover(what[-1]) or _has_no_nouns(cast)):
-        cast.covers.add(what[-1].stem)
+    if head.stem in cast.shared and not cast.mentioned(what):
+        cast.covers |= stems(what)  # in "60 boxes of candy", whatever the boxes hold
 
 
 def require_packs_asked(cast: Cast, rates: Sequence[Token]) -> None:

@@ -10,7 +10,7 @@ from serving.word_problems.aligner.tokens import require
 _OTHER_EVENT = "the facts and the question speak of different events"
 _GROUPS = ("buy", "sell", "attend", "gain")
 _OWN = {"lease": "rent", "hire": "employ", "choose": "buy", "produce": "make", "build": "make"}
-_OWN |= {verb: verb for verb in ("save", "carry", "weigh", "find", "rent", "employ", "see", "live")}
+_OWN |= {verb: verb for verb in ("save", "carry", "weigh", "find", "rent", "employ", "see", "live", "count")}
 _POSSESSION = "@have !(@money? to|@verb|@be|(each|@det|@pronoun)? @label* @verb $)|~own|~keep"
 _PURPOSE = "(@price|@buy) _{0,2} (@money|@more|@less){1,2} each? (to @verb|in @price)|~rent for @q"
 
@@ -18,7 +18,7 @@ _PURPOSE = "(@price|@buy) _{0,2} (@money|@more|@less){1,2} each? (to @verb|in @p
 _EVENTS = {
     "priced": [{"sell", "gain", "serve"}],
     "visited": [
-        {"sell", "gain", "attend", "swim", "skate", "ride", "have"},
+        {"sell", "gain", "attend", "swim", "skate", "ride"},
         {"gain", "attend", "swim", "use"},
         {"buy", "gain", "attend", "swim", "skate", "ride", "use", "take"},
     ],
@@ -27,7 +27,7 @@ _EVENTS = {
         {"have", "use", "need", "gain", "make", "fill", "take", "answer", "attend", "carry", "rent", "weigh"}
     ],
     "measured": [{"work", "gain"}, {"use", "consume", "drive", "gain"}, {"sell", "gain"}],
-    "known": [{"have", "save"}, {"have", "see"}, {"buy", "use"}],
+    "known": [{"have", "save"}, {"have", "see", "count"}, {"buy", "use"}],
 }
 
 
@@ -56,7 +56,13 @@ def require_one_event(
 ) -> None:
     story = cast.story
     counted, valued, asked, rated = map(deeds_of, (counts, values, story.asks, rates))
+    asked -= {"buy"} if story.whole.find("@wh _* ~ticket @be @buy !(by)") else set()  # as many as were sold
     valued |= {"sell"} if any(value.find("@sell for") for value in values) else set()
+    if sort == "visited" and all(count.find("!(town|city|school) _ @have @bare @person") for count in counts):
+        counted -= {"have"}  # the visitors that a show had
+    is_paid = sort not in ("priced", "visited") or (valued if values else counted) <= SETS["paying"]
+    require(is_paid and not {"buy", "gain"} <= rated, "the money may not be what these things cost")
+    require(not any(count.find("!(@whole) @stative @time") for count in counts), _OTHER_EVENT)
     told = counted | valued | asked
     is_service = (
         len(counted) == 1 and asked <= counted <= SETS["service"] and valued <= {"gain", "buy"} | counted
@@ -76,13 +82,8 @@ def require_one_event(
     if "sell" in counted | valued:
         for ask in story.asks:
             buyers = ask.find("(did|do) the? <who: @person> ~sell|many <who: @person> sold")
-            is_present = not deeds_in(ask) and ask.find("in @det @label* !(@occasion) @place")
+            is_present = not deeds_in(ask) and ask.find("in @det @label* !(@occasion|audience) @place")
             require(not (is_present or (buyers and cast.mentioned(buyers["who"]))), _OTHER_EVENT)
-    if "have" in counted and sort == "visited":
-        require(
-            not any(count.find("(town|city|school) @have|@have @bare ~seat") for count in counts),
-            _OTHER_EVENT,
-        )
 
 
 def require_one_deed(cast: Cast, facts: Sequence[Span], *, are_owners: bool) -> None:

@@ -26,10 +26,10 @@ def _has_purchases(whole: Span) -> bool:
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     expect(not whole.find("@percent|@speed|(a|an) @money @label? fee"), "nothing is counted")
-    plain = plainly(retelling.with_outcomes(sentences, whole))
+    plain = plainly(retelling.with_seats_sold(retelling.with_outcomes(sentences, whole), ledger))
     bought = reworded(plain, "purchasing")
     if _has_purchases(joined(bought)):
-        story = Story(retelling.with_price_tag_apart(bought), ledger)
+        story = Story(bought, ledger)
         purchases.read(story, comparisons_in(story))
         return "two_purchases"
     story = Story(retelling.with_subjects_repeated(plain), ledger)

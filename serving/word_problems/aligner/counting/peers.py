@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from serving.word_problems.aligner.counting.cast import Cast
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.lexicon import GENDERS, SETS, covering_nouns
+from serving.word_problems.aligner.lexicon import ALTERNATIVES, GENDERS, SETS, covering_nouns
 from serving.word_problems.aligner.names import is_proper, names_in, stems
 from serving.word_problems.aligner.tokens import Token, require
 
@@ -23,24 +23,32 @@ def _belongs(name: Span, group: Token) -> bool:
     if group.stem in stems(name) or "role" in name[0] or group.stem in covering_nouns(head.stem) - {"person"}:
         return True
     genders = {*GENDERS.get(head.stem, ()), *GENDERS.get(group.stem, ())}
-    return (is_proper(name) and len(genders) < 2) or group.stem in SETS["anything"]
+    is_person = is_proper(name) or ("person" in head and "person" in group and "kin" not in head)
+    return (is_person and len(genders) < 2) or group.stem in SETS["anything"]
 
 
 def require_peers(cast: Cast, names: Sequence[Span], group: Sequence[Token]) -> None:
     """`names` are the sides of the comparisons, and `group` is the name in a phrase such as "two sisters"."""
-    for name in (name for name in names if "plural" not in name[-1] and "person" in name[-1]):
-        several = cast.story.told.find(f"and @det? &(@plural) ~{name[-1].stem}")
-        require(not several, f"there is more than one {name[-1].word}")
+    for noun in (name[-1] for name in names if "plural" not in name[-1] and "person" in name[-1]):
+        require(
+            not cast.story.told.find(f"and @det? &(@plural) ~{noun.stem}"),
+            f"there is more than one {noun.word}",
+        )
     if any(map(cast.is_listing, cast.story.clauses)):
         return
     for name in names:
         is_stranger = group and not _belongs(name, group[-1]) and group[-1].stem not in cast.shared
         if is_stranger:
             raise cast.story.ledger.refusal(name, "the total may not take this in")
-    for quality in ("color", "size"):
-        are_described = {bool(kind.words & SETS[quality]) for kind in cast.all}
-        are_named = any("capital" in name[-1] for name in names)
-        require(len(are_described) == 1 or are_named, "the kinds may overlap, or leave some things out")
+
+
+def require_alternatives(cast: Cast) -> None:
+    """Kinds are added up only if the text lists them, or a list says that nothing can be of two of them."""
+    words = set().union(*(kind.words for kind in cast.all))
+    are_apart = len(words) == len(cast.all) and any(words <= alternatives for alternatives in ALTERNATIVES)
+    require(
+        are_apart or any(map(cast.is_listing, cast.story.clauses)), "something may be of two of the kinds"
+    )
 
 
 def require_one_respect(cast: Cast, compared: Span, *, dimension: str) -> None:

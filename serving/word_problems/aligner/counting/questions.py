@@ -26,9 +26,9 @@ class Measure:
     scale: int = 1  # from the unknowns' unit to the one asked
 
 
-def counting(noun: str) -> Measure:
+def counting() -> Measure:
     opening = f"how many|how much &(of each (@kindword|@label))|{FIND} (number|numbers) of"
-    return Measure(opening, "number|numbers|each @price !(of)|that @price &(@money)", noun)
+    return Measure(opening, "number|numbers|each @price !(of)|that @price &(@money)", "")
 
 
 def measuring(unit: str) -> Measure:
@@ -60,7 +60,11 @@ def _require_familiar(kinds: Cast, ask: Span) -> None:
         is_place = word.stem in ("group", "team") or (
             "place" in word and not (told.tagged("place") or kinds.are_given)
         )
-        is_place = is_place or word.stem in SETS["homestead"]
+        is_place = (
+            is_place
+            or word.stem in SETS["homestead"]
+            or (word.stem == "audience" and "ticket" in stems(told))
+        )
         if word.stem not in stems(told) and not is_place:
             raise kinds.story.ledger.refusal([word], "the question speaks of something new")
 

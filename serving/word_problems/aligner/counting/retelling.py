@@ -1,11 +1,12 @@
-"""Retells what a story of counting says indirectly: outcomes of games, echoes of a subject, and price tags."""
+"""Retells what a story of counting says indirectly: outcomes of games, and echoes of a subject."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from serving.word_problems.aligner.counting.story import WORD
 from serving.word_problems.aligner.cues import Hit, Span
-from serving.word_problems.aligner.rewriting import joined
+from serving.word_problems.aligner.ledger import Ledger
+from serving.word_problems.aligner.rewriting import joined, reworded
 from serving.word_problems.aligner.tokens import Token
 
 _OUTCOMES = {"won": "win", "win": "win", "wins": "win", "lost": "loss", "lose": "loss", "losses": "loss"}
@@ -17,7 +18,7 @@ _KNOWN = (
     f"^ <subject: (the (@price|@of_length|@of_weight|number|@label) of)? @det? {WORD}+> <verb: @have|@be|@verb> @q"
     f" <noun: {WORD}*> @degree? $"
 )
-_PRICE_TAG = "and <item: (a|an|one) @label+ (of @label+)?> (that|which) <tag: ~cost @money> $"
+_FILLED = "(if|when|and|^) all (of? the)? (seats|rooms) @be (filled|sold|taken|occupied|rented) ($|,|&(and))"
 
 
 def _with_outcomes(sentence: Span) -> Span:
@@ -58,14 +59,12 @@ def with_outcomes(sentences: Sequence[Span], whole: Span) -> Sequence[Span]:
     return [_with_outcomes(rest) for sentence in sentences if (rest := sentence.without(_NO_TIES))]
 
 
-def with_price_tag_apart(sentences: Sequence[Span]) -> Sequence[Span]:
-    """In "3 mugs and a pen that cost $2", the price is the pen's, if the next sentence has the total."""
-    if len(joined(sentences).tagged("money")) != 2:
+def with_seats_sold(sentences: Sequence[Span], ledger: Ledger) -> Sequence[Span]:
+    """Where all the seats or rooms were filled, as many were sold as there are."""
+    filled = joined(sentences).find(_FILLED)
+    if not filled or not joined(sentences).find(
+        "@bare " + ("rooms" if filled.tokens.find("rooms") else "~seat")
+    ):
         return sentences
-    for at, sentence in enumerate(sentences[:-1]):
-        if (hit := sentence.find(_PRICE_TAG)) and sentences[at + 1].tagged("money"):
-            end = sentences[at + 1][-1].end
-            tag = Span(replace(token, start=end, end=end) for token in (*hit["item"], *hit["tag"]))
-            bought = Span([*sentence.before(hit["item"][0]), *hit["item"]])
-            return [*sentences[:at], bought, sentences[at + 1], tag, *sentences[at + 2 :]]
-    return sentences
+    ledger.assume("full")
+    return reworded([sentence.without(_FILLED) for sentence in sentences], "filled")

@@ -24,9 +24,7 @@ _IDIOMS = (
 
 
 def is_setting(name: Span) -> bool:
-    return name[-1].among("place", "person", "agent") or all(
-        "capital" in t and "plural" not in t for t in name
-    )
+    return name[-1].among("place", "person", "agent") or not name.find("!(@capital|@kin) _|@plural")
 
 
 def _is_priced_itself(fact: Span, name: Span) -> bool:
@@ -64,7 +62,7 @@ def _fits_fact(cast: Cast, fact: Span, name: Span, *, opens: bool) -> bool:
     is_expected = opens or is_known or _is_the_event(name, earlier)
     if (
         opener is NOTHING
-        or opener.among("date", "time")
+        or opener.among("date", "time", "in_time")
         or opener.word in ("that", "if")
         or fact.after(head).find("^ 's")
     ):
@@ -196,6 +194,9 @@ def require_known_words(story: Story, harmless: str) -> None:
         )
         for token in story.ledger.unclaimed(sentence):
             is_verb = "verb" in token and not token.among("hazard", "parting")
+            # In "the table cover costs", a verb's base form ends a name.
+            is_noun = token.word == token.stem and story.before(token).find("!(@plural) @label $")
+            is_verb = is_verb and not (is_noun and story.after(token).find("^ (costs|is|was|weighs|has)"))
             if not (is_verb or token.among("harmless", "label")):
                 raise story.ledger.refusal([token])
         if not sentence.tagged("verb", "aux", "wh") and sentence not in story.asks:

@@ -1,7 +1,6 @@
 """Sum and difference of named things: the comparisons name the things, and a total covers them all."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from serving.word_problems.aligner.counting import events, peers, setting, times
 from serving.word_problems.aligner.counting.cast import NAME, Cast, Kind, name_after
@@ -25,6 +24,7 @@ from serving.word_problems.aligner.tokens import Token, require
 
 _DIMENSIONS = ("money", "length", "weight", "speed", "age")
 _HALVES = ({"man", "woman"}, {"boy", "girl"}, {"male", "female"})
+_CROWDS = ("person", "member", "passenger", "guest", "voter", "player")
 _TOGETHER = "@whole|together|they|their|sum|both"
 _HARMLESS = (
     "(@buy|for|of|in|on|at) <it: both>|either|only &(@label+ (and|or))|all &(@label|the|of the)|~add to|~equal"
@@ -82,22 +82,15 @@ class _Shares:
         if stray := [token for token in story.whole.tagged(*others) if not cast.kind_of(token)]:
             raise self.ledger.refusal(stray[:1], "something else is measured")
         peers.require_one_respect(cast, self.compared, dimension=dimension)
-        attributes = "|".join(f"~{word}" for word in ("income", *sorted(SETS["attribute"] & cast.covers)))
-        of_attribute = f"{FIND} &((@label|@role|'s|each|both)* ({attributes}))"
         if unit is None:
-            measure = counting(min(cast.shared - {"ones"}, default="item"))
-            return replace(
-                measure, opening=f"{measure.opening}|{of_attribute}"
-            ), "number|numbers|attendance|sum"
+            return counting(), "number|numbers|attendance|sum"
         words = f"@of_{dimension}|~{unit.name}|amount|sum" + ("|@takings" if dimension == "money" else "")
         if story.whole.tagged("price"):
             numbers = {(t.stem, "plural" in t) for t in story.whole.tagged("label") if cast.kind_of(t)}
             require(len(numbers) == len(dict(numbers)), "the price of one is mixed with the price of several")
             return pricing(story), words
         own = f"@of_{dimension}"
-        opening = (
-            f"{measuring(unit.name).opening}|how &(@degree) {own}|{FIND} (@label 's)? {own}|{of_attribute}"
-        )
+        opening = f"{measuring(unit.name).opening}|how &(@degree) {own}|{FIND} (@label 's)? ({own}|&(~salary|~share))"
         return Measure(opening, words, unit.name), words
 
     def _require_everything(self, clause: Span, noun: Span) -> None:
@@ -116,12 +109,13 @@ class _Shares:
             owned = stems(token for token in self.compared.tagged("plural") if not cast.kind_of(token))
             fits = head.stem in cast.covers or owned <= {head.stem}
         else:
-            # Nurses and doctors are people, but only men and women, or the like, are sure to be all the people.
-            is_partial = "person" in head and not is_listed and not words <= SETS["everyone"] | cast.shared
-            is_anyone = "person" in head and words in _HALVES and head.stem in ("student", "teacher", "adult")
-            fits = ((cast.may_cover(head) or is_anyone) and not is_partial) or cast.is_listing(
-                story.sentence_of(head)
+            # Any people are men or women, but students and teachers are not all workers.
+            is_partial = (
+                "person" in head and not is_listed and words not in _HALVES and head.stem not in _CROWDS
             )
+            is_anyone = words == {"man", "woman"} and head.stem in ("student", "teacher", "adult")
+            is_covered = (cast.may_cover(head) or is_anyone) and not is_partial
+            fits = is_covered or cast.is_listing(story.sentence_of(head))
         if not fits:
             raise self.ledger.refusal(noun, "the kinds are not counted by this")
         cast.covers |= {head.stem, "person"} if "person" in head else {head.stem}
@@ -179,7 +173,7 @@ class _Shares:
         if not self.are_owners:
             return setting.is_setting(name) or "capital" in head
         is_earlier = head.stem in stems(t for t in self.story.told if t.start < comparison.clause[0].start)
-        opens = head in self.story.sentences[0] and head.start < comparison.pivot.start
+        opens = head in self.story.sentences[0] and head.start < (comparison.offset or comparison.pivot).start
         return setting.is_setting(name) and (opens or is_earlier or "occasion" in head)
 
     def _state_comparison(self, comparison: Comparison, summed: Span) -> Span:
@@ -211,9 +205,19 @@ class _Shares:
         if unit:
             cast.declare(unit.name, "amount", describe)
         elif self.are_owners:
-            cast.declare(owned[-1].stem if owned else "item", "count", describe)
+            noun = owned[-1].stem if owned else "item"
+            cast.declare(noun, "amount" if noun == "calorie" else "count", describe)
         else:
             cast.declare("", "count", cast.counted)
+
+    def _state_known(self, quantity: Token, kind: Kind, facts: Sequence[Span]) -> Span:
+        clause, noun = self.story.clause_of(quantity), name_after(self.story, quantity)
+        alike = all(deeds_in(fact) == deeds_in(clause) for fact in facts)
+        require(facts and alike and len(facts) < len(self.cast.all), "an amount may be for another time")
+        is_compared = stems(noun[-1:]) <= stems(self.compared) | self.cast.shared
+        require(is_compared and not self.cast.foreign(noun), "an amount of something else is given")
+        self.ledger.state(kind.form, self.story.spend(quantity), clause)
+        return clause
 
     def read(self) -> None:
         story, cast = self.story, self.cast
@@ -233,24 +237,14 @@ class _Shares:
         summed = Span(token for fact in facts for token in fact)
         facts += [self._state_comparison(comparison, summed) for comparison in self.comparisons]
         for quantity, kind in known.items():
-            clause = story.clause_of(quantity)
-            alike = all(deeds_in(fact) == deeds_in(clause) for fact in facts)
-            require(facts and alike and len(facts) < len(cast.all), "an amount may be given for another time")
-            require(not cast.foreign(name_after(story, quantity)), "an amount of something else is given")
-            counted = stems(name_after(story, quantity)[-1:])
-            require(
-                counted <= stems(self.compared) | cast.shared
-                or not self.comparisons
-                or not self.compared.tagged("plural"),
-                "an amount of something else is given",
-            )
-            self.ledger.state(kind.form, story.spend(quantity), clause)
-            facts.append(clause)
+            facts.append(self._state_known(quantity, kind, facts))
         if self.are_owners:
             placed = any(cast.foreign(ask.tagged("place")) for ask in story.asks)
             require(not placed or story.told.tagged("place"), "the question is about one place only")
         else:
             cast.require_no_share_asked()
+            if totals or any(ask.find("@whole|together") for ask in story.asks):
+                peers.require_alternatives(cast)
         cast.accept_sorts()
         cast.claim_mentions()
         setting.claim_opening(story, facts)

@@ -253,15 +253,10 @@ class _Tally:
             raise self.ledger.refusal(numbers[-1:])
         return numbers[0] if numbers else None
 
-    def _unit(self, count: Token | None) -> str:
-        name = name_after(self.story, count) if count else Span()
-        is_general = name and not self.cast.mentioned(name) and name[-1].stem != "head"
-        return self.per.name if self.per else name[-1].stem if is_general else "item"
-
     def read(self) -> None:
         story, cast = self.story, self.cast
         count = self._count()
-        unit = self._unit(count)
+        unit = self.per.name if self.per else ""
         if self.per:
             cast.declare(
                 unit,
@@ -285,7 +280,7 @@ class _Tally:
         stated = [*self.facts, *(story.chunk_of(rate) for rate in self.rates)]
         setting.claim_opening(story, stated)
         setting.require_only_scenery(cast, stated)
-        read_questions(cast, measuring(unit) if self.per else counting(unit))
+        read_questions(cast, measuring(unit) if self.per else counting())
         if not self.per:
             cast.require_no_share_asked()
         counts.require_packs_asked(cast, self.rates)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from serving.word_problems.aligner.counting.speech import NOUN, as_noun, with_speech_settled
 from serving.word_problems.aligner.cues import Hit, Span
-from serving.word_problems.aligner.rewriting import joined, reworded
+from serving.word_problems.aligner.rewriting import reworded
 from serving.word_problems.aligner.tokens import Token
 
 _COMPOUNDS = (
@@ -21,7 +21,6 @@ _NAMED_BY_VALUE = (
     "<value: @money|@weight|@volume|@length> &(@label)|<value: @money> &((and|or|,) @money @label)"
     "|<value: @bare> <noun: !(@plural) @label> &(@label|and|or)"
 )
-_DATES_COMPARED = "@date _{0,8} (than|as) _{0,4} @date|@money _{0,2} @date and _{0,3} @money _{0,2} @date"
 _MEASURES = {"legged": "leg", "wheeled": "wheel", "seater": "seat"}
 _UNHYPHENATED = ("point", "seat", "passenger", "wheel")
 
@@ -91,6 +90,4 @@ def _with_values_as_names(sentences: Sequence[Span]) -> Sequence[Span]:
 def plainly(sentences: Sequence[Span]) -> Sequence[Span]:
     plain = reworded([sentence.rewrite(_YEARS, _without_years) for sentence in sentences], "counting")
     plain = [with_speech_settled(sentence.rewrite(_COMPOUNDS, _compound)) for sentence in plain]
-    if joined(plain).find(_DATES_COMPARED):
-        plain = [sentence.rewrite("@date", lambda hit: [as_noun(hit.tokens[0], "day")]) for sentence in plain]
     return _with_values_as_names(plain)

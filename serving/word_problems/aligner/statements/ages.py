@@ -42,8 +42,12 @@ def _tense(tokens: Sequence[Token]) -> str:
 
 
 def _seniority(person: Person) -> int:
-    is_elder = "elder" in person.tags or any(name.startswith(("older", "elder")) for name in person.names)
-    is_junior = "junior" in person.tags or any(name.startswith("younger") for name in person.names)
+    is_elder = "elder" in person.tags or any(
+        name.startswith(("older", "elder", "big")) for name in person.names
+    )
+    is_junior = "junior" in person.tags or any(
+        name.startswith(("younger", "little")) for name in person.names
+    )
     return is_elder - is_junior
 
 
@@ -116,7 +120,8 @@ class _Ages:
         marked = marked.rewrite(pattern, self._operand)
         marked = marked.rewrite("<kept: @given> (old|of age)", lambda hit: hit["kept"])
         marked = marked.rewrite(
-            "<cue: as|than|what> <mention: @aged> <verb: will be|would be|@be> (<when: @when>|then)?",
+            "<cue: as|than|what|times &(@aged was @past)> <mention: @aged>"
+            " <verb: will be|would be|@be> (<when: @when>|then)?",
             self._echo,
         )
         if _tense(marked) == "present" and not marked.find("^ @when|@wh"):

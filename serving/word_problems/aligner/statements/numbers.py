@@ -67,9 +67,6 @@ def _asked_for(hit: Hit) -> list[Token]:
 
 def _with_question_first(sentence: Span) -> Span:
     """ "What three integers have a sum of 9" is "find three integers have a sum of 9"."""
-    sentence = sentence.without("first &(, then the @role)").rewrite(
-        ", then &(the @role)", lambda hit: hit.tokens[:1]
-    )
     sentence = sentence.rewrite("^ what number &(@be|,|when)", _asked_for)
     return sentence.rewrite(
         "^ what &(@plain _{1,3} (have|add))", lambda hit: [replace(hit.tokens[0], word="find")]

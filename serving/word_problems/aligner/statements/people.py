@@ -30,6 +30,13 @@ class Person:
     owner: str = ""
 
 
+def _recalls(hit: Hit, person: Person) -> bool:
+    """A later mention is definite, and keeps the last word of the first unless that is a name."""
+    last, is_named = person.words[-1], is_proper(hit["name"]) or is_unlisted(hit["name"][-1])
+    keeps_head = is_named or last.stem in stems(hit["name"]) or is_proper([last])
+    return keeps_head and not hit.tokens.find("^ (a|an) _")
+
+
 class People:
     def __init__(self, sentences: Sequence[Span], ledger: Ledger) -> None:
         self._ledger = ledger
@@ -110,9 +117,14 @@ class People:
         person = self._known({*proper, *(rank + noun.stem for noun in nouns)}, label, phrase)
         person.tags.update(tag for noun in nouns for tag in noun.tags)
         owner = hit["owner"][0].stem if hit["owner"] else person.owner
+        if hit.tokens[0].word in ("his", "her", "my", "your"):
+            others = [other.words for other in self.everyone if other is not person]
+            owner = others[0][0].stem if len(others) == 1 and others[0] else owner or hit.tokens[0].word
         require(person.owner in ("", owner), f"there is more than one {words[0].word}")
         person.owner = owner
         self._ledger.named += phrase
+        if phrase != person.words and not _recalls(hit, person):
+            raise self._ledger.refusal(hit.tokens, "this may be someone else")
         if stems(phrase) != stems(person.words):
             self._ledger.assume("same_thing", person.words, phrase)
         return person

@@ -74,7 +74,7 @@ class _Journey:
             if (
                 not (is_same and is_recalled)
                 or name[-1].word.endswith("s")
-                or not all(w.among("known", "craft") for w in name)
+                or not stems(name[:-1]) <= SETS["of_craft"]
             ):
                 raise self.ledger.refusal(name, "this may be another craft")
 

@@ -90,7 +90,10 @@ def term_of(passage: Passage) -> Fraction:
 def require_one_side(passage: Passage) -> None:
     """Interest is either earned or owed, and nothing else is paid."""
     lends, borrows = (passage.whole.find(verbs) for verbs in ("~invest|~deposit|~put", "~borrow|~owe"))
-    require(not (borrows and (lends or passage.whole.find("income"))), "the text mixes earning and borrowing")
+    require(
+        not (borrows and (lends or passage.whole.find("income|~earn|~receive"))),
+        "the text mixes earning and borrowing",
+    )
     if lends and not passage.whole.find("~loan"):
         passage.forbid("(and|,|he|she|i|you) ~pay|~charge|~cost|~spend", "the text mixes earning and paying")
     passage.forbid(

@@ -4,6 +4,7 @@ Each sum is first folded, with the listed words that describe it, into a fee or 
 one of a few shapes from end to end, so no word can qualify a sum unnoticed.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -12,7 +13,7 @@ from serving.word_problems.aligner.accounting import UNKNOWN_WORD, is_unlisted
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.lexicon import PERIODS, SETS, any_of, singular
+from serving.word_problems.aligner.lexicon import GENDERS, PERIODS, SETS, any_of, singular
 from serving.word_problems.aligner.names import is_proper
 from serving.word_problems.aligner.rewriting import reworded
 from serving.word_problems.aligner.tokens import Token, expect, merged, require
@@ -25,25 +26,21 @@ _CHARGE = "(fee|charge|cost|rate|price|salary)"
 _PERIOD = "(daily|weekly|monthly|yearly|annual)"
 _NAME = f"(!({_KIND} {_CHARGE}) (@label|{_PLAN}|{_HIRED}|{_JOB}|@capital) 's?){{1,3}}?"
 _WHO = f"<who: @pronoun|(@det|one)? @role? {_NAME}|(the|a)? @role>"
-_THING = f"(@det (rental|moving|basic|compact)? <thing: {_HIRED}>|its <thing: {_HIRED}>|it)"
+_THING = f"(@det (rental|moving|basic|compact)? <thing: {_HIRED}>|its? <thing: {_HIRED}>|it)"
 _SPELL = "for (a|the) (day|weekend)|for <spell: @time>"
 _RATE = (
     f"((a|an) (hourly|mileage|{_KIND})* {_CHARGE} of)? (an? (additional|extra))? (&(@rate) <sum: @money>"
     f"|<sum: @money> (per|a|an|for (each|every)) <per: @unit|@label|{_JOB}>)"
     " (driven|traveled|used|worked|(for|of) (labor|work|use|service))?"
 )
-_SHARE = (
-    "((a|an)? <sum: @percent> commission?|a commission of <sum: @percent>) (of|on) (all? @det? total? sales)"
-)
+_SHARE = "((a|an)? <sum: @percent> commission?|a commission of <sum: @percent>) (of|on) (all? of? @det? total? sales)"
 _FEE = (
     f"(((a|an) ({_KIND}|<period: {_PERIOD}>)* {_CHARGE} of)|(a|an) &(@money _{{0,2}} {_CHARGE}))? <sum: @money>"
     f" (({_KIND}|<period: {_PERIOD}>)* {_CHARGE})?"
     f" (for (a|the)? {any_of('fee_purposes')}+|to join|to visit a job site)?"
     f"|no ({_KIND}|{_PERIOD})* (fee|charge)"
 )
-_CHARGING = (
-    "(~charge|~cost|@be|has|offers|(rents|rented) for|<earns: earns|receives|gets|makes|is paid|pays>)"
-)
+_CHARGING = "(~charge|~cost|@be|has|offers|~rent for|<earns: earns|receives|makes|is paid|pays>)"
 _SUMS = (
     f"<sums: @part (,? (plus|and|but|with)? (it? {_CHARGING}|there also? @be also?)? @part)*>"
     f" (to rent {_THING}|for {_THING})?"
@@ -54,8 +51,9 @@ _TARIFF = (
 )
 _BILL = (
     f"(({_WHO})? ((paid|spent|was charged|was billed)|<earned: earned|made>) (a total of)?"
-    f"|(@det|<who: @capital> 's) total?"
-    f" (bill|{_JOB}|cost|charge|total) (for @det {_JOB}|to repair {_THING})? (@be|~cost|came to))"
+    f"|(@det|<who: @capital|@det @person> 's) total?"
+    f" (bill|{_JOB}|cost|charge|total|invoice) (for @det {_JOB}|for <spell: @time>|to repair {_THING})?"
+    " (@be|~cost|came to))"
     f" <bill: @fee> (in? total|inall)? (for @det <spell: @time>? {_JOB}|when @pronoun returned {_THING})?"
 )
 _USE = (
@@ -69,11 +67,15 @@ _ONE_USE = (
     f"{_USE} !(will) (@aux {_WHO} (need to|have to|need)? ({_DOING})?|@aux {_DOING}|@aux {_THING} {_DOING})"
     f" (for <bill: @fee>|to <earned: earn|make> <bill: @fee>)? {_IN_UNIT}"
 )
-_BOTH = f"(the @n2?|both) ({_PLAN}|total? (~cost|~charge))"
+_BOTH = f"(the @n2?|both) ({_PLAN}|total? (~cost|~charge|pay|earnings|salaries|fares))"
 _SAME_USE = (
     f"{_USE} (@aux {_WHO} (need to|have to)? {_DOING} (for|before|so that)|@aux {_DOING} for|@aux)"
     f" ({_BOTH} ((of|for|with) {_BOTH})?|they) to? (be|cost|charge|pay|are)? (the same (amount)?|equal)"
     f" ((for|with|at|under) {_BOTH})?"
+)
+_SAVING = (
+    f"{_WHO} (has|have) <sums: @fee and (save|saves) @per>"
+    f"|{_USE} will (they|each of (you|them)) have saved? the same amount (of money)?"
 )
 _SCENE = (
     f"{_WHO} (will|wants to|needs to)? ~rent {_THING} ({_SPELL})?"
@@ -99,16 +101,11 @@ _SCHEME = (
 
 
 def _as_rate(hit: Hit) -> list[Token]:
-    money = hit["sum"][0]
-    per = "sales" if "percent" in money else money.per.name if money.per else singular(hit["per"][0].word)
-    value = money.value / (100 if "percent" in money else 1)
-    return [
-        replace(
-            merged(hit.tokens, {"part", "per"}),
-            stem=hit["per"][0].stem if hit["per"].tagged("unit") else per,
-            value=value,
-        )
-    ]
+    money, noun = hit["sum"][0], hit["per"]
+    if "percent" in money:
+        return [replace(merged(hit.tokens, {"part", "per"}), stem="sales", value=money.value / 100)]
+    per = money.per.name if money.per else singular(noun[0].word)
+    return [replace(merged(hit.tokens, {"part", "per"}), stem=per, value=money.value)]
 
 
 def _as_fee(hit: Hit) -> list[Token]:
@@ -147,18 +144,20 @@ class _Fees:
 
     def _party(self, hit: Hit) -> frozenset[str]:
         """The words for who a clause speaks of. A pronoun, or a word for the job itself, has none."""
-        name = Span(t for t in hit["who"] if "label" in t or "capital" in t or t.word.isalpha()).without(
-            "^ (@det|one)|@pronoun"
-        )
-        words = Span(token for token in name if "role" not in token)
-        if words and (is_proper(words) or len(words) > 1) and all("capital" in token for token in words):
+        name = hit["who"].without("^ (@det|one)|@pronoun|'s")
+        words = name.without("@role")
+        if (
+            words
+            and (is_proper(words) or len(words) > 1 or words[0].stem in GENDERS)
+            and not words.find("!(@capital) _")
+        ):
             self._ledger.assume("background", words)
             return frozenset(token.word for token in words)
         kinds = SETS["plans"] | SETS["hired"] | SETS["jobs"] | SETS["trades"]
         for word in words:
-            if singular(word.word) not in kinds and (
-                not word.among("person", "place") or word.among("kin", "plural")
-            ):
+            is_kin = "kin" in word and not hit.tokens.find("~save")
+            is_party = word.among("person", "place") and "plural" not in word and not is_kin
+            if not is_party and singular(word.word) not in kinds:
                 raise self._ledger.refusal([word], UNKNOWN_WORD)
         return frozenset(token.word for token in name if singular(token.word) not in SETS["jobs"])
 
@@ -168,9 +167,8 @@ class _Fees:
         require(len(units) == 1, "the rates are for different things")
         unit = units.pop()
         spans = {"far": ("mile", "kilometer"), "long": ("minute", "hour", "day", "week", "month")}
-        asked = {token.stem for token in use} or spans.get(
-            "".join(t.word for t in question["span"]), ("sales",)
-        )
+        how = "".join(token.word for token in question["span"])
+        asked = {token.stem for token in use} or spans.get(how, ("sales",))
         if unit not in asked or len(use) > 1:
             raise self._ledger.refusal(question.tokens, "the rate is not for what is asked")
         deeds = {token.word for token in question.tokens} & SETS["using"]
@@ -194,18 +192,13 @@ class _Fees:
         periods = {part.stem for plan in plans for part in plan if part not in rates and part.stem}
         spells = self._all("spell")
         require(rates and len(periods) < 2, "the sums are for different periods")
-        require(
-            not periods or rates[0].stem not in ("day", "week", "month", "year"), "a fee recurs with the time"
-        )
+        is_timed = rates[0].stem in ("day", "week", "month", "year")
+        is_once = spells or len(plans) == 2 or periods <= {"month", "week"}
+        is_longer = is_timed or any(hit.tokens.find("weekend") for hit in self._hits)
+        require(not periods or (is_once and not is_longer), "the fee may be owed more than once")
         for spell in spells:
             is_one = spell.value == 1 and spell.unit and periods <= {spell.unit.name} != {rates[0].stem}
             require(is_one, "the fee may be owed more than once")
-        require(
-            spells or len(plans) == 2 or periods <= {"month", "week"}, "the bill may cover several periods"
-        )
-        require(
-            not periods or not any(hit.tokens.find("weekend") for hit in self._hits), "the period is unclear"
-        )
         if periods and not spells:
             self._ledger.assume("one_period")
         self._ledger.assume("whole_bill")
@@ -221,40 +214,33 @@ class _Fees:
         (tariffs, plans, rates), question = self._plans(), self._question()
         bills = [hit for hit in self._hits if hit["bill"]]
         require(len(tariffs) == len(bills) == len(rates) == 1 < len(plans[0]) < 4, "this is not one bill")
-        seller, bill, is_earned = self._party(tariffs[0]), bills[0], bool(tariffs[0]["earns"])
-        require(
-            is_earned == bool(bill["earned"]) and not tariffs[0].tokens.find("pays"),
-            "earning and paying are mixed",
-        )
+        tariff, bill = tariffs[0], bills[0]
+        is_payer = tariff.tokens.find("^ (@capital|@pronoun|@det @person) pays")
+        seller = frozenset() if is_payer else self._party(tariff)
+        is_earned = bool(tariff["earns"]) and not is_payer
+        require(is_earned == bool(bill["earned"]), "earning and paying are mixed")
         require(is_earned or rates[0].stem != "sales", "the percentage is no commission")
         others = {self._party(hit) for hit in self._hits} - {seller, frozenset()}
-        is_told = others <= {self._party(hit) for hit in self._hits if hit["bill"] or hit["thing"]}
-        require(len(others) < 2 - is_earned and is_told, "the text speaks of more than one person")
-        require(
-            not seller or self._party(bill) != seller or is_earned or bill is question,
-            "the one who charges also pays",
-        )
+        told = {self._party(hit) for hit in self._hits if hit["bill"] or hit["thing"] or hit is tariff}
+        require(len(others) < 2 - is_earned and others <= told, "the text speaks of more than one person")
+        is_own = seller and self._party(bill) == seller and bill is not question
+        require(is_earned or not is_own, "the one who charges also pays")
         is_worker = question.tokens.find("work|worked") and self._party(question) in others
-        require(not is_worker and not tariffs[0].tokens.find("@person (has|is)"), "it is unclear who charges")
+        require(not is_worker and not tariff.tokens.find("@person (has|is)"), "it is unclear who charges")
         use = self._use(question, rates)
         cost = total(use * part.value if part in rates else fixed(part.value) for part in plans[0])
         self._ledger.state(cost, fixed(bill["bill"][0].value), bill.tokens, plans[0])
         self._ledger.ask(use, question.tokens)
 
-    def read_plans(self) -> None:
-        self._match(f"{_SAME_USE}|{_TARIFF}|{_SCENE}")
+    def read_plans(self, shapes: str) -> None:
+        self._match(shapes)
         (tariffs, plans, rates), question = self._plans(), self._question()
         parties = [self._party(hit) for hit in tariffs]
         require(len(plans) == 2 and parties[1] and parties[0] != parties[1], "the sums are not of two plans")
         require(bool(tariffs[0]["earns"]) == bool(tariffs[1]["earns"]), "earning and paying are mixed")
-        for plan in plans:
-            require(
-                all((a in rates) != (b in rates) for a, b in combinations(plan, 2)),
-                "a plan has too many sums",
-            )
-        is_on_top = [
-            not {"additional", "extra"}.isdisjoint(self._ledger.quote(plan).lower().split()) for plan in plans
-        ]
+        pairs = (pair for plan in plans for pair in combinations(plan, 2))
+        require(all((a in rates) != (b in rates) for a, b in pairs), "a plan has too many sums")
+        is_on_top = [re.search("additional|extra", self._ledger.quote(plan).lower()) for plan in plans]
         require(is_on_top[0] or not is_on_top[1], "a rate may come on top of the other plan's")
         users = {self._party(hit) for hit in self._hits if hit not in tariffs} - {frozenset()}
         require(len(users) < 2, "the text speaks of more than one person")
@@ -269,9 +255,7 @@ class _Fees:
         require([len(found) for found in sums] == [1, 1, 1], "the costs and the price are unclear")
         wares = {tuple(t.stem for t in hit["ware"] or hit["use"]) for hit in self._hits} - {()}
         require(len(wares) == 1, "the sums may be for different things")
-        require(
-            len({self._party(hit) for hit in self._hits} - {frozenset()}) < 2, "there is more than one firm"
-        )
+        require(len(set(filter(None, map(self._party, self._hits)))) < 2, "there is more than one firm")
         (outlay,), (cost,), (price,) = sums
         ware = question["use"]
         sold = self._ledger.unknown(self._ledger.quote(ware), ware[-1].stem, "count", ware)
@@ -328,7 +312,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     if whole.find("breakeven"):
         fees.read_venture()
     elif whole.find("@wh _* (same|equal)"):
-        fees.read_plans()
+        fees.read_plans(_SAVING if whole.find("~save") else f"{_SAME_USE}|{_TARIFF}|{_SCENE}")
     elif len(sums) == 2 and not whole.tagged("percent", "rate"):
         fees.read_scheme()
     else:

@@ -12,26 +12,12 @@ PHRASE = (
 )
 _OTHER_DEEDS = {
     "(^|!(@money) _) (a|an) (@unit|cup) of|@wh _* in (each|a|one) @unit": "an amount has no figure",
+    "@sell (!(@money|@verb|@aux) _)* $|@sell @det? @percent": "something is sold",
     "@have @label ,|in (a|an) @vessel of @solute": "a further ingredient appears",
     "some of (it|them|@weight|@volume)|(a|an) @label of it|~sell @volume": "not all is mixed",
     "and then? &(@verb) @changing (!(@q) _)* $|(~earn|~save) @money": "something else happens",
     "(~pour|~pump|~dump|~take|~put) (out|from|off) !(and replaced|each|the? @percent)": "something is taken out",
 }
-
-
-def _require_no_later_sale(lots: Lots, mix: Lot) -> None:
-    """A sale may state a price or set the scene. Any other changes what there is."""
-    passage = lots.passage
-    last_level = max(token.start for lot in (mix, *lots.all) for token in lot.mentions)
-    repeats = {token for lot in lots.all for token in lot.mentions[1:] if "percent" in token}
-    for clause in passage.clauses:
-        figures = clause.tagged("q")
-        if (
-            clause.tagged("sell")
-            and repeats.issuperset(figures)
-            and (figures or clause[0].start > last_level)
-        ):
-            raise passage.ledger.refusal(clause, "something else happens")
 
 
 def _require_levels_of_solute(lots: Lots) -> None:
@@ -63,6 +49,14 @@ def _require_levels_of_solute(lots: Lots) -> None:
 
 def require_only_mixing(lots: Lots, mix: Lot) -> None:
     _require_levels_of_solute(lots)
-    _require_no_later_sale(lots, mix)
+    own = mix.words.union(*(lot.words for lot in lots.all)) - stems(lots.passage.whole.tagged("solute"))
+    for hit in lots.passage.whole.find_all(
+        "(@mixing|with|and) (some|a|an|the)? <extra: @label+> &(to|and|with !(a? @percent)|into)"
+    ):
+        if own.isdisjoint(stems(hit["extra"])) and not hit["extra"].tagged(
+            "vague", "vessel", "capital", "person"
+        ):
+            raise lots.passage.ledger.refusal(hit["extra"], "a further ingredient appears")
+
     for pattern, why in _OTHER_DEEDS.items():
         lots.passage.forbid(pattern, why)

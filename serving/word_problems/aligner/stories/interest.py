@@ -63,7 +63,9 @@ class _Interest:
                 before.find("@partition of @det? $")
                 or clause.after(money).find("@partition|between|among|@n2|@role|one")
                 or clause.find("split|~divide|@n2|both|@whole")
-                or after.find(f"^ (in|for) @det? @label+ and (in|for)? @det? @label+ ($|,)|{_IN_BOTH}")
+                or after.find(
+                    f"^ @placing? (in|for) @det? @label+ and (in|for)? @det? @label+ ($|,)|{_IN_BOTH}"
+                )
             )
             has_rest = self.passage.after(clause[-1]).find("^ (,|and)+ @verb? the (rest|remainder)")
             is_unpaired = has_rest and not clause.find("@partition|@role|one")

@@ -274,8 +274,6 @@ class _Mixture:
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     is_priced = not whole.tagged("percent")
-    units = (unit for sentence in sentences for token in sentence for unit in (token.unit, token.per))
-    expect(any(unit and unit.dimension in ("weight", "volume") for unit in units), "no amount is given")
     expect(not is_priced or len(whole.tagged("money")) > 1, "nothing has a strength")
     pers = (token.per.dimension for sentence in sentences for token in sentence if token.per)
     expect(not is_priced or not {"weight", "volume"}.isdisjoint(pers), "nothing has a price")

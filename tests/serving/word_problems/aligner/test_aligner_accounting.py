@@ -239,6 +239,140 @@ DECLINED = [
     "The length of a picture frame is 6 inches more than its width. The perimeter of the picture is 48 inches. Find "
     "the width.",
     "The length of a square is 6 feet more than its width. The perimeter is 48 feet. Find the width.",
+    "A class has 24 students. There are 4 more girls than boys. How many small boys are there?",
+    "Adult tickets cost $8 and child tickets cost $5. A theater sold 100 local tickets for $620. How many adult "
+    "tickets were sold?",
+    "Adult tickets cost $8 and child tickets cost $5. A theater sold 100 tickets for $620. How many adult concert "
+    "tickets were sold?",
+    "Adult tickets cost $8 and child tickets cost $5. A theater sold 100 gifts for $620. How many adult tickets "
+    "were sold?",
+    "Adult tickets cost $8 and child tickets cost $5. A theater sold 100 tickets for $620. How many adult workers "
+    "are there?",
+    "Adult tickets cost $8 and child tickets cost $5. A theater sold 100 tickets for $620. How many child actors "
+    "were there?",
+    "Adult tickets cost $8 and child tickets cost $5. 100 swimmers paid $620. How many adult riders paid?",
+    "Adult tickets cost $8 and child tickets cost $5. A theater sold 100 tickets for $620. How many adult tickets "
+    "were sold to students?",
+    "Adult tickets cost $8 and child tickets cost $5. A theater sold 100 tickets for $620. How many adult tickets "
+    "were sold at the door?",
+    "Adult tickets cost $8 and child tickets cost $5. A theater sold 100 tickets for $620 at the gate. How many "
+    "adult tickets were sold at the office?",
+    "Pens cost $2 and mugs cost $5. Ines bought 10 items for $32. How many mug gifts did she buy?",
+    "Pens cost $2 and mugs cost $5. Ines bought 10 items for $32. How many mug orders did she buy?",
+    "Red pens cost $2 and blue mugs cost $5. Ines bought 10 items for $32. How many blue pens did she buy?",
+    "Red pens cost $2 and blue mugs cost $5. Ines bought 10 items for $32. How many mugs did she buy?",
+    "Apple pies cost $2 and cherry pies cost $5. Ines bought 10 pies for $32. How many apples did she buy?",
+    "Apple pies cost $2 and cherry pies cost $5. Ines bought 10 fruits for $32. How many apple pies did she buy?",
+    "Dog collars cost $2 and cat collars cost $5. Ines bought 10 animals for $32. How many dogs did she buy?",
+    "Dog collars cost $2 and cat collars cost $5. Ines bought 10 collars for $32. How many dogs does she have?",
+    "Ali bought 3 apple pies and 2 cherry pies for $19. Bo bought 1 apple and 4 cherries for $23. How much does an "
+    "apple cost?",
+    "Ali bought 3 apple pies and 2 cherry pies for $19. Bo bought 1 apple pie and 4 cherry pies for $23. How much "
+    "does an apple cost?",
+    "Ali bought 3 cans of paint and 2 brushes for $19. Bo bought 1 bottle of paint and 4 brushes for $23. How much "
+    "does a brush cost?",
+    "Ali bought 3 small pens and 2 large books for $19. Bo bought 1 large pen and 4 small books for $23. How much "
+    "does a small pen cost?",
+    "A farm has 30 animals. There are 4 more cows than pigs. It also has ducks. How many cows are there?",
+    "A zoo has 30 birds. There are 4 more cows than pigs. How many cows are there?",
+    "A jar has 30 marbles. There are 4 more red marbles than glass marbles. How many red marbles are there?",
+    "A jar has 30 red marbles. There are 4 more red marbles than blue marbles. How many red marbles are there?",
+    "Tom and Ann have 50 stamps together. Tom has 10 more stamps than Ann's brother. How many stamps does Ann have?",
+    "Tom and Ann have 50 stamps together. Tom's father has 10 more stamps than Ann. How many stamps does Ann have?",
+    "Tom Smith and Ann Smith have 50 stamps together. Tom has 10 more stamps than Ann. How many stamps does Smith "
+    "have?",
+    "Tom and Ann have 50 stamps together. Tom has 10 more stamps than Ann. How many stamps does Aunt Ann have?",
+    "A table and a bench cost $450 combined. The table costs 2 times as much as the bench. What is the cost of the "
+    "garden bench?",
+    "A garden table and a garden bench cost $450 combined. The table costs 2 times as much as the bench. What is "
+    "the cost of the garden?",
+    "A dog house and a cat bed cost $450 combined. The dog house costs 2 times as much as the cat bed. What is the "
+    "cost of the dog?",
+    "Cashews cost $6 a pound and peanuts cost $2 a pound. A grocer mixes them to make 20 pounds of a mixture worth "
+    "$3 a pound. How many pounds of roasted cashews are used?",
+    "Cashews cost $6 a pound and peanuts cost $2 a pound. A grocer mixes them to make 20 pounds of a mixture worth "
+    "$3 a pound. How many pounds of cashew candy are used?",
+    "Cashews cost $6 a pound and peanuts cost $2 a pound. A grocer mixes them to make 20 pounds of a mixture worth "
+    "$3 a pound. How many pounds of cashew meal are used?",
+    "Raw cashews cost $6 a pound and salted peanuts cost $2 a pound. A grocer mixes them to make 20 pounds of a "
+    "mixture worth $3 a pound. How many pounds of salted cashews are used?",
+    "Raw cashews cost $6 a pound and peanuts cost $2 a pound. A grocer mixes them to make 20 pounds of a mixture "
+    "worth $3 a pound. How many pounds of cashews are used?",
+    "Cashews cost $6 a pound and peanuts cost $2 a pound. A grocer mixes them with candy to make 20 pounds of a "
+    "mixture worth $3 a pound. How many pounds of cashews are used?",
+    "Cashews cost $6 a pound and peanuts cost $2 a pound. A grocer mixes them with raisins to make 20 pounds of a "
+    "mixture worth $3 a pound. How many pounds of cashews are used?",
+    "A grocer mixes raisins, cashews worth $6 a pound and peanuts worth $2 a pound to make 20 pounds of a mixture "
+    "worth $3 a pound. How many pounds of cashews are used?",
+    "A cook mixes a 10% salt solution with a 40% salt solution and milk to get 30 liters of a 20% salt solution. "
+    "How many liters of each does she use?",
+    "A cook mixes a 10% salt solution with a 40% salt solution and salt to get 30 liters of a 20% salt solution. "
+    "How many liters of the 10% solution does she use?",
+    "Ida invested $5,000, part in stocks at 4% and the rest in bonds at 6%. She earned $260 in interest in one "
+    "year. How much did she invest in municipal bonds?",
+    "Ida invested $5,000, part in stocks at 4% and the rest in bonds at 6%. She earned $260 in interest in one "
+    "year. How much did she invest in bond funds?",
+    "Ida invested $5,000, part at 4% and the rest at 6%. The teacher earned $260 in interest in one year. How much "
+    "did she invest at 4%?",
+    "Ida invested $5,000 in Peru, part at 4% and the rest at 6%. She earned $260 in interest in one year. How much "
+    "did she invest in Chile at 4%?",
+    "Mary's father is 30 years older than Mary. Tom's father is 3 times as old as Mary. How old is Mary?",
+    "The music teacher is 30 years older than Walt. The math teacher is 3 times as old as Walt. How old is Walt?",
+    "The teacher is 30 years older than Walt. The music teacher is 3 times as old as Walt. How old is Walt?",
+    "A man is 30 years older than Walt. A man is 3 times as old as Walt. How old is Walt?",
+    "Tom's dog is 6 years older than his cat. His dog is 3 times as old as his cat. How old is Tom?",
+    "A student pilot is 30 years older than Walt. The student is 3 times as old as Walt. How old is Walt?",
+    "Tom is 30 years older than his sister allegedly. Tom is 3 times as old as his sister. How old is Tom?",
+    "Tom is 30 years older than his sister city. Tom is 3 times as old as his sister. How old is Tom?",
+    "Tom is 30 years older than his sister inlaw. Tom is 3 times as old as his sister. How old is Tom?",
+    "There are 24 books on a shelf. There are twice as many paperbacks as novels. How many novels are there?",
+    "There are 24 books on a shelf. There are twice as many hardcovers as dictionaries. How many dictionaries are "
+    "there?",
+    "There are 24 animals on a farm. There are twice as many chickens as hens. How many hens are there?",
+    "There are 24 animals on a farm. There are twice as many birds as ducks. How many ducks are there?",
+    "There are 24 animals on a farm. There are twice as many cattle as cows. How many cows are there?",
+    "There are 24 animals in a zoo. There are twice as many insects as ants. How many ants are there?",
+    "There are 24 vehicles in a lot. There are twice as many cars as sedans. How many sedans are there?",
+    "There are 24 vehicles in a lot. There are twice as many trucks as pickups. How many pickups are there?",
+    "There are 24 sandwiches on a tray. There are twice as many burgers as cheeseburgers. How many cheeseburgers "
+    "are there?",
+    "There are 24 drinks on a tray. There are twice as many coffees as lattes. How many lattes are there?",
+    "There are 24 fruits in a box. There are twice as many melons as watermelons. How many watermelons are there?",
+    "There are 24 items in a bag. There are twice as many toys as dolls. How many dolls are there?",
+    "There are 24 marbles in a bag. There are twice as many shiny marbles as chipped marbles. How many chipped "
+    "marbles are there?",
+    "There are 24 students in a single-sex class. There are twice as many girls as boys. How many boys are there?",
+    "There are 24 teachers in a school. There are twice as many girls as boys. How many boys are there?",
+    "There are 24 adults in a club. There are twice as many girls as boys. How many boys are there?",
+    "There are 24 workers in a school. There are twice as many students as teachers. How many teachers are there?",
+    "There are 24 birds on a farm. There are twice as many ducks as cows. How many cows are there?",
+    "There are 24 trees in a yard. There are twice as many apples as pears. How many pears are there?",
+    "Sam has 10 brown dogs. He has 4 fewer old dogs than brown dogs. How many dogs does Sam have in all?",
+    "Sam has 10 dogs. He has 4 fewer puppies than dogs. How many animals does Sam have in all?",
+    "Sam has 10 novels. He has 4 more paperbacks than novels. How many books does Sam have in all?",
+    "Ada and Ben have 60 marbles together. Ada counted 12 more marbles than Ben. How many marbles does Ben have?",
+    "Lily read 4 more books in French than Max. Max read 30 books. How many books did Lily read?",
+    "Adult tickets cost $8 and child tickets cost $5. On Free Friday a theater sold 100 tickets for $620. How many "
+    "adult tickets were sold?",
+    "Adult tickets cost $8 and child tickets cost $5. A theater mailed 100 tickets for $620. How many adult tickets "
+    "were mailed?",
+    "Adult tickets cost $8 and child tickets cost $5. A theater has 100 tickets. It collected $620. How many adult "
+    "tickets were sold?",
+    "Adult tickets cost $8 and child tickets cost $5. A theater sold 100 tickets for $620. How many adult tickets "
+    "does the theater have?",
+    "Adults earn $8 and children pay $5. 100 people paid $620 in all. How many adults were there?",
+    "A table and a bench cost $500 together. The table cover costs $100 less than the bench. How much does the "
+    "bench cost?",
+    "Carla earns $12 per hour as a waitress and $20 per hour as a tutor. She slept 10 hours and earned $160. How "
+    "many hours did she work as a tutor?",
+    "Rita borrowed $8,000, part at 5% and the rest at 8%. She earned $550 in one year. How much did she borrow at "
+    "5%?",
+    "A land cruiser travels 48 miles downstream in 3 hours and 48 miles upstream in 4 hours. What is the speed of "
+    "the current?",
+    "A flying boat travels 48 miles downstream in 3 hours and 48 miles upstream in 4 hours. What is the speed of "
+    "the current?",
+    "Mia is 4 years older than her big brother. The sum of their ages is 30. How old is Mia?",
+    "Mia is 4 years older than her sister. Noah's sister is 12 years old. How old is Mia?",
 ]
 
 

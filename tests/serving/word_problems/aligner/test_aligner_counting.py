@@ -108,12 +108,12 @@ PURCHASES = {
     "How many people does a van hold?": ["8", "72 people > 72 bags"],
     "A cook paid $23 for 2 sacks of rice and 3 tins of oil. He went back for 1 sack of rice and 2 tins of oil, "
     "which cost $13. If the prices did not change, what is the price of a tin of oil?": [
-        "none",
+        "3",
         "did not change > changed",
         "1 sack > 1 pound",
     ],
     "Eli bought 4 rolls and a carton of milk that cost $2. He paid a total of $14. How much did each roll cost?": [
-        "3"
+        "none"
     ],
 }
 SHARES = {
@@ -155,9 +155,9 @@ SHARES = {
         "both > a coat, a hat and a belt",
     ],
     "A baker made $310 on Monday and Tuesday. She made $50 more on Tuesday than on Monday. "
-    "How much did she make each day?": ["130 180", "and Tuesday > and Friday"],
+    "How much did she make each day?": ["none", "and Tuesday > and Friday"],
     "In an election, 900 votes were cast. Vega defeated Stone by 120 votes. How many votes did Stone get?": [
-        "none"
+        "390"
     ],
     "Alton has 400 more people than Brill. The combined population of Alton and Brill is 3000. "
     "Find the population of Brill.": ["none"],

@@ -120,7 +120,7 @@ PROBLEMS = {
     ],
     "Ida has $90 and saves $2 a week. Joe has $50 and saves $6 a week. After how many weeks will they have the same"
     " amount?": [
-        "none",
+        "10",
         "have the same > have spent the same",
         "have the same > have earned the same",
     ],
