@@ -43,8 +43,14 @@ def differences(
                 detail = f'my two readings differ on what "{tied.unknown.label}" stands for'
                 yield Unread(detail, next(iter(tied.unknown.phrases), first.asked[0].source))
     for one, other in zip(first.asked, second.asked, strict=True):
-        if measure(one.unit) != measure(other.unit):
+        if not _same_measure(*sorted((one.unit, other.unit))):
             yield Unread("my two readings give the answer different units", one.source)
+
+
+def _same_measure(unit: str, later: str) -> bool:
+    """The price of one gallon is in dollars, and equally in dollars per gallon."""
+    is_price = unit in ("dollar", "cent", "euro") and later.startswith(f"{unit} per ")
+    return is_price or measure(unit) == measure(later)
 
 
 def _has_its_like(tied: _Tied, own: list[_Tied], others: list[_Tied]) -> bool:

@@ -109,7 +109,15 @@ def test_an_unknown_of_one_reading_may_not_take_the_words_of_another(extra, valu
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "same"), [("dollar", "cent", False), ("dollar", "", False), ("plum", "item", True)]
+    ("first", "second", "same"),
+    [
+        ("dollar", "cent", False),
+        ("dollar", "", False),
+        ("plum", "item", True),
+        ("dollar per pound", "dollar", True),
+        ("dollar per pound", "dollar per day", False),
+        ("mile per hour", "mile", False),
+    ],
 )
 def test_answers_converge_only_in_one_measure(first, second, same):
     assert converge(reading(unit=first), reading(unit=second)) is same
