@@ -187,6 +187,10 @@ class Kinds:
         """Whether a phrase such as "the animals" or "concert tickets" takes in every kind."""
         spelled = form.nouns
         telling = self.telling_words()
+        if form.word("pack") and {kind.head for kind in self.all} == {
+            stem(form.word("pack"))
+        }:  # sizes of box
+            return not keys(spelled) & telling and len(spelled) == 1 and is_a(singular(spelled[0]), "GOODS")
         if keys(spelled[:-1]) & (telling | ANYTHING) or (
             is_a(spelled[-1], "PERSON") and stem(spelled[-1]) in telling
         ):

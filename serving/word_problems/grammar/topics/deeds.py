@@ -59,7 +59,8 @@ def _check_later(
     beside = {_deed(fact, trade) for fact in lists if not fact.word("whole") and fact.said in totalled}
     require(trade or not beside - {""} or deeds <= beside, "it counts things at different events")
     start = min(map(facts.index, counts + values), default=len(facts))
-    told = _implied(deeds or {_deed(fact, trade) for fact in lists + values}, values, priced)
+    gains = {_deed(fact, trade) for fact in lists if fact.does("GAIN") and deeds == {"have"}}
+    told = gains | _implied(deeds or {_deed(fact, trade) for fact in lists + values}, values, priced)
     for fact in questions + [fact for fact in lists if facts.index(fact) > start]:
         deed = _deed(fact, trade)
         fits = deed in told or (deed in exchange and deeds <= exchange) or _is_state(fact, deed, told, trade)

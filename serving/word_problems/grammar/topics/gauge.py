@@ -26,10 +26,7 @@ USUAL_UNITS = {"price": "dollar", "age": "year", **dict.fromkeys(PAY, "dollar")}
 SAID_BY = {
     **{name: {"earn", "make", "receive", "get"} for name in (*PAY, "score")},
     "share": {"receive", "get", "inherit"},
-    "population": {"have"},
-    "enrollment": {"have"},
-    "capacity": {"have"},
-    "provide": {"have"},
+    **{name: {"have"} for name in ("population", "enrollment", "capacity", "provide")},
     "earn": {"make"},
     "receive": {"get"},
 }

@@ -124,7 +124,7 @@ def _member(facts: list[Form]) -> str:
     picks = set(deep_words(facts, "pick"))
     extremes = picks == {"smaller", "larger"} and not deep_words(questions, "every")
     counted = picks - {"all"} and (deep_words(facts, "count") or "other" in picks)
-    require((counted or extremes) and not tagged(facts, "uniform"), "cannot tell the things apart")
+    require(counted or extremes, "cannot tell the things apart")
     require(not asked & {"one", "other"}, "cannot tell which one is asked for")
     traits = {tuple(part.words("trait")) for fact in facts for part in fact.walk()} - {()}
     require(

@@ -199,6 +199,7 @@ class _Usage:
                 if charge.word("unit") == "percent"
                 else measured(self.draft, charge, self.money)
             )
+            price *= -1 if per == self.per and deep_words(facts, "falling") else 1
             cost += self.used * price if per == self.per else known(price * (self._length() if per else 1))
         return cost
 
