@@ -14,7 +14,7 @@ from serving.word_problems.aligner.tokens import NOTHING, Token, require
 
 _DIFFERS = "this is not worded as before, so it may be something else"
 _PLACING = ("at", "in", "on", "during", "for", "from", "to", "into", "of", "by", "with")
-_SETTINGS = ("place", "person", "agent")
+_SETTINGS = ("place", "person", "agent", "entry")
 _LINK = "^ ('s|(of|for) (a|an|the)?) $"
 
 
@@ -200,7 +200,9 @@ class Names:
         strangers = self._strangers(name)
         if strangers and name[-1].among("generic", "blended"):
             # A tank, a blend or a trip is one object, so its first mention may describe it freely.
+            is_new = name[-1].stem not in stems(self._whole.before(name[0])) and "holding" in name[-1]
             is_first = name[0].start < self._first_figure or stems(name) <= self._described
+            is_first = is_first or (is_new and name[0].start < self._ledger.first_fact_end)
             if is_first or all("epithet" in word for word in strangers):
                 self._described |= stems(name)
                 if any(map(is_unlisted, name)):
@@ -232,7 +234,11 @@ class Names:
         if is_repeated or not (self._ledger.unclaimed(name) or any(map(is_unlisted, name))):
             return
         is_team = all("capital" in word for word in name) and sentence.before(name[0]).find("the $")
-        is_own = is_proper(name.without("^ @kin &(_)")) or is_team or self._is_bare_subject(name, sentence)
+        is_own = (
+            is_proper(name.without("^ @kin &(_)|family $") or name)
+            or is_team
+            or self._is_bare_subject(name, sentence)
+        )
         if not is_own:
             self._require_common_scenery(name, sentence)
         elif not self._is_governed(name, sentence):

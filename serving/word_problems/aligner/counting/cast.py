@@ -110,14 +110,13 @@ class Cast:
             return word in self.aliases or word.stem in self.covers or is_measure
 
         names = Names(story.sentences, story.ledger, self.all, self.shared, is_general, is_exact=is_exact)
-        fitting = ("place", "person") if self.are_given else ("place",)
         for name, sentence in names.background:
             is_rival = "person" not in name[-1] and covering_nouns(name[-1].stem) & self.covers
             is_in_list = sentence.before(name[0]).find(
                 "@label (,|and|or|plus)+ @det? $"
             ) and not sentence.after(name[-1]).find("^ ('s|@verb|@aux)")
             strangers = [
-                word for word in name[:-1] if not word.among(*fitting) and word.stem not in SETS["qualities"]
+                word for word in name[:-1] if "place" not in word and word.stem not in SETS["qualities"]
             ]
             is_strange = is_whole and not is_proper(name) and (strangers or is_unlisted(name[-1]))
             if is_strange:
@@ -141,6 +140,7 @@ class Cast:
         covers |= {noun for word in self.shared for noun in COVERS.get(word, ())}
         if self.are_people or self.shared & {"ticket", "seat", "admission", "pass"}:
             covers |= covering_nouns("adult")
+        covers |= set() if "person" in covers else {"prize", "gift", "souvenir"}
         if "piece" in self.shared and self.story.told.tagged("valued"):
             covers.add("coin")
         for hit in self.story.hits(f"@n{len(self.all)} @adjective* @kindword of <noun: @label+>"):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from serving.word_problems.aligner.counting.cast import Cast
+from serving.word_problems.aligner.counting.story import Story
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import SETS
 from serving.word_problems.aligner.tokens import require
@@ -51,6 +52,17 @@ def deeds_of(spans: Iterable[Span]) -> set[str]:
     return {deed for span in spans for deed in deeds_in(span)}
 
 
+def _is_service(story: Story, deeds: set[str], rates: Sequence[Span]) -> bool:
+    """Whether the prices are for this deed: they are charged, by someone whose trade it is said to be."""
+    if len(deeds) != 1 or not deeds <= SETS["service"] or not rates:
+        return False
+    trade = [word.stem for word in story.whole.before(rates[-1][-1])]
+    is_named = any(word.startswith(min(deeds)) for word in trade) or (
+        deeds == {"carry"} and "charge" in trade
+    )
+    return is_named or (deeds == {"make"} and not story.told.find("@gain (a total of)? @money"))
+
+
 def require_one_event(
     cast: Cast, counts: Sequence[Span], values: Sequence[Span], rates: Sequence[Span], sort: str
 ) -> None:
@@ -61,11 +73,12 @@ def require_one_event(
     if sort == "visited" and all(count.find("!(town|city|school) _ @have @bare @person") for count in counts):
         counted -= {"have"}  # the visitors that a show had
     is_paid = sort not in ("priced", "visited") or (valued if values else counted) <= SETS["paying"]
+    is_paid = is_paid or (counted | valued == {"rent"} and _is_service(story, {"rent"}, rates))
     require(is_paid and not {"buy", "gain"} <= rated, "the money may not be what these things cost")
     require(not any(count.find("!(@whole) @stative @time") for count in counts), _OTHER_EVENT)
     told = counted | valued | asked
     is_service = (
-        len(counted) == 1 and asked <= counted <= SETS["service"] and valued <= {"gain", "buy"} | counted
+        _is_service(story, counted, rates) and asked <= counted and valued <= {"gain", "buy"} | counted
     )
     if sort == "known" and not all(map(deeds_in, (*counts, *values, *story.asks))):
         told |= {"have"} | deeds_of(story.sentences[:1]) & {"need"}  # what merely is there

@@ -80,7 +80,11 @@ def _require_one_shop(cast: Cast, names: Names) -> None:
     story, shops = cast.story, set()
     for name, sentence in names.background:
         is_seller = sentence.after(name[-1]).find("^ ('s @label*)? (@sell|~charge)") and is_proper(name)
-        is_shop = name[-1].among("place") and not name[-1].among("agent", "occasion")
+        is_shop = (
+            name[-1].among("place")
+            and not sentence.after(name[-1]).find("^ @buy")
+            and not name[-1].among("agent", "occasion")
+        )
         if (
             is_shop
             or is_seller

@@ -240,12 +240,12 @@ class _Purchases:
 
     def read(self) -> None:
         measure, domain = self._measure()
-        unit, pers = (
-            "dollar" if measure.scale > 1 else measure.unit,
-            {per for per, _ in self.packaging.values()},
-        )
-        per = pers.pop() if len(pers) == 1 and domain == "amount" else None
-        self.cast.declare(f"{unit} per {per.name}" if per else unit, domain, self._describe)
+        unit = "dollar" if measure.scale > 1 else measure.unit
+        for kind in self.cast.all:
+            per = self.packaging[kind][0] if domain == "amount" else None
+            kind.form = self.ledger.unknown(
+                self._describe(kind), f"{unit} per {per.name}" if per else unit, domain
+            )
         self._state_purchases()
         self._state_comparisons()
         self._ask(measure)

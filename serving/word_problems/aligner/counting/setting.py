@@ -24,7 +24,9 @@ _IDIOMS = (
 
 
 def is_setting(name: Span) -> bool:
-    return name[-1].among("place", "person", "agent") or not name.find("!(@capital|@kin) _|@plural")
+    return bool(name.find("(@place|@person|@agent|dinner|breakfast|lunch) $")) or not name.find(
+        "!(@capital|@kin) _|@plural"
+    )
 
 
 def _is_priced_itself(fact: Span, name: Span) -> bool:

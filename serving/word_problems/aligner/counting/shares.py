@@ -133,7 +133,10 @@ class _Shares:
         ):
             return False
         is_plural = stems(clause.tagged("plural")) & (cast.covers - stems(noun))
-        return bool(self.story.sentence_of(clause[0]).find(_TOGETHER) or is_plural or "vote" in stems(noun))
+        is_poll = "vote" in stems(noun) and (
+            compared.find("winner _* loser") or compared.find("@capital _* than _* @capital")
+        )
+        return bool(self.story.sentence_of(clause[0]).find(_TOGETHER) or is_plural or is_poll)
 
     def _state_total(self, quantity: Token) -> Span:
         story, cast = self.story, self.cast
@@ -179,6 +182,12 @@ class _Shares:
     def _state_comparison(self, comparison: Comparison, summed: Span) -> Span:
         left, right = comparison.kinds(self.cast)
         self.ledger.state(*comparison.sides(left.form, right.form), comparison.clause)
+        if rank := ("winner" in left.words or "loser" in right.words) - (
+            "loser" in left.words or "winner" in right.words
+        ):
+            self.ledger.require_positive(
+                (left.form - right.form) * rank, "the winner does not come out ahead"
+            )
         for name in names_in(comparison.clause):
             if not self.cast.mentioned(name) and not self._fits_comparison(comparison, name, summed):
                 raise self.ledger.refusal(name, "a comparison speaks of something else")

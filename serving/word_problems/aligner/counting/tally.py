@@ -289,7 +289,7 @@ class _Tally:
         self._require_one_event()
         if self.value and "weight" in self.value:
             story.claim("weight|weights")
-        cast.place_names(is_whole=cast.are_given).require_one_actor()
+        cast.place_names(is_whole=cast.are_given and self.measure != "dollar").require_one_actor()
         setting.require_known_words(story, _HARMLESS + (f"|~{unit}" if self.per else ""))
 
 

@@ -24,6 +24,12 @@ def _is_actual(span: Span) -> bool:
     return is_past or bool(span.find("was|were|did|there @be|@be there|!(be) _ (sold|bought|took)"))
 
 
+def _is_a_duration(story: Story, time: Token) -> bool:
+    """Whether "one day" may say for how long, and not when."""
+    before = story.chunk_of(time).before(time)
+    return bool(before.find("!(on|in) _") and (story.whole.tagged("rate") or not before.find("(on|in) $")))
+
+
 def require_one_occasion(story: Story) -> None:
     """Claims words such as "on Monday", as long as they all speak of one time."""
     story.claim("^ (in|at|during) (the|a) <it: last|recent> @place")
@@ -33,9 +39,7 @@ def require_one_occasion(story: Story) -> None:
     echoes: list[Token] = []
     for hit in story.whole.find_all(_OCCASION):
         last = hit.tokens[-1]
-        if hit["one"] and (
-            last.value != 1 or last.per or story.chunk_of(last).before(last).find("!(on|in) _")
-        ):
+        if hit["one"] and (last.value != 1 or last.per or _is_a_duration(story, last)):
             continue
         if story.ledger.unclaimed(hit.tokens) != list(hit.tokens) or not (last.stem or last.unit):
             continue

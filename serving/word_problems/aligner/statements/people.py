@@ -18,6 +18,7 @@ _MENTION = (
 PRONOUNS = "he|she|him|i|me|you|(his|her|my|your) &(own|present|current|age|$|@be)"
 _SPEAKERS = {"i": "I", "me": "I", "my": "I", "you": "you", "your": "you"}
 _AGES_OF = {"I": "my age", "you": "your age"}
+_POSSESSIVES = {"his", "her", "my", "your"}
 _MOST_PEOPLE = 3
 
 
@@ -117,7 +118,9 @@ class People:
         person = self._known({*proper, *(rank + noun.stem for noun in nouns)}, label, phrase)
         person.tags.update(tag for noun in nouns for tag in noun.tags)
         owner = hit["owner"][0].stem if hit["owner"] else person.owner
-        if hit.tokens[0].word in ("his", "her", "my", "your"):
+        if hit.tokens[0].word in _POSSESSIVES:
+            person.tags.add(hit.tokens[0].word)
+            require(len(person.tags & _POSSESSIVES) == 1, f"there is more than one {words[0].word}")
             others = [other.words for other in self.everyone if other is not person]
             owner = others[0][0].stem if len(others) == 1 and others[0] else owner or hit.tokens[0].word
         require(person.owner in ("", owner), f"there is more than one {words[0].word}")

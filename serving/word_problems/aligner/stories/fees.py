@@ -33,7 +33,10 @@ _RATE = (
     f"|<sum: @money> (per|a|an|for (each|every)) <per: @unit|@label|{_JOB}>)"
     " (driven|traveled|used|worked|(for|of) (labor|work|use|service))?"
 )
-_SHARE = "((a|an)? <sum: @percent> commission?|a commission of <sum: @percent>) (of|on) (all? of? @det? total? sales)"
+_SHARE = (
+    "(a|an)? <sum: @percent> (commission? (of|on) all? of? @det? total? sales|commission)"
+    "|a commission of <sum: @percent> (of|on) all? @det? sales"
+)
 _FEE = (
     f"(((a|an) ({_KIND}|<period: {_PERIOD}>)* {_CHARGE} of)|(a|an) &(@money _{{0,2}} {_CHARGE}))? <sum: @money>"
     f" (({_KIND}|<period: {_PERIOD}>)* {_CHARGE})?"
@@ -64,14 +67,14 @@ _USE = (
 _DOING = f"{any_of('using')} ({_THING}|on @det {_JOB})?"
 _IN_UNIT = "(,? in <use: @unit>)?"
 _ONE_USE = (
-    f"{_USE} !(will) (@aux {_WHO} (need to|have to|need)? ({_DOING})?|@aux {_DOING}|@aux {_THING} {_DOING})"
+    f"{_USE} !(will) (@aux {_WHO} (need to|have to|need)? ({_DOING})?|@aux ({_DOING}|there)|@aux {_THING} {_DOING})"
     f" (for <bill: @fee>|to <earned: earn|make> <bill: @fee>)? {_IN_UNIT}"
 )
 _BOTH = f"(the @n2?|both) ({_PLAN}|total? (~cost|~charge|pay|earnings|salaries|fares))"
 _SAME_USE = (
     f"{_USE} (@aux {_WHO} (need to|have to)? {_DOING} (for|before|so that)|@aux {_DOING} for|@aux)"
     f" ({_BOTH} ((of|for|with) {_BOTH})?|they) to? (be|cost|charge|pay|are)? (the same (amount)?|equal)"
-    f" ((for|with|at|under) {_BOTH})?"
+    f" ((for|with|at|under) {_BOTH})?|{_USE} (gives|results in) the same (pay|cost)"
 )
 _SAVING = (
     f"{_WHO} (has|have) <sums: @fee and (save|saves) @per>"
@@ -302,7 +305,7 @@ def _unit_of(part: Span) -> str:
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     sums = whole.tagged("money")
     expect(
-        whole.find("plus|~fee|breakeven|commission|(same|equal) !(number)|~charge _* @rate"),
+        whole.find("plus|to join|~fee|breakeven|commission|(same|equal) !(number)|~charge _* @rate"),
         "there is no fee",
     )
     expect(not any(token.value > 2 for token in whole.tagged("bare")), "things are counted")

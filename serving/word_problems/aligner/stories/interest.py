@@ -88,7 +88,7 @@ class _Interest:
         else:
             is_all = sense == "placed" or passage.whole.find(
                 "rest|remainder|remaining|balance|split|~divide|@placing (it|all|the money|this|that)"
-                "|@placing part _+ and part"
+                "|@placing part _+ and part|@n2 @label* @holding (with|totaling)"
             )
             is_in_two = passage.whole.after(money).find(
                 "(@placing|~buy) (in|into)? @n2"

@@ -373,6 +373,19 @@ DECLINED = [
     "the current?",
     "Mia is 4 years older than her big brother. The sum of their ages is 30. How old is Mia?",
     "Mia is 4 years older than her sister. Noah's sister is 12 years old. How old is Mia?",
+    "Oak chairs cost $8 and pine chairs cost $5. Ann repaired 100 chairs and earned $620. How many oak chairs did "
+    "she repair?",
+    "Oak chairs cost $8 and pine chairs cost $5. Ann rented 100 chairs for $620. How many oak chairs did she rent?",
+    "Oak chairs cost $8 and pine chairs cost $5. Ann delivered 100 chairs and received $620. How many oak chairs "
+    "did she deliver?",
+    "A car wash charges $5 for cars and $8 for trucks. It towed 50 vehicles and made $304. How many cars did it "
+    "tow?",
+    "Mia is 4 years older than her brother. The sum of the ages of Mia and his brother is 30. How old is Mia?",
+    "Mia is 4 years older than her friend. My friend is 12 years old. How old is Mia?",
+    "In an election, 5400 votes were cast. The winner received 320 more votes than the mayor. How many votes did "
+    "the winner receive?",
+    "In an election, 5400 votes were cast for two candidates. The loser received 320 more votes than the winner. "
+    "How many votes did the winner receive?",
 ]
 
 
