@@ -245,11 +245,9 @@ class _Ages:
             if fact.tag == "ask":
                 self._ask(fact, timed)
             elif fact.tag == "apart":
-                first, second = self._group(fact, fact)
-                gap = (first.age - second.age) * (-1 if fact.word("way") else 1)
-                self.draft.ask_excess(
-                    gap, f"gap in age between {first.label} and {second.label}", "year", fact.said
-                )
+                older, younger = self._group(fact, fact)[:: -1 if fact.word("way") else 1]
+                label = f"gap in age between {older.label} and {younger.label}"
+                self.draft.ask_excess(older.age - younger.age, label, "year", fact.said)
             else:
                 self._ask_when(fact)
         require(self.draft.binds_all(), "it names a person and gives no fact about their age")

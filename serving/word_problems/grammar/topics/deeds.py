@@ -1,14 +1,15 @@
 """Checks that a counting problem's verbs fit together: what was sold says nothing of what is owned."""
 
+import re
+
 from serving.word_problems.grammar.checks import require
 from serving.word_problems.grammar.context import check_one_tense
 from serving.word_problems.grammar.forms import Form, tagged
-from serving.word_problems.grammar.lexicon import is_a, members
+from serving.word_problems.grammar.lexicon import is_a, listed, members
 from serving.word_problems.grammar.quantities import is_money
 
 INHERENT = ("", "worth", "cost")  # true of the things whatever is done with them
 EXCHANGE = frozenset(("sell", "buy", "rent", "come"))  # one sale, seen from each side
-TRADE = EXCHANGE | {"have", "work", "make", "earn", "use", "produce", "bake", "admit"}
 
 RIDDEN = frozenset(("take", "use", "need", "fill", "buy", "rent", "have"))  # what a group does with its buses
 TRIES = frozenset(("miss", "attempt", "take", "throw", "put"))  # shots that need not score
@@ -31,6 +32,7 @@ def check_deeds(facts: list[Form], totals: list[tuple[str, Form]], priced: set[s
     deeds = _deeds(counts, trade)
     costs = any(_deed(fact, trade) == "buy" for fact in tagged(facts, "rate"))
     require(not (costs and "sell" in deeds), "it gives what the things cost, not what they sell for")
+    require(not trade or _is_priced_deed(deeds, facts), "the prices may not be for what is done here")
     _check_moods(counts + values, questions, priced)
     exchange = _exchange(counts, questions) if trade and (deeds or not currency) else frozenset()
     require(len(deeds) < 2 or deeds <= exchange, "it counts things at different events")
@@ -78,6 +80,25 @@ def _deeds(counts: list[Form], trade: bool) -> set[str]:
     owned = any(_verb(fact) in ("have", "own") and _is_personal(fact.form("who")) for fact in counts)
     require(not (seen and owned), "what is seen may not be what is owned")
     return deeds
+
+
+def _is_priced_deed(deeds: set[str], facts: list[Form]) -> bool:
+    """What costs so much is bought or sold, unless the prices name the deed or are someone's pay for it."""
+    rates = tagged(facts, "rate")
+    if any((rate.form("who") and not rate.does("SELL", "BUY")) or rate.deep("earner") for rate in rates):
+        return True
+    said = re.findall("[a-z]+", " ".join(rate.said for rate in rates).lower())
+    named = {listed(word).get("DO") or listed(word).get("BUY") for word in said}
+    billed = {"make", "use"} if any(fact.does("PAY") for fact in tagged(facts, "value")) else set()
+    return deeds <= {
+        "buy",
+        "sell",
+        "have",
+        "come",
+        *named,
+        *billed,
+        "work" if "earn" in named or "paid" in said else "",
+    }
 
 
 def _exchange(counts: list[Form], questions: list[Form]) -> frozenset[str]:
@@ -173,8 +194,6 @@ def _price_bears(fact: Form, deeds: set[str], unowned: bool) -> bool:
     """
     verb, deed = _verb(fact), _deed(fact, trade=False).replace("rent", "buy")
     if fact.word("cash") or verb == "given" or (verb == "cost" and "sell" in deeds and fact.forms("at")):
-        return False
-    if verb in INHERENT and not deeds <= TRADE:  # what was "mailed for $9" was not sold for it
         return False
     # Money in hand is no total, but "$9 in stamps" or "$9 in sales" is.
     if deed == "have" and not is_a(verb, "TAKE"):

@@ -74,6 +74,10 @@ def _check_settings(facts: list[Form]) -> None:
                 fact,
             )
     _check_deals(facts)
+    require(
+        "price" in deep_words(facts, "aspect") or not deep_words(facts[1:], "bought"),
+        "it speaks of another occasion",
+    )
     for fact in facts[1:]:
         place(
             fact,
@@ -90,7 +94,7 @@ def _check_deals(facts: list[Form]) -> None:
     deals = set(deep_words(facts, "deal"))
     require(len(deals) < 2, "things may be bought and sold at different prices")
     require(len({is_a(word, "HIRE") for word in deep_words(facts, "got")}) < 2, "renting is not buying")
-    if deals == {"sell"}:
+    if deals == {"sell"} or deep_words(facts, "doer"):
         require(not deep_words(facts, "further"), "it speaks of different sellers")
         check_one_person(facts)
     payers = deep_words([fact.form("who") for fact in facts if fact.word("deal")], "w")

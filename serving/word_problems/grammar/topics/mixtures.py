@@ -8,17 +8,15 @@ from serving.word_problems.grammar.arithmetic import factor
 from serving.word_problems.grammar.checks import only, place, require
 from serving.word_problems.grammar.context import check_one_person, split_opening
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import Form, Misfit, deep_forms, deep_words, quotes, tagged
+from serving.word_problems.grammar.forms import Form, Misfit, deep_forms, deep_words, tagged
 from serving.word_problems.grammar.lexicon import is_a, stem
 from serving.word_problems.grammar.quantities import (
     common_unit,
     conversion,
-    is_money,
     measured,
     money_unit,
     number,
     scale_of,
-    written,
 )
 from serving.word_problems.grammar.topics import stuffs
 from serving.word_problems.grammar.topics.stuffs import Stuff, content_words, name_words
@@ -107,7 +105,7 @@ class _Mixture:
             meant = only((stuff for stuff in self.sources if stuff.level == level), UNCLEAR, fact)
         elif fact.word("pick"):
             meant = self.sources[int(fact.word("pick"))]
-        elif fact.word("grade"):
+        elif fact.word("grade") and self.sources[0].mention.form(fact.word("by")):
             meant = sorted(self.sources, key=lambda stuff: stuff.level)[fact.word("grade") == "high"]
         else:  # a name alone may leave out only what both stuffs are called
             shared = self.sources[0].words & self.sources[1].words
@@ -182,14 +180,6 @@ class _Mixture:
             fact.said for fact in tagged(self.facts, "target") if self._level(fact) is not None
         )
 
-    def _label(self, stuff: Stuff) -> str:
-        mention = stuff.mention
-        name = " ".join(quotes(mention.nouns)).lower() or "mixture"
-        if mention.form("price"):
-            return f"amount of {name} at {written(mention.form('price'))}"
-        figure = written(mention.form("strength")) if mention.form("strength") else mention.word("mark")
-        return " ".join(f"amount of {figure} {name}".split())
-
     def replacement(self) -> Draft:
         """Some of a full tank is drawn off, and as much of another stuff is put in."""
         unclear = "it does not describe one replacement"
@@ -225,7 +215,6 @@ class _Mixture:
         unit = question.word("in") or self.unit
         if question.word("elided"):  # "How many liters of this, and how many of that?"
             unit = only(deep_words(self.facts, "in"), "it does not say in which unit to answer", question)
-        require(not is_money(unit), "it asks for money", question)
         self.draft.ask(amount * conversion(self.draft, self.unit, unit), label, unit, question.said)
 
     def _amount(self, facts: list[Form]) -> Sum:
@@ -235,8 +224,7 @@ class _Mixture:
     def setup(self) -> Draft:
         self._gather()
         amounts = {
-            stuff: self.draft.unknown(self._label(stuff), self.unit, "amount", stuff.name)
-            for stuff in self.sources
+            stuff: self.draft.unknown(stuff.label, self.unit, "amount", stuff.name) for stuff in self.sources
         }
         for stuff in (stuff for stuff in self.sources if stuff.amounts):
             self.draft.equate(amounts[stuff], self._amount(stuff.amounts), stuff.amounts[0].said)
@@ -270,4 +258,4 @@ class _Mixture:
             # The mixture holds more water, or more acid, than was added in pure form.
             held = re.search(r"\b(is|are|be|was|were) (there|in)\b|contain$", said)
             place(fact, not stuff.amounts and (self.money or 0 < stuff.level < 1 or not held))
-            self._ask(fact, amounts[stuff], self._label(stuff))
+            self._ask(fact, amounts[stuff], stuff.label)

@@ -1,7 +1,9 @@
 """A measure of things that have names: the prices in two purchases, or what each of two people has."""
 
+from itertools import pairwise
+
 from serving.word_problems.grammar.accounting import is_proper
-from serving.word_problems.grammar.checks import place, require
+from serving.word_problems.grammar.checks import confirm, place, require
 from serving.word_problems.grammar.context import gender, setting_words
 from serving.word_problems.grammar.draft import Draft, Sum, total
 from serving.word_problems.grammar.forms import Form, deep_parts, deep_words, quotes, tagged
@@ -10,6 +12,7 @@ from serving.word_problems.grammar.quantities import number
 from serving.word_problems.grammar.things import ENTRY, Kind, Kinds, keys
 from serving.word_problems.grammar.topics.gauge import Gauge
 
+ROLES = ({"loser", "losing"}, {"winner", "winning"})
 SINGLE = ("a", "an", "each")
 EACH_OR_ALL = "cannot tell whether it asks for each or for the total"
 
@@ -215,6 +218,11 @@ class Named:
                 self.gauge.ask(
                     self.draft, fact, self.unknowns[kind], self._label(kind), self.pers.get(kind, "")
                 )
+        ranked = [self.unknowns[kind] for role in ROLES for kind in self.kinds.all if kind.words & role]
+        confirm(
+            all(low < high for low, high in pairwise(self.draft.values(ranked))),
+            "the winner comes out behind",
+        )
         require(self.draft.binds_all(), "it names a thing and gives no fact about it")
         return self.draft.finish("two_purchases" if self.counted else "sum_and_difference")
 

@@ -30,6 +30,7 @@ def interpret(facts: list[Form]) -> Draft:
     require(len(set(map(stem, hired))) < 2, "it speaks of hiring different things")
     require(set(deep_words(facts, "count")) <= {"2"}, "it speaks of more than two plans")
     require(len(set(deep_words(facts, "time"))) < 2, "it speaks of different times")
+    require(len(set(deep_words(facts, "job"))) < 2, "it speaks of different jobs")
     sellers = [fact.actor for fact in tagged(facts, "tariff")]
     for seller in deep_forms(facts, "seller"):
         require(sellers[:1] == [seller.nouns], "this may be another seller", seller)
@@ -208,6 +209,8 @@ class _Usage:
         question, others = self.question, [fact for fact in self.facts if fact is not self.question]
         self._length()
         require(set(deep_words(self.facts, "metered")) <= {self.per}, "the bill may be for something else")
+        place(question, is_a(self.per, "PERSON") or not question.word("heads"))
+        place(question, "saved" not in question.said or not deep_words(others, "falling"))
         periods = set(deep_words(self.facts, "period"))
         require(len(periods | set(self.periods)) < 2, "it speaks of different times")
         place(question, not question.word("period") or self.periods or deep_words(others, "period"))
@@ -228,7 +231,6 @@ class _Usage:
             len({*deep_words(self.facts, "did")} - {"use", "travel", "go"}) < 2,
             "it speaks of different deeds",
         )
-        require(len(set(deep_words(self.facts, "job"))) < 2, "it speaks of different jobs")
 
     def state(self) -> None:
         self._check_question()

@@ -13,7 +13,6 @@ def interpret(facts: list[Form]) -> Draft:
     facts = resolve_this(facts)
     statements, questions = [fact for fact in facts if fact.tag != "ask"], tagged(facts, "ask")
     written = [unit for unit in deep_words(statements, "unit") if unit != "percent"]
-    require(len(set(deep_words(facts, "housing"))) < 2, "it speaks of two shapes")
     # Mixed units, or none, are read in the one unit that the question wants.
     unit = common_unit(deep_words(questions, "in") or written if len(set(written)) != 1 else written)
     require(not unit or scale_of(unit).startswith("length"), f"{unit} is not a length")

@@ -1,6 +1,6 @@
 """Rewrites the facts of a measures problem so that each names its own things."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from serving.word_problems.grammar.checks import only, place
 from serving.word_problems.grammar.context import GENDERS, gender
@@ -20,11 +20,7 @@ def spelled_out(facts: list[Form]) -> list[Form]:
 def _replaced(form: Form, tag: str, by: Callable[[Form], Form]) -> Form:
     if form.tag == tag:
         return by(form)
-    if tag not in form.deep("is"):
-        return form
-    return Form(
-        [(key, _replaced(value, tag, by) if isinstance(value, Form) else value) for key, value in form]
-    )
+    return Form((key, _replaced(part, tag, by) if isinstance(part, Form) else part) for key, part in form)
 
 
 def _stems(item: Form) -> tuple[str, ...]:
@@ -91,21 +87,12 @@ def _with_antecedents(fact: Form, earlier: list[Form]) -> Form:
     return _replaced(_replaced(fact, "item", paired) if pairs else fact, "pronoun", antecedent)
 
 
-def _price_tags(fact: Form) -> list[Form]:
+def _price_tags(fact: Form) -> Iterator[Form]:
     """The facts inside "a $9 belt" and "3 pens at $2 each"."""
-    return [
-        Form(
-            (
-                ("is", "eq"),
-                (
-                    "l",
-                    Form((("is", "item"), ("det", "a"), *(f for f in item if f[0] in ("w", "pack", "per")))),
-                ),
-                ("r", item.form("tag")),
-                ("aspect", "price"),
-                ("said", fact.said),
-            )
+    for item in (item for item in deep_parts([fact], "item") if item.form("tag")):
+        one = Form(
+            (("is", "item"), ("det", "a"), *(part for part in item if part[0] in ("w", "pack", "per")))
         )
-        for item in deep_parts([fact], "item")
-        if item.form("tag")
-    ]
+        yield Form(
+            (("is", "eq"), ("l", one), ("r", item.form("tag")), ("aspect", "price"), ("said", fact.said))
+        )

@@ -78,6 +78,11 @@ def _check_whole(facts: list[Form], kinds: Catalogue) -> None:
         nouns = keys(deep_words(items(fact)))
         place(fact, nouns != {"seat"} or not people)
         place(fact, nouns != {"head"} or fact.word("verb") == "be" or fact.does("HAVE"))
+    contents = {tuple(item.nouns) for item in deep_forms(facts, "item") if item.word("pack")}
+    require(len(contents) < 2 or any(kind.pack for kind in kinds.all), "it counts packs of different things")
+    require(
+        not (kinds.priced and deep_words(facts, "staff")), "those who work there may not be those who pay"
+    )
     for fact in tagged(facts, "kinds"):
         place(fact, fact.word("joined") != "or" or fact.word("whole") or fact.word("verb") != "have")
 
@@ -139,16 +144,21 @@ def _check_prices(opening: list[Form], facts: list[Form], kinds: Catalogue) -> N
 
 def _check_parties(rate: Form, stated: list[Form], questions: list[Form]) -> None:
     """A seller's prices hold for any customer who is no shop. Anyone else's rates are their own."""
-    verb, owner = rate.word("verb"), rate.form("who")
     buyers = [fact.form("who") for fact in stated if fact.does("BUY")]
     resold = any(is_a(word, "BUSINESS", "FIRM") for word in deep_words(buyers))
-    offered = is_a(verb, "SELL") or verb == "charge"
-    place(rate, not (resold and (offered or rate.word("sold"))))
+    place(rate, not (resold and (rate.does("SELL", "BILLS") or rate.word("sold"))))
     for question in questions:
         asker = question.actor
         place(question, not (buyers and question.does("BUY")) or set(asker) <= set(deep_words(buyers)))
-    if not owner or is_a(verb, "BUY"):
-        return
+    if rate.form("who") and not rate.does("BUY"):
+        _check_owner(rate, stated, questions, buyers)
+
+
+def _check_owner(rate: Form, stated: list[Form], questions: list[Form], buyers: list[Form]) -> None:
+    owner, offered = rate.form("who"), rate.does("SELL", "BILLS")
+    for supplier in (part for part in deep_forms(stated, "span") if part.word("w") == "from"):
+        place(rate, set(supplier.nouns[1:]) <= set(owner.nouns))
+    buyers = buyers if any(buyer.nouns for buyer in buyers) or is_a(owner.head, "PLACE") else []
     paying = [fact for fact in stated if offered and fact.does("BUY", "PAY", "COME", "ACQUIRE")]
     payers = [fact.form("who") for fact in paying if buyers or not fact.form("who").word("pronoun")]
     customers = [
@@ -158,9 +168,10 @@ def _check_parties(rate: Form, stated: list[Form], questions: list[Form]) -> Non
     ]
     place(rate, all(fact.form("who") != owner for fact in customers))
     own = [fact for fact in (rate, *stated, *([] if offered else questions)) if fact not in customers]
+    place(rate, not (offered and any(fact.does("BUY") for fact in own)))
     check_one_person(sorted(own, key=lambda fact: -len(fact.actor)))
     for fact in tagged(own, "value"):  # whoever earns the rates does not spend the total
-        place(fact, not fact.does("TAKE" if verb == "pay" else "PAY"))
+        place(fact, not fact.does("TAKE" if rate.does("PAY") else "PAY"))
 
 
 def _check_room(facts: list[Form], kinds: Catalogue) -> None:

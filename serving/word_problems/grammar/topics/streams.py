@@ -162,7 +162,11 @@ class _Stream:
         trips = _join(tagged(self.facts, "trip"))
         for route in tagged(self.facts, "route"):  # the length of each trip
             place(
-                route, len(trips) == 2 and not deep_forms(trips, "distance") and not deep_words(trips, "spot")
+                route,
+                len(trips) == 2
+                and trips[1].word("back")
+                and not deep_forms(trips, "distance")
+                and not deep_words(trips, "spot"),
             )
             trips = [
                 Form((*trip, ("distance", route.form("distance")), ("given", route.said))) for trip in trips

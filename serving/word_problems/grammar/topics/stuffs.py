@@ -6,6 +6,7 @@ from fractions import Fraction
 from serving.word_problems.grammar.checks import require
 from serving.word_problems.grammar.forms import Form, quotes
 from serving.word_problems.grammar.lexicon import is_a, is_ordinary, members, stem
+from serving.word_problems.grammar.quantities import written
 
 
 @dataclass(eq=False)
@@ -17,6 +18,15 @@ class Stuff:
     @property
     def words(self) -> set[str]:
         return name_words(self.mention)
+
+    @property
+    def label(self) -> str:
+        mention = self.mention
+        name = " ".join(quotes(mention.nouns)).lower() or "mixture"
+        if mention.form("price"):
+            return f"amount of {name} at {written(mention.form('price'))}"
+        figure = written(mention.form("strength")) if mention.form("strength") else mention.word("mark")
+        return " ".join(f"amount of {figure} {name}".split())
 
     @property
     def name(self) -> list[str]:
