@@ -16,7 +16,7 @@ _ORDER_AND_SIZE = """one other another first second third fourth last larger lar
 _SILENT = frozenset(f"{_FUNCTION_WORDS} {_ORDER_AND_SIZE}".split())
 _FORMS = {
     "children": "child", "people": "person", "geese": "goose", "mice": "mouse", "feet": "foot",
-    "long": "length", "wide": "width",
+    "long": "length", "wide": "width", "river": "current", "tailwind": "wind", "headwind": "wind",
 }  # fmt: skip
 
 
