@@ -28,7 +28,7 @@ def serve(attempt: Attempt, config: object) -> dict[str, Any]:
     disclosure = verified.disclosure_for_verification(result)
     if not disclosure.is_verified or attempt.answer is None:
         trace = {**attempt.trace, "failed_obligations": list(result.failed_obligations)}
-        return decline(attempt.reason or "unproven", trace, attempt.stop)
+        return decline(attempt.reason or "unproven", trace, attempt.stops)
     setups = [setup for setup in (attempt.setup, attempt.independent_setup) if setup is not None]
     served = explained(attempt.text, setups, attempt.trace["bound_slots"]["unknowns"], attempt.answer)
     reply = {"answer": attempt.answer, "served": served, "trace": attempt.trace}

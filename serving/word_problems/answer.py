@@ -15,10 +15,10 @@ def decide(text: object) -> dict[str, Any]:
     setup = read_within_limits(read, text)
     trace = traced(setup)
     if isinstance(setup, Unread):
-        return decline("too_long", trace) if is_too_long(text) else decline("not_understood", trace, setup)
+        return decline("too_long", trace) if is_too_long(text) else decline("not_understood", trace, [setup])
     solution = solve(setup)
     if isinstance(solution, Unsolved):
-        return decline(solution.reason, trace, solution.stop)
+        return decline(solution.reason, trace, solution.stops)
     values = {name: number_text(value) for name, value in solution.values.items()}
     return {
         "answer": solution.answer,

@@ -59,7 +59,7 @@ def follow_up(message: Mapping[str, Any]) -> Attempt:
     reply = message["reply"]
     if isinstance(reply, bool) or not isinstance(reply, str | int | float) or not str(reply).strip():
         stop = Unread("the reply is no number and no sentence")
-        return Attempt(None, "not_understood", {"unread": stop.detail}, stop=stop)
+        return Attempt(None, "not_understood", {"unread": stop.detail}, stops=[stop])
     return _complete(request, str(reply))
 
 
@@ -78,7 +78,7 @@ def _complete(request: Request, reply: str) -> Attempt:
     if attempt.setup is not None and len(attempt.setup.asked) != len(request.setup.asked):
         # A reply supplies a fact. One that asks something more is a new problem.
         stop = Unread("a reply may give a fact, and may not ask for more", reply)
-        return replace(attempt, proof=None, reason="not_understood", trace={"read_as": text}, stop=stop)
+        return replace(attempt, proof=None, reason="not_understood", trace={"read_as": text}, stops=[stop])
     return attempt
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from fractions import Fraction
 from typing import Any
@@ -30,7 +31,7 @@ class Attempt:
     trace: dict[str, Any]
     setup: Setup | None = None  # the primary reading
     independent_setup: Setup | None = None
-    stop: Unread | None = None  # where in the text it stopped, and why
+    stops: Sequence[Unread] = ()  # where in the text it stopped, and why
 
     @property
     def text(self) -> str:
@@ -54,15 +55,13 @@ def prove(source: object, primary: Reading, independent: Reading, *, gold_free: 
     trace = {"format": TRACE_FORMAT, **traced(primary.result), **traced(independent.result, "independent_")}
     if primary.setup is None or independent.setup is None:
         stops = [read.result for read in (primary, independent) if isinstance(read.result, Unread)]
-        # The fewer the words, the more they tell the user.
-        narrowest = min(stops, key=lambda unread: (not unread.words, len(unread.words.split())))
-        return Attempt(None, "not_understood", trace, primary.setup, stop=narrowest)
+        return Attempt(None, "not_understood", trace, primary.setup, stops=stops)
 
     reads = _read_digest(primary.setup), _read_digest(independent.setup)
     outcome = _agreed_solution(primary.setup, independent.setup, reads)
-    reason, stop, work = None, None, {}
+    reason, work = None, {}
     if isinstance(outcome, Unsolved):
-        reason, stop = outcome.reason, outcome.stop
+        reason = outcome.reason
     else:
         work = _work(primary.setup, outcome)
     work_digests = {part: digest(shown) for part, shown in work.items()}
@@ -81,7 +80,8 @@ def prove(source: object, primary: Reading, independent: Reading, *, gold_free: 
         gold_free=gold_free,
     )
     trace |= {"source": source, **work, "proof": asdict(proof)}
-    return Attempt(proof, reason, trace, primary.setup, independent.setup, stop)
+    causes = outcome.stops if isinstance(outcome, Unsolved) else ()
+    return Attempt(proof, reason, trace, primary.setup, independent.setup, causes)
 
 
 def _read_digest(setup: Setup) -> str | None:
@@ -95,21 +95,25 @@ def _agreed_solution(
     primary: Setup, independent: Setup, reads: tuple[str | None, str | None]
 ) -> Solution | Unsolved:
     if None in reads:
-        return Unsolved("not_understood", stop=Unread("it has too many quantities to compare two readings"))
+        return Unsolved(
+            "not_understood", stops=[Unread("it has too many quantities to compare two readings")]
+        )
     # A signature drops the domain of a substituted unknown, so each setup must solve in its own right.
     first, second = solve(primary), solve(independent)
     if reads[0] != reads[1] or _gist(first) != _gist(second):
-        return Unsolved("readers_disagree", stop=_first_difference(primary, independent))
+        return Unsolved("readers_disagree", stops=[_first_difference(primary, independent)])
     if isinstance(first, Unsolved) or isinstance(second, Unsolved):
         return first
     if not (_satisfies(primary, first) and _satisfies(independent, second)):
         return Unsolved("inconsistent")
     if mismatch := next(differences(primary, first.values, independent, second.values), None):
-        return Unsolved("readers_disagree", stop=mismatch)
+        return Unsolved("readers_disagree", stops=[mismatch])
     # "How many more hens than goats" presumes that there are more. A negative answer says otherwise.
     unsigned = all(unknown.domain in ("count", "amount") for unknown in primary.unknowns)
     if unsigned and any(number.startswith("-") for number in first.answer):
-        return Unsolved("negative_quantity", stop=Unread("it would be below zero", primary.asked[0].source))
+        return Unsolved(
+            "negative_quantity", stops=[Unread("it would be below zero", primary.asked[0].source)]
+        )
     return first
 
 

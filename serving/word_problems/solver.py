@@ -1,6 +1,6 @@
 """Solves a setup exactly, by elimination over fractions, or says why it has no answer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -20,7 +20,7 @@ class Solution:
 class Unsolved:
     reason: str  # one of the contract's declines
     free: tuple[str, ...] = ()  # when underdetermined: unknowns whose values would settle the rest
-    stop: Unread | None = field(default=None, compare=False)  # where in the text, and why
+    stops: Sequence[Unread] = field(default=(), compare=False)  # where in the text, and why
 
 
 def solve(setup: Setup) -> Solution | Unsolved:
@@ -34,7 +34,9 @@ def solve(setup: Setup) -> Solution | Unsolved:
             row = substitute(row, name, value)
         if not row.terms:
             if row.constant:
-                return Unsolved("inconsistent", stop=Unread("the other facts rule it out", constraint.source))
+                return Unsolved(
+                    "inconsistent", stops=[Unread("the other facts rule it out", constraint.source)]
+                )
             continue
         pivot = min(row.terms)
         isolated[pivot] = add(scale(row, -1 / row.terms[pivot]), Linear({pivot: Fraction(1)}))
@@ -42,7 +44,9 @@ def solve(setup: Setup) -> Solution | Unsolved:
 
     if free := tuple(unknown.name for unknown in setup.unknowns if unknown.name not in isolated):
         label = next(unknown.label for unknown in setup.unknowns if unknown.name in free)
-        return Unsolved("underdetermined", free, Unread(f'no fact settles "{label}"', setup.asked[0].source))
+        return Unsolved(
+            "underdetermined", free, [Unread(f'no fact settles "{label}"', setup.asked[0].source)]
+        )
     values: dict[str, Fraction] = {}
     for name, value in reversed(isolated.items()):
         values[name] = evaluate(value, values)
@@ -51,10 +55,10 @@ def solve(setup: Setup) -> Solution | Unsolved:
 
     for unknown in setup.unknowns:
         if unknown.domain in ("count", "amount") and values[unknown.name] < 0:
-            return Unsolved("negative_quantity", stop=_out_of_domain(setup, unknown, "be below zero"))
+            return Unsolved("negative_quantity", stops=[_out_of_domain(setup, unknown, "be below zero")])
     for unknown in setup.unknowns:
         if unknown.domain in ("count", "integer") and values[unknown.name].denominator != 1:
-            return Unsolved("fractional_count", stop=_out_of_domain(setup, unknown, "not be whole"))
+            return Unsolved("fractional_count", stops=[_out_of_domain(setup, unknown, "not be whole")])
     answer = [number_text(evaluate(asked.value, values)) for asked in setup.asked]
     return Solution(answer, {u.name: values[u.name] for u in setup.unknowns}, tuple(steps))
 

@@ -49,12 +49,13 @@ def as_plain_text(line: str) -> str:
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in line)
 
 
-def decline(reason: str, trace: dict[str, Any], stop: Unread | None = None) -> dict[str, Any]:
-    """The reply that declines. `stop` says where in the text, and why."""
+def decline(reason: str, trace: dict[str, Any], stops: Sequence[Unread] = ()) -> dict[str, Any]:
+    """The reply that declines. Each stop says where in the text, and why."""
     lines = [_DECLINES[reason]]
-    if stop is not None:
+    for stop in {stop.words.lower(): stop for stop in stops}.values():
         words = stop.words if len(stop.words) <= _MAX_QUOTATION else f"{stop.words[:_MAX_QUOTATION]}..."
         place = f" at {quoted(words)}" if words.strip() else ""
-        lines.append(f"I stopped{place}: {textwrap.shorten(stop.detail, _MAX_QUOTATION).rstrip('.')}.")
+        why = textwrap.shorten(stop.detail, _MAX_QUOTATION).rstrip(".")
+        lines.append(f"I {'also ' if lines[1:] else ''}stopped{place}: {why}.")
     lines.append(f"I read these kinds of problem, in English: {', '.join(KINDS.values())}.")
     return {"decline": reason, "served": "\n".join(map(as_plain_text, lines)), "trace": trace}

@@ -53,7 +53,7 @@ def test_plain_arithmetic_verifies(text, value):
     ],
 )
 def test_a_refusal_says_where_it_stopped_and_what_is_read(decider, text, place):
-    _, stop, kinds = decider(text)["served"].splitlines()
+    _, stop, *_, kinds = decider(text)["served"].splitlines()
     assert re.match(f'I stopped at "[^"]*{place}', stop)
     assert "plain arithmetic" in kinds
     assert "mixtures" in kinds
@@ -106,6 +106,13 @@ def test_one_reading_is_not_enough(monkeypatch):
     second_reader_gives(monkeypatch, lambda setup: Unread("a word"))
     reply = decide(FARM, **ON)
     assert (reply["decline"], reply["trace"]["family"]) == ("not_understood", "count_and_value")
+
+
+def test_a_refusal_gives_the_place_where_each_reader_stopped(monkeypatch):
+    second_reader_gives(monkeypatch, lambda setup: Unread("too rural", "farm"))
+    lines = decide(FARM.replace("20 heads", "20 zillion heads"))["served"].splitlines()
+    assert "zillion" in lines[1]
+    assert lines[2] == 'I also stopped at "farm": too rural.'
 
 
 def test_another_reading_stops_the_answer(monkeypatch):
