@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from serving.word_problems.aligner.cues import Hit, Span
-from serving.word_problems.aligner.lexicon import CLASSES, FACTS, UNITS, VERBS, data_lines, singular
+from serving.word_problems.aligner.lexicon import CLASSES, COVERS, FACTS, UNITS, VERBS, data_lines, singular
 from serving.word_problems.aligner.scanner import measured, scan
 from serving.word_problems.aligner.tokens import NOTHING, Token, require
 
@@ -77,7 +77,9 @@ def _is_a_noun(previous: Token, token: Token, following: Token) -> bool:
     """Whether a verb's form is a noun here, as in "a play" or "the seats"."""
     nounlike = token.among("noun", "nounlike")
     if token.word.endswith("ed") or (token.word != token.stem and not token.word.endswith(("s", "ing"))):
-        return "bare" in previous and "label" in following
+        return ("bare" in previous and "label" in following) or (
+            previous.word == "a" and token.word in COVERS
+        )
     if previous.word in ("that", "each"):
         return nounlike and not following.among("q", "det")
     if "prep" in previous and previous.word != "to":

@@ -111,7 +111,7 @@ class Cast:
 
         names = Names(story.sentences, story.ledger, self.all, self.shared, is_general, is_exact=is_exact)
         for name, sentence in names.background:
-            is_rival = "person" not in name[-1] and covering_nouns(name[-1].stem) & self.covers
+            is_rival = not self.are_people and covering_nouns(name[-1].stem) & self.covers
             is_in_list = sentence.before(name[0]).find(
                 "@label (,|and|or|plus)+ @det? $"
             ) and not sentence.after(name[-1]).find("^ ('s|@verb|@aux)")

@@ -73,6 +73,7 @@ def require_one_event(
     if sort == "visited" and all(count.find("!(town|city|school) _ @have @bare @person") for count in counts):
         counted -= {"have"}  # the visitors that a show had
     is_paid = sort not in ("priced", "visited") or (valued if values else counted) <= SETS["paying"]
+    is_paid = is_paid or (counted == {"plant"} and bool(story.told.find("at a total? cost of")))
     is_paid = is_paid or (counted | valued == {"rent"} and _is_service(story, {"rent"}, rates))
     require(is_paid and not {"buy", "gain"} <= rated, "the money may not be what these things cost")
     require(not any(count.find("!(@whole) @stative @time") for count in counts), _OTHER_EVENT)
@@ -93,10 +94,14 @@ def require_one_event(
     )
     require(not is_resold, "buying and selling are mixed")
     if "sell" in counted | valued:
-        for ask in story.asks:
-            buyers = ask.find("(did|do) the? <who: @person> ~sell|many <who: @person> sold")
-            is_present = not deeds_in(ask) and ask.find("in @det @label* !(@occasion|audience) @place")
-            require(not (is_present or (buyers and cast.mentioned(buyers["who"]))), _OTHER_EVENT)
+        _require_sale_asked(cast)
+
+
+def _require_sale_asked(cast: Cast) -> None:
+    for ask in cast.story.asks:
+        buyers = ask.find("(did|do) the? <who: @person> ~sell|many <who: @person> sold")
+        is_present = not deeds_in(ask) and ask.find("in @det @label* !(@occasion|audience) @place")
+        require(not (is_present or (buyers and cast.mentioned(buyers["who"]))), _OTHER_EVENT)
 
 
 def require_one_deed(cast: Cast, facts: Sequence[Span], *, are_owners: bool) -> None:

@@ -36,7 +36,7 @@ def require_nothing_else_bought(cast: Cast, things: Span, paid: Token) -> None:
     clause = story.clause_of(paid)
     if running := clause.find("(a|an|the) (@label|@verb|@date|@in_time|@role) total"):
         raise ledger.refusal(running.tokens, "more than one purchase may be summed")
-    for name in filter(ledger.unclaimed, names_in(clause)):
+    for name in filter(ledger.unclaimed, names_in(clause.without("on the @role day"))):
         if cast.mentioned(name):
             fits = cast.is_listing(clause)
         else:
@@ -70,7 +70,7 @@ def _require_one_deed(story: Story, sentences: Sequence[Span]) -> None:
     )
     implied = {"have", "carry", "weigh", "gain" if "sell" in told else "buy"}
     require(
-        asked <= told | implied and ("rent" not in told or "rent" in asked),
+        asked <= told | implied and (is_carried or "rent" not in told - asked),
         "the question is about another deal",
     )
 
@@ -85,6 +85,7 @@ def _require_one_shop(cast: Cast, names: Names) -> None:
             and not sentence.after(name[-1]).find("^ @buy")
             and not name[-1].among("agent", "occasion")
         )
+        is_seller = is_seller and not story.told.find("^ @capital and @capital @be each? @sell")
         if (
             is_shop
             or is_seller

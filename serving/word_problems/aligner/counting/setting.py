@@ -82,7 +82,9 @@ def _fits_fact(cast: Cast, fact: Span, name: Span, *, opens: bool) -> bool:
                 and not fact.after(head).find("^ ~earn")
             )
         )
-    is_placed = opener.among("attend", "act", "use", "staging", "have", "pronoun") or opener.word in _PLACING
+    is_placed = (
+        opener.among("attend", "act", "use", "staging", "have", "pronoun", "gain") or opener.word in _PLACING
+    )
     return is_placed and is_expected and is_setting(name)
 
 

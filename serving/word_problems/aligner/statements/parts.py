@@ -61,10 +61,6 @@ def _cut(sentence: Span, members: Sequence[Form], statements: list[Statement], l
     return Span(sentence[hit.end :])
 
 
-def _asked_plainly(hit: Hit) -> list[Token]:
-    return [*hit["kept"], copula(hit["kept"]), *hit["what"]]
-
-
 def _reworded(sentences: Sequence[Span], whole: Span) -> list[Span]:
     if whole.find("complement|supplement"):
         require(
@@ -120,8 +116,7 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         return [merged(hit.tokens, {"x"}, total(roles.members)), *verb]
 
     for sentence in sentences:
-        plain = sentence.rewrite("<kept: how long> (should|must|will) <what: _{1,4}> be $", _asked_plainly)
-        plain = plain.rewrite("^ <kept: (a|the) @length?> piece &(of)", lambda hit: hit["kept"])
+        plain = sentence.rewrite("^ <kept: (a|the) @length?> piece &(of)", lambda hit: hit["kept"])
         marked = roles.mark(plain)
         marked = marked.without("^ @group @be (supplementary|complementary)|^ @group $|of which")
         marked = _cut(marked, roles.members, statements, ledger) if noun == "piece" else marked

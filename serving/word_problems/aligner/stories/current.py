@@ -46,7 +46,9 @@ class _Journey:
         self.itinerary = Itinerary(passage, self.clock)
         self.medium = "air" if passage.whole.find(_AIR) else "water"
         original = joined([Span(sentence) for sentence in self.ledger.sentences])
-        flows = original.find("current|wind|winds|tailwind|headwind|stream|jetstream|tide")
+        flows = original.find(
+            "current|wind|winds|tailwind|headwind|stream|jetstream|tide|river !(_* current)"
+        )
         self.craft, known = self._craft(), self.itinerary.known
         self.forms = {name: fixed(speed.value) for name, speed in known.items()}
         if "craft" not in known:

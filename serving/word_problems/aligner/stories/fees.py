@@ -55,19 +55,20 @@ _TARIFF = (
 _BILL = (
     f"(({_WHO})? ((paid|spent|was charged|was billed)|<earned: earned|made>) (a total of)?"
     f"|(@det|<who: @capital|@det @person> 's) total?"
-    f" (bill|{_JOB}|cost|charge|total|invoice) (for @det {_JOB}|for <spell: @time>|to repair {_THING})?"
+    f" (bill|{_JOB}|cost|charge|total|invoice) ((for|of) @det {_JOB}|for <spell: @time>|to repair {_THING})?"
     " (@be|~cost|came to))"
     f" <bill: @fee> (in? total|inall)? (for @det <spell: @time>? {_JOB}|when @pronoun returned {_THING})?"
 )
 _USE = (
-    "(for|after|in|at)? (how many <use: @unit|@label+?> (of (labor|work|use))?"
+    "(for|after|in|at)? (how many <use: @unit|@label+?> (of (labor|work|use)|long)?"
     "|(what is|find) the number of <use: @unit>"
     "|how <span: far|long>|(what|how much) (amount of|in) <sales: sales>|how much &(_+ sell))"
 )
 _DOING = f"{any_of('using')} ({_THING}|on @det {_JOB})?"
 _IN_UNIT = "(,? in <use: @unit>)?"
 _ONE_USE = (
-    f"{_USE} !(will) (@aux {_WHO} (need to|have to|need)? ({_DOING})?|@aux ({_DOING}|there)|@aux {_THING} {_DOING})"
+    f"{_USE} !(will) (@aux {_WHO} (need to|have to|need)? ({_DOING})?"
+    f"|@aux ({_DOING}|there)|@aux {_THING} {_DOING}|attended)"
     f" (for <bill: @fee>|to <earned: earn|make> <bill: @fee>)? {_IN_UNIT}"
 )
 _BOTH = f"(the @n2?|both) ({_PLAN}|total? (~cost|~charge|pay|earnings|salaries|fares))"
@@ -83,6 +84,7 @@ _SAVING = (
 _SCENE = (
     f"{_WHO} (will|wants to|needs to)? ~rent {_THING} ({_SPELL})?"
     f"|{_WHO} (can choose (@q of|between)|has a choice (of|between)|offers|has) @n2 {_PLAN}"
+    f"|@n2 {any_of('trades')}* {_PLAN} (have|charge|offer) different (rates|prices|plans)"
 )
 _MAKING = "(make|produce|manufacture|build|print)"
 _VENTURE = (
