@@ -19,7 +19,7 @@ from serving.word_problems.setup import Assumption, Setup
 SETTINGS = ("who", "at", "aside", "object", "span", "when")
 # Those who pay may be new to the story, since they only meet a price.
 ARTICLES = ("a", "an", "the")
-CUSTOMERS = ("two_purchases", "fee_and_rate")
+CUSTOMERS = ("two_purchases", "fee_and_rate", "count_and_value")
 
 
 @dataclass(frozen=True)

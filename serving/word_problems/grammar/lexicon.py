@@ -18,7 +18,7 @@ ORDINARY_CLASSES = (
     "PERSON", "KIN", "ROLE", "KEEPER", "GENDER", "GIVEN", "CROWD", "PLACE", "EVENT", "SURFACE", "BODY", "BUSINESS",
     "BEARER", "HEAP", "GOODS", "CATEGORY", "WARES", "VEHICLE", "HIRED", "OFFER", "BOAT", "PLANE", "MATERIAL", "SHAPE",
     "STOCK", "FEATURE", "SUBSTANCE", "BLEND", "CARRIER", "STUFF", "VAT", "SUBJECT", "DESCRIBING", "DAY", "MONTH",
-    "ACCOUNT", "ACCOUNT_KIND", "HOLIDAY", "ZONE", "ASSORTED",
+    "ACCOUNT", "ACCOUNT_KIND", "HOLIDAY", "ZONE", "ASSORTED", "JOB", "STOREROOM", "HOME", "WATERWAY",
 )  # fmt: skip
 
 
@@ -138,6 +138,8 @@ def plural(noun: str) -> str:
 
 def singular(noun: str) -> str:
     """For labels and units only: a wrong guess changes no answer."""
+    if " of " in noun:
+        return singular(noun.partition(" of ")[0]) + noun[noun.index(" of ") :]
     if is_a(noun, "PLURAL") or not is_plural(noun) or is_a(noun, "PAIRED"):
         return listed(noun).get("SAME", noun) if is_a(noun, "PLURAL") else noun
     if (

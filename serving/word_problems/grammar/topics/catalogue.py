@@ -32,6 +32,8 @@ def items(fact: Form) -> list[Form]:
     if face := things[0].word("face"):  # in "5 and 10 dollar bills" the 5 is dollars too
         measure = [part for part in things[-1].form("tag") if part[0] != "n"]
         things[0] = Form((("tag", Form((("n", face), *measure))),))
+    if things[0].word("pack") and not things[-1].word("pack") and not is_plural(things[-1].head):
+        things[-1] = Form((*things[-1], ("pack", things[0].word("pack"))))  # "bags of mulch and soil"
     last = things[-1].nouns
     if not last or not is_plural(last[-1]) or not (len(last) > 1 or things[-1].form("tag")):
         return things
@@ -106,6 +108,13 @@ class Catalogue(Kinds):
                 self._declare(item)
 
     def _priced_kind(self, item: Form, price: Form, about: list[str]) -> Kind:
+        by, head = price.word("by"), Kind(item.nouns, "")
+        if (
+            is_a(by, "PACK")
+            and item.nouns
+            and not (item.word("pack") or head.is_person or head.falls_under(stem(by)))
+        ):
+            item = Form((*item, ("pack", singular(by))))  # mulch at $4 a bag is counted in bags
         if item.word("again"):  # after "a small pizza", "a large one" is a pizza
             require(self.all and self.all[-1].spelled[1:], "cannot tell what 'one' refers to")
             item = Form((*item, ("w", self.all[-1].spelled[-1])))

@@ -101,7 +101,9 @@ class _Counts:
 
     def _assume(self) -> None:
         kinds, prices = self.kinds, deep_forms(tagged(self.facts, "rate"), "q")
-        self.draft.divided = not kinds.priced and not all(kind.falls_under("game") for kind in kinds.all)
+        self.draft.divided = not kinds.priced and not all(
+            kind.falls_under("game") or kind.falls_under("coin") for kind in kinds.all
+        )
         if any(count > 1 for _, count in self.totals):
             self.draft.assume("only_these_kinds")
         if "money" in kinds.priced and any(kind.is_person for kind in kinds.all):

@@ -90,6 +90,9 @@ def _is_priced_deed(deeds: set[str], facts: list[Form]) -> bool:
     said = re.findall("[a-z]+", " ".join(rate.said for rate in rates).lower())
     named = {listed(word).get("DO") or listed(word).get("BUY") for word in said}
     billed = {"make", "use"} if any(fact.does("PAY") for fact in tagged(facts, "value")) else set()
+    billed |= (
+        {"plant", "install"} if any(" cost of " in fact.said for fact in tagged(facts, "value")) else set()
+    )
     return deeds <= {
         "buy",
         "sell",

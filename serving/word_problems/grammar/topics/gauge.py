@@ -8,6 +8,7 @@ from serving.word_problems.grammar.draft import Draft, Sum, known
 from serving.word_problems.grammar.forms import Form, deep_forms, deep_parts, deep_words, quotes, tagged
 from serving.word_problems.grammar.lexicon import is_a, listed, numbers, singular, stem
 from serving.word_problems.grammar.quantities import common_unit, conversion, is_money, number, scale_of
+from serving.word_problems.grammar.things import phrase
 from serving.word_problems.setup import Domain
 
 # Properties of things, with the scale that each is measured on. Any other aspect is a verb.
@@ -47,7 +48,7 @@ class Gauge:
         written = [unit for unit in deep_words(statements, "unit") if unit != "percent"]
         angles = deep_words(facts, "fact") or "angle" in map(stem, deep_words(facts, "member"))
         self.unit = common_unit(written + bare) or ("degree" if angles else USUAL_UNITS.get(self.aspect, ""))
-        self.stuff = next((stuff.nouns for stuff in deep_forms(facts, "stuff")), [])
+        self.stuff = next((stuff.name() for stuff in deep_forms(facts, "stuff")), [])
         self.noun = self._noun(facts, statements)
         require(
             scale_of(self.unit).startswith(PROPERTIES.get(self.aspect, "")),
@@ -67,7 +68,7 @@ class Gauge:
         self.domain: Domain = "amount" if self.unit or is_a(self.noun, "MEASURED") else "count"
 
     def _noun(self, facts: list[Form], statements: list[Form]) -> str:
-        named = [stuff.nouns for stuff in deep_forms(facts, "stuff")]
+        named = [stuff.name() for stuff in deep_forms(facts, "stuff")]
         if not named:
             return ""
         first = list(map(stem, named[0]))
@@ -87,7 +88,7 @@ class Gauge:
         require(countable and not (self.unit and counted), "it mixes counts and measures")
         for fact in tagged(facts, "eq"):
             place(fact, implied or fact.deep("aspect") or deep_forms([fact], "stuff"))
-        return " ".join(named[0])
+        return phrase(deep_forms(facts, "stuff")[0])
 
     def check_period(self, facts: list[Form]) -> None:
         """A total "per week" can go with a plain difference, but a difference "per hour" needs such totals."""

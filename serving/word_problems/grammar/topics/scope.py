@@ -81,7 +81,7 @@ def _check_whole(facts: list[Form], kinds: Catalogue) -> None:
     contents = {tuple(item.nouns) for item in deep_forms(facts, "item") if item.word("pack")}
     require(len(contents) < 2 or any(kind.pack for kind in kinds.all), "it counts packs of different things")
     require(
-        not (kinds.priced and deep_words(facts, "staff")), "those who work there may not be those who pay"
+        not (tagged(facts, "rate") and deep_words(facts, "staff")), "this may not be what the prices are for"
     )
     for fact in tagged(facts, "kinds"):
         place(fact, fact.word("joined") != "or" or fact.word("whole") or fact.word("verb") != "have")
