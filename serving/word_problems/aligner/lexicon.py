@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 
 _ACRONYM = re.compile("[^aeiouy]{2}s")
+_GLOSSARIES = ("current", "interest", "mixture")
 _DATA = Path(__file__).parent / "data"
 
 
@@ -44,7 +46,7 @@ def _equations(name: str) -> dict[str, str]:
 
 
 def _inflections(verb: str) -> list[str]:
-    if verb.endswith("y") and verb[-2] not in "aeiou":
+    if verb.endswith("y") and verb[-2:-1] not in "aeiou":
         return [verb, verb[:-1] + "ies", verb[:-1] + "ied", verb + "ing"]
     bare = verb.removesuffix("e")
     return [
@@ -80,7 +82,7 @@ def _facts() -> dict[str, tuple[str, Fraction]]:
 
 
 def _sets() -> dict[str, frozenset[str]]:
-    members = [(heading[0], word) for heading, word in _under_headings("sets")]
+    members = [(heading[0], word) for name in ("sets", "nouns") for heading, word in _under_headings(name)]
     return {name: frozenset(word for its, word in members if its == name) for name in dict(members)}
 
 
@@ -101,6 +103,8 @@ _STEMS = _equations("plurals")
 def singular(word: str) -> str:
     if word in _STEMS:
         return _STEMS[word]
+    if word.endswith("men") and not word.endswith(("amen", "imen")):
+        return f"{word[:-2]}an"
     if (
         (len(word) < 4 and not _ACRONYM.fullmatch(word))
         or not word.endswith("s")
@@ -112,6 +116,7 @@ def singular(word: str) -> str:
     return word[:-2] if word.endswith(("ches", "shes", "xes", "sses")) else word[:-1]
 
 
+ALTERNATIVES = [frozenset(line.split()) for line in data_lines("alternatives")]
 GENDERS = {singular(word): tags for word, tags in _gather("names").items()}
 
 
@@ -119,3 +124,48 @@ def covering_nouns(stem: str) -> set[str]:
     """The nouns that can count this thing together with others, such as "coin" for "dime"."""
     tags = [*CLASSES.get(stem, ()), *FACTS.get(stem, ())[:1]]
     return {noun for key in (stem, *(f"@{tag}" for tag in tags)) for noun in COVERS.get(key, ())}
+
+
+def any_of(name: str) -> str:
+    """A cue pattern for any word of a named set, in either number."""
+    return f"({'|'.join(f'{word}|{word}s|~{word}' for word in sorted(SETS[name]))})"
+
+
+@cache
+def glossary(frame: str) -> dict[str, tuple[str, frozenset[str]]]:
+    """Each form of each word in a frame's glossary, with its lemma, if it is a verb, and all its tags."""
+    forms: dict[str, tuple[str, frozenset[str]]] = {}
+    for heading, entry in (*_under_headings("glossary_common"), *_under_headings(f"glossary_{frame}")):
+        tags = frozenset(heading if {"cue", "scenery"} & set(heading) else [*heading, "known"])
+        lemma, *irregular = entry.split("/")
+        regular = _inflections(lemma)[: 4 if "verb" in tags else 2 if "noun" in tags else 1]
+        for form in (*regular, *irregular):
+            verb, earlier = forms.get(form, ("", frozenset()))
+            forms[form] = (verb or (lemma if "verb" in tags else ""), earlier | tags)
+    return forms
+
+
+@cache
+def _nouns() -> frozenset[str]:
+    frames = (glossary(frame) for frame in _GLOSSARIES)
+    words = {form for forms in frames for form, (_, tags) in forms.items() if tags & {"noun", "epithet"}}
+    words |= {
+        word for lists in (CLASSES, SCENERY) for word, tags in lists.items() if tags - {"loose", "adverb"}
+    }
+    sets = (members for name, members in SETS.items() if name != "terms")
+    return frozenset(words).union(UNITS, FACTS, COVERS, *COVERS.values(), *sets)
+
+
+@cache
+def other_words() -> frozenset[str]:
+    """The listed words that name nothing: verbs, and words that have a role only where a pattern spells them out."""
+    rules = (line for path in _DATA.glob("rewordings_*.txt") for line in data_lines(path.stem))
+    spelled = frozenset(word for rule in rules for word in re.findall(r"(?<![@<{\w])[a-z]+", rule))
+    return spelled.union(
+        SETS["terms"], *SPELLINGS.values(), VERBS, DEEDS, SCENERY, *map(glossary, _GLOSSARIES)
+    )
+
+
+def is_listed(word: str) -> bool:
+    """Whether a list has the word as a noun or a modifier. A first name is none, since a reading must quote it."""
+    return word in _nouns() or singular(word) in _nouns()

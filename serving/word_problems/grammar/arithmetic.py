@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
+from serving.word_problems.grammar.checks import require
 from serving.word_problems.grammar.draft import Draft, Sum, known, total
-from serving.word_problems.grammar.forms import Form, require
+from serving.word_problems.grammar.forms import Form
 from serving.word_problems.grammar.quantities import measured, number
 
 
@@ -49,6 +50,9 @@ class Arithmetic:
     def _sum(self, form: Form) -> Sum:
         """Applies the steps in the order in which they are written."""
         result = Sum()
+        operands = [operand for _, operand in form if isinstance(operand, Form)]
+        if operands[0].tag == "times" and form.word("infix"):
+            self.draft.assume("algebraic_order")
         for step, operand in form:
             if isinstance(operand, Form) and step in ("add", "take", "scale", "divide"):
                 value = self.value(operand)
@@ -71,7 +75,7 @@ class Arithmetic:
         return left, total([right, *map(self.value, fact.forms("by"))])
 
     def state(self, fact: Form) -> None:
-        self.draft.equate(*self.sides(fact), fact.word("said"))
+        self.draft.equate(*self.sides(fact), fact.said, *fact.words("given"))
 
     def compared(self, fact: Form, base: Sum) -> Sum:
         """What "3 more than twice as many ... as" makes of the thing compared with."""

@@ -1,65 +1,66 @@
 """Logical forms: what a parse keeps of a sentence."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
-T = TypeVar("T")
+from serving.word_problems.grammar.lexicon import is_a
+
 Feature: TypeAlias = "tuple[str, str | Form]"
 
 # A clause hands these down to the facts inside it, unless they have their own.
-INHERITED = (
-    "who",
-    "verb",
-    "at",
-    "when",
-    "span",
-    "sum",
-    "said",
-    "about",
-    "tense",
-    "tenses",
-    "in",
-    "deal",
-    "count",
-    "cycle",
-    "did",
+INHERITED = frozenset(
+    ("who", "verb", "at", "when", "span", "sum", "said", "about", "tense", "tenses", "in", "deal", "count")
 )
+# What can stand between the words of one noun phrase.
+_LINK = re.compile(r"(?:\s|[-'’]s?|\b(?:of|for|at|in|on|an?|the|bought|sold|purchased)\b|(?<=\w)\.)*", re.I)
 
 
-class Misfit(Exception):
+class Word(str):
+    """A token's meaning, which also knows where the text spells it."""
+
+    text: str
+    start: int
+    end: int
+
+    @classmethod
+    def at(cls, meaning: str, text: str, start: int, end: int) -> "Word":
+        word = cls(meaning)
+        word.text, word.start, word.end = text, start, end
+        return word
+
+
+def quotes(words: Iterable[str]) -> list[str]:
+    """The stretches of the text that spell these words. Words that a rule supplied have none."""
+    spelt = sorted((word for word in words if isinstance(word, Word)), key=lambda word: word.start)
+    spans: list[tuple[int, int]] = []
+    for word in spelt:
+        joins = spans and _LINK.fullmatch(word.text[spans[-1][1] : word.start])
+        spans.append((spans.pop()[0] if joins else word.start, word.end))
+    return [spelt[0].text[start:end] for start, end in spans]
+
+
+class Refusal(Exception):
+    """Why a reading stops, and the quotation or the form that stops it."""
+
+    def __init__(self, detail: str, at: "str | Form" = "") -> None:
+        super().__init__(detail)
+        self.at = at
+
+    @property
+    def words(self) -> str:
+        if isinstance(self.at, Form):
+            return self.at.word("said") or "".join(quotes(self.at.name())[:1])
+        return "".join(quotes([self.at])) or self.at
+
+
+class Misfit(Refusal):
     """The words parse, but this reading of them makes no sense or is not safe."""
 
 
-class Untrusted(Exception):
+class Untrusted(Refusal):
     """No reading of the text can be trusted, whatever the others say."""
-
-
-def confirm(condition: object, detail: str) -> None:
-    """Checks a solution against the text. A failure must not hand the answer to a rival parse."""
-    if not condition:
-        raise Untrusted(detail)
-
-
-def require(condition: object, detail: str) -> None:
-    if not condition:
-        raise Misfit(detail)
-
-
-def only(values: Iterable[T], detail: str) -> T:
-    """The single distinct value."""
-    distinct = list(dict.fromkeys(values))
-    require(len(distinct) == 1, detail)
-    return distinct[0]
-
-
-class _Tag:
-    """A form's tag, stored on first use. This is the commonest look-up, and `cached_property` takes a lock."""
-
-    def __get__(self, form: "Form", owner: type) -> str:
-        found = dict(reversed(form)).get("is", "")
-        tag = form.__dict__["tag"] = found if isinstance(found, str) else ""
-        return tag
 
 
 class Form(tuple[Feature, ...]):
@@ -69,7 +70,6 @@ class Form(tuple[Feature, ...]):
     _own: "Index | None" = None
     _deep: "Index | None" = None
     _inside: "list[Form] | None" = None
-    tag = _Tag()
 
     def word(self, key: str) -> str:
         found = (self._own or self._index())[0].get(key)
@@ -80,14 +80,48 @@ class Form(tuple[Feature, ...]):
 
     def form(self, key: str) -> "Form":
         found = (self._own or self._index())[1].get(key)
-        if not found:
-            return NOTHING
-        if len(found) > 1:
-            raise Misfit(f"cannot place every part of: {self.word('said') or key}")
-        return found[0]
+        if found and found[1:]:
+            raise Misfit("it says too many things at once", self)
+        return found[0] if found else NOTHING
 
     def forms(self, key: str) -> list["Form"]:
         return [*(self._own or self._index())[1].get(key, ())]
+
+    @property
+    def tag(self) -> str:
+        return self.word("is")
+
+    @property
+    def said(self) -> str:
+        """The sentence that states a fact."""
+        return self.word("said")
+
+    @property
+    def nouns(self) -> list[str]:
+        return self.words("w")
+
+    @property
+    def head(self) -> str:
+        return self.nouns[-1] if self.nouns else ""
+
+    @property
+    def actor(self) -> list[str]:
+        return self.form("who").nouns
+
+    def does(self, *classes: str) -> bool:
+        """Whether a fact's main verb is in any of these classes."""
+        return any(is_a(verb, *classes) for verb in self.words("verb")[-1:])
+
+    def deep(self, key: str) -> list[str]:
+        return deep_words([self], key)
+
+    def name(self) -> list[str]:
+        """The words of the noun phrase that this form stands for."""
+        return self.words("pack") + self.words("w")
+
+    def figure(self) -> list[str]:
+        """The words of the quantity that this form stands for."""
+        return self.words("n") + self.words("unit") + self.words("noun")
 
     def walk(self) -> list["Form"]:
         """This form and all that are inside it, in the order of the text."""
@@ -117,17 +151,9 @@ def _indexed(features: Iterable[Feature]) -> Index:
     for key, value in features:
         if not isinstance(value, str):
             forms.setdefault(key, []).append(value)
-        elif key in words:
-            words[key].append(value)
         else:
-            words[key] = [value]
+            words.setdefault(key, []).append(value)
     return words, forms
-
-
-def place(fact: Form, condition: object) -> None:
-    """Refuses a fact that parses but has no sure place in the problem."""
-    if not condition:
-        raise Misfit(f"cannot tell what this adds to the problem: {fact.word('said')}")
 
 
 def deep_parts(forms: Iterable[Form], tag: str) -> list[Form]:
@@ -135,57 +161,16 @@ def deep_parts(forms: Iterable[Form], tag: str) -> list[Form]:
     return [part for form in holders for part in form.walk() if part.tag == tag]
 
 
-def deep_words(forms: Iterable[Form], key: str) -> list[str]:
-    found: list[str] = []
-    for form in forms:
-        words = (form._deep or form.deep_index())[0]
-        if key in words:
-            found += words[key]
-    return found
+def deep_words(forms: Iterable[Form], key: str = "w") -> list[str]:
+    return [word for form in forms for word in (form._deep or form.deep_index())[0].get(key, ())]
 
 
 def deep_forms(forms: Iterable[Form], key: str) -> list[Form]:
-    found: list[Form] = []
-    for form in forms:
-        inner = (form._deep or form.deep_index())[1]
-        if key in inner:
-            found += inner[key]
-    return found
+    return [part for form in forms for part in (form._deep or form.deep_index())[1].get(key, ())]
 
 
 def tagged(facts: Iterable[Form], *tags: str) -> list[Form]:
     return [fact for fact in facts if fact.tag in tags]
-
-
-def resolve_this(facts: list[Form]) -> list[Form]:
-    """In "The length is 24. This is twice the width", the second fact is about the length."""
-    resolved: list[Form] = []
-    for fact in facts:
-        if fact.form("l").tag == "this":
-            require(resolved and resolved[-1].form("r").tag == "const", "cannot tell what 'this' refers to")
-            fact = Form((name, resolved[-1].form("l") if name == "l" else value) for name, value in fact)
-        resolved.append(fact)
-    return resolved
-
-
-def join_sequels(facts: list[Form], sequels: dict[str, tuple[str, str]]) -> list[Form]:
-    """Makes one equation of "Ann bought 3 pens. She paid $6.".
-
-    `sequels` gives, for each tag that ends a fact, the tag that starts it and the side that the end supplies.
-    """
-    joined: list[Form] = []
-    for fact in facts:
-        if fact.tag in sequels:
-            partner, side = sequels[fact.tag]
-            place(fact, joined and joined[-1].tag == partner)
-            start = joined.pop()
-            said = ". ".join(dict.fromkeys((start.word("said"), fact.word("said"))))
-            cycle = [("cycle", word) for word in fact.words("cycle")]
-            fact = Form((("is", "eq"), ("said", said), (side, fact.form(side)), *start, *cycle))
-        joined.append(fact)
-    for fact in joined:
-        place(fact, all(fact.tag != partner for partner, _ in sequels.values()))
-    return joined
 
 
 def flatten(form: Form, context: tuple[Feature, ...]) -> Iterator[Form]:

@@ -11,8 +11,15 @@ DATA = Path(__file__).parent / "data"
 VOWELS = "aeiou"
 # A member of these is a noun, even where another list has it as a verb.
 NOUN_CLASSES = frozenset(
-    ("PERSON", "PLACE", "EVENT", "PACK", "BEARER", "CATEGORY", "SURFACE", "ROLE", "BILL")
+    ("PERSON", "PLACE", "EVENT", "PACK", "BEARER", "CATEGORY", "SURFACE", "ROLE", "BILL", "GOODS")
 )
+# These name or describe everyday people, places, occasions and things, and say nothing about an amount.
+ORDINARY_CLASSES = (
+    "PERSON", "KIN", "ROLE", "KEEPER", "GENDER", "GIVEN", "CROWD", "PLACE", "EVENT", "SURFACE", "BODY", "BUSINESS",
+    "BEARER", "HEAP", "GOODS", "CATEGORY", "WARES", "VEHICLE", "HIRED", "OFFER", "BOAT", "PLANE", "MATERIAL", "SHAPE",
+    "STOCK", "FEATURE", "SUBSTANCE", "BLEND", "CARRIER", "STUFF", "VAT", "SUBJECT", "DESCRIBING", "DAY", "MONTH",
+    "ACCOUNT", "ACCOUNT_KIND", "HOLIDAY", "ZONE", "ASSORTED", "JOB", "STOREROOM", "HOME", "WATERWAY",
+)  # fmt: skip
 
 
 @cache
@@ -24,6 +31,12 @@ def _facts() -> dict[str, Any]:
 def numbers(table: str) -> Mapping[str, Fraction]:
     """A table of facts.toml whose keys are values and whose entries list the words that have them."""
     return {word: Fraction(value) for value, words in _facts()[table].items() for word in words.split()}
+
+
+@cache
+def cardinals() -> Mapping[str, Fraction]:
+    ones, tens = groups("cardinals").values()
+    return dict(zip(ones + tens, map(Fraction, (*range(20), *range(20, 100, 10))), strict=True))
 
 
 @cache
@@ -44,10 +57,15 @@ def _with_s(word: str) -> str:
     return word[:-1] + "ies" if word[-1] == "y" and word[-2] not in VOWELS else word + "s"
 
 
+@cache
+def _irregular() -> dict[str, list[str]]:
+    return {entry.split("/")[0]: entry.split("/")[1:] for entry in groups("verbs")["irregular"]}
+
+
 def _inflect(verb: str) -> tuple[str, ...]:
     root = verb.removesuffix("e")
     past = verb[:-1] + "ied" if verb[-1] == "y" and verb[-2] not in VOWELS else root + "ed"
-    return (verb, _with_s(verb), past, root + "ing", *groups("verb_forms").get(verb, ()))
+    return (verb, _with_s(verb), past, root + "ing", *_irregular().get(verb, ()))
 
 
 def _entries(line: str) -> Iterator[tuple[str, str]]:
@@ -87,19 +105,20 @@ def listed(word: str) -> Mapping[str, str]:
     return _vocabulary()[0].get(word, {})
 
 
+@cache
 def members(word_class: str) -> list[str]:
     return [word for word, classes in _vocabulary()[0].items() if word_class in classes]
 
 
-@lru_cache(maxsize=16384)
-def is_a(word: str, word_class: str) -> bool:
-    return word_class in _vocabulary()[0].get(word, ())
+def is_a(word: str, *classes: str) -> bool:
+    """Whether a word is in any of these classes."""
+    return not listed(word).keys().isdisjoint(classes)
 
 
 @lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     """The same key for a noun's singular and plural, and for plain synonyms."""
-    word = listed(word).get("SAME", word)
+    word = str(listed(word).get("SAME", word))
     if is_plural(word):
         word = word[:-1]
     # Endings are worn down so that "cookies", "cookie", "candies" and "candy" need no dictionary.
@@ -110,11 +129,24 @@ def stem(word: str) -> str:
     return word[:-1] + "i" if word.endswith("y") else word
 
 
+def plural(noun: str) -> str:
+    """For labels only."""
+    start, _, last = noun.rpartition(" ")
+    irregular = (word for word in members("PLURAL") if stem(word) == stem(last))
+    return f"{start} {next(irregular, _with_s(last))}".strip()
+
+
 def singular(noun: str) -> str:
     """For labels and units only: a wrong guess changes no answer."""
+    if " of " in noun:
+        return singular(noun.partition(" of ")[0]) + noun[noun.index(" of ") :]
     if is_a(noun, "PLURAL") or not is_plural(noun) or is_a(noun, "PAIRED"):
         return listed(noun).get("SAME", noun) if is_a(noun, "PLURAL") else noun
-    if noun.endswith("ies") and not noun.endswith(("okies", "ovies", "wnies", "thies")) and len(noun) > 4:
+    if (
+        noun.endswith("ies")
+        and not noun.endswith(("okies", "ovies", "wnies", "thies", "lories"))
+        and len(noun) > 4
+    ):
         return noun[:-3] + "y"
     return noun[:-2] if noun.endswith(("xes", "ches", "shes", "sses", "buses", "toes")) else noun[:-1]
 
@@ -123,6 +155,18 @@ def singular(noun: str) -> str:
 def is_plural(word: str) -> bool:
     regular = word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 2
     return regular or is_a(word, "PLURAL")
+
+
+@cache
+def _ordinary() -> frozenset[str]:
+    words = [word for word in _vocabulary()[0] if is_a(word, *ORDINARY_CLASSES)]
+    words += [word for word in members("NOUN") if word.endswith("ing")]  # pastimes and trades
+    words += [word for noun, sorts in groups("covers").items() for word in (noun, *sorts)]
+    return frozenset(map(stem, (*words, *numbers("leg"), *numbers("wheel"))))
+
+
+def is_ordinary(word: str) -> bool:
+    return stem(word) in _ordinary()
 
 
 def is_closed(word: str) -> bool:
@@ -143,11 +187,11 @@ def can_label(word: str) -> bool:
     if word in sorts["closed"]:
         classes = listed(word).keys()
         return "NOUN" in classes or bool(
-            classes & NOUN_CLASSES and not classes & {"GRAMMAR", "RISKY", "UNIT"}
+            classes & NOUN_CLASSES and not classes & {"GRAMMAR", "QUANTIFIER", "UNIT"}
         )
     if word in sorts["nouns"]:
         return True
     parts = word.split("-")
-    if not all(part.isalpha() for part in parts) or any(is_a(part, "RISKY") for part in parts):
+    if not all(part.isalpha() for part in parts) or any(is_a(part, "QUANTIFIER") for part in parts):
         return False
     return len(word) < 5 or not word.endswith(("ly", "ed", "ing", "less"))

@@ -1,11 +1,12 @@
 """Things with no names of their own: "one number", "the other", "the larger piece", "the third angle"."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import pairwise, permutations
 
+from serving.word_problems.grammar.checks import confirm, only, require
 from serving.word_problems.grammar.draft import Draft, Sum, total
-from serving.word_problems.grammar.forms import Form, confirm, deep_words, only, require
+from serving.word_problems.grammar.forms import Form, deep_words, quotes
 from serving.word_problems.setup import Domain
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
@@ -39,13 +40,29 @@ class Unnamed:
         self._earlier: list[str] = []
         self._confuses = False  # whether the guess compares "one piece" with itself
 
-    def declare(self, noun: str, unit: str, domain: Domain) -> None:
+    def declare(
+        self,
+        noun: str,
+        unit: str,
+        domain: Domain,
+        label: Callable[[str], str] = str,
+        words: Sequence[str] = (),
+    ) -> None:
         count = len(self._ranks)
         by_size = count == 2 and not set(self._picks) & {*ORDINALS, *INDEFINITE}
         names = ("",) if count == 1 else ("smaller", "larger") if by_size else ORDINALS[:count]
-        names = ("smallest", "third", "largest") if count == 3 and _is_between(self._picks) else names
-        self.labels = [f"{name} {noun}".strip() for name in names]
-        self.members = [self.draft.unknown(label, unit, domain) for label in self.labels]
+        # A label says "larger" in the text's own word.
+        spelt = {
+            word: quote.lower() for word in reversed(self._picks) for quote in quotes([word]) if word in SIZES
+        }
+        ranked = {
+            self._ranks[at]: spelt[size]
+            for size, at in zip(SIZES, (0, 1, -1), strict=True)
+            if size in spelt and count > 1
+        }
+        names = tuple(ranked.get(place, name) for place, name in enumerate(names))
+        self.labels = [label(f"{name} {noun}".strip()) for name in names]
+        self.members = [self.draft.unknown(name, unit, domain, words) for name in self.labels]
 
     def next_fact(self) -> None:
         self._recent = []
@@ -74,8 +91,6 @@ class Unnamed:
         count = len(self.members)
         if count == 1:
             return 0
-        if pick == "third" and count == 3 and _is_between(self._picks):
-            return self._ranks[1]
         if pick in ORDINALS:
             require(ORDINALS.index(pick) < count, f"there is no {pick} one")
             compared_with_one = self._recent and self._earlier[-1] in INDEFINITE
@@ -99,7 +114,7 @@ class Unnamed:
         """The order for "the numbers": by their ordinals, or as the text tells them apart, or ascending."""
         everyone = list(range(len(self.members)))
         numbered = any(part.word("pick") in ORDINALS and not part.word("letter") for part in self._parts())
-        if numbered and not _is_between(self._picks):
+        if numbered:
             return everyone
         if self._in_a_row and self._told == sorted(self._told):
             return everyone
@@ -120,11 +135,6 @@ class Unnamed:
         return ordered and not self._confuses
 
 
-def _is_between(picks: list[str]) -> bool:
-    """Beside the longest and the shortest, "the third side" is the one that is left."""
-    return set(picks) - {"all"} == {"smaller", "larger", "third"}
-
-
 def _speaks_of_size(facts: list[Form]) -> bool:
     return bool(set(deep_words(facts, "pick")) & {*SIZES, "gap"})
 
@@ -134,7 +144,6 @@ def settle(facts: list[Form], state: Callable[[Unnamed], None], in_a_row: bool =
     count = how_many(facts)
     placed = set(deep_words(facts, "pick")) & {*ORDINALS, *INDEFINITE, "last"}
     open_ranking = placed and _speaks_of_size(facts) and not in_a_row
-    open_ranking = open_ranking and not _is_between(deep_words(facts, "pick"))
     require(count <= 3 or not open_ranking, "too many unknowns to rank")
     guesses = []
     for ranks in permutations(range(count)) if open_ranking else [tuple(range(count))]:
@@ -150,7 +159,10 @@ def settle(facts: list[Form], state: Callable[[Unnamed], None], in_a_row: bool =
         # "One is 9 times the other" and a difference also fit a wholly negative pair, which nobody means.
         possible = [guess for guess, values in zip(possible, solutions, strict=True) if max(values) > 0]
     questions = [fact for fact in facts if fact.tag == "ask"]
-    by_size = all(fact.forms("x") and {*deep_words([fact], "pick")} <= {*SIZES} for fact in questions)
+    by_size = all(fact.forms("x") and {*fact.deep("pick")} <= {*SIZES} for fact in questions)
+    if open_ranking:
+        for guess in possible:
+            guess.draft.assume("order_of_size")
     if possible and by_size and len({tuple(sorted(values)) for values in solutions}) == 1:
         return possible[0]  # the guesses differ only in which is called "one"
     confirm(len(possible) == 1, "cannot tell which is the larger")

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from serving.word_problems.aligner.counting.cast import Cast, name_after, names_in
+from serving.word_problems.aligner.counting.cast import Cast, name_after
 from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.lexicon import SETS, covering_nouns, singular
-from serving.word_problems.aligner.stories.narrative import stems
-from serving.word_problems.aligner.tokens import Token
+from serving.word_problems.aligner.lexicon import SETS, covering_nouns
+from serving.word_problems.aligner.names import names_in, stems
+from serving.word_problems.aligner.tokens import Token, require
 
 _PEOPLE_COUNTED = "attendance|(family|group|party|crowd|audience|class) of @bare"
 _SORTED_LATER = "^ _{1,6} (all|either|~consist|some|only) _{0,3} <first: @label>"
@@ -40,12 +40,11 @@ def _covers_priced_kinds(cast: Cast, count: Token, head: Token, rates: Sequence[
     story = cast.story
     leads = all(count.start < token.start for token in story.told if cast.kind_of(token))
     are_sizes = all(token.among("sorting", "role", "q") for token in story.told if cast.kind_of(token))
-    if cast.may_cover(head, leads=leads) or ((leads or are_sizes) and _has_no_nouns(cast)):
+    if cast.may_cover(head) or ((leads or are_sizes) and _has_no_nouns(cast)):
         return True
     if "person" in head and any("money" in rate for rate in rates):
         are_entries = "person" in cast.covers or stems(story.told.tagged("entry")) & cast.shared
-        admits = are_entries or story.told.find("admission|~fare|~charge|~pay|~seat")
-        return bool(admits) and head.stem not in SETS["some_people"]
+        return bool(are_entries) and head.stem not in SETS["some_people"]
     said = story.after(count).find(_SORTED_LATER)
     return bool(said and cast.kind_of(said["first"][0])) or bool(count.unit and head.stem in SETS["stuff"])
 
@@ -62,23 +61,17 @@ def accept_counted_noun(cast: Cast, count: Token, rates: Sequence[Token]) -> Non
     is_repacked = cast.mentioned(what) and head.stem not in cast.shared and "place" in head
     fits = head.stem in cast.covers or (not cast.are_given and _covers_priced_kinds(cast, count, head, rates))
     if is_repacked or not fits:
-        raise story.ledger.refusal([count, head], "the kinds are not counted by")
+        raise story.ledger.refusal([count, head], "the kinds are not counted by this")
     cast.covers |= {head.stem, "person"} if "person" in head else {head.stem}
-    if what and not cast.mentioned(what) and (cast.may_cover(what[-1], leads=True) or _has_no_nouns(cast)):
-        cast.covers.add(what[-1].stem)
+    if head.stem in cast.shared and not cast.mentioned(what):
+        cast.covers |= stems(what)  # in "60 boxes of candy", whatever the boxes hold
 
 
 def require_packs_asked(cast: Cast, rates: Sequence[Token]) -> None:
     """Where pens are priced by the box, "how many pens" cannot be answered."""
-    story = cast.story
-    for rate in rates:
-        packed = story.chunk_of(rate).before(rate).find("<pack: _> of @label* <thing: @plural>")
-        if packed and (holder := singular(packed["pack"][0].word)) in SETS["pack"]:
-            unpacked = (ask for ask in story.asks if holder not in stems(ask))
-            if ask := next((ask for ask in unpacked if packed["thing"][0].stem in stems(ask)), None):
-                raise story.ledger.refusal(ask, "the things are priced by the pack, and not singly, in")
-        pack = story.after(rate).find("^ (a|an|per|for each) <noun: @place> !(@label)")
-        for ask in story.asks if pack and pack["noun"][0].stem in cast.shared else ():
-            head = ask.find("^ (how many|_* number of) <noun: @label* @plural> !(of)")
-            if head and cast.kind_of(head["noun"][-1]):
-                raise story.ledger.refusal(ask, "the things are priced by the pack, and not singly, in")
+    chunks = (cast.story.chunk_of(rate) for rate in rates)
+    for pack in stems(word for chunk in chunks for word in chunk) & SETS["pack"]:
+        require(
+            all(pack in stems(ask) or ask.find("each") for ask in cast.story.asks),
+            f"the price is for a {pack}",
+        )

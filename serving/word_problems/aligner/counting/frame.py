@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from serving.word_problems.aligner.counting import purchases, retelling, shares, tally
+from serving.word_problems.aligner.counting.comparisons import comparisons_in
+from serving.word_problems.aligner.counting.story import Story
 from serving.word_problems.aligner.counting.wording import plainly
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.rewriting import joined, reworded
-from serving.word_problems.aligner.stories.comparisons import comparisons_in
-from serving.word_problems.aligner.stories.story import Story
 from serving.word_problems.aligner.tokens import expect
 from serving.word_problems.setup import Family
 
@@ -25,24 +25,17 @@ def _has_purchases(whole: Span) -> bool:
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
-    expect(not whole.tagged("percent", "speed"), "nothing is counted")
-    plain = plainly(retelling.with_outcomes(sentences, whole))
+    expect(not whole.find("@percent|@speed|(a|an) @money @label? fee"), "nothing is counted")
+    plain = plainly(retelling.with_seats_sold(retelling.with_outcomes(sentences, whole), ledger))
     bought = reworded(plain, "purchasing")
     if _has_purchases(joined(bought)):
-        story = Story(retelling.with_price_tag_apart(bought), ledger)
+        story = Story(bought, ledger)
         purchases.read(story, comparisons_in(story))
         return "two_purchases"
-    shorter = retelling.without_exhaustion(plain)
-    is_exhausted = shorter != list(plain) or bool(joined(plain).find("sellout") or whole.find("sold all"))
-    told = reworded(shorter, "exhausted") if is_exhausted else shorter
-    story = Story(retelling.with_subjects_repeated(told), ledger)
+    story = Story(retelling.with_subjects_repeated(plain), ledger)
     comparisons = comparisons_in(story)
     if measure := tally.value_measure(story):
-        tally.read(story, comparisons, measure, is_exhausted=is_exhausted)
+        tally.read(story, comparisons, measure)
         return "count_and_value"
-    expect(shorter == list(plain) or whole.find("when full"), "nothing is used up")
-    if whole.find("pair|tips"):
-        story = Story(reworded(story.sentences, "sharing"), ledger)
-        comparisons = comparisons_in(story)
     shares.read(story, comparisons)
     return "sum_and_difference"

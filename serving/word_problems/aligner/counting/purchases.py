@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from serving.word_problems.aligner.counting import market, setting
-from serving.word_problems.aligner.counting.cast import Cast, name_after, names_in
+from serving.word_problems.aligner.counting.cast import Cast, Kind, name_after
+from serving.word_problems.aligner.counting.comparisons import Comparison
+from serving.word_problems.aligner.counting.questions import FIND, Measure, pricing, read_questions
+from serving.word_problems.aligner.counting.story import Story
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, total
-from serving.word_problems.aligner.lexicon import PERIODS, SETS, Unit
-from serving.word_problems.aligner.stories.comparisons import Comparison
-from serving.word_problems.aligner.stories.kinds import Kind
-from serving.word_problems.aligner.stories.narrative import stems
-from serving.word_problems.aligner.stories.questions import FIND, Measure, pricing, read_questions
-from serving.word_problems.aligner.stories.story import Story
+from serving.word_problems.aligner.lexicon import Unit, singular
+from serving.word_problems.aligner.names import stems
 from serving.word_problems.aligner.tokens import Token, require
 from serving.word_problems.setup import Domain
 
@@ -92,12 +91,9 @@ class _Purchases:
             quantity for quantity in self.ledger.unclaimed(story.told.tagged("q")) if quantity not in counts
         ]
         require(len(sums) == len(self.bundles), "the purchases and their totals do not pair up")
-        require(len({(paid.unit, paid.per) for paid in sums}) == 1, "the totals' units differ")
-        if period := sums[0].per:
-            is_timed = any(count.unit for count in counts)
-            require(period.name in PERIODS and not is_timed, "the totals are rates")
-            story.claim(f"{PERIODS[period.name]}|(per|a|an|each) ~{period.name}")
-            self.cast.covers.add(PERIODS[period.name])
+        require(
+            {(paid.unit, paid.per) for paid in sums} == {(sums[0].unit, None)}, "the totals' units differ"
+        )
         return sums
 
     def _cast(self, items: Sequence[Hit]) -> Cast:
@@ -109,12 +105,8 @@ class _Purchases:
             words = item["name"].without("^ @prep @det?")
             holder = words.find("<holder: @label> of")
             held = stems(holder["holder"]) if holder else set()
-            kinds.append(Kind(self.ledger.quote(words), name - shared))
+            kinds.append(Kind(name - shared, label=self._one(words, is_measured=bool(item["count"][0].unit))))
             self.packaging[kinds[-1]] = (item["count"][0].unit, held)
-        for kind, item in zip(kinds, items, strict=True):
-            if item["name"][-1].stem in ("ticket", "admission") and len(kind.words) > 1:
-                shared.add(item["name"][-1].stem)
-                kind.words -= shared
         if all("person" in item["name"][0] for item in items):
             shared |= {"ticket", "admission"}
         return Cast(
@@ -124,25 +116,29 @@ class _Purchases:
             - {w for k in kinds for w in k.words},
         )
 
-    def _drops_a_quality(self, kind: Kind, name: Span) -> bool:
-        """Whether "large pens" have become plain "pens". "Adult tickets" may well become "adults"."""
-        return any(
-            hit["quality"][0].stem in kind.words - stems(name) and hit["head"][0].stem in stems(name)
-            for hit in self.story.told.find_all("<quality: @label> &(<head: @label>)")
-        )
+    def _one(self, name: Span, *, is_measured: bool) -> str:
+        """The name in the singular: "bottle of juice" for "bottles of juice"."""
+        words = self.ledger.wording(name.without("@adjective")).split()
+        head = words.index("of") - 1 if "of" in words else len(words) - 1
+        if not is_measured and words[head].lower() != singular(words[head].lower()):
+            words[head] = singular(words[head].lower())
+        return " ".join(words)
+
+    def _describe(self, kind: Kind) -> str:
+        unit, paid = self.packaging[kind][0], self.sums[0]
+        what = "price" if "money" in paid else paid.unit.dimension if paid.unit else f"{min(self.noun)} count"
+        return f"{what} of one {f'{unit.name} of ' if unit else ''}{kind.label}"
 
     def _cost(self, bundle: Sequence[Hit]) -> Form:
         costs = []
         for item in bundle:
             count, named = item["count"][0], self.cast.mentioned(item["name"])
             if len(named) != 1 or self.cast.foreign(item["name"]):
-                raise self.ledger.refusal(item.tokens, "a further kind of thing is bought:")
-            if len(named[0].words) > 1 and self._drops_a_quality(named[0], item["name"]):
-                raise self.ledger.refusal(item.tokens, "another kind of thing may be meant by")
+                raise self.ledger.refusal(item.tokens, "a further kind of thing is bought")
             unit, holder = self.packaging[named[0]]
             packed = item["name"].find("<holder: @label> of")
             if count.unit != unit or not holder <= stems(item["name"]) or (packed and not holder):
-                raise self.ledger.refusal(item.tokens, "the units do not agree at")
+                raise self.ledger.refusal(item.tokens, "the units do not agree")
             self.story.spend(count)
             self.ledger.claim(item["name"])
             costs.append(named[0].form * (count.value if "q" in count else Fraction(1)))
@@ -162,9 +158,10 @@ class _Purchases:
                 or not (cued or follows)
                 or chunk.find("~save|@have @money|(~offer|~budget|~borrow|~owe|~bid|~allot|~allow) _? @money")
             ):
-                raise self.ledger.refusal(chunk, "it is unclear what was paid in")
+                raise self.ledger.refusal(chunk, "it is unclear what was paid")
             market.require_nothing_else_bought(self.cast, _tokens(bundle), paid)
-            self.ledger.state(cost, self.story.spend(paid), [first, bundle[-1].tokens[-1], paid])
+            stated = [first, bundle[-1].tokens[-1], paid] if together else self.story.sentence_of(first)
+            self.ledger.state(cost, self.story.spend(paid), stated, [paid])
             marks += sorted((first.start, paid.start))
         require(marks == sorted(marks), "the purchases and their totals do not pair up")
 
@@ -179,7 +176,7 @@ class _Purchases:
                 or clause.find("number|@buy|@whole|@takings|@gain|the @label* @plural|@date|last|ago|used to")
                 or self.cast.foreign(clause)
             ):
-                raise self.ledger.refusal(clause, "something other than one thing's value is compared in")
+                raise self.ledger.refusal(clause, "something other than one thing's value is compared")
             self.story.claim("each|per|<it: one> @label", clause)
             left, right = comparison.kinds(self.cast)
             self._claim_packaging(clause)
@@ -194,30 +191,16 @@ class _Purchases:
             self.ledger.claim(token for token in span.tagged("unit") if token.unit == unit)
             self.ledger.claim(token for token in span.tagged("q") if token.unit == unit and token.value == 1)
             if named and not holder <= stems(span):
-                raise self.ledger.refusal(span, f"the price is not for one {min(holder)} in")
+                raise self.ledger.refusal(span, f"the price is not for one {min(holder)}")
             if unit and not any(token.unit == unit or token.per == unit for token in span):
-                self._require_not_counted(span, unit)
+                require(not span.find("(a|an|@n1|per) @label"), f"the price is not for one {unit.name}")
         self.story.claim("<it: per|one> (@unit|@label)|each @unit", span)
-
-    def _require_not_counted(self, span: Span, unit: Unit) -> None:
-        """What is sold by the pound has no price for "an apple" or "per bag"."""
-        for hit in span.find_all("(a|an|@n1|per) <noun: @label+> !('s)"):
-            is_thing = self.cast.mentioned(hit["noun"]) and unit.dimension != "time"
-            if is_thing or hit["noun"][-1].stem in SETS["pack"]:
-                raise self.ledger.refusal(span, f"the price is not for one {unit.name} in")
 
     def _measure(self) -> tuple[Measure, Domain]:
         unit = self.sums[0].unit
         if "money" in self.sums[0]:
             measure = pricing(self.story)
-            units = {packed.name for packed, _ in self.packaging.values() if packed}
-            units |= {per.name} if (per := self.sums[0].per) else set()
-            period = f"|{PERIODS[min(units)]}" if len(units) == 1 and units <= PERIODS.keys() else ""
-            sale = "|sale" if self.story.told.find("sale") else ""
-            opening = (
-                f"{measure.opening}|{FIND} (unit|individual|rental{sale}{period})* (@price|rate|rates|~wage)"
-                "|what (does|do|did) &(_+ (~charge|~pay|@sell for))"
-            )
+            opening = f"{measure.opening}|{FIND} (unit|individual)? @price|what (does|do|did) &(_+ ~charge)"
             return Measure(opening, measure.words, measure.unit, measure.scale), "amount"
         if unit:
             own, named = f"@of_{unit.dimension}", f"~{unit.name}"
@@ -234,16 +217,15 @@ class _Purchases:
         if len(story.asks) == 1 and any(item["count"][0].value > 1 for item in wanted):
             require(ask.find(f"^ ({measure.opening})"), "the question is not about a price")
             story.claim(f"^ ({measure.opening})|{measure.words}", ask)
-            self.ledger.ask(self._cost(wanted) * measure.scale, self.ledger.quote(ask), measure.unit)
+            label = f"total for {self.ledger.quote(_tokens(wanted))}"
+            self.ledger.ask(self._cost(wanted) * measure.scale, ask, label, measure.unit)
             require(not self.ledger.unclaimed(ask.tagged("label")), "the question speaks of something else")
             return
         for ask in story.asks:
             self._claim_packaging(ask)
-            if not self.cast.foreign(story.told.tagged("place")):
-                self.cast.covers |= stems(t for hit in ask.find_all("the @place ~charge") for t in hit.tokens)
             story.claim("@price <it: each> of|as &((a|an) @person)", ask)
             if ask.find("each ((~spend|~pay) $|purchase|order|bill)") and not self.cast.are_people:
-                raise self.ledger.refusal(ask, "one price or a total may be meant in")
+                raise self.ledger.refusal(ask, "one price or a total may be meant")
             paired = len(self.cast.mentioned(ask)) > 1 and len(ask.tagged("price", "of_weight")) < 2
             summed = ask.find("(the|'s|@possessive) @label* @plural|~spend|~pay|~earn|~make|~collect")
             if (
@@ -251,24 +233,28 @@ class _Purchases:
                 and ask.find("(a|an|one|@unit|@q) (of? @label)+ and !(of|for)")
                 and not ask.find("each|respectively|together|@whole")
             ) or (summed and not ask.find("each|per|one|a|an")):
-                raise self.ledger.refusal(ask, "one price or a total may be meant in")
+                raise self.ledger.refusal(ask, "one price or a total may be meant")
         self.cast.accept_sorts()
         self.cast.covers |= {"capacity", "wage"}
         read_questions(self.cast, measure, are_unit_values=True)
 
     def read(self) -> None:
         measure, domain = self._measure()
-        self.cast.declare("dollar" if measure.scale > 1 else measure.unit, domain)
+        unit = "dollar" if measure.scale > 1 else measure.unit
+        for kind in self.cast.all:
+            per = self.packaging[kind][0] if domain == "amount" else None
+            kind.form = self.ledger.unknown(
+                self._describe(kind), f"{unit} per {per.name}" if per else unit, domain
+            )
         self._state_purchases()
         self._state_comparisons()
         self._ask(measure)
         pivots = [comparison.pivot for comparison in self.comparisons]
-        market.require_one_market(self.cast, [_tokens(bundle) for bundle in self.bundles], self.sums, pivots)
-        for ask in self.story.asks:
-            for name in names_in(ask):
-                if self.cast.mentioned(name) and self.ledger.unclaimed(self.cast.foreign(name)):
-                    raise self.ledger.refusal(name, "the question is about something else:")
         self.story.claim(_HARMLESS, self.story.told)
+        market.require_one_market(self.cast, [_tokens(bundle) for bundle in self.bundles], self.sums, pivots)
+        if "money" in self.sums[0]:
+            self.ledger.assume("price_together")
+            self.ledger.assume("same_prices")
         setting.require_known_words(self.story, f"@price|amount|{measure.words}|as &((a|an) @person)")
 
 

@@ -1,19 +1,13 @@
 """Sum and difference of named things: the comparisons name the things, and a total covers them all."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from serving.word_problems.aligner.counting import events, peers, scope, setting, times, trade
-from serving.word_problems.aligner.counting.cast import NAME, Cast, name_after, names_in
+from serving.word_problems.aligner.counting import events, peers, setting, times
+from serving.word_problems.aligner.counting.cast import NAME, Cast, Kind, name_after
+from serving.word_problems.aligner.counting.comparisons import Comparison
 from serving.word_problems.aligner.counting.contrasts import contrast_in, listed_owners
-from serving.word_problems.aligner.counting.deeds import deeds_in
-from serving.word_problems.aligner.cues import Span
-from serving.word_problems.aligner.forms import total
-from serving.word_problems.aligner.lexicon import DEEDS, PERIODS, SETS, UNITS, Unit
-from serving.word_problems.aligner.stories.comparisons import Comparison
-from serving.word_problems.aligner.stories.kinds import Kind
-from serving.word_problems.aligner.stories.narrative import stems
-from serving.word_problems.aligner.stories.questions import (
+from serving.word_problems.aligner.counting.events import deeds_in
+from serving.word_problems.aligner.counting.questions import (
     FIND,
     Measure,
     counting,
@@ -21,34 +15,23 @@ from serving.word_problems.aligner.stories.questions import (
     pricing,
     read_questions,
 )
-from serving.word_problems.aligner.stories.story import Story
+from serving.word_problems.aligner.counting.story import Story
+from serving.word_problems.aligner.cues import Span
+from serving.word_problems.aligner.forms import total
+from serving.word_problems.aligner.lexicon import SETS, Unit
+from serving.word_problems.aligner.names import is_proper, names_in, stems
 from serving.word_problems.aligner.tokens import Token, require
 
 _DIMENSIONS = ("money", "length", "weight", "speed", "age")
 _HALVES = ({"man", "woman"}, {"boy", "girl"}, {"male", "female"})
+_CROWDS = ("person", "member", "passenger", "guest", "voter", "player")
 _TOGETHER = "@whole|together|they|their|sum|both"
 _HARMLESS = (
     "(@buy|for|of|in|on|at) <it: both>|either|only &(@label+ (and|or))|all &(@label|the|of the)|~add to|~equal"
     "|@possessive <it: only> @person|<it: ~share|split> @q|<it: own|owns> (@q|$)|they <it: own>"
 )
-_COUNTED_BY = {
-    "population": {"person", "resident", "inhabitant"},
-    "attendance": {"person"},
-    "score": {"point"},
-    "grade": {"point"},
-    "enrollment": {"student", "pupil"},
-    "membership": {"member"},
-    "vote": {"ballot"},
-}
-_EXTENTS = {"area": "area|areas|size", "volume": "~capacity"}
-_PERIODS = {adjective: unit for unit, adjective in PERIODS.items()} | {"annual": "year"}
+_MEASURED = {"length": "length", "weight": "weight", "time": "time", "area": "area"}
 _SUBJECT = f"^ (@whole|together|,)* (<who: he|she|i|you|it>|@det? <who: {NAME}> ('s|@verb|@aux))"
-
-
-def _may_be_anyone(noun: Token) -> bool:
-    """Whether a noun such as "students" or "finishers" counts people of either sex."""
-    is_agent = noun.word.endswith("ers") and noun.stem.removesuffix("er") in DEEDS
-    return is_agent or noun.stem in ("student", "teacher", "senior", "adult")
 
 
 class _Shares:
@@ -62,28 +45,11 @@ class _Shares:
         kinds: list[Kind] = []
         for name in names:
             if not any(kind.words == stems(name) - shared for kind in kinds):
-                kinds.append(Kind(self.ledger.quote(name), stems(name) - shared))
+                kinds.append(Kind(stems(name) - shared, label=self.ledger.wording(name)))
         self.cast = Cast(story, kinds, shared)
-        for name in names:
-            self._require_not_narrowed(name)
-        for attribute, counted in _COUNTED_BY.items():
-            is_compared = shared & {attribute, *counted} or attribute == "attendance"
-            if is_compared and story.whole.find(f"~{attribute}"):
-                self.cast.covers |= {attribute, *counted}
         self.group: list[Token] = []
         self._accept_group()
         peers.require_peers(self.cast, names, self.group)
-
-    def _require_not_narrowed(self, name: Span) -> None:
-        """After "men and women", "Danish women" are only some of the women."""
-        cast = self.cast
-        first = next((other for other in cast.names if cast.mentioned(other) == cast.mentioned(name)), name)
-        narrows = stems(name[:-1]) - cast.shared - stems(first) and first[-1].stem in stems(name)
-        if narrows and "capital" not in first[0]:
-            raise self.ledger.refusal(name, "only some of the things may be meant by")
-        if first[0].start < name[0].start and cast.is_listing(self.story.clause_of(first[0])):
-            # "A hotel stay" may go on as "the hotel".
-            cast.aliases.update(cast.foreign(first[-1:]))
 
     def _accept_group(self) -> None:
         """In "two trucks delivered 31 tons", the trucks are the things that are compared."""
@@ -103,73 +69,39 @@ class _Shares:
         if self.are_owners:
             cast.name_individuals()
 
-    def _period_of(self, quantity: Token) -> Unit | None:
-        """The period may stand apart from its amount, as in "earns $9 more than Ada per week"."""
-        clause = self.story.clause_of(quantity)
-        if apart := clause.find("!(@prep) _ (per|a|each) <period: @in_time> $"):
-            return quantity.per or apart["period"][0].unit
-        named = clause.find("|".join(_PERIODS))
-        return quantity.per or (UNITS[_PERIODS[named.tokens[0].word]] if named else None)
-
-    def _claim_period(self, quantities: Sequence[Token]) -> None:
-        """Amounts may all be for one period. A salary is for a year unless the text says otherwise."""
-        periods = {self._period_of(quantity) for quantity in quantities}
-        is_yearly = self.story.whole.find("~salary|~income") and all(p.name == "year" for p in periods if p)
-        require(is_yearly or len(periods) == 1, "the periods do not agree")
-        for period in filter(None, periods):
-            require(period.dimension == "time", "rates do not add up")
-            adjectives = {word for word, name in _PERIODS.items() if name == period.name}
-            self.story.claim("|".join([f"(per|a|an|each) ~{period.name}", *adjectives]))
-            self.cast.covers |= adjectives
-        if is_yearly:
-            self.story.claim("annual|yearly")
-            self.cast.covers |= {"annual", "yearly"}
-
     def _measure(self, quantities: Sequence[Token]) -> tuple[Measure, str]:
         """What is measured, and the words that go with it."""
         story, cast, unit = self.story, self.cast, quantities[0].unit
-        self._claim_period(quantities)
-        require(all(quantity.unit == unit for quantity in quantities), "the units do not agree")
+        require(
+            all(quantity.unit == unit and not quantity.per for quantity in quantities),
+            "the units do not agree",
+        )
         dimension = unit.dimension if unit else "count"
-        allowed = {dimension, "length" if dimension == "time" or "page" in cast.covers else dimension}
+        allowed = {dimension, "length" if dimension == "time" else dimension}
         others = [f"of_{name}" for name in _DIMENSIONS if name not in allowed]
         if stray := [token for token in story.whole.tagged(*others) if not cast.kind_of(token)]:
-            raise self.ledger.refusal(stray[:1], "something else is measured:")
+            raise self.ledger.refusal(stray[:1], "something else is measured")
         peers.require_one_respect(cast, self.compared, dimension=dimension)
-        attributes = "|".join(f"~{word}" for word in ("income", *sorted(SETS["attribute"] & cast.covers)))
-        of_attribute = f"{FIND} &((@label|@role|'s|each|both)* ({attributes}))"
         if unit is None:
-            measure = counting(min(cast.shared - {"ones"}, default="item"))
-            return replace(
-                measure, opening=f"{measure.opening}|{of_attribute}"
-            ), "number|numbers|attendance|sum"
+            return counting(), "number|numbers|attendance|sum"
         words = f"@of_{dimension}|~{unit.name}|amount|sum" + ("|@takings" if dimension == "money" else "")
         if story.whole.tagged("price"):
             numbers = {(t.stem, "plural" in t) for t in story.whole.tagged("label") if cast.kind_of(t)}
             require(len(numbers) == len(dict(numbers)), "the price of one is mixed with the price of several")
             return pricing(story), words
         own = f"@of_{dimension}"
-        opening = (
-            f"{measuring(unit.name).opening}|how &(@degree) {own}|{FIND} (@label 's)? {own}|{of_attribute}"
-        )
-        if dimension == "length" and story.told.find("~height|higher"):
-            opening += "|how high"
-        if extent := _EXTENTS.get(dimension):
-            opening, words = f"{opening}|{FIND} ({extent}) of", f"{words}|{extent}"
-            cast.covers |= {"capacity"}
+        opening = f"{measuring(unit.name).opening}|how &(@degree) {own}|{FIND} (@label 's)? ({own}|&(~salary|~share))"
         return Measure(opening, words, unit.name), words
 
     def _require_everything(self, clause: Span, noun: Span) -> None:
         """The noun of a total must count the kinds and nothing else."""
         cast, story = self.cast, self.story
         is_listed = any(map(cast.is_listing, story.clauses))
-        words = [kind.words for kind in cast.all]
-        if not is_listed and any(own & half for own in words for half in _HALVES):
-            are_halves = any(all(len(own) == 1 and own <= pair for own in words) for pair in _HALVES)
-            require(are_halves, "the kinds may be only some of the people")
+        words = {word for kind in cast.all for word in kind.words}
+        if not is_listed and any(words & half for half in _HALVES):
+            require(words in _HALVES, "the kinds may be only some of the people")
             require(not clause.find("@have @bare (seats|tickets)"), "seats and tickets are not people")
-            if noun and noun[-1].stem not in cast.covers and _may_be_anyone(noun[-1]):
-                cast.covers.add(noun[-1].stem)
+
         if not noun or cast.mentioned(noun):
             return
         head = noun[-1]
@@ -177,20 +109,20 @@ class _Shares:
             owned = stems(token for token in self.compared.tagged("plural") if not cast.kind_of(token))
             fits = head.stem in cast.covers or owned <= {head.stem}
         else:
-            is_known = head.stem in cast.covers or "person" in head or is_listed
-            fits = (is_known and cast.may_cover(head, leads=False)) or cast.is_listing(
-                story.sentence_of(head)
+            # Any people are men or women, but students and teachers are not all workers.
+            is_partial = (
+                "person" in head and not is_listed and words not in _HALVES and head.stem not in _CROWDS
             )
+            is_anyone = words == {"man", "woman"} and head.stem in ("student", "teacher", "adult")
+            is_covered = (cast.may_cover(head) or is_anyone) and not is_partial
+            fits = is_covered or cast.is_listing(story.sentence_of(head))
         if not fits:
-            raise self.ledger.refusal(noun, "the kinds are not counted by")
+            raise self.ledger.refusal(noun, "the kinds are not counted by this")
         cast.covers |= {head.stem, "person"} if "person" in head else {head.stem}
 
     def _is_owners_total(self, clause: Span, noun: Span) -> bool:
         """Whether a total that names none of the owners is still theirs."""
         cast, compared = self.cast, self.compared
-        are_places = all("place" in t and "capital" not in t for t in compared if cast.kind_of(t))
-        if noun and are_places and clause.find("^ @det @label* @place (@have|~hold|~seat)"):
-            return True
         subject = clause.find(_SUBJECT)
         # One buyer may pay for both things, and one worker may work on both days.
         has_one_agent = compared.find("(than|as) _{0,3} (for|on|in|at)") or compared.tagged("price")
@@ -201,9 +133,10 @@ class _Shares:
         ):
             return False
         is_plural = stems(clause.tagged("plural")) & (cast.covers - stems(noun))
-        return bool(
-            self.story.sentence_of(clause[0]).find(_TOGETHER) or is_plural or stems(noun) & {"vote", "ballot"}
+        is_poll = "vote" in stems(noun) and (
+            compared.find("winner _* loser") or compared.find("@capital _* than _* @capital")
         )
+        return bool(self.story.sentence_of(clause[0]).find(_TOGETHER) or is_plural or is_poll)
 
     def _state_total(self, quantity: Token) -> Span:
         story, cast = self.story, self.cast
@@ -211,20 +144,16 @@ class _Shares:
         noun = Span() if quantity.unit else name_after(story, quantity)
         if substance := story.after(noun[-1] if noun else quantity).find("^ of @det? <what: @label+>"):
             what = names_in(substance["what"])[0]
-            if not cast.mentioned(what) and (self.are_owners or cast.may_cover(what[-1], leads=False)):
+            if not cast.mentioned(what) and (self.are_owners or cast.may_cover(what[-1])):
                 cast.covers |= stems(what)
         if cast.mentioned(clause) and not cast.is_listing(clause):
-            raise self.ledger.refusal(clause, "a total is given for only some of the kinds in")
-        is_in_pairs = stems(noun) & {"pair"} and not all(ask.find("~pair") for ask in story.asks)
-        if is_in_pairs or story.after(quantity).find("^ @adjective* @kindword"):
-            raise self.ledger.refusal(clause, "single things are not counted in")
+            raise self.ledger.refusal(clause, "a total is given for only some of the kinds")
+        if stems(noun) & {"pair"} or story.after(quantity).find("^ @adjective* @kindword"):
+            raise self.ledger.refusal(clause, "single things are not counted")
         self._require_everything(clause, noun)
         if self.are_owners:
             peers.require_no_third_party(cast, clause)
-            is_widened = clause.find("in (a|an) @place") and self.compared.tagged("whole")
-            require(not is_widened, "the total is for one place only")
-        else:
-            peers.require_whole_population(cast, clause)
+
         if cast.mentioned(clause) or stems(self.group) & stems(sentence) or clause.find("both|the @n2"):
             is_clear = not clause.find("both @label* (@verb|@aux)") or bool(clause.find("@whole|together"))
         elif self.are_owners:
@@ -232,7 +161,7 @@ class _Shares:
         else:
             is_clear = bool(noun or sentence.find(_TOGETHER) or cast.covers & stems(clause))
         if not is_clear:
-            raise self.ledger.refusal(clause, "it is unclear what is totalled in")
+            raise self.ledger.refusal(clause, "it is unclear what is totalled")
         self.ledger.state(total(kind.form for kind in cast.all), story.spend(quantity), clause)
         return clause
 
@@ -243,38 +172,65 @@ class _Shares:
             return True
         if not self.cast.foreign([head]):
             counts_other = self.are_owners and "plural" in head and summed.find("@bare @label")
-            return not counts_other or bool(stems(summed) & {*_COUNTED_BY, "ballot"})
+            return not counts_other
         if not self.are_owners:
             return setting.is_setting(name) or "capital" in head
         is_earlier = head.stem in stems(t for t in self.story.told if t.start < comparison.clause[0].start)
-        opens = head in self.story.sentences[0] and head.start < comparison.pivot.start
+        opens = head in self.story.sentences[0] and head.start < (comparison.offset or comparison.pivot).start
         return setting.is_setting(name) and (opens or is_earlier or "occasion" in head)
 
     def _state_comparison(self, comparison: Comparison, summed: Span) -> Span:
         left, right = comparison.kinds(self.cast)
         self.ledger.state(*comparison.sides(left.form, right.form), comparison.clause)
+        if rank := ("winner" in left.words or "loser" in right.words) - (
+            "loser" in left.words or "winner" in right.words
+        ):
+            self.ledger.require_positive(
+                (left.form - right.form) * rank, "the winner does not come out ahead"
+            )
         for name in names_in(comparison.clause):
             if not self.cast.mentioned(name) and not self._fits_comparison(comparison, name, summed):
-                raise self.ledger.refusal(name, "a comparison speaks of something else:")
+                raise self.ledger.refusal(name, "a comparison speaks of something else")
         return comparison.clause
 
-    def _name_by_size(self) -> None:
-        """Lets a question call "one" and "the other" the larger and the smaller."""
-        solution = self.ledger.solution()
-        if not solution or [kind.words for kind in self.cast.all] != [{"first"}, {"second"}]:
-            return
-        low, high = sorted(self.cast.all, key=lambda kind: kind.form.replace(solution).constant)
-        for token in (token for ask in self.story.asks for token in ask.tagged("high", "low")):
-            self.cast.mention(token, high if "high" in token else low)
+    def _declare(self, unit: Unit | None) -> None:
+        cast = self.cast
+        owned = [word for word in self.story.told.tagged("plural") if word.stem in cast.shared]
+        names = [name for name in cast.names if owned and owned[-1] in name]
+
+        def describe(kind: Kind) -> str:
+            is_own = any(is_proper(name) for name in cast.names if cast.mentioned(name) == [kind])
+            name = (
+                f"{min(kind.words)} {self.group[-1].stem}"
+                if self.group and kind.words <= SETS["orders"]
+                else kind.label
+            )
+            if unit is None:
+                things = self.ledger.wording(names[0]) if names else "count"
+                return f"{kind.label}'s {things}" if is_own else f"{things} of the {name}"
+            what = "price" if self.story.whole.tagged("price") else _MEASURED.get(unit.dimension, "amount")
+            return f"{kind.label}'s {what}" if is_own else f"{what} of the {name}"
+
+        if unit:
+            cast.declare(unit.name, "amount", describe)
+        elif self.are_owners:
+            noun = owned[-1].stem if owned else "item"
+            cast.declare(noun, "amount" if noun == "calorie" else "count", describe)
+        else:
+            cast.declare("", "count", cast.counted)
+
+    def _state_known(self, quantity: Token, kind: Kind, facts: Sequence[Span]) -> Span:
+        clause, noun = self.story.clause_of(quantity), name_after(self.story, quantity)
+        alike = all(deeds_in(fact) == deeds_in(clause) for fact in facts)
+        require(facts and alike and len(facts) < len(self.cast.all), "an amount may be for another time")
+        is_compared = stems(noun[-1:]) <= stems(self.compared) | self.cast.shared
+        require(is_compared and not self.cast.foreign(noun), "an amount of something else is given")
+        self.ledger.state(kind.form, self.story.spend(quantity), clause)
+        return clause
 
     def read(self) -> None:
         story, cast = self.story, self.cast
         story.claim("(@role|@label) <it: one> !(@label|@unit)")
-        story.claim(
-            "(rain|snow) <it: @time> $|(during|in|over|on) <it: the @n2 @in_time>"
-            if story.told.tagged("day")
-            else "(rain|snow) <it: @time> $"
-        )
         times.require_one_occasion(story)
         amounts = self.ledger.unclaimed(story.told.tagged("q"))
         known = {quantity: kind for quantity in amounts if (kind := setting.sole_kind(cast, quantity))}
@@ -283,50 +239,34 @@ class _Shares:
             raise self.ledger.refusal(amounts[-1:])
         quantities = [*amounts, *(comparison.offset for comparison in self.comparisons if comparison.offset)]
         require(quantities, "no total is given")
-        cast.covers |= {"salary"} if story.whole.find("~earn|~make") else set()
         cast.covers |= {"share"} if story.told.find("(~share|~divide|split) _{0,3} @money") else set()
-        cast.covers |= {"page"} if story.told.find("@bare pages") else set()
         measure, words = self._measure(quantities)
-        cast.declare(
-            "dollar" if measure.scale > 1 else measure.unit, "amount" if quantities[0].unit else "count"
-        )
+        self._declare(quantities[0].unit)
         facts = [self._state_total(quantity) for quantity in totals]
         summed = Span(token for fact in facts for token in fact)
         facts += [self._state_comparison(comparison, summed) for comparison in self.comparisons]
         for quantity, kind in known.items():
-            clause = story.clause_of(quantity)
-            alike = all(deeds_in(fact) == deeds_in(clause) for fact in facts)
-            require(facts and alike and len(facts) < len(cast.all), "an amount may be given for another time")
-            require(not cast.foreign(name_after(story, quantity)), "an amount of something else is given")
-            counted = stems(name_after(story, quantity)[-1:])
-            require(
-                counted <= stems(self.compared) | cast.shared
-                or not self.comparisons
-                or not self.compared.tagged("plural"),
-                "an amount of something else is given",
-            )
-            self.ledger.state(kind.form, story.spend(quantity), clause)
-            facts.append(clause)
+            facts.append(self._state_known(quantity, kind, facts))
         if self.are_owners:
             placed = any(cast.foreign(ask.tagged("place")) for ask in story.asks)
             require(not placed or story.told.tagged("place"), "the question is about one place only")
         else:
             cast.require_no_share_asked()
-        self._name_by_size()
+            if totals or any(ask.find("@whole|together") for ask in story.asks):
+                peers.require_alternatives(cast)
         cast.accept_sorts()
         cast.claim_mentions()
         setting.claim_opening(story, facts)
-        setting.require_no_third_kind(cast)
         setting.require_only_scenery(cast, facts)
         read_questions(cast, measure)
         setting.require_one_setting(cast, facts)
         times.require_one_mood(story, facts, are_capacities=False)
-        scope.require_one_date(story, facts)
-        trade.require_one_purpose(story, facts)
-        trade.require_one_deal(story)
-        scope.require_same_party(cast)
-        compared = [comparison.clause for comparison in self.comparisons]
-        events.require_one_deed(cast, facts, compared, are_owners=self.are_owners)
+        events.require_one_deed(cast, facts, are_owners=self.are_owners)
+        if totals and not self.are_owners:
+            self.ledger.assume("only_these_kinds")
+        if totals and story.whole.tagged("price"):
+            self.ledger.assume("price_together")
+        cast.place_names(is_exact=self.are_owners, is_whole=not self.are_owners).require_one_actor()
         setting.require_known_words(story, f"{words}|{_HARMLESS}")
 
 

@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from serving.word_problems.aligner.counting import counts, events, scope, setting, times, trade, valuing
-from serving.word_problems.aligner.counting.cast import Cast, name_after, names_in
-from serving.word_problems.aligner.counting.deeds import deeds_in
+from serving.word_problems.aligner.counting import counts, events, setting, times, valuing
+from serving.word_problems.aligner.counting.cast import Cast, Kind, name_after
+from serving.word_problems.aligner.counting.comparisons import Comparison
+from serving.word_problems.aligner.counting.events import deeds_in
+from serving.word_problems.aligner.counting.questions import counting, measuring, read_questions
+from serving.word_problems.aligner.counting.story import Story
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import total
-from serving.word_problems.aligner.lexicon import FACTS, PERIODS
-from serving.word_problems.aligner.stories.comparisons import Comparison
-from serving.word_problems.aligner.stories.kinds import Kind
-from serving.word_problems.aligner.stories.narrative import stems
-from serving.word_problems.aligner.stories.questions import counting, measuring, read_questions
-from serving.word_problems.aligner.stories.story import Story
+from serving.word_problems.aligner.lexicon import FACTS
+from serving.word_problems.aligner.names import names_in, stems
 from serving.word_problems.aligner.tokens import Token, require
 
 _HARMLESS = (
@@ -26,9 +25,6 @@ _HARMLESS = (
 _KINDS_COUNTED = "<it: @n2|@n3> @adjective* @label? @kindword"
 _PER_THING = "^ @label? (each|apiece|per @label|(a|an) @label !(of)|for (each|every|a|an|one) @label)"
 _SUMMED = "@whole|@takings|@gain|@have|@buy|@price|@sum|@stative|@parting|for|in|~add|~come|sum|there"
-_PERIODIC_TOTAL = (
-    "@whole|payroll|@takings|^ (which|it|the @label* @place) (~collect|~receive|~bring|~produce)"
-)
 _RATE_ASKED = "(@price|@stative|@have|at|for|@be|~pay|with|the) <rate: @q> <noun: @label?>"
 _PEOPLE = frozenset({"seat", "place", "passenger"})
 
@@ -43,8 +39,6 @@ def measure_of(story: Story, quantity: Token) -> str:
     chunk = story.chunk_of(quantity)
     if named := chunk.before(quantity).find("number of <name: @label+>"):
         return names_in(named["name"])[0][-1].stem
-    if chunk.find("~score (@be|of)? (a total of)? @bare"):
-        return "point"
     if chunk.find("(~seat|~sleep|~accommodate) @bare each? $") and story.told.find("@bare @person"):
         return "person"
     earlier = story.before(quantity).tagged("bare")
@@ -67,38 +61,24 @@ def value_measure(story: Story) -> str:
 
 
 class _Tally:
-    def __init__(
-        self, story: Story, comparisons: Sequence[Comparison], measure: str, *, is_exhausted: bool
-    ) -> None:
-        self.is_exhausted = is_exhausted
+    def __init__(self, story: Story, comparisons: Sequence[Comparison], measure: str) -> None:
         self.story, self.ledger = story, story.ledger
         self.comparisons, self.measure = comparisons, measure
         story.claim(f"{_KINDS_COUNTED}|(at|in|on|during) <it: one> @label* @place")
         for sentence in story.sentences:
             story.claim("^ (on|during) <it: one> @label &(,|@pronoun)", sentence)
-        story.claim("@label <it: one> !(@label|@unit|@date)|@tariff")
-        story.claim("(per|a|each) night|(the|at|for) <it: @n2> &(@plural) @occasion")
-        if not story.sentences[0].tagged("bare", "time"):
-            story.claim("^ (during|in) the (summer|winter|spring|season)", story.sentences[0])
+        story.claim("@label <it: one> !(@label|@unit|@date)")
         times.require_one_occasion(story)
         self.rates, self.value = self._rates_and_total()
         pers = {rate.per for rate in self.rates} - {None}
         require(len(pers) < 2, "the rates are in different units")
         self.per = pers.pop() if pers else None
-        self._require_one_basis()
+        others = (story.after(rate) for rate in self.rates if self.per and not rate.per)
+        require(not any(after.find("^ (a|an|per) _") for after in others), "the rates' units differ")
         self.facts: list[Span] = []
         self.count: Span | None = None
         self.cast, self.worth = self._kinds()
-        self._settle_period()
-
-    def _require_one_basis(self) -> None:
-        story = self.story
-        others = (rate for rate in self.rates if self.per and not rate.per)
-        require(
-            not any(story.after(rate).find("^ (a|an|per) _") for rate in others), "the rates' units differ"
-        )
-        if self.value and story.after(self.value).find("^ (per|a|each) night"):
-            require(story.told.before(self.value).find("night") or not self.rates, "the total is a rate")
+        require(not (self.value and self.value.per), "the total is a rate")
 
     def _open(self) -> list[Token]:
         return self.ledger.unclaimed(self.story.told.tagged("q"))
@@ -114,9 +94,9 @@ class _Tally:
         if largest is None or len(values) == 2:
             return values, None
         clause = self.story.clause_of(largest)
-        is_periodic = largest.per or self.story.after(largest).find("^ each @in_time")
-        is_summed = "money" not in largest or clause.find(_PERIODIC_TOTAL if is_periodic else _SUMMED)
-        if not is_summed or (self._is_per_thing(largest) and not is_periodic):
+
+        is_summed = "money" not in largest or clause.find(_SUMMED)
+        if not is_summed or self._is_per_thing(largest):
             return values, None
         return [value for value in values if value is not largest], largest
 
@@ -147,32 +127,15 @@ class _Tally:
         require(len(set().union(*groups)) < 2, "one is bought and one sold")
         return cast, worth
 
-    def _settle_period(self) -> None:
-        """Wages by the day, for so many people, add up to that day's payroll."""
-        period = self.value.per if self.value else None
-        is_timed = self.story.whole.tagged("time") or any(
-            ask.find("how (long|many @label* @in_time)") for ask in self.story.asks
-        )
-        if self.per and self.per.dimension == "time" and not is_timed:
-            own = PERIODS.get(self.per.name, "payroll")
-            named = self.story.told.find(f"payroll|each ~{self.per.name}|{own}")
-            require(
-                not self.story.told.find("(weekend|@date|@in_time) payroll"), "the total's period is unclear"
-            )
-            self.story.claim(f"{own}|each ~{self.per.name}")
-            require(period == self.per or (named and not period), "the period of the total is unclear")
-            self.per = None
-        else:
-            require(not period, "the total is a rate")
-
     def _require_about_all(self, quantity: Token) -> Span:
         clause = self.story.clause_of(quantity)
         rated = {token for rate in self.rates for token in self.story.chunk_of(rate)}
         own = Span(token for token in clause if token not in rated or token in self.story.chunk_of(quantity))
-        if resumed := own.find("^ _+ , &(@bare @label+ @whole $)"):
-            own = Span(own[resumed.end :])
-        if self.cast.mentioned(own) and not self.cast.is_listing(own):
-            raise self.ledger.refusal(clause, "a total is given for only some of the kinds in")
+        is_narrowed = own.find("to &(@plural) @person|@bare @label+ and @plural") and not self.cast.mentioned(
+            own
+        )
+        if is_narrowed or (self.cast.mentioned(own) and not self.cast.is_listing(own)):
+            raise self.ledger.refusal(clause, "a total is given for only some of the kinds")
         self.facts.append(own)
         return own
 
@@ -200,28 +163,41 @@ class _Tally:
     def _state_value(self, value: Token) -> None:
         clause = self._require_about_all(value)
         require(
-            not clause.find("@buy with @money|~keep @money|~net|bonus"), "the sum may not be the whole total"
+            not clause.find(
+                "@buy with @money|~keep @money|^ if? the (fee|fare|charge) @be|@price (was|is) @money $"
+            )
+            or clause.find("@whole|value|worth"),
+            "the sum may not be the whole total",
         )
-        are_wages = self.cast.are_people and any(rate.per for rate in self.rates)
-        require(not (are_wages and clause.find("~revenue|sales|receipts|proceeds")), "wages are no revenue")
-        trade.require_plain_takings(self.cast, clause, self.count)
         if "bare" in value:
             name = name_after(self.story, value)
             require(len(name) < 2, "the total counts something else")
             self.ledger.claim(name)
         worth = total(kind.form * self.worth[kind] for kind in self.cast.all)
-        self.ledger.state(worth, self.story.spend(value), clause)
+        values = self.rates or self.story.told.tagged("valued")
+        self.ledger.state(worth, self.story.spend(value), clause, values)
+        self._assume(clause)
+
+    def _assume(self, total: Span) -> None:
+        self.ledger.assume("only_these_kinds")
+        if self.measure == "person":
+            self.ledger.assume("full")
+        if self.measure != "dollar" or not self.rates:
+            return
+        if self.cast.are_people and not self.per:
+            self.ledger.assume("one_each")
+        if not all(rate.per or self._is_per_thing(rate) for rate in self.rates):
+            self.ledger.assume("price_of_each")
+        if total.tagged("gain", "takings") and not total.tagged("sell"):
+            self.ledger.assume("same_seller")
 
     def _pairs(self, comparison: Comparison) -> list[tuple[Kind, Kind]]:
         """ "The same number of each" makes every kind equal to the next."""
         clause, cast = comparison.clause, self.cast
         is_each = comparison.pivot.word == "each" and not cast.mentioned(clause)
-        is_list = clause.find(
-            "(same|equal) (number|numbers) of @label+ (, @label+)+ ,? and"
-        ) and cast.is_listing(clause)
         if is_each:
             self.ledger.claim([comparison.pivot])
-        return list(pairwise(cast.all)) if is_each or is_list else [comparison.kinds(cast)]
+        return list(pairwise(cast.all)) if is_each else [comparison.kinds(cast)]
 
     def _state_comparison(self, comparison: Comparison) -> None:
         clause, offset = comparison.clause, comparison.offset
@@ -233,39 +209,26 @@ class _Tally:
             or (offset and offset.unit != self.per)
             or self.measure in stems(clause) - self.cast.covers
         ):
-            raise self.ledger.refusal(clause, "something other than the number of things is compared in")
-        owner = clause.after(comparison.pivot).find("^ @det? <who: @label+> (@have|@verb) @label")
-        if (
-            owner
-            and self.cast.foreign(owner["who"])
-            and not stems(owner["who"]) <= stems(clause.before(comparison.pivot))
-        ):
-            raise self.ledger.refusal(owner["who"], "the text speaks of another owner:")
+            raise self.ledger.refusal(clause, "something other than the number of things is compared")
         for left, right in self._pairs(comparison):
             self.ledger.state(*comparison.sides(left.form, right.form), clause)
         self.facts.append(clause)
 
-    def _require_one_event(self, listings: Sequence[Span]) -> None:
+    def _require_one_event(self) -> None:
+        cast = self.cast
         values = [fact for fact in self.facts if self.value in fact and fact != self.count]
-        rates = [self.story.chunk_of(rate) for rate in self.rates]
-        scope.require_one_date(self.story, self.facts, rates)
-        trade.require_no_resale(self.story, self.facts, rates)
-        trade.require_one_deal(self.story)
-        if self.value:
-            trade.require_one_direction(self.cast, self.story.clause_of(self.value), self.count, rates)
-        scope.require_same_party(self.cast)
-        telling = events.Telling([fact for fact in self.facts if fact not in values], values, rates, listings)
-        if self.cast.are_given or self.cast.shared == {"bill"}:
-            events.require_one_herd(self.cast, telling)
+        if cast.are_given or cast.shared == {"bill"}:
+            sort = "known"
+        elif cast.are_people and self.per:
+            sort = "staffed"
+        elif self.per or self.measure != "dollar":
+            sort = "measured" if self.per else "loaded"
         else:
-            is_money = self.measure == "dollar"
-            events.require_one_event(
-                self.cast,
-                telling,
-                is_money=is_money,
-                is_measured=bool(self.per),
-                is_exhausted=self.is_exhausted,
-            )
+            sort = "visited" if "person" in cast.covers else "priced"
+        rates = [self.story.chunk_of(rate) for rate in self.rates]
+        events.require_one_event(
+            cast, [fact for fact in self.facts if fact not in values], values, rates, sort
+        )
 
     def _mark_rates_in_questions(self) -> None:
         """In "how many cost $5", the rate names its kind."""
@@ -290,16 +253,18 @@ class _Tally:
             raise self.ledger.refusal(numbers[-1:])
         return numbers[0] if numbers else None
 
-    def _unit(self, count: Token | None) -> str:
-        name = name_after(self.story, count) if count else Span()
-        is_general = name and not self.cast.mentioned(name) and name[-1].stem != "head"
-        return self.per.name if self.per else name[-1].stem if is_general else "item"
-
     def read(self) -> None:
         story, cast = self.story, self.cast
         count = self._count()
-        unit = self._unit(count)
-        cast.declare(unit, "amount" if self.per else "count")
+        unit = self.per.name if self.per else ""
+        if self.per:
+            cast.declare(
+                unit,
+                "amount",
+                lambda kind: f"{unit}s {'' if kind.label.startswith('at ') else 'for '}{kind.label}",
+            )
+        else:
+            cast.declare("", "count", cast.counted)
         if count and not self._state_one_kind(count):
             self._state_count(count)
         if self.value:
@@ -314,20 +279,19 @@ class _Tally:
         cast.claim_mentions()
         stated = [*self.facts, *(story.chunk_of(rate) for rate in self.rates)]
         setting.claim_opening(story, stated)
-        setting.require_no_third_kind(cast)
-        listings = setting.require_only_scenery(cast, stated)
-        read_questions(cast, measuring(unit) if self.per else counting(unit))
+        setting.require_only_scenery(cast, stated)
+        read_questions(cast, measuring(unit) if self.per else counting())
         if not self.per:
             cast.require_no_share_asked()
         counts.require_packs_asked(cast, self.rates)
         setting.require_one_setting(cast, self.facts)
         times.require_one_mood(story, self.facts, are_capacities=self.measure != "dollar")
-        self._require_one_event(listings)
+        self._require_one_event()
         if self.value and "weight" in self.value:
             story.claim("weight|weights")
+        cast.place_names(is_whole=cast.are_given and self.measure != "dollar").require_one_actor()
         setting.require_known_words(story, _HARMLESS + (f"|~{unit}" if self.per else ""))
 
 
-def read(story: Story, comparisons: Sequence[Comparison], measure: str, *, is_exhausted: bool) -> None:
-    """`is_exhausted` says that all that was there was sold or used."""
-    _Tally(story, comparisons, measure, is_exhausted=is_exhausted).read()
+def read(story: Story, comparisons: Sequence[Comparison], measure: str) -> None:
+    _Tally(story, comparisons, measure).read()

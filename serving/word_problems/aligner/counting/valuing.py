@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from serving.word_problems.aligner.counting.cast import Cast, name_after, names_in
-from serving.word_problems.aligner.counting.setting import opener_of
+from serving.word_problems.aligner.counting.cast import ANY_THINGS, Cast, Kind, name_after
+from serving.word_problems.aligner.counting.story import Story
 from serving.word_problems.aligner.counting.wording import value_name
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.lexicon import FACTS, SETS, covering_nouns
-from serving.word_problems.aligner.stories.kinds import ANY_THINGS, Kind
-from serving.word_problems.aligner.stories.narrative import stems
-from serving.word_problems.aligner.stories.story import Story
+from serving.word_problems.aligner.names import names_in, opener_of, stems
 from serving.word_problems.aligner.tokens import Token, require
 
 Worth = dict[Kind, Fraction]
@@ -18,7 +16,6 @@ _Words = list[list[Token]]
 _NO_RATE = (
     "(from|~save|to|by) @money|@whole|~spend|~collect|~raise|together|@person (@have|~donate|~borrow) @money"
 )
-_RANKS = {"cheaper": 0, "lower": 0, "dearer": -1, "higher": -1}
 _BY_THE_HEAD = {"person", "head", "ticket", "seat", "one", "ones"}
 
 
@@ -29,14 +26,14 @@ def known_kinds(story: Story, measure: str) -> tuple[Cast, Worth]:
     for name in names_in(story.whole):
         head = name[-1]
         if FACTS.get(head.stem, ("",))[0] == measure and head.stem not in found:
-            found[head.stem] = kind = Kind(story.ledger.quote([head]), {head.stem})
+            found[head.stem] = kind = Kind({head.stem}, label=head.word)
             worth[kind] = story.ledger.cite(f"{measure}s per {head.stem}", FACTS[head.stem][1])
     cast = Cast(story, list(found.values()), ())
     cast.covers -= ANY_THINGS
     cast.are_given = True
     for hit in story.whole.find_all("(a|an|the|his|her|'s|one) <noun: !(@plural) @label> !(@label)"):
         if cast.kind_of(hit["noun"][0]) and hit["noun"][0].stem not in ("sheep", "deer", "cattle"):
-            raise story.ledger.refusal(hit.tokens, "a single one is mentioned:")
+            raise story.ledger.refusal(hit.tokens, "a single one is mentioned")
     if measure == "dollar":
         require(not story.told.find("~cost|~price"), "what coins cost need not be their face value")
         return cast, worth
@@ -44,12 +41,6 @@ def known_kinds(story: Story, measure: str) -> tuple[Cast, Worth]:
         not story.told.find("@person @be in|it @be @length|with (a|an|his|her|their) @person"),
         "other legs may count",
     )
-    for place in (token for ask in story.asks for token in ask.tagged("place")):
-        if place.stem not in stems(story.told) | SETS["homestead"]:
-            raise story.ledger.refusal([place], "the question is about one place only:")
-    for hit in story.told.find_all("(@have|there @be) (a|an|some)? <thing: @label+>"):
-        if cast.foreign(hit["thing"][-1:]) and "place" not in hit["thing"][-1]:
-            raise story.ledger.refusal(hit["thing"], "a further kind of thing appears:")
     return cast, worth
 
 
@@ -62,7 +53,7 @@ def kinds_named_by_value(story: Story, values: Sequence[Token]) -> tuple[Cast, W
     nouns = [stems(name) - {stem} for stem, name in names.items()]
     shared = set.intersection(*filter(None, nouns))
     worth = {
-        Kind(story.ledger.quote(name), stems(name) - shared): firsts[stem].value
+        Kind(stems(name) - shared, label=story.ledger.quote(name)): firsts[stem].value
         for stem, name in names.items()
     }
     return Cast(story, list(worth), shared), worth
@@ -72,10 +63,6 @@ def _sides(story: Story, rate: Token, noun: Span) -> tuple[Span, Span]:
     """The words that may name a rate's kind: those before it, less whoever charges it, and those after it."""
     chunk = story.chunk_of(rate)
     before, after = chunk.before(rate), Span(token for token in chunk.after(rate) if token not in noun)
-    if not before and not after.tagged("label") and (lead := story.before(rate).find("(@label|'s)+ (,|:) $")):
-        before = lead.tokens
-    if story.before(rate).find("sold"):
-        after = after.without("on a holiday")
     if earlier := [token for token in before.tagged("q") if token.word != "one"]:
         before = before.after(earlier[-1])
     if things := before.find("(~consist of|@verb|@have) !(@prep|@verb|@aux|each|@pronoun) &(_* @label)"):
@@ -101,18 +88,6 @@ def _listed_respectively(story: Story, rates: Sequence[Token]) -> list[Span]:
     return [names["a"], names["b"]] if names else []
 
 
-def _jobs(story: Story, rates: Sequence[Token]) -> list[list[Token]]:
-    """The verb that tells each hourly rate from the others, as in "babysits for $6 an hour", if it has one."""
-    jobs = [
-        [verb for verb in story.chunk_of(rate).tagged("act") if verb.stem != "work"][:1]
-        if rate.per and rate.per.name == "hour"
-        else []
-        for rate in rates
-    ]
-    are_distinct = len({job[0].stem for job in jobs if job}) == sum(map(bool, jobs))
-    return jobs if are_distinct else [[] for _ in rates]
-
-
 def _naming_words(story: Story, rates: Sequence[Token], nouns: Sequence[Span]) -> tuple[_Words, set[str]]:
     """For each rate, the words that stand beside it and beside no other; and the words that apply to them all."""
     sides = [(name, Span()) for name in _listed_respectively(story, rates)]
@@ -122,9 +97,6 @@ def _naming_words(story: Story, rates: Sequence[Token], nouns: Sequence[Span]) -
         [[token for token in span.tagged("label", "role") if token.stem not in shared] for span in spans]
         for spans in zip(*sides, strict=True)
     )
-    parts = list(zip(_jobs(story, rates), befores, afters, strict=True))
-    if any(job for job, _, _ in parts) and all(map(any, parts)):
-        return [[*job, *before, *after] for job, before, after in parts], shared
     if all(afters) and not all(befores):
         # In "tickets cost $8 for adults and $5 for children", the subject belongs to both.
         return afters, shared | stems(token for before in befores for token in before)
@@ -134,9 +106,9 @@ def _naming_words(story: Story, rates: Sequence[Token], nouns: Sequence[Span]) -
             if not (
                 is_by_head or stems(after) <= stems(before) or all(t.among("person", "entry") for t in after)
             ):
-                raise story.ledger.refusal([rate, *after], "only one rate is")
+                raise story.ledger.refusal([rate, *after], "only one of the rates is qualified")
             shared |= stems(after) if is_by_head else set()
-    return [[*before, *after] for _, before, after in parts], shared
+    return [[*before, *after] for before, after in zip(befores, afters, strict=True)], shared
 
 
 def _is_general(head: Token, others: _Words, counted: set[str]) -> bool:
@@ -181,16 +153,9 @@ def _require_plain_rates(story: Story, rates: Sequence[Token]) -> None:
         dates = [token for token in chunk.after(rate).tagged("date") if token.word != "night"]
         # In "sold hats for $5 and caps for $3 on Monday", the day is that of the whole sale.
         dates_the_sale = rate is rates[-1] and chunks[0].find("sold") and not Span(dates).tagged("plural")
-        if chunk.find(_NO_RATE) or (dates and not dates_the_sale):
-            raise story.ledger.refusal(chunk, "this may be no rate:")
+        if chunk.find(_NO_RATE) or chunk.after(rate).find("last") or (dates and not dates_the_sale):
+            raise story.ledger.refusal(chunk, "this may be no rate")
         purpose = chunk.after(rate).find("to @verb")
-        # In "$3 for members and $5 for guests to swim", the purpose is that of the whole sentence.
-        if (
-            rate is rates[-1]
-            and chunk.find("^ @money for @person+ to")
-            and chunks[0].find("^ it ~cost @money for @person+ $")
-        ):
-            purpose = None
         purposes.add(purpose.tokens[-1].stem if purpose else "")
     require(len(purposes) == 1, "the rates are for different purposes")
 
@@ -208,7 +173,7 @@ def _require_only_tickets(story: Story, rates: Sequence[Token], named: _Words) -
         ]
         is_thing = others and chunk.find("(@label|@price) (@price|@be|@sell)") and not chunk.find("~ticket")
         if is_thing and others[0].start < chunk.tagged("q")[0].start:
-            raise story.ledger.refusal(others, "this is no kind of ticket:")
+            raise story.ledger.refusal(others, "this is no kind of ticket")
 
 
 def priced_kinds(
@@ -231,10 +196,8 @@ def priced_kinds(
         named = [[] for _ in rates]
     worth: Worth = {}
     for rate, words in zip(rates, named, strict=True):
-        label = story.ledger.quote(words) or f"{min(shared, default='item')}s at {story.ledger.quote([rate])}"
-        worth[Kind(label, {*(word.stem for word in words), value_name(rate, measure)}, rate)] = rate.value
-    ranked = sorted(worth, key=worth.__getitem__)
-    for word in (token for ask in story.asks for token in ask if token.word in _RANKS):
-        if len(ranked) == 2 and word.stem not in stems(story.told):
-            ranked[_RANKS[word.word]].words.add(word.stem)
+        label = story.ledger.wording(words) if words else f"at {story.ledger.quote([rate])}"
+        worth[Kind({*(word.stem for word in words), value_name(rate, measure)}, [rate], label=label)] = (
+            rate.value
+        )
     return Cast(story, list(worth), shared), worth

@@ -1,6 +1,7 @@
 """Ages. Each mention is a present age plus a shift, which the time phrase of its clause fills in."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total, variable
@@ -10,7 +11,7 @@ from serving.word_problems.aligner.statements.facts import Statement, statements
 from serving.word_problems.aligner.statements.folding import copula, fold_groups, operand
 from serving.word_problems.aligner.statements.measures import common_unit, without_unit_requests
 from serving.word_problems.aligner.statements.people import People, Person
-from serving.word_problems.aligner.tokens import Token, expect, merged, replace, require
+from serving.word_problems.aligner.tokens import Token, expect, merged, require
 from serving.word_problems.setup import Family
 
 CUE = "age|ages|old|(older|younger) than"
@@ -41,8 +42,12 @@ def _tense(tokens: Sequence[Token]) -> str:
 
 
 def _seniority(person: Person) -> int:
-    is_elder = "elder" in person.tags or any(name.startswith(("older", "elder")) for name in person.names)
-    is_junior = "junior" in person.tags or any(name.startswith("younger") for name in person.names)
+    is_elder = "elder" in person.tags or any(
+        name.startswith(("older", "elder", "big")) for name in person.names
+    )
+    is_junior = "junior" in person.tags or any(
+        name.startswith(("younger", "little")) for name in person.names
+    )
     return is_elder - is_junior
 
 
@@ -55,7 +60,7 @@ class _Ages:
         grouped = [self._with_times(sentence).rewrite(_EVERYONE, self._group) for sentence in sentences]
         self._people = People(grouped, ledger)
         self._ages = {
-            person: ledger.unknown(f"{person.label}'s age", "year", "amount")
+            person: ledger.unknown(person.label, "year", "amount", person.words)
             for person in self._people.everyone
         }
         self._members = tuple(age + variable(_SHIFT) for age in self._ages.values())
@@ -76,8 +81,8 @@ class _Ages:
         years = fixed(hit["years"][0].value if hit["years"] else 1)
         if hit["asked"] or hit["soon"]:
             require(self._wait is None, "two times are asked for")
-            years = self._wait = self._ledger.unknown("years", "year", "amount")
-            self._ledger.ask(years, self._ledger.quote(hit.tokens), "year")
+            years = self._wait = self._ledger.unknown("number of years", "year", "amount")
+            self._ledger.ask(years, self._ledger.sentence(hit.tokens[0]))
         self._shifts.append(years * (-1 if tense == "past" else 1))
         return self._shifts[-1]
 
@@ -115,7 +120,8 @@ class _Ages:
         marked = marked.rewrite(pattern, self._operand)
         marked = marked.rewrite("<kept: @given> (old|of age)", lambda hit: hit["kept"])
         marked = marked.rewrite(
-            "<cue: as|than|what> <mention: @aged> <verb: will be|would be|@be> (<when: @when>|then)?",
+            "<cue: as|than|what|times &(@aged was @past)> <mention: @aged>"
+            " <verb: will be|would be|@be> (<when: @when>|then)?",
             self._echo,
         )
         if _tense(marked) == "present" and not marked.find("^ @when|@wh"):
@@ -133,7 +139,8 @@ class _Ages:
         )
         marked = marked.rewrite("<when: @when> <verb: was|were> <subject: @x> &(@x|@scale)", _uninverted)
         return marked.rewrite("(their|the) combined (age|ages)|@group combined", self._combined).rewrite(
-            "@have a combined age of", lambda hit: [Token(w, 0, 0, stem=w) for w in ("add", "to")]
+            "@have a combined age of",
+            lambda hit: [Token(w, hit.tokens[0].start, hit.tokens[-1].end, stem=w) for w in ("add", "to")],
         )
 
     def _combined(self, hit: Hit) -> list[Token]:
@@ -163,7 +170,7 @@ class _Ages:
         echoes = {echo for mention, echo in self._echoes if mention.start in span}
         unclear = not times and tense == "present" and inherited and "present" not in inherited
         if len(times) > 1 or unclear or tense not in (stated, "present") or echoes - {stated}:
-            raise self._ledger.refusal(statement.tokens, "the time is unclear in")
+            raise self._ledger.refusal(statement.tokens, "the time is unclear")
         return time
 
     def read(self) -> None:
@@ -172,10 +179,10 @@ class _Ages:
             marked = fold_groups(self._marked(sentence), self._members, self._gap())
             for statement in statements_in(marked, self._members, self._ledger):
                 time = self._time_of(statement, None if statement.targets else time)
-                self._enter(statement, {_SHIFT: time.form if time else Form()})
-        stated = {name for left, right, _ in self._ledger.equations for name in (left - right).terms}
+                self._enter(statement, time)
+        stated = {name for zero in self._ledger.zeros for name in zero.terms}
         for person, age in self._ages.items():
-            require(stated.issuperset(age.terms), f"nothing is said of the age of {person.label}")
+            require(stated.issuperset(age.terms), f"nothing is said of {person.label}")
         self._require_elders_older()
         for shift in self._shifts if self._ledger.solution() else ():
             for age in self._ages.values():
@@ -191,19 +198,21 @@ class _Ages:
         if lead := _seniority(first) - _seniority(second):
             self._ledger.require_positive(a - b if lead > 0 else b - a, "the elder does not come out older")
 
-    def _enter(self, statement: Statement, shift: dict[str, Form]) -> None:
+    def _enter(self, statement: Statement, time: Token | None) -> None:
+        ledger, shift = self._ledger, {_SHIFT: time.form if time else Form()}
         if not statement.targets:
-            self._ledger.state(
-                statement.left.replace(shift), statement.right.replace(shift), statement.tokens
-            )
+            ledger.state(statement.left.replace(shift), statement.right.replace(shift), statement.tokens)
         for target in statement.targets:
-            labels = (
-                [person.label for person in self._ages]
-                if "group" in target
-                else [self._ledger.quote([target])]
-            )
-            for form, label in zip(target.forms, labels, strict=True):
-                self._ledger.ask(form.replace(shift), label, "year")
+            for form in (form.replace(shift) for form in target.forms):
+                label = ledger.label_of(form) if len(form.terms) == 1 else ledger.quote([target])
+                if form.constant:
+                    is_timed = time and time.form.constant == form.constant
+                    label = (
+                        f"{label} {ledger.quote([time]).lower()}"
+                        if time and is_timed
+                        else ledger.quote([target])
+                    )
+                ledger.ask(form, statement.tokens, label)
 
 
 def _uninverted(hit: Hit) -> list[Token]:

@@ -1,6 +1,7 @@
 """Problems about bare numbers: one number, several, or consecutive ones."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from serving.word_problems.aligner.cues import Hit, Span
@@ -9,7 +10,7 @@ from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.rewriting import joined, reworded
 from serving.word_problems.aligner.statements.measures import common_unit
 from serving.word_problems.aligner.statements.roles import Roles
-from serving.word_problems.aligner.tokens import Token, expect, merged, replace, require
+from serving.word_problems.aligner.tokens import Token, expect, merged, require
 from serving.word_problems.setup import Family
 
 CUE = "(number|numbers) !(of !(@bare|@det))|~integer|^ (divide|separate|split) @plain into"
@@ -66,9 +67,6 @@ def _asked_for(hit: Hit) -> list[Token]:
 
 def _with_question_first(sentence: Span) -> Span:
     """ "What three integers have a sum of 9" is "find three integers have a sum of 9"."""
-    sentence = sentence.without("first &(, then the @role)").rewrite(
-        ", then &(the @role)", lambda hit: hit.tokens[:1]
-    )
     sentence = sentence.rewrite("^ what number &(@be|,|when)", _asked_for)
     return sentence.rewrite(
         "^ what &(@plain _{1,3} (have|add))", lambda hit: [replace(hit.tokens[0], word="find")]
@@ -92,6 +90,8 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     roles = Roles(ledger, sentences, "number|numbers|~integer", _ADJECTIVES)
     statements = []
     for sentence in _with_results_joined(sentences):
+        if thinker := sentence.find("^ <name: @label> @be? (think|thinks|thinking|thought) of"):
+            ledger.assume("background", thinker["name"])
         marked = (
             roles.mark(_with_question_first(sentence))
             .without(_INTRODUCTION)

@@ -21,10 +21,6 @@ _STILL = (
     "|relative to the (water|air)|still (water|air) &(speed))"
 )
 _SAME_TIME = "(in|takes)? the same (amount of|length of)? time (as|that)?|as long"
-_OTHER_TIME = (
-    "<gap: @time> (<less: less>|more|longer) (time)?"
-    "|<scale: @multiple|@fraction|@bare times> (as long|as much time|the time)"
-)
 
 
 @dataclass
@@ -82,17 +78,9 @@ class Itinerary:
                 not is_leg or passage.clause_of(calm).tagged("speed") or calm in passage.asked,
                 "a leg may have no flow",
             )
-        derived = passage.told.find(_OTHER_TIME)
-        require(
-            not derived or not passage.clause_of(derived.tokens[0]).tagged("length"),
-            "it is unclear what is compared",
-        )
-        self._ledger.claim(derived.tokens if derived else ())
         for quantity in passage.open("speed", "length", "time"):
             self._place(quantity)
-        if derived:
-            self._derive_time(derived)
-        self.takes_as_long = not derived and self._share_time()
+        self.takes_as_long = self._share_time()
 
     def _signs_of_cues(self) -> dict[Token, int]:
         """A leg is known by its way. The return is the leg that its clause says, or else the second one."""
@@ -116,17 +104,13 @@ class Itinerary:
         for stretch in (passage.clause_of(quantity), sentence):
             cues = [token for token in stretch if token in self._signs]
             signs = list(dict.fromkeys(self._signs[token] for token in cues))
-            is_outward = (
+            if (
                 stretch is sentence
                 and cues
                 and cues[0].start > quantity.start
                 and passage.clause_of(cues[0]).find(BACK)
-            )
-            if is_outward and passage.clause_of(cues[0]).tagged(dimension) + passage.clause_of(
-                cues[0]
-            ).tagged("time"):
-                earlier = [sign for token, sign in self._signs.items() if token.start < quantity.start]
-                return self._legs[earlier[-1] if earlier else -signs[0]]
+            ):
+                break
             if len(signs) == 1:
                 return self._legs[signs[0]]
             if signs:
@@ -150,20 +134,6 @@ class Itinerary:
         if owner or (subject and not clause.tagged("way")):
             require(self.known.setdefault(subject, quantity) is quantity, "a speed is given twice")
             return
-        if (
-            dimension == "time"
-            and clause.find("^ in @time")
-            and len(passage.whole.tagged("time")) == 1
-            and not clause.find("same")
-            and not passage.told.find("in the same (amount of|length of)? time")
-        ):
-            for each in self._legs.values():
-                each.given["time"], each.hours = quantity, self._hours(quantity)
-            require(
-                len(passage.sentence_of(quantity).tagged("length")) == 2,
-                "it is unclear which legs take the time",
-            )
-            return
         is_route = len(passage.whole.tagged("length")) == 1 and dimension == "length"
         if (
             is_route
@@ -174,25 +144,12 @@ class Itinerary:
             return
         leg = self._leg_of(quantity, dimension)
         if leg is None or subject or leg.given.setdefault(dimension, quantity) is not quantity:
-            raise self._ledger.refusal([quantity], "it is unclear which leg of the journey has")
+            raise self._ledger.refusal([quantity], "it is unclear which leg of the journey has this")
         if dimension == "time":
             leg.hours = self._hours(quantity)
 
     def _hours(self, time: Token) -> Fraction:
         return time.value * time.unit.size / self._clock.size if time.unit else time.value
-
-    def _derive_time(self, hit: Hit) -> None:
-        """The second leg takes "2 hours less" or "twice as long"."""
-        quantity = hit.tokens[0]
-        leg = self._leg_of(quantity, "time")
-        other = self._legs[-leg.sign] if leg else None
-        require(not self._passage.after(hit.tokens[-1]).find("than|as"), "it is unclear what is compared")
-        if leg is None or other is None or leg.hours or not other.hours:
-            raise self._ledger.refusal(hit.tokens, "it is unclear which leg of the journey takes")
-        leg.given["time"] = quantity
-        gap = self._hours(quantity) * (-1 if hit["less"] else 1)
-        leg.hours = other.hours + gap if hit["gap"] else other.hours * quantity.value
-        require(leg.hours > 0, "a leg takes no time")
 
     def _share_time(self) -> bool:
         same = self._passage.told.find(_SAME_TIME)

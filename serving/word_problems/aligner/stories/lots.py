@@ -1,15 +1,16 @@
 """Lots: the things that each have one strength, price or rate, and the words by which they are known."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import pairwise
 
 from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form
+from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import ORDINALS
-from serving.word_problems.aligner.stories.narrative import stems
-from serving.word_problems.aligner.stories.order import UNCLEAR_ORDER, require_clear_order
+from serving.word_problems.aligner.names import Thing, names_in, stems
 from serving.word_problems.aligner.stories.passage import NAME, Passage
 from serving.word_problems.aligner.tokens import Token, require
 
@@ -22,6 +23,12 @@ class Lot:
     mentions: list[Token]
     words: set[str] = field(default_factory=set)
     form: Form = field(default_factory=Form)
+
+
+def _figure(level: Token, ledger: Ledger) -> Token:
+    """The level without what it is per."""
+    own = re.match(r"[^/]+?(?= ?/| (?:per|a|an|each|for) |$)", ledger.text[level.start : level.end])
+    return replace(level, end=level.start + own.end()) if own else level
 
 
 def lots_of(levels: Iterable[Token]) -> list[Lot]:
@@ -83,8 +90,6 @@ class Lots:
 
     def _is_holder(self, name: Span, link: Span) -> bool:
         """Whether the name is that of who has the lot, or the end of another lot's description."""
-        if self.passage.before(name[0]).find("@percent $") and link.find("^ (with|,)"):
-            return True
         if link.find("^ (~charge|~pay)"):
             return bool(
                 link.find("^ ~pay")
@@ -103,8 +108,17 @@ class Lots:
             first, second = hit["a"][0], hit["b"][0]
             if first in self._owners and second in self._owners and self._name_in_order(first, second):
                 listed |= {first, second}
+        named = {token: set() if token in listed else self.name_of(token) for token in self._owners}
+        for lot in self.all:
+            lot.words |= named[lot.mentions[0]]
+        told = set().union(*(lot.words for lot in self.all))
+        general = stems(self.passage.whole.tagged("vague", "solute", "role", "earning", "holding"))
         for token, lot in self._owners.items():
-            lot.words |= set() if token in listed else self.name_of(token)
+            if not named[token] <= told | general | stems(self.passage.whole.before(lot.mentions[0])):
+                raise self.passage.ledger.refusal(
+                    self.passage.clause_of(token), "this is not worded as before"
+                )
+            lot.words |= named[token]
         # In "one juice is 10% and another is 40%", both are juices.
         solutes = stems(self.passage.whole.tagged("solute"))
         for earlier, later in pairwise(self.all):
@@ -145,37 +159,14 @@ class Lots:
 
     def in_answer_order(self) -> list[Lot]:
         """All the lots, for a question about each."""
-        passage = self.passage
-        require_clear_order(passage.sentences, lambda token: next(iter(self.mentioned([token])), None))
-        leads = {lot: self._lead_of(lot) for lot in self.all}
-        for earlier, later in pairwise(self.all):
-            # In "the gold fund is risky and pays 9%", the name is too far from its level to have been taken.
-            missed = leads[later] - leads[earlier] - earlier.words - later.words
-            start = self._first_mention(earlier)
-            is_named = any(
-                self.mentioned([token]) == [later] for token in passage.whole.tagged("label", "role")
-            )
-            require(
-                is_named or missed.isdisjoint(stems(t for t in passage.whole if t.start < start)),
-                UNCLEAR_ORDER,
-            )
         first = self.all[0]
-        opening = passage.whole.before(first.mentions[0])
+        opening = self.passage.whole.before(first.mentions[0])
         for hit in opening.find_all("<a: @label+> ,? and (in|into)? @det? <b: @label+>"):
             # After "a gold fund and a bond fund", the bond fund is second even if the gold fund stays unnamed.
-            listed_first, listed_second = stems(hit["a"]), stems(hit["b"])
-            is_second = first.words & (listed_second - listed_first) and not first.words & (
-                listed_first - listed_second
-            )
-            require(not is_second, UNCLEAR_ORDER)
+            earlier, later = stems(hit["a"]), stems(hit["b"])
+            is_second = first.words & (later - earlier) and not first.words & (earlier - later)
+            require(not is_second, "it is unclear which is mentioned first")
         return list(self.all)
-
-    def _lead_of(self, lot: Lot) -> set[str]:
-        """The words before a level, back to the previous one, that could name its lot."""
-        before = self.passage.before(lot.mentions[0])
-        levels = [token for token in before if token in self._owners]
-        lead = before.after(levels[-1]) if levels else before
-        return stems(t for t in lead if not t.among("vague", "solute", "generic", "person", "earning"))
 
     def lot_of(self, token: Token) -> Lot | None:
         if token in self._owners:
@@ -198,13 +189,31 @@ class Lots:
         require(len(self.all) == 2, "it is unclear which of the others is meant")
         return self.all[self.all[0] is lot]
 
-    def label(self, lot: Lot) -> str:
-        level = self.passage.ledger.quote(lot.mentions[:1])
-        if "implied" in lot.mentions[0]:
-            return level
-        own = (t for t in self.passage.whole if self.lot_of(t) is lot and "label" in t and "vague" not in t)
-        name = " ".join(dict.fromkeys(token.word for token in own))
-        return f"{name or 'amount'} at {level}"
+    def declare(self, lot: Lot, unit: str, *, is_invested: bool = False) -> Form:
+        """The unknown amount of a lot, with its figure and the name that the figure opens."""
+        ledger, level = self.passage.ledger, lot.mentions[0]
+        tail = self.passage.after(level).find("^ <name: (!(@earning|@holding) @label)+>")
+        phrase = [level, *tail["name"]] if tail and not level.per else [_figure(level, ledger)]
+        names = (name for sentence in self.passage.sentences for name in names_in(sentence))
+        name = next(
+            (name.without("@role") for name in names if self.mentioned(name.tagged("label")) == [lot]), None
+        )
+        if is_invested:
+            label = f"amount invested at {ledger.quote(phrase[:1])}"
+        elif "money" in level:
+            label = f"amount {f'of {ledger.wording(name)} ' if name else ''}at {ledger.quote([level])}"
+        else:
+            noun = ledger.wording(name) if name else "mixture"
+            is_whole = "implied" in level or phrase[-1].among("vague", "carrier")
+            label = f"amount of {ledger.quote(phrase)}" + ("" if is_whole else f" {noun}")
+        return ledger.unknown(label, unit, "amount", phrase)
+
+    def things(self, apart: set[str]) -> tuple[list[Thing], set[str]]:
+        """The lots with only the words that tell them apart, and their other words. Those `apart` tell nothing."""
+        apart = apart | stems(self.passage.whole.tagged("vague", "solute", "earning"))
+        own = [{word for word, its in self._names.items() if its is lot} - apart for lot in self.all]
+        things = [Thing(words, lot.mentions, lot.form) for words, lot in zip(own, self.all, strict=True)]
+        return things, apart.union(*(lot.words for lot in self.all)).difference(*own)
 
     def claim_mentions(self) -> None:
         passage = self.passage

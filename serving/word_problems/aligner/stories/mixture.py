@@ -1,25 +1,21 @@
 """Mixtures: two ingredients and their mix, each with a strength or a price, and the amounts that are known."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 
-from serving.word_problems.aligner.cues import Hit, Span
+from serving.word_problems.aligner.cues import Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
-from serving.word_problems.aligner.stories import assay, evaporation, outcome
+from serving.word_problems.aligner.names import stems
 from serving.word_problems.aligner.stories.ingredients import (
     LINK,
     PHRASE,
-    require_name_of_mix,
     require_only_mixing,
 )
 from serving.word_problems.aligner.stories.lots import Lot, Lots, lots_of
-from serving.word_problems.aligner.stories.measures import with_measures
-from serving.word_problems.aligner.stories.narrative import stems
 from serving.word_problems.aligner.stories.passage import FIND, Passage, prepared
 from serving.word_problems.aligner.stories.relations import relations_in
-from serving.word_problems.aligner.stories.screening import require_familiar, screen
+from serving.word_problems.aligner.stories.screening import screen
 from serving.word_problems.aligner.stories.strengths import role_of, with_strengths
 from serving.word_problems.aligner.stories.target import target_among
 from serving.word_problems.aligner.tokens import Token, expect, require
@@ -32,10 +28,7 @@ _OPENING = (
     " (number of <unit: @unit>|amount|amounts|quantity|quantities|volume|volumes|weight|weights)"
 )
 _EACH = "(each|both) one? (of @det? @n2?)? <noun: (@label|@kindword|of)*>|the @n2 <noun: @label+>"
-_OF_THE_WHOLE = (
-    "(@blended|@outcome|they|together|@whole|(@weight|@volume) worth) (!(@percent|@money) _)* $"
-    "|@weight @vessel of @label+ and @label+ @price $"
-)
+_OF_THE_WHOLE = "(@blended|@outcome|they|together|@whole) (!(@percent|@money) _)* $"
 _REPLACED = "(@draining (off|out)? and)? (replaced|replace)"
 _ASIDES = "^ (!(@sell|@buy) _)* (&(@verb) (@mixing|@making|@draining|replace|replaced)|@blended)"
 _IN_THE_MIX = "^ (does|will|should|must) the @outcome? @blended (contain|have|hold|include) $"
@@ -67,32 +60,22 @@ class _Mixture:
         require(len(units) == 1, "the units do not agree")
         return next(unit.name for unit in units if unit)
 
-    def _total_prices(self) -> list[Token]:
-        """The sums that are more than any one unit costs. Every other sum must be the price of a unit."""
-        passage = self.passage
-        passage.currency()
-        sums = passage.open("money")
-        prices = {token.value for token in sums if token.per}
-        expect(prices, "the prices are not per unit")
-        unclear = [
-            token
-            for token in sums
-            if token.value not in prices and not passage.after(token).find("^ @label|^ and &(@rate) @money")
-        ]
-        if stray := [token for token in unclear if token.value < max(prices)]:
-            raise self.ledger.refusal(stray, "no unit has the price")
-        return unclear
-
     def _content_given(self) -> Token | None:
-        """What the whole mix holds of the substance, or what it is worth in all."""
+        """What the whole mix holds of the substance. Every price must be that of one unit."""
         passage = self.passage
-        given = self._total_prices() if self.is_priced else passage.open("content")
+        if self.is_priced:
+            passage.currency()
+            prices = {token.value for token in passage.open("money") if token.per}
+            for token in passage.open("money"):
+                is_listed = passage.after(token).find("^ @label|^ and &(@rate) @money")
+                expect(prices and (token.value in prices or is_listed), "the prices are not per unit")
+        given = passage.open("content")
         if not given:
             return None
-        is_whole = passage.before(given[0]).find(_OF_THE_WHOLE) or passage.after(given[0]).find(
-            "^ (on|for) @weight"
+        expect(
+            len(given) == 1 and passage.before(given[0]).find(_OF_THE_WHOLE),
+            "it is unclear what the total is of",
         )
-        expect(len(given) == 1 and is_whole, "it is unclear what the total is of")
         passage.spend(given[0])
         return given[0]
 
@@ -118,28 +101,19 @@ class _Mixture:
         passage = self.passage
         role, clause = role_of(passage, amount), passage.clause_of(amount)
         hit = passage.after(amount).find(f"^ (@vessel? of)? <phrase: {PHRASE}>")
-        owner = self._meant(hit["phrase"]) if hit else None
-        is_priced_whole = self.content in clause or (
-            self.content and passage.after(amount).find("^ @vessel of @label+ and @label+ @price @money")
-        )
-        if self.is_priced and self.content and (is_priced_whole or role == "made"):
-            name = passage.after(amount).find("^ of <name: @label+>")
-            require_name_of_mix(self.lots, name["name"] if name else Span())
-        if self.is_priced and is_priced_whole and (owner is None or self.content not in clause):
-            return self.mix
+        phrase = hit["phrase"] if hit else Span()
+        owner = self._meant(phrase)
         if role == "made":
-            is_listed = hit and not hit["phrase"].tagged("q")
-            require(owner in (None, self.mix) or is_listed, "an ingredient is also the mix")
+            require(owner in (None, self.mix) or not phrase.tagged("q"), "an ingredient is also the mix")
             return self.mix
-        if owner is None and not (hit and hit["phrase"]):
+        if owner is None and not phrase:
             subject = clause.before(amount).find(f"<phrase: {PHRASE}> (@be|~weigh|to|will|should|must)+ $")
             owner = self._meant(subject["phrase"]) if subject else None
         is_whole = role == "wanted" or clause.tagged("whole")
         if owner is None and is_whole and not self.lots.mentioned(clause.after(amount)[:3]):
-            strangers = stems(t for t in (hit["phrase"] if hit else ()) if not t.among("generic", "solute"))
-            owner = self.mix if strangers <= stems(t for t in passage.whole if t not in clause) else None
+            owner = self.mix
         if owner is None:
-            raise self.ledger.refusal([amount], "it is unclear what is measured by")
+            raise self.ledger.refusal([amount], "it is unclear what this measures")
         return owner
 
     def _amounts(self) -> dict[Lot, Token]:
@@ -161,14 +135,14 @@ class _Mixture:
         added = self._meant(hit["new"]) if hit else None
         amounts = passage.open("weight", "volume")
         if not hit or added not in self.lots.all or added is None or len(passage.asks) != 1:
-            raise self.ledger.refusal(ask, "it is unclear what is replaced in")
+            raise self.ledger.refusal(ask, "it is unclear what is replaced")
         require(len({token.value for token in amounts}) == 1, "the vessel has no one size")
         held = self.lots.other_than(added)
         require(
             added not in self.lots.mentioned(hit["old"]) and not hit["old"].find("^ of? @solute"),
             "something else is drained",
         )
-        passage.forbid("(@have|~contain) some|can (hold|contain)|much more", "the vessel need not be full:")
+        passage.forbid("(@have|~contain) some|can (hold|contain)|much more", "the vessel need not be full")
         require(not any(token in self.mix.mentions for token in hit["old"]), "something else is drained")
         require(
             passage.told.find("~contain|~hold|~fill|full|@have @q of|@q of"), "the vessel need not be full"
@@ -177,10 +151,10 @@ class _Mixture:
             added not in self.lots.mentioned(passage.clause_of(amounts[0])[:12]), "it is unclear what is held"
         )
         volume = fixed(amounts[0].value)
-        added.form = self.ledger.unknown("amount replaced", self.unit, "amount")
+        added.form = self.lots.declare(added, self.unit)
         held.form = volume - added.form
-        self.ledger.state(self._content(), volume * (self.mix.level * self.scale), passage.whole)
-        self.ledger.ask(added.form, "amount replaced", self.unit)
+        self.ledger.state(self._content(), volume * (self.mix.level * self.scale), ask, passage.quantities)
+        self.ledger.ask(added.form, ask, "amount replaced")
         self.ledger.claim(amounts)
         passage.claim(f"{_OPENING}|{_REPLACED}|full|capacity|current|original")
 
@@ -189,28 +163,25 @@ class _Mixture:
         amounts = self._amounts()
         for lot in self.lots.all:
             known = amounts.get(lot)
-            lot.form = (
-                fixed(known.value)
-                if known
-                else self.ledger.unknown(self.lots.label(lot), self.unit, "amount")
-            )
+            lot.form = fixed(known.value) if known else self.lots.declare(lot, self.unit)
         volume = self.mix.form = total(lot.form for lot in self.lots.all)
         if mixed := amounts.get(self.mix):
             self.ledger.state(volume, fixed(mixed.value), passage.clause_of(mixed))
             volume = self.mix.form = fixed(mixed.value)
         source = self.content or self.mix.mentions[0]
         content = fixed(self.content.value) if self.content else volume * (self.mix.level * self.scale)
-        self.ledger.state(self._content(), content, passage.clause_of(source))
+        givens = [*(lot.mentions[0] for lot in self.lots.all), *amounts.values()]
+        self.ledger.state(self._content(), content, passage.sentence_of(source), givens)
         for relation in relations:
             measures_else = relation.offset and not relation.offset.among("weight", "volume")
             if measures_else or relation.clause.find(
                 "@of_money !(@prep? @money)|(much|more|less) @solute|strong|concentration"
             ):
-                raise self.ledger.refusal(relation.clause, "something other than an amount is compared in")
+                raise self.ledger.refusal(relation.clause, "something other than an amount is compared")
             self.ledger.state(*relation.sides(relation.left.form, relation.right.form), relation.clause)
         for ask in passage.asks:
             for lot in self._asked(ask, has_stock=bool(amounts) and not mixed):
-                self.ledger.ask(lot.form, "the mix" if lot is self.mix else self.lots.label(lot), self.unit)
+                self.ledger.ask(lot.form, ask, "amount of the mixture" if lot is self.mix else "")
 
     def _asked(self, ask: Span, *, has_stock: bool) -> list[Lot]:
         passage = self.passage
@@ -238,19 +209,13 @@ class _Mixture:
             require(not rest.find("^ each of @possessive"), "each of something else is meant")
             self.ledger.claim(each.tokens)
             lots, rest = self.lots.in_answer_order(), Span(rest[each.end :])
-        elif opening.tokens.find("amounts|quantities") and rest.find("^ (@aux|@be) (they|@pronoun|be)"):
-            lots = self.lots.in_answer_order()
         elif has_stock and self._means_the_open_one(rest):
             lots = [lot for lot in self.lots.all if lot.form.terms]
         else:
             lots = []
             while hit := rest.find(f"^ {f'(and|,)+ ({_OPENING})? of?' if lots else ''} <phrase: {PHRASE}>"):
                 if (lot := self._meant(hit["phrase"])) is None:
-                    raise self.ledger.refusal(ask, "it is unclear which ingredient is asked about in")
-                if not hit["phrase"].tagged("q"):
-                    require_familiar(
-                        passage, hit["phrase"], stems(t for t in passage.whole if t not in hit.tokens)
-                    )
+                    raise self.ledger.refusal(ask, "it is unclear which ingredient is asked about")
                 self.ledger.claim(token for token in hit.tokens if token not in hit["phrase"])
                 lots, rest = [*lots, lot], Span(rest[hit.end :])
         self._check_rest(ask, rest, lots)
@@ -272,7 +237,7 @@ class _Mixture:
         ) and (self.mix not in lots and not any(token in self.mix.mentions for token in plain)):
             raise self.ledger.refusal(ask, "the amounts mixed do not answer")
         if set(self.lots.mentioned(plain)) - set(lots) and not plain.find("@mixing"):
-            raise self.ledger.refusal(ask, "it is unclear which ingredient is asked about in")
+            raise self.ledger.refusal(ask, "it is unclear which ingredient is asked about")
         is_stock = rest.find("(do|does|did) (!(to) _)+ @have ($|to !(@mixing|@use|@buy|~take))")
         if plain.find("^ @be @solute") or (is_stock and self.mix not in lots and not self.content):
             raise self.ledger.refusal(ask, "the amounts mixed do not answer")
@@ -280,12 +245,6 @@ class _Mixture:
             if not verb.among("mixing", "making", "wanting", "use", "buy") and verb.stem not in _GOING_IN:
                 raise self.ledger.refusal(ask, "the amounts mixed do not answer")
         self.passage.claim("respectively", rest)
-        if not plain.tagged("q"):
-            require_familiar(
-                self.passage,
-                Span(t for t in plain if "vessel" not in t),
-                stems(t for t in self.passage.whole if t not in plain),
-            )
 
     def read(self) -> None:
         passage = self.passage
@@ -296,7 +255,7 @@ class _Mixture:
             self._read_blend()
             passage.forbid(
                 "in (a|an) (@volume|@weight) @vessel !((that|which) (@sell|@price))",
-                "a vessel need not be full:",
+                "a vessel need not be full",
             )
         require_only_mixing(self.lots, self.mix)
         passage.claim(
@@ -305,24 +264,17 @@ class _Mixture:
             "|(of|@mixing) the <it: @n2> !(@label)|(~bring|~raise|~dilute) _{0,4} <it: up|down> to"
             "|@prep <it: each> (@kindword|@vague)|the <it: rest|remainder> &(@be|of the @blended)"
         )
-        screen(passage, _VERBS, _ASIDES)
-
-
-def _as_unit_price(hit: Hit) -> list[Token]:
-    price, _, unit = hit.tokens
-    return [replace(price, end=unit.end, per=unit.unit, tags=price.tags | {"rate"})]
+        self.ledger.assume("amounts_add")
+        if passage.whole.tagged("implied"):
+            self.ledger.assume("pure_substance")
+        own = set().union(*(lot.words for lot in self.lots.all)) if self.is_priced else set()
+        things, shared = self.lots.things(self.mix.words - own)
+        screen(passage, _VERBS, _ASIDES, things, shared)
 
 
 def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
     is_priced = not whole.tagged("percent")
-    if not is_priced and not whole.tagged("money"):
-        sentences = with_measures(sentences)
-    units = (unit for sentence in sentences for token in sentence for unit in (token.unit, token.per))
-    expect(any(unit and unit.dimension in ("weight", "volume") for unit in units), "no amount is given")
     expect(not is_priced or len(whole.tagged("money")) > 1, "nothing has a strength")
-    sentences = [
-        sentence.rewrite("!(@rate) @money (a|an|per) @unit", _as_unit_price) for sentence in sentences
-    ]
     pers = (token.per.dimension for sentence in sentences for token in sentence if token.per)
     expect(not is_priced or not {"weight", "volume"}.isdisjoint(pers), "nothing has a price")
     plain = prepared(sentences, "mixture")
@@ -331,12 +283,5 @@ def read(sentences: Sequence[Span], whole: Span, ledger: Ledger) -> Family:
         "nothing is mixed",
     )
     passage = Passage(plain if is_priced else with_strengths(plain), ledger)
-    if passage.whole.tagged("evaporating"):
-        evaporation.read(passage)
-    elif passage.asks[0].find(outcome.CUE):
-        outcome.read(passage)
-    elif assay.fits(passage):
-        assay.read(passage)
-    else:
-        _Mixture(passage).read()
+    _Mixture(passage).read()
     return "mixture"

@@ -24,10 +24,6 @@ _SHAPES = (
 )
 _CUE = "than|times|exceeds|exceeded|exceed|same|equal|equals|equaled|equally|as much|@multiple|@more|@less"
 _WORDS = f"{_CUE}|as|much|many|large|great|@fraction"
-_DIFFERENCE = (
-    "^ how much <way: more|less> money? @aux (@pronoun|@capital)? @placing"
-    " at <left: @percent> <pivot: than> at <right: @percent> $"
-)
 _ECHO = (
     "^ (@multiple|@fraction|@bare|times|of)* (as much|(that|this) (amount|sum|much|quantity)?)"
     " (money|@verb|@be)* @prep"
@@ -70,10 +66,6 @@ def _sides(lots: Lots, clause: Span, hit: Hit, *, is_even: bool) -> tuple[Lot, L
         and tail.find("^ (@q|times|of)* (that|this|as much) (amount|sum|much)? $")
     ):
         return before[0], lots.other_than(before[0])
-    if not before and len(after) == 1 and clause.find("^ and (~contain|~hold|@have) @money"):
-        # The subject is that of the clause before, as in "the first pays 3% and holds $50 more than the second".
-        subjects = lots.mentioned(lots.passage.before(clause[0]))
-        return (subjects[0], after[0]) if len(subjects) == 1 and subjects != after else None
     if not before and len(after) == 2 and not clause.before(pivot).tagged("be"):
         return after[1], after[0]
     if not before and len(after) == 1 and tail.find(_ECHO) and not clause.before(pivot).tagged("be"):
@@ -91,7 +83,7 @@ def _relation(lots: Lots, clause: Span) -> Relation | None:
     offset = hit["offset"][0] if hit["offset"] else None
     sides = _sides(lots, clause, hit, is_even=not scales and not offset)
     if sides is None:
-        raise passage.ledger.refusal(clause, "it is unclear what is compared in")
+        raise passage.ledger.refusal(clause, "it is unclear what is compared")
     passage.claim(_WORDS, hit.tokens)
     passage.claim("as much", clause)
     shift = passage.spend(offset) * (-1 if hit["way"].tagged("less") else 1) if offset else Fraction(0)
@@ -105,17 +97,3 @@ def relations_in(lots: Lots) -> list[Relation]:
     clauses = [clause for clause in passage.clauses if clause.find(_CUE)]
     stated = (clause for clause in clauses if not clause.find("@wh (much|many) @unit? (more|less|fewer)"))
     return [relation for clause in stated if (relation := _relation(lots, clause))]
-
-
-def difference_asked(lots: Lots, ask: Span) -> Form | None:
-    """Reads "how much more did she invest at 6% than at 4%"."""
-    hit, ledger = ask.find(_DIFFERENCE), lots.passage.ledger
-    if hit is None:
-        return None
-    left, right = (lots.lot_of(hit[side][0]) for side in ("left", "right"))
-    if left is None or right is None:
-        raise ledger.refusal(ask, "it is unclear what is compared in")
-    gap = (left.form - right.form) * (1 if hit["way"].tagged("more") else -1)
-    ledger.require_positive(gap, "the question expects more of what there is less of")
-    ledger.claim([*hit["way"], *hit["pivot"]])
-    return gap

@@ -3,19 +3,12 @@
 from collections.abc import Callable
 
 from serving.word_problems.grammar.arithmetic import Arithmetic
+from serving.word_problems.grammar.checks import only, place, require
 from serving.word_problems.grammar.draft import Draft, Sum, known
-from serving.word_problems.grammar.forms import (
-    Form,
-    deep_forms,
-    deep_parts,
-    deep_words,
-    only,
-    place,
-    require,
-    tagged,
-)
+from serving.word_problems.grammar.forms import Form, deep_forms, deep_parts, deep_words, quotes, tagged
 from serving.word_problems.grammar.lexicon import is_a, listed, numbers, singular, stem
 from serving.word_problems.grammar.quantities import common_unit, conversion, is_money, number, scale_of
+from serving.word_problems.grammar.things import phrase
 from serving.word_problems.setup import Domain
 
 # Properties of things, with the scale that each is measured on. Any other aspect is a verb.
@@ -34,12 +27,7 @@ USUAL_UNITS = {"price": "dollar", "age": "year", **dict.fromkeys(PAY, "dollar")}
 SAID_BY = {
     **{name: {"earn", "make", "receive", "get"} for name in (*PAY, "score")},
     "share": {"receive", "get", "inherit"},
-    "population": {"have"},
-    "enrollment": {"have"},
-    "capacity": {"have"},
-    "contribution": {"contribute"},
-    "donation": {"donate"},
-    "provide": {"have"},
+    **{name: {"have"} for name in ("population", "enrollment", "capacity", "provide")},
     "earn": {"make"},
     "receive": {"get"},
 }
@@ -60,6 +48,7 @@ class Gauge:
         written = [unit for unit in deep_words(statements, "unit") if unit != "percent"]
         angles = deep_words(facts, "fact") or "angle" in map(stem, deep_words(facts, "member"))
         self.unit = common_unit(written + bare) or ("degree" if angles else USUAL_UNITS.get(self.aspect, ""))
+        self.stuff = next((stuff.name() for stuff in deep_forms(facts, "stuff")), [])
         self.noun = self._noun(facts, statements)
         require(
             scale_of(self.unit).startswith(PROPERTIES.get(self.aspect, "")),
@@ -72,7 +61,6 @@ class Gauge:
             "cannot tell what was won by",
         )
         require(len(set(deep_words(facts, "paper"))) < 2, "it speaks of different tests")
-        require(stem(self.noun) == "vote" or not deep_words(facts, "ballot"), "cannot tell whose total it is")
         travelled = scale_of(self.unit).startswith("length") and is_a(self.aspect, "TRAVEL")
         require(travelled or not deep_words(facts, "far"), "it gives no distance")
         require(self.aspect not in PAY or is_money(self.unit), "pay is money")
@@ -80,14 +68,12 @@ class Gauge:
         self.domain: Domain = "amount" if self.unit or is_a(self.noun, "MEASURED") else "count"
 
     def _noun(self, facts: list[Form], statements: list[Form]) -> str:
-        named = [stuff.words("w") for stuff in deep_forms(facts, "stuff")]
+        named = [stuff.name() for stuff in deep_forms(facts, "stuff")]
         if not named:
             return ""
         first = list(map(stem, named[0]))
-        short = first[-1:] if not is_a(named[0][0], "QUALITY") and len(first[-1]) > 1 else first
-        require(
-            all(list(map(stem, words)) in (first, short) for words in named), "it counts different things"
-        )
+        for words in named:
+            require(list(map(stem, words)) == first, "it counts different things", *quotes(words)[:1])
         implied = first[-1] in COUNTS.get(self.aspect, ())
         require(
             implied or self.aspect not in COUNTS or not deep_words(facts, "attribute"),
@@ -101,8 +87,8 @@ class Gauge:
         countable = deed and not self.is_property and not is_money(self.unit)
         require(countable and not (self.unit and counted), "it mixes counts and measures")
         for fact in tagged(facts, "eq"):
-            place(fact, implied or deep_words([fact], "aspect") or deep_forms([fact], "stuff"))
-        return " ".join(named[0])
+            place(fact, implied or fact.deep("aspect") or deep_forms([fact], "stuff"))
+        return phrase(deep_forms(facts, "stuff")[0])
 
     def check_period(self, facts: list[Form]) -> None:
         """A total "per week" can go with a plain difference, but a difference "per hour" needs such totals."""
@@ -110,19 +96,25 @@ class Gauge:
             period = only(periods, "it mixes units")
             totals = [fact for fact in tagged(facts, "eq") if fact.form("r").tag == "const"]
             yearly = period == "year" and self.aspect in PAY
-            stated = totals and all(deep_words([fact], "per") for fact in totals)
+            stated = totals and all(fact.deep("per") for fact in totals)
             require(
                 scale_of(period).startswith("time") and (stated or yearly),
                 "it gives a rate and no quantity for it",
             )
             for fact in tagged(facts, "ask") if not self.is_property and self.aspect not in PAY else []:
-                place(fact, deep_words([fact], "per") or "back" not in fact.words("tenses"))
+                place(fact, fact.deep("per") or "back" not in fact.words("tenses"))
 
     def label(self, thing: str) -> str:
-        what = self.noun or (self.aspect if self.is_property else "amount")
-        return f"{what} of {thing}" if self.is_property else f"{what} for {thing}"
+        """What is measured of a thing: "Jane's dolls", "price of the bench"."""
+        if self.unit == "degree":
+            return thing
+        if self.is_property or (
+            self.aspect and not is_a(self.aspect, "DO") and is_a(self.aspect, "ATTRIBUTE")
+        ):
+            return f"{self.aspect} of {thing}"
+        return f"{thing}'s {self.noun or ('money' if is_money(self.unit) else 'amount')}"
 
-    def ask(self, draft: Draft, fact: Form, value: Sum, label: str) -> None:
+    def ask(self, draft: Draft, fact: Form, value: Sum, label: str, per: str = "") -> None:
         unit = fact.word("in") or self.unit
         place(
             fact, not fact.word("modal") or fact.word("holds") or self.aspect in ("share", "price", "length")
@@ -130,25 +122,24 @@ class Gauge:
         counts = fact.forms("stuff") and not fact.word("in") and not fact.word("mass")
         require(not (counts and self.unit), "it counts what is measured")
         ask = draft.ask_excess if fact.form("y") else draft.ask
-        ask(value * conversion(draft, self.unit, unit), label, unit or singular(self.noun))
+        scale = conversion(draft, self.unit, unit)
+        ask(value * scale, label, f"{unit} per {per}" if per else unit or singular(self.noun), fact.said)
 
     def pair_angles(self, draft: Draft, fact: Form, both: Sum) -> None:
-        name = only(deep_words([fact], "fact"), "it pairs the angles in two ways")
+        name = only(fact.deep("fact"), "it pairs the angles in two ways")
         place(fact, self.unit == "degree" and len(both.terms) == 2)
         degrees = draft.cite(f"degrees in {name} angles", numbers("degree")[name])
-        draft.equate(both, known(degrees), fact.word("said"))
+        draft.equate(both, known(degrees), fact.said)
 
     def _check_comparison(self, fact: Form) -> None:
         """A bigger table is not a dearer one, and "1/2 more" may be half as much again."""
-        if not deep_words([fact], "aspect"):
-            nouns = [word for item in deep_parts([fact], "item") for word in item.words("w")[-1:]]
-            sums = all(
-                is_a(noun, "LIGHT") or is_a(noun, "ATTRIBUTE") or is_a(noun, "ACCOUNT") for noun in nouns
-            )
+        if not fact.deep("aspect"):
+            nouns = [word for item in deep_parts([fact], "item") for word in item.nouns[-1:]]
+            sums = all(is_a(noun, "ATTRIBUTE", "ACCOUNT") for noun in nouns)
             people = any(is_a(noun, "GENDER") for noun in nouns)
             bodily = (is_money(self.unit) and not sums) or people or self.aspect in ("age", "weight")
-            place(fact, not (deep_words([fact], "sized") and bodily))
-            place(fact, not deep_words([fact], "lofty") or self.aspect != "length")
+            place(fact, not (fact.deep("sized") and bodily))
+            place(fact, not fact.deep("lofty") or self.aspect != "length")
         if fact.form("r").tag == "sum":
             gaps = [part for part in deep_parts([fact.form("r")], "const") if not part.word("unit")]
             place(fact, all(number(gap) >= 1 for gap in gaps))
@@ -171,8 +162,8 @@ class Gauge:
         if left.tag == "sum" or left.word("pick") == "all" or left.word("n") not in ("", "1"):
             # Said of several things, "each" or a comparison may hold of every one of them.
             pooled = fact.word("sum") or fact.word("joined") or self.aspect == "price"
-            place(fact, pooled or not fact.word("copula") or deep_words([left], "n"))
-            periodic = not self.is_property and deep_words([right], "per")
+            place(fact, pooled or not fact.word("copula") or left.deep("n"))
+            periodic = not self.is_property and right.deep("per")
             place(fact, periodic or not deep_words([right, left], "each") or _is_totalled(left, right))
             place(fact, right.tag == "const" or self.is_property)
         Arithmetic(draft, atom, self.unit).state(fact)
@@ -180,7 +171,7 @@ class Gauge:
 
 def _is_totalled(left: Form, right: Form) -> bool:
     """ "The prices of A and B are $5" may hold of each, but the sum of their prices is a total."""
-    return bool(left.word("joined")) and not deep_words([right], "each")
+    return bool(left.word("joined")) and not right.deep("each")
 
 
 def _aspect(facts: list[Form]) -> str:

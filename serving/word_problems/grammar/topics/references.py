@@ -1,17 +1,17 @@
 """Rewrites the facts of a measures problem so that each names its own things."""
 
-from collections.abc import Callable
-from fractions import Fraction
+from collections.abc import Callable, Iterator
 
+from serving.word_problems.grammar.checks import only, place
 from serving.word_problems.grammar.context import GENDERS, gender
-from serving.word_problems.grammar.forms import Form, deep_parts, deep_words, only, place
+from serving.word_problems.grammar.forms import Form, deep_parts, deep_words
 from serving.word_problems.grammar.lexicon import is_a, is_plural, stem
 
 
 def spelled_out(facts: list[Form]) -> list[Form]:
     done: list[Form] = []
     spoken = {_stems(item) for item in deep_parts(facts, "item")}
-    for fact in (_with_heads(_with_base(fact), spoken) for fact in _singly(facts)):
+    for fact in (_with_heads(fact, spoken) for fact in facts):
         done.append(_with_antecedents(fact, done))
         done += _price_tags(fact)
     return done
@@ -20,15 +20,11 @@ def spelled_out(facts: list[Form]) -> list[Form]:
 def _replaced(form: Form, tag: str, by: Callable[[Form], Form]) -> Form:
     if form.tag == tag:
         return by(form)
-    if tag not in deep_words([form], "is"):
-        return form
-    return Form(
-        [(key, _replaced(value, tag, by) if isinstance(value, Form) else value) for key, value in form]
-    )
+    return Form((key, _replaced(part, tag, by) if isinstance(part, Form) else part) for key, part in form)
 
 
 def _stems(item: Form) -> tuple[str, ...]:
-    return tuple(map(stem, item.words("w")))
+    return tuple(map(stem, item.nouns))
 
 
 def _with_heads(fact: Form, spoken: set[tuple[str, ...]]) -> Form:
@@ -36,7 +32,7 @@ def _with_heads(fact: Form, spoken: set[tuple[str, ...]]) -> Form:
 
     def completed(listed: Form) -> Form:
         parts = listed.forms("add")
-        last = parts[-1].words("w") if parts else []
+        last = parts[-1].nouns if parts else []
         if len(last) < 2 or any(part.tag != "item" for part in parts):
             return listed
         counted = all(part.word("n") for part in parts)
@@ -44,65 +40,41 @@ def _with_heads(fact: Form, spoken: set[tuple[str, ...]]) -> Form:
             return listed
 
         def whole(item: Form) -> Form:
-            words = item.words("w")
+            words = item.nouns
             lacks = (
                 len(words) == 1 and not is_plural(words[0]) and not item.word("pack") and not item.word("per")
             )
             named = (*_stems(item), stem(last[-1])) in spoken
-            named = named or (
-                all(is_a(word, "PERSON") for word in (*words, last[0])) and last[-1] == "classes"
-            )
             known = lacks and (named or (counted and is_a(words[0], "QUALITY")))
             return Form((*item, ("w", last[-1]))) if known else item
 
         return Form((key, whole(value) if isinstance(value, Form) else value) for key, value in listed)
 
     parts = fact.form("l").forms("add") if fact.form("l").tag == "sum" else []
-    return _replaced(fact, "sum", completed) if parts and parts[-1].words("w")[1:] else fact
-
-
-def _singly(facts: list[Form]) -> list[Form]:
-    """Beside "4 eggs", a dozen eggs are 12 of them."""
-    if "dozen" not in deep_words(facts, "pack"):
-        return facts
-    loose = {_stems(item) for item in deep_parts(facts, "item") if item.word("n") and not item.word("pack")}
-
-    def counted(item: Form) -> Form:
-        several = item.word("n") or item.word("det") == "a"
-        if item.word("pack") != "dozen" or _stems(item) not in loose or not several:
-            return item
-        rest = (feature for feature in item if feature[0] not in ("pack", "n", "det"))
-        return Form((*rest, ("n", str(12 * Fraction(item.word("n") or 1)))))
-
-    return [_replaced(fact, "item", counted) for fact in facts]
-
-
-def _with_base(fact: Form) -> Form:
-    """Mends a split comparison: "5 more on Monday than on Friday" is 5 more than Friday's."""
-    return _replaced(fact, "base", lambda _: fact.form("base"))
+    return _replaced(fact, "sum", completed) if parts and parts[-1].nouns[1:] else fact
 
 
 def _with_antecedents(fact: Form, earlier: list[Form]) -> Form:
     """ "She" is the one person so far who can be meant and whom the fact does not name."""
-    if "pronoun" not in deep_words([fact], "is") and not deep_words(earlier, "pack"):
+    if "pronoun" not in fact.deep("is") and not deep_words(earlier, "pack"):
         return fact
-    named = {tuple(item.words("w")) for item in deep_parts([fact], "item")}
+    named = {tuple(item.nouns) for item in deep_parts([fact], "item")}
 
     def antecedent(form: Form) -> Form:
         pronoun = form.word("pronoun")
         fitting = {
-            tuple(item.words("w")): item
+            tuple(item.nouns): item
             for item in deep_parts(earlier, "item")
-            if gender(item.words("w")) in ("", GENDERS.get(pronoun))
+            if gender(item.nouns) in ("", GENDERS.get(pronoun))
         }
-        item = fitting[only(fitting.keys() - named, f"cannot tell who '{pronoun}' is")]
-        noun = item.words("w")[-1]
-        person = not item.word("det") or any(is_a(noun, name) for name in ("KIN", "PERSON", "ROLE"))
+        item = fitting[only(fitting.keys() - named, "cannot tell who this is", pronoun)]
+        noun = item.head
+        person = not item.word("det") or is_a(noun, "KIN", "PERSON", "ROLE")
         place(fact, not item.word("n") and (person or pronoun == "it"))
         return item
 
     pairs = {
-        tuple(item.words("w")): item
+        tuple(item.nouns): item
         for item in deep_parts(earlier, "item")
         if item.word("pack") and item.word("det") == "a"
     }
@@ -110,26 +82,17 @@ def _with_antecedents(fact: Form, earlier: list[Form]) -> Form:
     def paired(item: Form) -> Form:
         """After "a pair of shoes", "the shoes" are that pair."""
         recalls = item.word("det") == "the" and not item.word("pack")
-        return pairs.get(tuple(item.words("w")), item) if recalls else item
+        return pairs.get(tuple(item.nouns), item) if recalls else item
 
     return _replaced(_replaced(fact, "item", paired) if pairs else fact, "pronoun", antecedent)
 
 
-def _price_tags(fact: Form) -> list[Form]:
+def _price_tags(fact: Form) -> Iterator[Form]:
     """The facts inside "a $9 belt" and "3 pens at $2 each"."""
-    return [
-        Form(
-            (
-                ("is", "eq"),
-                (
-                    "l",
-                    Form((("is", "item"), ("det", "a"), *(f for f in item if f[0] in ("w", "pack", "per")))),
-                ),
-                ("r", item.form("tag")),
-                ("aspect", "price"),
-                ("said", fact.word("said")),
-            )
+    for item in (item for item in deep_parts([fact], "item") if item.form("tag")):
+        one = Form(
+            (("is", "item"), ("det", "a"), *(part for part in item if part[0] in ("w", "pack", "per")))
         )
-        for item in deep_parts([fact], "item")
-        if item.form("tag")
-    ]
+        yield Form(
+            (("is", "eq"), ("l", one), ("r", item.form("tag")), ("aspect", "price"), ("said", fact.said))
+        )
