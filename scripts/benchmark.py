@@ -226,8 +226,14 @@ def scan(*_: object) -> Iterator[Limit]:
     yield "scan of 3,000 leaks over 300", scan_seconds(3000) / scan_seconds(300), "<=", 12
 
 
+def waiting(*_: object) -> Iterator[Limit]:
+    from benchmark_async import measure as is_quick  # type: ignore[import-not-found]
+
+    yield "async calls within 1.5 times the ideal", is_quick(), ">=", 1
+
+
 JOBS: dict[str, Callable[[Path, int, int], Iterator[Limit]]] = {
-    job.__name__: job for job in (rivals, small, wide, lanes, cores, reference, scan)
+    job.__name__: job for job in (rivals, small, wide, lanes, cores, reference, scan, waiting)
 }
 
 

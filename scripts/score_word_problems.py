@@ -1,4 +1,4 @@
-"""Score the word-problem readers on public data. See docs/word-problem-figures.md for the method.
+"""Score the word-problem readers on public data. See docs/reference/word-problem-figures.md for the method.
 
 Exits 1 on a wrong answer, an answer that no label can check, or an exception, and 2 on bad input.
 """

@@ -2,7 +2,7 @@
 
 import pytest
 
-from aligner_support import answer_to
+from support.aligner import answer_to
 
 
 @pytest.mark.parametrize(

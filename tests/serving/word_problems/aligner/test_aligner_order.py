@@ -2,7 +2,7 @@
 
 import pytest
 
-from aligner_support import answer_to, edited, gets_no_answer
+from support.aligner import answer_to, edited, gets_no_answer
 
 PROBLEMS = {
     "Ana invested $9,000 in a city bond fund and a state bond fund. The state bond fund pays 4%. The city "

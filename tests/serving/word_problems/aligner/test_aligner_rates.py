@@ -2,7 +2,7 @@
 
 import pytest
 
-from aligner_support import answer_to, edited, gets_no_answer
+from support.aligner import answer_to, edited, gets_no_answer
 
 # Each problem has its answer, and then its edits as "old > new".
 PROBLEMS = {

@@ -2,10 +2,10 @@
 
 import pytest
 
-from aligner_support import answer_to, edited
 from serving.word_problems.aligner.reader import read
 from serving.word_problems.aligner.scanner import scan
 from serving.word_problems.setup import Unread
+from support.aligner import answer_to, edited
 
 # Each problem has its answer, and then its edits as "old > new".
 PEERS = {

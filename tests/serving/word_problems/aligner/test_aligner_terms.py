@@ -2,10 +2,10 @@
 
 import pytest
 
-from aligner_support import answer_to, edited, gets_no_answer
 from serving.word_problems.aligner.reader import read
 from serving.word_problems.setup import Unread
 from serving.word_problems.solver import Unsolved, solve
+from support.aligner import answer_to, edited, gets_no_answer
 
 # Each problem has its answer, and then its edits as "old > new".
 PROBLEMS = {
