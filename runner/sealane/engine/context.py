@@ -1,8 +1,9 @@
 """A lane opened for work. Every command that runs any of a lane's code does it through here."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,7 +16,7 @@ from sealane.engine.gold import settle_gold
 from sealane.engine.journal import Journal
 from sealane.guards.independence import check_independence, check_readers
 from sealane.guards.splits import check_corpus, check_well_formed
-from sealane.model.batches import Batches, Part
+from sealane.model.batches import BATCH_CASES, Batches, Part
 from sealane.model.cases import Case, Dispute, Splits, case_place, read_cases
 from sealane.model.judging import has_judge
 from sealane.model.lane import Lane
@@ -129,9 +130,7 @@ class LaneContext:
             self.code.oracle.add_loaded(self._oracle.loaded)
         yield check_corpus(self.lane, splits, disputes, self.place)
         if self.lane.spec.readers:
-            self._run_readers(
-                [case.input for case in cases] for batches in splits.values() for _, cases in batches
-            )
+            self._run_readers(case.input for batches in splits.values() for case in batches.cases())
             yield check_readers(self.code.readers, self.lane.spec.readers.shared)
 
     def _label(self, split: str, batches: Batches) -> Iterator[Dispute]:
@@ -198,7 +197,7 @@ class LaneContext:
             )
         return objections
 
-    def _run_readers(self, batches: Iterable[list[Any]]) -> None:
+    def _run_readers(self, inputs: Iterator[Any]) -> None:
         """They run so that what they import at run time is seen."""
         readers, jobs = self.code.readers, self.options.jobs
         each = max(1, most_workers(jobs) // len(readers))
@@ -206,8 +205,10 @@ class LaneContext:
             self._pool(self.launcher.reader(str(reader.target)), each, at)
             for at, reader in enumerate(readers)
         ]
-        for inputs in batches:
-            map_each(pools, inputs, jobs)
+        while some := list(islice(inputs, BATCH_CASES)):
+            map_each(pools, some, jobs)
+            for pool in pools:
+                pool.abandoned.clear()
         for reader, pool in zip(readers, pools, strict=True):
             reader.add_loaded(pool.loaded)
 

@@ -113,3 +113,17 @@ def test_the_short_way_for_plainly_right_answers_gives_the_same_rows(lane, monke
     assert lane.sealane("pin", "--reason", "first").code == 0
     monkeypatch.setattr("sealane.engine.scoresheet._is_plainly_right", lambda *_: False)
     assert lane.sealane("verify").code == 0
+
+
+def test_an_import_that_readers_share_only_in_a_later_batch_is_caught(lane, monkeypatch):
+    monkeypatch.setattr("sealane.engine.context.BATCH_CASES", 2)
+    lane.write(SPLIT, "".join(f'{{"id": "c{n}", "input": {n}}}\n' for n in range(5)))
+    lane.write("common.py", "FACTOR = 2\n")
+    for name in ("first", "second"):
+        lane.write(
+            f"{name}.py", f"def read({name}):\n    return {name} == 4 and __import__('com' + 'mon').FACTOR\n"
+        )
+    readers = 'readers.python = ["first:read", "second:read"]\n'
+    lane.write("lanes/demo/lane.toml", lane.read("lanes/demo/lane.toml") + readers)
+    outcome = lane.sealane("run", "--jobs", "2")
+    assert (outcome.code, "common" in outcome.text) == (3, True), outcome.text
