@@ -16,6 +16,7 @@ from sealane.model.report import Counts, Row
 from sealane.model.runs import Run
 from sealane.render import case_text, summary
 from sealane.render.changes import Changes
+from sealane.source.packages import version_changes
 
 if TYPE_CHECKING:
     from sealane.holdout.status import SealedState
@@ -248,6 +249,8 @@ def _change_notes(status: LaneStatus, diff: Diff) -> Iterator[str]:
         yield f"{plural(fixed, 'known failure')} fixed. The next pin drops {'it' if fixed == 1 else 'them'} for good."
     if mended := summary.quarantined_now_right(status):
         yield f"{plural(mended, 'quarantined case')} became right."
+    if diff and status.pin and status.run:
+        yield from filter(None, [version_changes(status.pin.packages, status.run.sidecar.packages)])
     if hint := pin_mode_hint(diff):
         yield hint
 
