@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -11,8 +11,10 @@ from sealane.base.errors import InputError
 from sealane.cli.output import say, warn
 from sealane.model.lane import Lane, load_lane
 from sealane.model.workspace import Workspace
-from sealane.splits.destination import WriteMode
 from sealane.tables.table import FORMATS, Layout
+
+if TYPE_CHECKING:  # Every command loads this module, and few need the code that writes splits.
+    from sealane.splits.destination import WriteMode
 
 Names = tuple[str, ...]  # the values of an argument or option that may be repeated
 
@@ -74,7 +76,7 @@ def take_layout(flags: dict[str, Any]) -> Layout:
     return Layout(**given)
 
 
-def mode_of(append: bool, replace: bool) -> WriteMode:
+def mode_of(append: bool, replace: bool) -> "WriteMode":
     if append and replace:
         raise click.UsageError("Pass --append or --replace, not both.")
     return "append" if append else "replace" if replace else "create"
