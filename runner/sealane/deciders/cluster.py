@@ -69,7 +69,7 @@ def pack(lane: Lane, launch: Launch) -> Shipment:
         module.path.parent for module in modules if root in module.path.parent.parents and not module.package
     }:
         paths.update(_package_data(folder))
-    hidden = tuple(map(os.path.realpath, (*launch.sandbox.hidden, *key_files())))
+    hidden = (*map(os.path.realpath, launch.sandbox.hidden), *map(str, key_files()))
     paths = {path for path in paths if path.is_file() and not any(map(path.resolve().is_relative_to, hidden))}
     if outside := [path for path in paths if ".." in path.relative_to(root).parts]:
         raise InputError(f"{outside[0]} is outside the workspace, so it cannot be shipped to a cluster.")

@@ -1,7 +1,7 @@
 """What a run touched: the reports of its Python workers, joined with what the kernel saw any program open."""
 
 import os
-from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -32,7 +32,7 @@ class Footprint:
     files: set[str] = field(default_factory=set)
     probes: set[str] = field(default_factory=set)
     folders: set[str] = field(default_factory=set)
-    packages: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # by environment
+    packages: dict[str, set[str]] = field(default_factory=dict)  # by environment
     unwatched: set[str] = field(default_factory=set)  # environments whose use could not be seen
     has_process: bool = False  # a program ran that cannot say what it looks for
     is_complete: bool = True
@@ -87,84 +87,92 @@ class Observer:
     def footprint(self, loaded: Reports, snapshot: Snapshot) -> Footprint:
         """What the run touched that the snapshot does not cover. Ask once, when its workers have ended."""
         uses, repository = Uses.of(loaded), self.repository
-        found = Footprint(has_process=uses.started_process or has_command(self.code))
-        opened = {path for path, was_read in self.monitor.news().items() if was_read}
-        found.is_complete = self.monitor.is_complete
-        closures = snapshot.code.closures(*snapshot.parts)
-        imported = {str(module.path) for closure in closures for module in closure.via}
-        reported = {str(path) for name in uses.code if (path := Path(repository.root, name)).is_file()}
-        reported |= uses.read
+        has_process = uses.started_process or has_command(self.code)
+        environments = self._reachable if has_process else self.code.environments.in_use()
         covered = {str(path) for known in snapshot.paths for path in (known, known.resolve())}
-        environments = self._reachable if found.has_process else self.code.environments.in_use()
-        if not found.has_process:
-            opened = set(filter(repository.holds, opened))
-        installed = self._sort_installed(reported | opened | imported, covered, environments, found)
-        foreign = (*_SYSTEM, *_private_folders(), *(p for one in environments.values() for p in one.prefixes))
-        places = tuple(f for one in environments.values() for f in environment_folders(one, repository))
+        counts = self._path_test(covered, environments.values())
 
-        def counts(spelled: str) -> bool:
-            path = os.path.normpath(spelled)
-            if path in covered or is_within(
-                path, (str(SEALANE), *repository.ours, *repository.granted, *places)
-            ):
-                return False
-            if repository.holds(path):
-                return not any(map(is_litter, Path(path).relative_to(repository.top).parts))
-            is_ours = is_within(path, (repository.top,)) or is_within(repository.top, (path,))
-            return not (is_ours or is_within(path, foreign) or Path(path).name == ".git")
-
-        # Sealane itself reads the gold while the workers run.
-        native = {path for path in opened - reported if not repository.is_gold(path)}
-        found.files = set(filter(counts, (reported | native) - installed))
+        reported = uses.read | {
+            str(path) for name in uses.code if (path := Path(repository.root, name)).is_file()
+        }
+        unreported = {
+            path
+            for path, was_read in self.monitor.news().items()
+            # Sealane itself reads the gold while the workers run.
+            if was_read and path not in reported and not repository.is_gold(path)
+            if has_process or repository.holds(path)
+        }
+        found = Footprint(has_process=has_process, is_complete=self.monitor.is_complete)
+        found.files = set(filter(counts, reported | unreported))
         found.folders = set(filter(counts, uses.listed))
-        if not found.has_process:
+        if not has_process:
             # Native code that opened a file may have listed its folder too.
-            found.folders |= {str(Path(path).parent) for path in found.files & native} - {repository.root}
+            found.folders |= {str(Path(path).parent) for path in found.files & unreported} - {repository.root}
         implied = {str(step) for path in (*covered, *found.files) for step in _steps(path)}
         found.probes = {
             path
-            for path in uses.probed
-            if os.path.normpath(path) not in implied and counts(path)
+            for path in filter(counts, uses.probed)
+            if os.path.normpath(path) not in implied
             if repository.holds(os.path.normpath(path)) or not os.path.isdir(path)  # noqa: PTH112
         }
-        if found.has_process:
-            is_seen = self._watches_environments and found.is_complete
-            # A sealed worker reads a cache through a mount of its own, where nothing is watched.
-            caches = tuple(map(str, cache_folders()))
-            found.unwatched = {
-                name
-                for name, environment in environments.items()
-                if not is_seen or any(is_within(site, caches) for site in environment.sites)
-            }
+        imported = {str(module.path) for one in snapshot.code.closures(*snapshot.parts) for module in one.via}
+        for label, environment in environments.items():
+            if names := self._packages(environment, reported | unreported | imported, covered):
+                found.packages[label] = names
+            if has_process and not self._has_watched(environment):
+                found.unwatched.add(label)
         return found
 
-    def _sort_installed(
-        self, paths: set[str], covered: set[str], environments: dict[str, Environment], found: Footprint
-    ) -> set[str]:
-        """Add the packages that these files belong to, and return those that belong to an environment."""
-        real = {path: os.path.normpath(path) for path in paths}
-        sorted_out: set[str] = set()
-        for label, environment in environments.items():
-            folders = environment_folders(environment, self.repository)
-            spelled = {entry: os.path.realpath(entry) for entry in environment.path}
-            names: dict[str, str] = {}
-            for path, normal in real.items():
-                for entry, folder in (*spelled.items(), *zip(folders, folders, strict=True)):
-                    if folder in folders and normal.startswith(f"{entry}/"):
-                        sorted_out.add(path)
-                        names[folder + normal[len(entry) :]] = normal[len(entry) + 1 :]
-            names = {p: n for p, n in names.items() if _is_content(p, n)}
-            owner_of = owners(names)
-            owned = {owner.name for owner in owner_of.values()}
-            loose = {
-                LOOSE + name
-                for path, name in names.items()
-                if path not in covered and not (path in owner_of and owner_of[path].record)
-            }
-            needed = with_needs(owned - _TOOLING, distributions(environment.sites), environment.markers)
-            if used := {name for name in needed | loose if not is_tooling(name)}:
-                found.packages[label] = used
-        return sorted_out
+    def _path_test(self, covered: set[str], environments: Iterable[Environment]) -> Callable[[str], bool]:
+        """A test of whether a path counts as a file: it is not covered, nor Sealane's, a package's or the system's."""
+        repository = self.repository
+        elsewhere = (str(SEALANE), *repository.ours, *repository.granted)
+        system = (*_SYSTEM, *_private_folders())
+        for environment in environments:
+            elsewhere += tuple(self._spellings(environment))
+            system += tuple(environment.prefixes)
+
+        def counts(spelled: str) -> bool:
+            path = os.path.normpath(spelled)
+            if path in covered or is_within(path, elsewhere):
+                return False
+            if repository.holds(path):
+                return not any(map(is_litter, Path(path).relative_to(repository.top).parts))
+            is_in_line = is_within(path, (repository.top,)) or is_within(repository.top, (path,))
+            return not (is_in_line or is_within(path, system) or Path(path).name == ".git")
+
+        return counts
+
+    def _spellings(self, environment: Environment) -> dict[str, str]:
+        """Each of its folders, by its real path and by the one that Python uses."""
+        folders = environment_folders(environment, self.repository)
+        real = {entry: os.path.realpath(entry) for entry in (*environment.path, *folders)}
+        return {entry: folder for entry, folder in real.items() if folder in folders}
+
+    def _packages(self, environment: Environment, paths: set[str], covered: set[str]) -> set[str]:
+        """The distributions that these files belong to, all that those need, and the files that belong to none."""
+        normal = set(map(os.path.normpath, paths))
+        names = {
+            f"{folder}/{name}": name
+            for entry, folder in self._spellings(environment).items()
+            for name in (path[len(entry) + 1 :] for path in normal if path.startswith(f"{entry}/"))
+            if _is_content(f"{folder}/{name}", name)
+        }
+        owner_of = owners(names)
+        owned = {owner.name for owner in owner_of.values()} - _TOOLING
+        loose = {
+            LOOSE + name
+            for path, name in names.items()
+            if path not in covered and not (path in owner_of and owner_of[path].record)
+        }
+        needed = with_needs(owned, distributions(environment.sites), environment.markers) if owned else set()
+        return {name for name in needed | loose if not is_tooling(name)}
+
+    def _has_watched(self, environment: Environment) -> bool:
+        # A sealed worker reads a cache through a mount of its own, where nothing is watched.
+        caches = tuple(map(str, cache_folders()))
+        is_cached = any(is_within(site, caches) for site in environment.sites)
+        return self._watches_environments and self.monitor.is_complete and not is_cached
 
 
 def _is_content(path: str, name: str) -> bool:

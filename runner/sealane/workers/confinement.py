@@ -120,8 +120,8 @@ def _ruleset(sandbox: Sandbox, hidden: set[str], scratch: Path) -> Ruleset:
         ruleset.allow(path, reading)
     ruleset.allow(scratch, reading | writing)
     if sandbox.is_read_only:
-        for path in (Path(os.devnull), *accelerators(), *sandbox.write):
-            ruleset.allow(path, writing)
+        for writable in (Path(os.devnull), *accelerators(), *sandbox.write):
+            ruleset.allow(writable, writing)
     else:
         ruleset.allow(Path("/"), moving)
     return ruleset
