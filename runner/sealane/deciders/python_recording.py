@@ -37,9 +37,9 @@ class RecordedPythonDecider(ReplayingDecider):
         self.latencies, self.remarks = self._function.latencies, self._function.remarks
         self._digests: dict[str, str | None] = {}
         self._sources: dict[str, str] = {}
+        self._files: dict[str, str] = {}
         self._packages: set[str] = set()
-        self._seen = 0  # how many of `loaded` those two cover
-        self.cleanup.callback(self._warn_of_unlisted_files)
+        self._seen = 0  # how many of `loaded` those three cover
 
     @classmethod
     def settings(cls, launcher: Launcher) -> set[str] | None:
@@ -66,8 +66,10 @@ class RecordedPythonDecider(ReplayingDecider):
                     f"the code or data of lane {self.lane.name} changed as it ran. Run it again."
                 )
             self.usage["calls"] = self.usage.get("calls", 0) + len(results)
-            self._note_late_imports()
-            late = Entry(sources=dict(self._sources), packages=sorted(self._packages))
+            if len(self.loaded) > self._seen:
+                self._note_late_imports()
+                self._note_files()
+            late = Entry(sources=dict(self._sources), files=self._files, packages=sorted(self._packages))
             for at, result in enumerate(results, start):
                 yield (
                     at,
@@ -90,28 +92,31 @@ class RecordedPythonDecider(ReplayingDecider):
             elif module.package and (not importer or closure.is_own(closure.finder.at(root / importer))):
                 self._packages.add(module.package)
 
-    def _warn_of_unlisted_files(self) -> None:
+    def _note_files(self) -> None:
         """A file such as a prompt shapes the replies too. Hidden ones, such as .env, differ between machines."""
-        if self.secret or not self._seen:
-            return
         uses, root = Uses.of(self.loaded.items()), self.lane.workspace.root
         known = {*self._snapshot.paths, *(root / name for name in (*uses.code, *uses.written))}
         inside = [
             path.relative_to(root)
             for path in {root / name for name in uses.read} - known
-            if path.is_relative_to(root) and path.is_file() and not is_installed(str(path))
+            if path.is_relative_to(root) and not is_installed(str(path))
         ]
-        names = [
-            path.as_posix() for path in inside if not any(part.startswith((".", "__")) for part in path.parts)
-        ]
-        if names:
-            self.warnings.append(
-                f"The decider read {abridged(sorted(names), 5)}, which `data` in [contract] does not list. Add it "
-                "there, or a change to it will replay the old replies."
-            )
+        names = [str(path) for path in inside if not any(part.startswith((".", "__")) for part in path.parts)]
+        self._files = {name: digest for name in sorted(names) if (digest := self._digest(name))}
 
     def is_current(self, entry: Entry) -> bool:
-        return all(self._digest(name) == digest for name, digest in entry.sources.items())
+        """A file that is absent, as a local index is in CI, leaves the reply good, with a warning."""
+        if absent := [name for name in entry.files if self._digest(name) is None]:
+            warning = (
+                f"Replies were recorded with {abridged(absent, 5)}, which is not here. If that should fail the "
+                "lane, list it in `data` in [contract]."
+            )
+            if warning not in self.warnings:
+                self.warnings.append(warning)
+        expected = entry.sources | {
+            name: digest for name, digest in entry.files.items() if name not in absent
+        }
+        return all(self._digest(name) == digest for name, digest in expected.items())
 
     def read(self, entry: Entry) -> Any:
         # The independence guard must see an import that was made at run time, also when nothing runs.

@@ -36,7 +36,8 @@ class Entry(StrictStruct, frozen=True, kw_only=True):
     model: str | None = None
     tokens: dict[str, int] = {}
     logprobs: list[tuple[str, float]] = []  # the tokens that follow the thinking
-    sources: dict[str, str] = {}  # digests of the user's files that was imported only at run time
+    sources: dict[str, str] = {}  # digests of the user's files that were imported only at run time
+    files: dict[str, str] = {}  # digests of those that were read, and that `data` does not list
     packages: list[str] = []  # the installed ones that were imported only at run time
     seconds: float | None = None  # A recording is hashed, so only the cache keeps this.
 
@@ -145,7 +146,7 @@ class ReplyCache:
 
 
 def _said(entry: Entry) -> bytes:
-    parts = [entry.reply, entry.body, entry.model, entry.logprobs, entry.sources, entry.packages]
+    parts = [entry.reply, entry.body, entry.model, entry.logprobs, entry.sources, entry.files, entry.packages]
     return canonical.dumps([part is not UNSET and [part] for part in parts])
 
 

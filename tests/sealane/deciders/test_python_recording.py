@@ -45,11 +45,19 @@ def test_changed_code_never_replays_an_old_recording(project, decider):
 def test_changed_data_never_replays_an_old_recording(project):
     decider = "def decide(x):\n    return x * int(open('factor.txt').read())\n"
     project.lane(decider, decider_table=TABLE, contract='data = ["factor.txt"]').write("factor.txt", "2")
-    assert "does not list" not in project.ok("run").out
+    project.ok("run")
     project.write("factor.txt", "3")
     assert project.sealane("run", "--json").lane["counts"]["wrong"] == 3
-    project.lane(decider, decider_table=TABLE)
-    assert "read factor.txt, which `data` in [contract] does not list" in project.sealane("run").out
+
+
+def test_a_changed_prompt_that_data_does_not_list_never_replays_either(project):
+    decider = "def decide(x):\n    return x * int(open('factor.txt').read())\n"
+    project.lane(decider, decider_table=TABLE).write("factor.txt", "2")
+    project.ok("pin", "--reason", "first")
+    project.write("factor.txt", "3")
+    assert project.sealane("verify", "--json").lane["counts"]["error"] == 4
+    (project.root / "factor.txt").unlink()
+    assert "recorded with factor.txt, which is not here" in project.ok("verify").out
 
 
 def test_a_reused_reply_does_not_hide_an_import_of_the_oracle(project):
