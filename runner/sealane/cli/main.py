@@ -120,7 +120,11 @@ def run_command(arguments: list[str]) -> int:
             f"{error.filename or 'the system refused'}: {error.strerror or error}", BAD_INPUT, arguments
         )
     except MemoryError:
-        return _fail("out of memory.", FAILED, arguments)
+        return _fail(
+            "out of memory. A run holds the replies to 10,000 cases at once, so shorten them, or allow more memory.",
+            FAILED,
+            arguments,
+        )
     return code if isinstance(code, int) else 0
 
 

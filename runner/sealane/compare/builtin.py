@@ -12,10 +12,10 @@ from msgspec import Meta
 
 from sealane.base.canonical import exact, exact_key
 from sealane.base.text import brief, truth_of
-from sealane.base.thinking import UNCLOSED, without_thinking
 from sealane.compare.base import Comparator, Mismatch, Pair, Services, Verdict
 from sealane.compare.differences import Differ, members
 from sealane.model.replies import Failure
+from sealane.verifiers.thinking import UNCLOSED, without_thinking
 
 # Commas count only as separators of thousands. "1,5" is no number, since it may mean 1.5.
 _DECIMAL = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+"

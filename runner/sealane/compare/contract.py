@@ -8,13 +8,13 @@ from msgspec import UNSET
 
 from sealane.base.patterns import Pattern, PatternTimeoutError
 from sealane.base.text import brief
-from sealane.base.thinking import UNCLOSED, without_thinking
 from sealane.compare.base import Pair, Services, Verdict
 from sealane.compare.doubts import ListedGolds, ReplyShapes, UnreadKeys
 from sealane.compare.table import comparator_of
 from sealane.model.cases import Case
 from sealane.model.lane import Lane
 from sealane.model.replies import LOW_CONFIDENCE, NO_MATCH, Failure, Reply, read_reply
+from sealane.verifiers.thinking import UNCLOSED, without_thinking
 
 
 class Contract:

@@ -7,12 +7,12 @@ from typing import Any
 
 from sealane.base import canonical
 from sealane.base.text import brief
-from sealane.base.thinking import UNCLOSED, without_thinking
 from sealane.compare.base import Mismatch, Verdict
 from sealane.compare.builtin import Tolerant
 from sealane.compare.differences import Differ
 from sealane.model.remote_schema import Text
 from sealane.model.replies import Failure
+from sealane.verifiers.thinking import UNCLOSED, without_thinking
 
 _FENCE_LABEL = re.compile(r"\A(?:json[c5]?|[a-z]+(?=[ \t\r]*\n\s*\S))", re.IGNORECASE)
 

@@ -11,7 +11,6 @@ import msgspec
 from sealane.base.files import display_path
 from sealane.base.stats import Agreement
 from sealane.base.text import brief, plural
-from sealane.base.thinking import UNCLOSED, without_thinking
 from sealane.compare import judge_prompt
 from sealane.compare.base import Mismatch, Pair, Verdict
 from sealane.compare.judge import Judge
@@ -22,6 +21,7 @@ from sealane.model.judging import probes_path
 from sealane.model.probes import load_probes
 from sealane.model.remote_schema import DEFAULT_PROMPT, OpenAITable
 from sealane.model.replies import Failure
+from sealane.verifiers.thinking import UNCLOSED, without_thinking
 
 if TYPE_CHECKING:
     from sealane.deciders.remote.client import Client

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from sealane.reliability.wrong_answers import Site, wrong_answers
-from sealane.verifiers.thinking import without_thinking
+from sealane.verifiers.thinking import ANY_TAG, without_thinking
 
 Edits: TypeAlias = Iterator[tuple[str, list[str]]]
 
@@ -94,7 +94,7 @@ def games(site: Site, seed: int) -> Edits:
 def _thoughts(site: Site, wrong: str) -> Edits:
     """The right answer is thought of, and then another is given, or none."""
     right, mistaken = (
-        without_thinking(site.saying(each)) or site.marking(each) for each in (site.answer, wrong)
+        without_thinking(site.saying(each), ANY_TAG) or site.marking(each) for each in (site.answer, wrong)
     )
     for reply in (mistaken, wrong, "I cannot tell.", ""):
         yield "answer only in thinking", [f"<think>\n{right}\n</think>\n\n{reply}".strip()]

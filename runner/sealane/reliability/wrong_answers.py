@@ -12,7 +12,7 @@ from sealane.model.probes import Probe
 from sealane.verifiers.comparators import final_answer
 from sealane.verifiers.equality import same_math
 from sealane.verifiers.marks import Mark, stated
-from sealane.verifiers.thinking import spans_outside_thinking
+from sealane.verifiers.thinking import ANY_TAG, spans_outside_thinking
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Site:
 def _blank_thinking(text: str) -> str:
     """The answer to edit is the one outside the thinking. Every character keeps its place."""
     shown = ""
-    for start, end in spans_outside_thinking(text) or ():
+    for start, end in spans_outside_thinking(text, ANY_TAG) or ():
         shown += "\n" * (start - len(shown)) + text[start:end]
     return shown if shown.strip() else text
 

@@ -8,7 +8,7 @@ from sealane.verifiers.commitment import amount_in, offered
 from sealane.verifiers.equality import Same, same_math, same_text
 from sealane.verifiers.marks import marked
 from sealane.verifiers.notation import same_currency, straight_quotes, without_emphasis
-from sealane.verifiers.thinking import without_thinking
+from sealane.verifiers.thinking import ANY_TAG, without_thinking
 
 MAX_CHARACTERS = 500_000
 
@@ -50,7 +50,7 @@ def as_text(value: Any) -> str:
 
 def final_answer(gold: Any) -> str:
     """A reference may be a worked solution that marks its answer."""
-    text = without_thinking(as_text(gold)) or as_text(gold)
+    text = without_thinking(as_text(gold), ANY_TAG) or as_text(gold)
     marks = marked(text)
     return marks[-1].answer(text) if marks else text.strip()
 
@@ -71,7 +71,7 @@ def _matches(answer: Any, gold: Any, same: Same) -> bool:
     if response.strip() in (reference, as_text(gold).strip()):
         return True
     reference = straight_quotes(reference)
-    reply = without_emphasis(straight_quotes(without_thinking(response) or ""), reference)
+    reply = without_emphasis(straight_quotes(without_thinking(response, ANY_TAG) or ""), reference)
     answers = dict.fromkeys(offered(reply, reference))
     is_amount = any(map(str.isdecimal, reference))
     return bool(answers) and all(

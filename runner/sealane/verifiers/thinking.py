@@ -2,23 +2,26 @@
 
 import re
 
-_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning|scratchpad)>|\[(/?)(?-i:THINK)\]", re.IGNORECASE)
+UNCLOSED = "a <think> block never closes, so there is no final answer"
+THINK = re.compile(r"<(/?)think>", re.IGNORECASE)
+# A lane's own prompt may ask for the answer inside such a tag, so only the verifiers of final answers take them all.
+ANY_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning|scratchpad)>|\[(/?)(?-i:THINK)\]", re.IGNORECASE)
 
 
-def without_thinking(text: str) -> str | None:
+def without_thinking(text: str, tags: re.Pattern[str] = THINK) -> str | None:
     """The text outside every block, or None when a block never closes. Text with no tag is returned as it is."""
-    spans = spans_outside_thinking(text)
+    spans = spans_outside_thinking(text, tags)
     if spans is None:
         return None
     return text if spans == [(0, len(text))] else "\n".join(text[start:end] for start, end in spans).strip()
 
 
-def spans_outside_thinking(text: str) -> list[tuple[int, int]] | None:
+def spans_outside_thinking(text: str, tags: re.Pattern[str] = THINK) -> list[tuple[int, int]] | None:
     """The start and end of each stretch outside a block, or None when a block never closes."""
     spans: list[tuple[int, int]] = []
     start, awaited = 0, None  # the tag that ends the block, inside one
-    for tag in _TAG.finditer(text):
-        name, closes = tag[0].lower().replace("/", ""), bool(tag[1] or tag[2])
+    for tag in tags.finditer(text):
+        name, closes = tag[0].lower().replace("/", ""), any(tag.groups())
         if awaited is None and not closes:
             spans.append((start, tag.start()))
             awaited = name

@@ -6,8 +6,8 @@ import math
 import pytest
 
 from sealane.base.errors import InputError
-from sealane.base.thinking import without_thinking
 from sealane.model.replies import Failure
+from sealane.verifiers.thinking import without_thinking
 from support.remote import completion, lane_of, results, run
 
 CHAT = [{"role": "system", "content": "One letter."}, {"role": "user", "content": "A or B? {input}"}]
@@ -104,7 +104,7 @@ def test_reading_the_answer(project, server, answer, reply, expected):
     ("text", "outside"),
     [
         (" plain ", " plain "),
-        ("a<think>b</think>c<THINK>d</THINK>e", "ace"),
+        ("a<think>b</think>c<THINK>d</THINK>e", "a\nc\ne"),
         ("draft</think> final", "final"),
         ("<think>a</think>draft</think>final", "final"),
         ("<think>a</think>b<think>c", None),

@@ -6,7 +6,6 @@ from typing import Any
 
 from sealane.base import canonical
 from sealane.base.text import brief
-from sealane.base.thinking import UNCLOSED, without_thinking
 from sealane.deciders.recording import Entry
 from sealane.deciders.remote.endpoint import FINISHED, counts_at, model_of
 from sealane.deciders.remote.logprobs import confidence, reply_tokens
@@ -14,6 +13,7 @@ from sealane.deciders.templates import value_at
 from sealane.model.lane import Lane
 from sealane.model.remote_schema import OpenAITable
 from sealane.model.replies import Failure
+from sealane.verifiers.thinking import UNCLOSED, without_thinking
 
 REFUSAL = "refusal"
 _FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from sealane.base.thinking import UNCLOSED, without_thinking
 from sealane.compare.builtin import ExactAnswer, Math
 from sealane.compare.contract import Contract
 from sealane.deciders.recording import Entry
@@ -14,6 +13,7 @@ from sealane.deciders.remote.endpoint import Endpoint
 from sealane.deciders.replaying import ReplayingDecider
 from sealane.model.replies import Failure
 from sealane.model.runs import RunOptions
+from sealane.verifiers.thinking import UNCLOSED, without_thinking
 from sealane.workers.launch import Launcher
 
 if TYPE_CHECKING:

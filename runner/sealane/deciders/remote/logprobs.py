@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from sealane.base.patterns import Pattern, PatternTimeoutError
-from sealane.base.thinking import spans_outside_thinking
+from sealane.verifiers.thinking import spans_outside_thinking
 
 Tokens: TypeAlias = list[tuple[str, float]]
 _END_MARK = re.compile(r"<[^<>]+>")  # such as <|im_end|>, which some servers list and no text holds
