@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import UNSET
 
-from sealane.base.text import printable
+from sealane.base.text import brief, printable
 from sealane.compare.differences import Differ
 from sealane.gate.status import LaneStatus
 from sealane.model.diff import FieldChange
@@ -116,7 +116,11 @@ def _place_of_difference(given: Any, wanted: Any) -> str | None:
         expected, got = (ascii(text[at : at + 2])[1:-1] or "nothing" for text in (wanted, given))
         return f"they look alike, and differ at character {at + 1:,}: expected {expected}, got {got}"
     if at and max(len(given), len(wanted)) > _SHORT:
-        return f"at character {at + 1:,}: {Differ().explain(given, wanted)}"
+        start = max(at - _SHORT // 3, 0)
+        expected, got = (
+            brief("…" * bool(start) + text[start : at + _SHORT], _SHORT) for text in (wanted, given)
+        )
+        return f"at character {at + 1:,}: expected {expected}, got {got}"
     return None
 
 
