@@ -114,7 +114,8 @@ def _places_with_gold(workspace: Workspace) -> Iterator[Path | str]:
 
 def _ours(folder: Path) -> list[Path]:
     """The whole folder, unless it is also a Python package of the user's."""
-    if not any(folder.rglob("*.py")):
+    # `rglob` would raise on a folder that another run removes meanwhile.
+    if not any(name.endswith(".py") for _, _, names in os.walk(folder) for name in names):
         return [folder]
     return [*folder.glob("*.jsonl"), *folder.glob("*.envelope.json"), folder / "html"]
 
