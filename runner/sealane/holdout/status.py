@@ -10,13 +10,15 @@ from sealane.base.files import display_path, read_bytes
 from sealane.base.git import history_gap
 from sealane.base.stats import ALPHA, upper_bound
 from sealane.base.text import abridged, plural, sentence
+from sealane.compare.table import comparator_of
 from sealane.deciders.base import kind_of, traits_of
 from sealane.holdout import demonstration
 from sealane.holdout.baseline import allowed_failures
 from sealane.holdout.fingerprint import Fingerprints, sealed_snapshot
+from sealane.holdout.history import SEAL_SUFFIX
 from sealane.holdout.holders import Outside
 from sealane.holdout.records import DEFAULT_LOOKS, Entry, Ledger, Receipt, Seal, Untrusted, parse
-from sealane.holdout.store import SEAL_SUFFIX, Store, is_demonstration
+from sealane.holdout.store import Store, is_demonstration
 from sealane.model.judging import has_judge
 from sealane.model.lane import Lane
 from sealane.model.problems import Bound, Kind, Problem, Status
@@ -215,6 +217,8 @@ def _judge(
         return "missing", f"it has no receipt. {again}", None
     latest = kept[-1]
     names = changed_names(latest.parts, fingerprints.parts(latest.scope or None))
+    if comparator_of(store.lane).own_sources():  # They are hashed with the packages.
+        names = [name.replace("package versions", "package versions or Sealane's verifier") for name in names]
     changed = abridged(names, 4) if len(names) > 4 else " and the ".join(names or ["files that it reads"])
     why = f"the {changed} changed since the run of {latest.time}, whose verdict was {latest.result.status}"
     return "stale", f"{why}. {again}", latest

@@ -32,7 +32,10 @@ KeyErrors = Iterator[tuple[tuple[str, ...], str]]
 
 
 def misfit_problems(spec: LaneFile) -> KeyErrors:
-    for side, table, kinds in (("decider", spec.decider, DECIDER_KINDS), ("oracle", spec.oracle, ORACLE_KINDS)):
+    for side, table, kinds in (
+        ("decider", spec.decider, DECIDER_KINDS),
+        ("oracle", spec.oracle, ORACLE_KINDS),
+    ):
         given = [kind for kind in kinds if getattr(table, kind) is not None]
         if len(given) == 1:
             yield from _misfits(side, table, given[0], side == "decider" and _has_functions(spec))
@@ -42,7 +45,10 @@ def misfit_problems(spec: LaneFile) -> KeyErrors:
     if spec.oracle.exec and spec.oracle.fields:
         yield ("oracle", "fields"), "`fields` cannot reach an `exec` oracle, which is given the input alone."
     if spec.decider.batch and spec.decider.call in ("args", "kwargs"):
-        yield ("decider", "call"), "`call` cannot spread an input under `batch`, which passes a list of inputs."
+        yield (
+            ("decider", "call"),
+            "`call` cannot spread an input under `batch`, which passes a list of inputs.",
+        )
 
 
 def _has_functions(spec: LaneFile) -> bool:

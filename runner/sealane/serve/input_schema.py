@@ -105,7 +105,7 @@ class InputSchema:
             yield from self.parts(part, *value)
 
     def _fits(self, schema: Any, value: Any) -> bool:
-        return self._validator.evolve(schema=schema).is_valid(value)
+        return bool(self._validator.evolve(schema=schema).is_valid(value))
 
     def position(self, value: Any) -> "Position":
         return Position(self, [self._document], value)

@@ -92,7 +92,7 @@ def _from_fields(row: dict[str, Any]) -> _Test:
     if not isinstance(shared, dict):
         return _Test(shared, [], {}, None)
     variables: Any = {}
-    assertions, settings = [], {}
+    assertions, settings = list[Any](), dict[str, Any]()
     for part in (shared, row):
         own, listed, options = part.get("vars") or {}, part.get("assert") or [], part.get("options")
         variables = variables | own if isinstance(own, dict) and isinstance(variables, dict) else own

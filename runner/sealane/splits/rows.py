@@ -290,7 +290,11 @@ class CaseRows:
                     f"--gold-regex finds nothing in the gold, which ends {brief(text[-60:])}. "
                     "Change the expression, or pass --empty-gold skip or decline"
                 )
-        if self._contract.comparator.any_of and isinstance(as_other_type(gold), list):
+        if (
+            self._contract.comparator.any_of
+            and isinstance(gold, str)
+            and isinstance(as_other_type(gold), list)
+        ):
             gold = parse_text(gold)
         gold = self._typed(gold, column)
         return UNSET if _is_empty(gold) and self._options.empty_gold != "keep" else gold

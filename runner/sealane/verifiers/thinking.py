@@ -5,7 +5,9 @@ import re
 UNCLOSED = "a <think> block never closes, so there is no final answer"
 THINK = re.compile(r"<(/?)think>", re.IGNORECASE)
 # A lane's own prompt may ask for the answer inside such a tag, so only the verifiers of final answers take them all.
-ANY_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning|scratchpad)>|\[(/?)(?-i:THINK)\]", re.IGNORECASE)
+ANY_TAG = re.compile(
+    r"<(/?)(?:think|thinking|thought|reasoning|scratchpad)>|\[(/?)(?-i:THINK)\]", re.IGNORECASE
+)
 
 
 def without_thinking(text: str, tags: re.Pattern[str] = THINK) -> str | None:
