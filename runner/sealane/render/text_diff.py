@@ -10,7 +10,8 @@ from sealane.render.case_text import shared_start
 # Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no space between words, so each character is one.
 _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 # A run longer than any word, such as a digest, is taken a character at a time too.
-_WORDS = re.compile(rf"(?<![^\W{_UNSPACED}])[^\W{_UNSPACED}]{{1,20}}(?![^\W{_UNSPACED}])|\s+|.", re.DOTALL)
+# It is slow to compile, so that waits for its first use.
+_WORDS = rf"(?s)(?<![^\W{_UNSPACED}])[^\W{_UNSPACED}]{{1,20}}(?![^\W{_UNSPACED}])|\s+|."
 # Matching is quadratic or worse, so a longer change shows as one removal and one insertion.
 _MOST_MATCHED_WORDS = 600
 _CONTEXT = 160
@@ -21,7 +22,7 @@ Piece: TypeAlias = tuple[Literal["same", "del", "ins"], str]
 
 def word_diff(before: str, after: str) -> list[Piece]:
     """Long stretches lose their middle, so that the changes stay in view."""
-    old, new = _WORDS.findall(before), _WORDS.findall(after)
+    old, new = re.findall(_WORDS, before), re.findall(_WORDS, after)
     start, end = _shared_ends(old, new)
     pieces: list[Piece] = [
         ("same", "".join(old[:start])),
