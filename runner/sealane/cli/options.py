@@ -51,9 +51,10 @@ writing = together(
     click.option("--replace", is_flag=True, help="Overwrite what is there."),
     click.option("--dry-run", is_flag=True, help="Say what would be written, and write nothing."),
 )
+encoding = click.option("--encoding", metavar="NAME", help="Default: the one that the bytes suggest.")
 layout = together(
     click.option("--format", type=click.Choice(FORMATS), help="Default: by the file's content and name."),
-    click.option("--encoding", metavar="NAME", help="Default: the one that the bytes suggest."),
+    encoding,
     click.option("--delimiter", metavar="CHAR", help="One character, or tab. Default: the one that fits."),
     click.option("--quotes/--no-quotes", default=True, help="Whether quotes enclose a cell."),
     click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number."),

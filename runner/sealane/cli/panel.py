@@ -11,6 +11,7 @@ from sealane.base.files import display_path
 from sealane.base.signing import SigningKey, read_trust, save_and_trust
 from sealane.cli import options
 from sealane.cli.options import Names
+from sealane.cli.output import say
 from sealane.panel import Attestation, Directive, VerificationDelegationGuard, measuring
 from sealane.panel.files import embed, read_panel, read_verdicts, within
 from sealane.panel.manifest import describe_manifest, describe_measurement
@@ -120,11 +121,18 @@ def attest(
 @click.option(
     "--verifier", "verifiers", multiple=True, help="A column to measure. Default: all but label and id."
 )
+@options.encoding
 @click.option("--key", type=_FILE, help="Sign the result, so that it can be a panel's `correlation`.")
 @_into_option
 @options.as_json
 def measure(
-    file: Path, label: str, verifiers: Names, key: Path | None, into: Path | None, as_json: bool
+    file: Path,
+    label: str,
+    verifiers: Names,
+    encoding: str | None,
+    key: Path | None,
+    into: Path | None,
+    as_json: bool,
 ) -> None:
     """Measure verifiers' error correlations and effective count on labelled items.
 
@@ -137,7 +145,9 @@ def measure(
     """
     if into and not key:
         raise InputError("--into needs --key, because a panel refuses a matrix that is not signed")
-    labels, verdicts = read_verdicts(file, label, verifiers)
+    labels, verdicts, notes = read_verdicts(file, label, verifiers, encoding)
+    for note in notes:
+        say(note, err=True)
     with within(display_path(file)):
         measurement = measuring.measure(labels, verdicts)
     if key:

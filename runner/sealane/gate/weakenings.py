@@ -296,11 +296,7 @@ def _how_they_fare(outcomes: list[str | None]) -> str:
 def recording_weakenings(before: bytes | None, after: bytes | None) -> Iterator[Weakening]:
     """A reply that was recorded anew proves only what whoever recorded it says that it proves."""
     old, new = (
-        {
-            row["key"]: row.get("reply")
-            for row in stored_rows(data or b"", dict[str, Any], "a recording")
-            if "key" in row
-        }
+        {row["key"]: row for row in stored_rows(data or b"", dict[str, Any], "a recording") if "key" in row}
         for data in (before, after)
     )
     if replaced := sorted(key for key in old.keys() & new.keys() if not canonical.exact(old[key], new[key])):

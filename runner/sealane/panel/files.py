@@ -25,7 +25,7 @@ from sealane.panel.model import (
     check_items,
 )
 from sealane.tables.read import read_table
-from sealane.tables.table import Table, named_column, pick_column
+from sealane.tables.table import Layout, Table, named_column, pick_column
 
 _FILE_LIMIT = 16 * 2**20
 _VERDICT_WORDS = {"accept": True, "pass": True, "reject": False, "fail": False}
@@ -100,10 +100,13 @@ def _arguments(value: object, shape: Any, where: str, *also_required: str) -> di
 
 
 def read_verdicts(
-    path: Path, label: str = "label", verifiers: Sequence[str] = ()
-) -> tuple[list[bool], dict[str, list[bool]]]:
-    """The labels, and the verdicts of the named verifiers, or else of every column but the label and id."""
-    table = read_table(path, expected=(label, "id", *verifiers))
+    path: Path, label: str = "label", verifiers: Sequence[str] = (), encoding: str | None = None
+) -> tuple[list[bool], dict[str, list[bool]], list[str]]:
+    """The labels, the verdicts, and notes on how the file was read.
+
+    The verdicts are those of the named verifiers, or else of every column but the label and id.
+    """
+    table = read_table(path, Layout(encoding=encoding), (label, "id", *verifiers))
     _flatten_verdicts(table)
     labels, ids = named_column(table, label, "--label").name, pick_column(table, None, ["id"], "id")
     names = {name: named_column(table, name, "--verifier").name for name in verifiers} or {
@@ -120,7 +123,11 @@ def read_verdicts(
             raise InputError(
                 f"{table.place(line)}: the id {brief(item)} is also on line {first}. Remove one."
             )
-    return _truths(table, labels), {name: _truths(table, column) for name, column in names.items()}
+    return (
+        _truths(table, labels),
+        {name: _truths(table, column) for name, column in names.items()},
+        table.notes,
+    )
 
 
 def _flatten_verdicts(table: Table) -> None:

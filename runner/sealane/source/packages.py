@@ -58,13 +58,14 @@ class Distribution:
         """The hash and size of each file as it was installed, by its path from the site."""
         return {row[0]: row[1:] for row in csv.reader(self.record.splitlines()) if len(row) == 3}
 
-    def owned(self, names: set[str]) -> set[str]:
-        """Those of these paths from the site that it installed."""
+    def owned(self, by_top: dict[str, set[str]]) -> set[str]:
+        """Those of these paths from the site that it installed. They are grouped by their first part."""
         if not self.record:
             tops = self._text("top_level.txt").split() or [self.name.replace("-", "_")]
-            return {name for name in names if re.split(r"[/.]", name)[0] in tops}
-        is_likely = any(top in self.record for top in {name.partition("/")[0] for name in names})
-        return names & self.files.keys() if is_likely else set()
+            return {name for top, names in by_top.items() if top.partition(".")[0] in tops for name in names}
+        return {
+            name for top, names in by_top.items() if top in self.record for name in names & self.files.keys()
+        }
 
     def requirements(self, markers: dict[str, str], extra: str) -> Iterator[tuple[str, str]]:
         """What it needs in an environment with these markers, as pairs of a name and an extra."""
@@ -126,9 +127,9 @@ def distributions(sites: Iterable[str]) -> dict[str, Distribution]:
 
 def owners(paths: Iterable[str]) -> dict[str, Distribution]:
     """The distribution that installed each of these files, for those that have one."""
-    by_site = defaultdict(set)
+    by_site: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for found in filter(None, map(_INSTALLED.fullmatch, paths)):
-        by_site[found[1]].add(found[2])
+        by_site[found[1]][found[2].partition("/")[0]].add(found[2])
     return {
         f"{site}/{name}": distribution
         for site, names in by_site.items()

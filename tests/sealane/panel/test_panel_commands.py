@@ -212,7 +212,11 @@ def test_each_help_has_an_example(command):
 
 def test_verdicts_may_be_in_any_encoding_that_an_import_takes():
     Path("other").write_bytes(CSV.replace("label,a,b", "label,modèle,règle").encode("cp1252"))
-    assert printed("measure other --json")["verifier_ids"] == ["modèle", "règle"]
+    assert printed("measure other --json --encoding cp1252")["verifier_ids"] == ["modèle", "règle"]
+    # Two foreign letters are too few to tell an encoding by, so the guess is shown.
+    guessed = run("measure other --json")
+    assert all(name in guessed.err for name in json.loads(guessed.out)["verifier_ids"])
+    assert "It was read as" in guessed.err and "--encoding names another" in guessed.err
 
 
 def test_a_holdout_key_signs_for_a_panel_too():
