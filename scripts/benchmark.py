@@ -84,12 +84,14 @@ class Cost:
 
 def make_job(folder: Path, cases: int, function: str = "decide") -> Path:
     rows = ({"id": f"c{n}", "input": f"{n} + {n % 97}", "gold": n + n % 97} for n in range(cases))
-    split = "".join(json.dumps(row) + "\n" for row in rows)
-    own = {"lanes/sums/lane.toml": LANE.format(function=function), "lanes/sums/splits/dev.jsonl": split}
+    own = {"lanes/sums/lane.toml": LANE.format(function=function), "lanes/sums/splits/dev.jsonl": ""}
     root = folder / f"{function}-{cases}"
     for name, text in (FILES | own).items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
+    # A child's peak memory starts at this process's, so the rows are never held.
+    with (root / "lanes/sums/splits/dev.jsonl").open("w") as split:
+        split.writelines(json.dumps(row) + "\n" for row in rows)
     return root
 
 
