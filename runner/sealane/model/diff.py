@@ -106,7 +106,10 @@ def _case_changes(before: Report, after: Report) -> Iterator[CaseChange]:
 def _changes(before: dict[str, Any], after: dict[str, Any], prefix: str) -> Iterator[FieldChange]:
     for key in dict.fromkeys([*before, *after]):
         old, new = before.get(key, UNSET), after.get(key, UNSET)
-        if isinstance(old, dict) and isinstance(new, dict):
+        if type(old) is type(new) is str:  # Most values are text, which need not be encoded to be compared.
+            if old != new:
+                yield FieldChange(prefix + key, old, new)
+        elif isinstance(old, dict) and isinstance(new, dict):
             yield from _changes(old, new, f"{prefix}{key}.")
         elif old is UNSET or new is UNSET or canonical.dumps(old) != canonical.dumps(new):
             yield FieldChange(prefix + key, old, new)
