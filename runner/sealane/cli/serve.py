@@ -126,7 +126,8 @@ def _typed_call(gateway: Gateway, text: str, json_input: bool) -> Any:
 
 def _read(file: Path) -> tuple[str, bytes]:
     if str(file) == "-":
-        return "<stdin>", clean_text(read_stream(sys.stdin.buffer, MAX_SPLIT_BYTES, "<stdin>"), "<stdin>")
+        data = read_stream(sys.stdin.buffer, MAX_SPLIT_BYTES, "<stdin>") if sys.stdin else b""
+        return "<stdin>", clean_text(data, "<stdin>")
     return display_path(file), clean_text(read_bytes(file, MAX_SPLIT_BYTES), display_path(file))
 
 

@@ -7,7 +7,8 @@ import click
 
 from sealane.base import canonical
 from sealane.base.errors import InputError
-from sealane.base.files import display_path
+from sealane.base.files import clean_text, display_path
+from sealane.base.jsonl import MAX_LINE_BYTES
 from sealane.base.text import brief, more_lines, plural, printable
 from sealane.cli import options
 from sealane.cli.options import Names, chosen_lane, mode_of
@@ -60,10 +61,10 @@ def add(lane_name: str | None, split: str | None, text: str | None, gold: str | 
         except ValueError as error:
             raise InputError(f"{error}, which --parse {part} needs.") from None
 
-    row["input"] = value("input", _prompt("Input", "--input") if text is None else text)
+    row["input"] = value("input", _required("Input", "--input") if text is None else text)
     with LaneContext(lane, RunOptions(jobs=1)) as context:
         proposal = propose(context, split, row)
-        if gold is None and "decline" not in row and (text is None or sys.stdin.isatty()):
+        if gold is None and "decline" not in row and (text is None or has_terminal()):
             known = [*(lane.spec.contract.answers or ()), *(case.gold for case in examples)]
             gold = _ask_gold(proposal, known)
         if gold is not None:
@@ -77,9 +78,9 @@ def add(lane_name: str | None, split: str | None, text: str | None, gold: str | 
 
 def _ask_gold(proposal: Case | None, known: list[Any]) -> str | None:
     if proposal is None:
-        return _prompt("Gold", "--gold")
+        return _required("Gold", "--gold")
     offer = f"The oracle derives {label(proposal)}. Press Enter to accept, or type the gold"
-    reply = _prompt(offer, "--gold", optional=True)
+    reply = prompt(offer) or ""
     return None if is_assent(reply, [proposal.gold, *known]) else reply
 
 
@@ -112,17 +113,29 @@ def _further_keys(flags: dict[str, Any]) -> dict[str, Any]:
     return row
 
 
-def _prompt(question: str, flag: str, *, optional: bool = False) -> str:
-    try:
-        answer: str = click.prompt(printable(question), default="" if optional else None, show_default=False)
-    except click.Abort as stop:
-        if sys.stdin.isatty() or not isinstance(stop.__context__, EOFError):
-            raise
-        if optional:
-            say()
-            return ""
-        raise InputError(f"there is no terminal to ask on. Pass {flag}. Nothing was added.") from None
-    return answer
+def _required(question: str, flag: str) -> str:
+    while (reply := prompt(question)) == "":
+        pass
+    if reply is None:
+        raise InputError(f"there is no terminal to ask on. Pass {flag}. Nothing was added.")
+    return reply
+
+
+def prompt(question: str) -> str | None:
+    """One line of standard input, or None where a pipe or a file ends. On a terminal, Ctrl-D raises `click.Abort`."""
+    if has_terminal():
+        return str(click.prompt(printable(question), default="", show_default=False))
+    say(f"{question}:")
+    line = sys.stdin.buffer.readline(MAX_LINE_BYTES + 1) if sys.stdin else b""
+    if len(line) > MAX_LINE_BYTES:
+        raise InputError(
+            f"a line of standard input is longer than the limit of {MAX_LINE_BYTES // 2**20} MiB."
+        )
+    return clean_text(line, "<stdin>").decode().removesuffix("\n") if line else None
+
+
+def has_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
 
 
 @click.command()

@@ -1,7 +1,6 @@
 """`sealane split label`."""
 
 import json
-import sys
 from collections import Counter
 from typing import Any
 
@@ -9,10 +8,11 @@ import click
 
 from sealane.base.errors import InputError
 from sealane.base.files import display_path
-from sealane.base.text import plural, printable
+from sealane.base.text import plural
 from sealane.cli import options
 from sealane.cli.options import chosen_lane
 from sealane.cli.output import say
+from sealane.cli.split_cases import has_terminal, prompt
 from sealane.engine.context import LaneContext
 from sealane.model.cases import Case
 from sealane.model.lane import Lane
@@ -121,7 +121,7 @@ def _settle(context: LaneContext, split: str, row: dict[str, Any], golds: list[A
                 given = {"gold": parse_text(text) if as_json else typed_like(text, golds)}
             add_case(context, split, row | given, proposal)
         except (InputError, ValueError) as error:
-            if not sys.stdin.isatty():  # The next line is meant for the next input.
+            if not has_terminal():  # The next line is meant for the next input.
                 raise InputError(str(error)) from None
             say(str(error), fg="red")
         else:
@@ -130,6 +130,7 @@ def _settle(context: LaneContext, split: str, row: dict[str, Any], golds: list[A
 
 def _ask(question: str) -> str:
     try:
-        return str(click.prompt(printable(question), default="", show_default=False))
-    except click.Abort:
-        return ":quit"
+        reply = prompt(question)
+    except (click.Abort, KeyboardInterrupt):
+        reply = None
+    return ":quit" if reply is None else reply

@@ -1,5 +1,6 @@
 import pytest
 
+from sealane.cli import split_cases
 from support.splits import SHOUTING_ORACLE, WORDS, rows, split
 
 LOG = "prompt,answer,at\nb,LOGGED,1\nc,LOGGED,2\nb,LOGGED,3\na,LOGGED,4\nd,LOGGED,5\ne,LOGGED,6\n"
@@ -47,3 +48,16 @@ def test_the_oracle_proposes_and_a_disputed_gold_stops_piped_labels(project):
 def test_a_newer_or_damaged_queue_is_refused(project, header, message):
     queued(project).write(QUEUE, header + "\n")
     assert message in split(project, "label").text
+
+
+def test_labels_that_windows_saved_keep_no_byte_order_mark(project):
+    split(queued(project), "label", stdin="\ufeffB\r\nC\r\n")
+    assert [row["gold"] for row in rows(project, "live")] == ["B", "C"]
+
+
+@pytest.mark.parametrize("command", ["add", "label"])
+def test_a_piped_line_has_a_limit(project, monkeypatch, command):
+    monkeypatch.setattr(split_cases, "MAX_LINE_BYTES", 10)
+    said = split(queued(project), command, "--split", "live", stdin="x" * 11 + "\nX\n")
+    assert said.code == 2 and "longer than the limit" in said.err
+    assert not (project.root / "lanes/demo/splits/live.jsonl").exists()
