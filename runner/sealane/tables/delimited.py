@@ -47,6 +47,8 @@ def read_delimited(table: Table, text: bytes, expected: Collection[str], layout:
         dialect = max(dialects, key=lambda each: _fit(_sample(text, each, layout), expected, layout))
         _check_size(text, dialect, table.where, has_header=not layout.columns)
         dialect = _refined(dialect, text, table, layout)
+        if dialect.quotes != layout.quotes:  # The first count stopped at the quote that encloses no cell.
+            _check_size(text, dialect, table.where, has_header=not layout.columns)
         table.delimiter = dialect.delimiter
         if dialect.delimiter != candidates[0] and b"%c" % ord(dialect.delimiter) in text:
             table.notes.append(f"Cells are separated by {brief(dialect.delimiter)}.")

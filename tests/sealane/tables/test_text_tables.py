@@ -207,3 +207,9 @@ def test_columns_are_picked_by_name_and_path(load):
         named_column(found, "a.c.2", "--gold")
     with pytest.raises(InputError, match="Did you mean 'cell'"):
         named_column(found, "cel", "--gold")
+
+
+def test_rows_are_counted_before_any_is_kept_where_quotes_are_text(load, monkeypatch):
+    monkeypatch.setattr(delimited, "MAX_ROWS", 1)
+    with pytest.raises(InputError, match="the limit of 1 rows"):
+        load('input\tgold\n"a" or b\t1\nc\t2\n')
