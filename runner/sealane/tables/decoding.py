@@ -11,7 +11,9 @@ from sealane.tables.table import Table
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *(f"cp{page}" for page in (866, 874, 932, 949, *range(1250, 1259))),
-    *("gb18030", "big5hkscs", "euc_jis_2004", "koi8-r", "iso8859-2", "mac-roman"),
+    *("gb18030", "big5hkscs", "euc_jis_2004", "koi8-r", "mac-roman"),
+    # Without the last two, more short Turkish and Polish files are taken for a neighbouring code page.
+    *("iso8859-2", "iso8859-9", "iso8859-16"),
 )
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 

@@ -35,6 +35,18 @@ def test_another_encoding_is_read_and_its_first_foreign_line_is_shown(encoding):
     assert encoding in table.notes[0] and f'line 2 says "{text.splitlines()[1]}"' in table.notes[0]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "rows"),
+    [
+        ("cp1254", "İade edebilir miyim?,hayır\r\nEn büyük şehir?,İstanbul"),
+        ("cp1250", "Jak się masz?,dobrze\r\nKtóra godzina?,piąta"),
+    ],
+)
+def test_two_rows_are_enough_for_these(encoding, rows):
+    text = f"question,answer\r\n{rows}\r\n"
+    assert utf8_text(text.encode(encoding), None, Table("a.csv")).decode() == text
+
+
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(
     st.lists(
