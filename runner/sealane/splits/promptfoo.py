@@ -124,6 +124,8 @@ def _type(assertion: Any) -> str:
 
 def _gold(test: _Test) -> tuple[Any, str | None]:
     """The one value that the output must equal, and the variable that holds it, if one does."""
+    if isinstance(test.variables, str):
+        raise _NotImported(f"it is loaded from {brief(test.variables, 60)}")
     if not (isinstance(test.variables, dict) and test.variables):
         raise _NotImported("it has no variables written in it")
     equalities = [each for each in test.assertions if isinstance(each, dict) and _type(each) == "equals"]

@@ -19,6 +19,8 @@ def find_records(table: Table, documents: list[Any], layout: Layout) -> Iterator
     steps = path_steps(layout.records.removeprefix("$."))
     steps = steps[1:] if steps[0] == "" else steps
     if len(documents) == 1:
+        if steps in (["tests"], ["tests", "*"]) and _is_promptfoo_config(documents[0]):
+            return iter(_promptfoo_tests(table, documents[0]))
         return _PathReader(table, layout).rows(documents[0], steps)
     is_of_lists = _is_list_of(list, documents)
     return _PathReader(table, layout).rows(
@@ -99,11 +101,8 @@ def _by_shape(table: Table, document: Any) -> list[Any]:
         return [
             dict(zip(names, row, strict=True)) if len(row) == len(names) else row for row in document["data"]
         ]
-    if "tests" in document and document.keys() & {"prompts", "providers", "defaultTest"}:
-        # promptfoo's configuration, whose other lists are no rows
-        tests = document["tests"] if isinstance(document["tests"], list) else [document["tests"]]
-        shared = {key: document[key] for key in ["defaultTest"] if key in document}
-        return [_with(test, shared) for test in tests]
+    if _is_promptfoo_config(document):
+        return _promptfoo_tests(table, document)
     lists = [key for key, value in document.items() if value and _is_list_of(dict, value)]
     if len(lists) > 1:
         raise InputError(
@@ -117,6 +116,22 @@ def _by_shape(table: Table, document: Any) -> list[Any]:
     if rows := _by_column(list(document), list(document.values())):
         table.notes.append("Each key was read as a column. If the object is one row, pass --format jsonl.")
     return rows or [document]
+
+
+def _is_promptfoo_config(document: Any) -> bool:
+    names = set(document) if isinstance(document, dict) else set()
+    return "tests" in names and bool(names & {"prompts", "providers", "defaultTest"})
+
+
+def _promptfoo_tests(table: Table, config: dict[str, Any]) -> list[Any]:
+    """Each test with the `defaultTest`. The configuration's other lists are no rows."""
+    tests = config["tests"] if isinstance(config["tests"], list) else [config["tests"]]
+    if config.get("scenarios"):
+        table.notes.append("Not imported: the tests under `scenarios`.")
+    if not _is_list_of(str, tests):  # A test that names a file is listed as not imported, beside the others.
+        tests = [{"vars": test} if isinstance(test, str) else test for test in tests]
+    shared = {key: config[key] for key in ["defaultTest"] if key in config}
+    return [_with(test, shared) for test in tests]
 
 
 def _is_list_of(kind: type, values: Any) -> bool:

@@ -159,11 +159,15 @@ tests:
   - {vars: {text: b}, assert: [{type: equals, value: B, transform: output.trim()}]}
   - {vars: {text: [c, d]}, assert: [{type: equals, value: C}]}
   - {vars: {text: e}, threshold: 0.5, assert: [{type: equals, value: E}]}
+  - file://more.csv
+scenarios: [{config: [{vars: {language: Dutch}}], tests: [{vars: {text: f}}]}]
 """
 
 
-def test_promptfoo_yaml_gives_its_equalities_and_lists_the_rest(lane):
-    said = imported(lane, {"promptfooconfig.yaml": PROMPTFOO})
+@pytest.mark.parametrize("flags", [(), ("--records", "tests")])
+def test_promptfoo_yaml_gives_its_equalities_and_lists_the_rest(lane, flags):
+    said = imported(lane, {"promptfooconfig.yaml": PROMPTFOO}, *flags)
+    assert "file://more.csv" in said.err and "`scenarios`" in said.out
     assert cases(lane) == [
         ({"language": "French", "text": "no"}, "non"),
         ({"language": "Dutch", "text": "one"}, "een"),
