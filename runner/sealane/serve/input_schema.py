@@ -3,7 +3,7 @@
 import copy
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -63,11 +63,12 @@ class InputSchema:
         kind.check_schema(document)
         self.draft: str | None = None if kind is Draft202012Validator else dialect  # None is MCP's default
         self._dialect = specification_with(dialect or "", default=DRAFT202012)
-        self._document = {key: value for key, value in document.items() if key not in ("$schema", "$id")}
+        self._document = {key: copy.deepcopy(value) for key, value in document.items() if key != "$id"}
         # An empty registry fetches nothing, where the library's default would follow a URL.
-        self._validator = _with_timed_patterns(kind)(self._document, registry=Registry())
+        self._validator = _with_timed_patterns(kind, self._evaluated)(self._document, registry=Registry())
         self._resolver = Registry().resolver_with_root(self._dialect.create_resource(self._document))
         for schema in self._every_schema(self._document):
+            schema.pop("$schema", None)  # The library would turn to its own validator, with no time limit.
             if "$id" in schema or "$dynamicRef" in schema or "$recursiveRef" in schema:
                 raise ValueError('only a plain `$ref` within the schema is followed, such as "#/$defs/item".')
             list(self.parts(schema))  # A reference that is broken or circular fails here, and not in a call.
@@ -106,6 +107,22 @@ class InputSchema:
 
     def _fits(self, schema: Any, value: Any) -> bool:
         return bool(self._validator.evolve(schema=schema).is_valid(value))
+
+    def _evaluated(self, schema: Any, value: dict[str, Any]) -> Iterator[str]:
+        """The keys that the schema's own `unevaluatedProperties` passes over."""
+        if not isinstance(schema, dict):
+            return
+        yield from value if "additionalProperties" in schema else _declared_keys(schema, value)
+        inner = [
+            self._referent(schema),
+            *(form for key in ("allOf", *_CHOICES) for form in schema.get(key, ())),
+        ]
+        inner += [part for key, part in schema.get("dependentSchemas", {}).items() if key in value]
+        if "if" in schema:
+            inner += [schema["if"], schema.get("then" if self._fits(schema["if"], value) else "else")]
+        for part in inner:
+            if isinstance(part, dict) and self._fits(part, value):
+                yield from value if "unevaluatedProperties" in part else self._evaluated(part, value)
 
     def position(self, value: Any) -> "Position":
         return Position(self, [self._document], value)
@@ -187,7 +204,14 @@ class Position:
 _pattern = functools.cache(Pattern)
 
 
-def _with_timed_patterns(kind: Any) -> Any:
+def _declared_keys(schema: Schema, value: dict[str, Any]) -> list[str]:
+    patterns = list(map(_pattern, schema.get("patternProperties", ())))
+    return [
+        key for key in value if key in schema.get("properties", ()) or any(p.search(key) for p in patterns)
+    ]
+
+
+def _with_timed_patterns(kind: Any, evaluated: Callable[[Schema, Any], Iterable[str]]) -> Any:
     """The validator, with its patterns under a time limit. The library's `re` would hang on one that backtracks."""
 
     def pattern(validator: Any, source: str, value: Any, schema: Schema) -> Iterator[ValidationError]:
@@ -199,18 +223,15 @@ def _with_timed_patterns(kind: Any) -> Any:
             for key in filter(_pattern(source).search, value):
                 yield from validator.descend(value[key], inner, path=key, schema_path=source)
 
-    def additional_properties(validator: Any, rule: Any, value: Any, schema: Schema) -> Iterator[Any]:
+    def other_keys(keyword: str, validator: Any, rule: Any, value: Any, schema: Schema) -> Iterator[Any]:
+        """The library's own check, on a schema that spells out the keys that the patterns match."""
         if isinstance(value, dict):
-            patterns = map(_pattern, schema.get("patternProperties", ()))
-            matched = {key: True for each in patterns for key in filter(each.search, value)}
-            known = {"properties": schema.get("properties", {}) | matched}
-            yield from kind.VALIDATORS["additionalProperties"](validator, rule, value, known)
+            known = (_declared_keys if keyword == "additionalProperties" else evaluated)(schema, value)
+            spelled_out = {"properties": dict.fromkeys(known, True), keyword: rule}
+            yield from kind.VALIDATORS[keyword](validator, rule, value, spelled_out)
 
-    timed = {
-        "pattern": pattern,
-        "patternProperties": pattern_properties,
-        "additionalProperties": additional_properties,
-    }
+    timed: dict[str, Any] = {"pattern": pattern, "patternProperties": pattern_properties}
+    timed |= {key: functools.partial(other_keys, key) for key in _OTHER_KEYS if key in kind.VALIDATORS}
     return extend(kind, timed)  # type: ignore[no-untyped-call]
 
 

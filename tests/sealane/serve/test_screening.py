@@ -1,3 +1,4 @@
+import itertools
 import json
 import socket
 
@@ -9,6 +10,7 @@ from jsonschema.validators import validator_for
 
 from sealane.base import patterns
 from sealane.base.errors import InputError
+from sealane.serve.input_schema import InputSchema
 from sealane.serve.request import MAX_BYTES, MAX_DEPTH, CallFault, Screen, parse_call
 from support.serving import lane_of
 
@@ -218,20 +220,44 @@ def test_the_recorded_call_screens_as_the_call_did(project, schema):
 SLOW = r"^(\w+\s?|\w)+=$"
 
 
-@pytest.mark.parametrize("in_keys", [False, True])
-def test_a_pattern_that_backtracks_costs_one_call(project, monkeypatch, in_keys):
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"pattern": SLOW},
+        {"allOf": [{"$schema": "https://json-schema.org/draft/2020-12/schema", "pattern": SLOW}]},
+        {"additionalProperties": False, "patternProperties": {SLOW: {"const": 1}}},
+        {"not": {"not": {"unevaluatedProperties": False, "patternProperties": {SLOW: {"const": 1}}}}},
+    ],
+)
+def test_a_pattern_that_backtracks_costs_one_call(project, monkeypatch, schema):
     monkeypatch.setattr(patterns, "SECONDS", 0.05)
-    schema = (
-        {"additionalProperties": False, "patternProperties": {SLOW: {"const": 1}}}
-        if in_keys
-        else {"pattern": SLOW}
-    )
-    checking = screen(project, schema)
+    checking, in_keys = screen(project, schema), "patternProperties" in str(schema)
     slow, good, bad = (
         checking.check({"input": {text: 1} if in_keys else text}) for text in ("a" * 3000 + "!=", "a=", "a")
     )
     assert slow.reason == "schema_violation" and "took too long" in slow.problems[0]
     assert good.reason is None and bad.reason
+
+
+@pytest.mark.parametrize("rule", [False, {"const": 1}])
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"patternProperties": {"^a": {"const": 1}}, "properties": {"b": {}}},
+        {"additionalProperties": {"const": 2}},
+        {"$ref": "#/$defs/a", "$defs": {"a": {"patternProperties": {"^a": {}}}}},
+        {"anyOf": [{"properties": {"a": {"const": 1}}}, {"properties": {"b": {"const": 1}}}]},
+        {"allOf": [{"unevaluatedProperties": {"const": 2}}]},
+        {"properties": {"a": {}}, "dependentSchemas": {"a": {"properties": {"b": {}}}}},
+        {"if": {"properties": {"a": {"const": 2}}}, "then": {"properties": {"b": {}}}, "else": {}},
+    ],
+)
+def test_unevaluated_keys_are_judged_as_the_library_judges_them(schema, rule):
+    schema = schema | {"unevaluatedProperties": rule}
+    ours, theirs = InputSchema(schema), Draft202012Validator(schema)
+    for cells in itertools.product((None, 1, 2), repeat=3):
+        value = {key: cell for key, cell in zip("abc", cells, strict=True) if cell}
+        assert theirs.is_valid(value) != any(ours.violations(value)), value
 
 
 def test_a_schema_of_another_draft_is_published_with_its_name(project):
