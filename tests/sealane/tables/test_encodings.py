@@ -39,7 +39,7 @@ def test_another_encoding_is_read_and_its_first_foreign_line_is_shown(encoding):
     ("encoding", "rows"),
     [
         ("cp1254", "İade edebilir miyim?,hayır\r\nEn büyük şehir?,İstanbul"),
-        ("cp1250", "Jak się masz?,dobrze\r\nKtóra godzina?,piąta"),
+        ("cp1250", "Która godzina?,piąta\r\nKolor?,żółty"),
     ],
 )
 def test_two_rows_are_enough_for_these(encoding, rows):
