@@ -146,9 +146,10 @@ class Inspection:
         self.consulted.append("audited_trace")
         current = canonical.dumps(self.settings.config)
         under_this_config = [audit for audit in audits if canonical.dumps(audit[0]) == current]
-        if self._digest(reply, self.envelope.contents.pin) in {
-            digest for _, digest in under_this_config or audits
-        }:
+        pin = self.envelope.contents.pin
+        # A pin of outcomes gives every reply one digest, so a match says nothing of another config.
+        comparable = under_this_config or ([] if pin == "outcomes" else audits)
+        if self._digest(reply, pin) in {digest for _, digest in comparable}:
             return
         if under_this_config or not any(self._agrees_with(reply, *audit) for audit in audits):
             raise Refusal("differs_from_audit")

@@ -296,3 +296,7 @@ def test_what_the_pin_leaves_out_is_not_relied_on(project, mode):
         assert_withheld(ask(2), "unproven")
     with asking(project, {}) as ask:
         assert ask(3)["answer"] == 6
+    with asking(project, {"offset": 1}, "strict") as ask:
+        assert_withheld(ask(3), "differs_from_audit")
+    with asking(project, {"note": "x"}, "strict") as ask:
+        assert ask(3)["answer"] == 6
