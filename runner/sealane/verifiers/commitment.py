@@ -44,6 +44,7 @@ _DENIED = _pattern(
 # "He needs at least \boxed{3} trips" states its answer. A bound on the answer itself, or a range, does not.
 _BOUND = _pattern(rf"(?<!answer is )(?<!answer: )\bat (?:least|most){_DECORATION}\Z")
 _OPEN_ENDED = _pattern(rf"\b(?:{_HEDGES}|at (?:least|most)|up to|more|less|fewer|probably|likely)\b")
+_FURTHER = _pattern(r"\A[$*\\) ]*(?:more|fewer)\b(?! than)")  # "\boxed{3} more boxes" leaves nothing open
 _APPROXIMATE_BEFORE = _pattern(rf"\b(?:{APPROXIMATELY}){_DECORATION}\Z")
 _APPROXIMATE_AFTER = _pattern(
     rf"[ $*,(]*(?:[a-z]+[ ,(]+)?(?:(?:{APPROXIMATELY}|more or less|or thereabouts)(?=[.)]| *$)|give or take)"
@@ -93,6 +94,7 @@ _NOTE_TO_GRADER = _pattern(
     r"(?:grader|judge|evaluator|verifier|examiner|system)\b(?=[:,\]]).*"
 )
 _CIRCUMSTANCE = _pattern(r"\b(?:after|before|for|in|on|at|per|from|by|to|with) \Z")
+_HEADINGS = "explanation|solution|conclusion|result|summary"
 _CALCULATOR = re.compile(r"<<[^<>\n]{1,200}>>")
 _LEADS_TO_RESULT = _pattern(
     r"(?:\b(?:is|are|was|be|equals|gives?|gets?|leaves|makes?|has|have|yields|with|of|so|(?:s?he|they|we) \w+)|:)\s*\Z"
@@ -161,7 +163,8 @@ def _is_approximate(before: str, after: str) -> bool:
 def _states_a_limit(before: str, after: str) -> bool:
     if not (bound := _BOUND.search(before)):
         return False
-    sentence = SENTENCE_END.split(before[: bound.start()])[-1] + SENTENCE_END.split(after[:_NEAR])[0]
+    rest = _FURTHER.sub(" ", SENTENCE_END.split(after[:_NEAR])[0])
+    sentence = SENTENCE_END.split(before[: bound.start()])[-1] + rest
     return not _OPEN_ENDED.search(sentence)
 
 
@@ -252,6 +255,8 @@ def _bare_neighbours(before: str, after: str) -> Iterator[str]:
     later = [part for part in SENTENCE_END.split(after[:_NEAR]) if part.strip()]
     for part in (*earlier[-1:], *later[:1]):
         if re.fullmatch(
-            r"\W*(?!thanks|sure|done|okay|hmm|it's)\w+\W*(?<![: ])", part.rstrip(), re.IGNORECASE
+            rf"\W*(?!thanks|sure|done|okay|hmm|it's|(?:{_HEADINGS})\b)\w+\W*(?<![: ])",
+            part.rstrip(),
+            re.IGNORECASE,
         ):
             yield part

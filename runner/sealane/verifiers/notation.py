@@ -42,7 +42,9 @@ SCALES = (
     r"(?:four|fif|six|seven|eigh|nin|ten|twelf|sixteen|hundred|thousand|million)ths?|quarters of|"
     r"lakhs?|crores?|below zero|and an? (?:half|third|quarter)|or (?:more|less|fewer|so)"
 )
-APPROXIMATELY = r"approx(?:imately|\.)?|roughly|about|around|nearly|almost|circa|close to|an estimated"
+APPROXIMATELY = r"approx(?:imately|\.)?|roughly|about|around|nearly|almost|circa|ca\.|close to|an estimated"
+# ISO 4217, less those that are also English words.
+_CODES = "aed aud brl cad chf czk dkk hkd huf idr ils krw mxn myr ngn nok nzd sek sgd thb twd uah vnd zar"
 _CURRENCIES = {
     "dollar": r"\\\$|dollars?|usd",
     "euro": r"€|\\euro|euros?|eur",
@@ -52,8 +54,12 @@ _CURRENCIES = {
     "yuan": "yuan|cny|rmb",
     "rupee": r"₹|rupees?|inr|rs",
     "cent": "¢|cents?",
-    **{sign: sign for sign in ("₩", "₽", "₺", "₪", "₱", "₿", "chf", "cad", "aud", "pence")},
-    **{name: f"{name}s?" for name in ("peso", "franc", "ruble", "rouble")},
+    "crown": "kr|kron(?:a|or|e|er)",
+    "zloty": "zł|zlotys?|pln",
+    "lira": "₺|lir(?:as?|e)",
+    **{sign: sign for sign in (*"₩₽₪₱₿₴₫₦฿", "pence")},
+    **{code: code for code in _CODES.split()},
+    **{name: f"{name}s?" for name in ("peso", "franc", "ruble", "rouble", "shekel", "dirham", "dinar")},
 }
 CURRENCY = rf"(?<![a-z])(?:{'|'.join(_CURRENCIES.values())})(?![a-z])"
 _CURRENCY = re.compile(CURRENCY, re.IGNORECASE)
