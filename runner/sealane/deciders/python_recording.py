@@ -14,14 +14,13 @@ from sealane.deciders.base import Questions
 from sealane.deciders.python import PythonDecider
 from sealane.deciders.recording import Entry, make_keys
 from sealane.deciders.replaying import ReplayingDecider
+from sealane.deciders.used_files import UsedFiles
 from sealane.model.replies import Failure
 from sealane.model.runs import RunOptions
 from sealane.source.closure import ImportClosure
-from sealane.source.digests import file_digest
 from sealane.source.snapshot import Snapshot
 from sealane.source.uses import Uses
 from sealane.workers.launch import Launcher
-from sealane.workers.watching import is_installed
 
 # These keys of [decider] shape what the function is given or what its result means.
 _IN_KEY = ("python", "call", "returns", "decline_on")
@@ -35,7 +34,7 @@ class RecordedPythonDecider(ReplayingDecider):
         self._function = self.cleanup.enter_context(PythonDecider(launcher, options, contract))
         self.loaded, self.warnings = self._function.loaded, self._function.warnings
         self.latencies, self.remarks = self._function.latencies, self._function.remarks
-        self._digests: dict[str, str | None] = {}
+        self._used = UsedFiles(self.lane, self.cleanup)
         self._sources: dict[str, str] = {}
         self._files: dict[str, str] = {}
         self._packages: set[str] = set()
@@ -60,15 +59,16 @@ class RecordedPythonDecider(ReplayingDecider):
         return make_keys([table, files, questions.config], questions.inputs)
 
     def fetch(self, inputs: Sequence[Any], config: dict[str, Any]) -> Iterator[tuple[int, Entry | Failure]]:
+        self._used.watch()
         for start, results in self._function.stream(Questions(inputs, config)):
             if self._snapshot.was_touched():
                 raise SealaneError(
                     f"the code or data of lane {self.lane.name} changed as it ran. Run it again."
                 )
             self.usage["calls"] = self.usage.get("calls", 0) + len(results)
-            if len(self.loaded) > self._seen:
+            if self._used.programs_opened_more() or len(self.loaded) > self._seen:
                 self._note_late_imports()
-                self._note_files()
+                self._files = self._used.states(self.loaded.items(), self._snapshot.paths)
             late = Entry(sources=dict(self._sources), files=self._files, packages=sorted(self._packages))
             for at, result in enumerate(results, start):
                 yield (
@@ -88,35 +88,21 @@ class RecordedPythonDecider(ReplayingDecider):
                 continue
             if closure.is_own(module):
                 path = os.path.relpath(module.path, root)
-                self._sources[path] = self._digest(path) or ""
+                self._sources[path] = self._used.state(path)
             elif module.package and (not importer or closure.is_own(closure.finder.at(root / importer))):
                 self._packages.add(module.package)
 
-    def _note_files(self) -> None:
-        """A file such as a prompt shapes the replies too. Hidden ones, such as .env, differ between machines."""
-        uses, root = Uses.of(self.loaded.items()), self.lane.workspace.root
-        known = {*self._snapshot.paths, *(root / name for name in (*uses.code, *uses.written))}
-        inside = [
-            path.relative_to(root)
-            for path in {root / name for name in uses.read} - known
-            if path.is_relative_to(root) and not is_installed(str(path))
-        ]
-        names = [str(path) for path in inside if not any(part.startswith((".", "__")) for part in path.parts)]
-        self._files = {name: digest for name in sorted(names) if (digest := self._digest(name))}
-
     def is_current(self, entry: Entry) -> bool:
-        """A file that is absent, as a local index is in CI, leaves the reply good, with a warning."""
-        if absent := [name for name in entry.files if self._digest(name) is None]:
+        if absent := self._used.absent(entry.files):
             warning = (
                 f"Replies were recorded with {abridged(absent, 5)}, which is not here. If that should fail the "
                 "lane, list it in `data` in [contract]."
             )
             if warning not in self.warnings:
                 self.warnings.append(warning)
-        expected = entry.sources | {
-            name: digest for name, digest in entry.files.items() if name not in absent
-        }
-        return all(self._digest(name) == digest for name, digest in expected.items())
+        return absent is not None and all(
+            self._used.state(name) == was for name, was in entry.sources.items()
+        )
 
     def read(self, entry: Entry) -> Any:
         # The independence guard must see an import that was made at run time, also when nothing runs.
@@ -126,9 +112,3 @@ class RecordedPythonDecider(ReplayingDecider):
         for path in (*entry.sources, *packages):
             self.loaded.setdefault(str(self.lane.workspace.root / path), None)
         return entry.reply
-
-    def _digest(self, name: str) -> str | None:
-        if name not in self._digests:
-            path = self.lane.workspace.root / name
-            self._digests[name] = file_digest(path) if path.is_file() else None
-        return self._digests[name]

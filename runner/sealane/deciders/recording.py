@@ -25,6 +25,7 @@ from sealane.model.runs import RunOptions
 
 FORMAT = 2  # Format 1 has only `key` and `reply`, and is still written where those are enough.
 CACHE_FORMAT = 1
+_FILES = "files"  # the key of the line that holds the `files` of the decider's entries above it
 
 
 class Entry(StrictStruct, frozen=True, kw_only=True):
@@ -37,7 +38,7 @@ class Entry(StrictStruct, frozen=True, kw_only=True):
     tokens: dict[str, int] = {}
     logprobs: list[tuple[str, float]] = []  # the tokens that follow the thinking
     sources: dict[str, str] = {}  # digests of the user's files that were imported only at run time
-    files: dict[str, str] = {}  # digests of those that were read, and that `data` does not list
+    files: dict[str, str] = {}  # the states of the others that were used, and that `data` does not list
     packages: list[str] = []  # the installed ones that were imported only at run time
     seconds: float | None = None  # A recording is hashed, so only the cache keeps this.
 
@@ -60,7 +61,9 @@ class Party:
         return key[:-64] == self.prefix
 
 
-DECIDER = Party("decider", ("reply", "replies"), "", "its input, the config, or the decider's table or code")
+DECIDER = Party(
+    "decider", ("reply", "replies"), "", "its input, the config, or the decider's table, code or files"
+)
 JUDGE = Party("judge", ("verdict", "verdicts"), "judge:", "the case, its answer, or the judge's table")
 
 # Given the positions that need a call, it yields each outcome with its index among those positions.
@@ -75,11 +78,12 @@ def make_keys(setup: Any, inputs: Iterable[Any], party: Party = DECIDER) -> list
 
 def recording_bytes(lane: Lane, entries: Iterable[Entry]) -> bytes | None:
     """None when there is no entry."""
-    unhashed = ("seconds", "format", "pin")
-    rows = [
-        {name: value for name, value in msgspec.to_builtins(entry).items() if name not in unhashed}
-        for entry in sorted(entries, key=lambda entry: entry.key)
-    ]
+    rows, files = [], {}
+    for entry in sorted(entries, key=lambda entry: entry.key):
+        files |= entry.files  # Said once, since each reply of a search may have read a whole corpus.
+        row = msgspec.to_builtins(msgspec.structs.replace(entry, files={}))
+        rows.append({name: value for name, value in row.items() if name not in ("seconds", "format", "pin")})
+    rows += [{"key": _FILES, "files": files}] if files else []
     version = 1 if all(row.keys() == {"key", "reply"} for row in rows) else FORMAT
     header = {"format": version, "lane": lane.name, "decider": lane.spec.decider.kind}
     return canonical.dump_lines([header, *rows]) if rows else None
@@ -90,7 +94,14 @@ def parse_recording(data: bytes | None, lane: Lane) -> dict[str, Entry]:
         return {}
     where = f"the recording of lane {lane.name}"
     check_format(stored_header(data, where), where, FORMAT)
-    return {entry.key: entry for entry in stored_rows(data, Entry, where)}
+    entries: dict[str, Entry] = {}
+    for entry in stored_rows(data, Entry, where):
+        if entry.key != _FILES:
+            entries[entry.key] = entry
+            continue
+        for key in filter(DECIDER.owns, entries):
+            entries[key] = msgspec.structs.replace(entries[key], files=entries[key].files or entry.files)
+    return entries
 
 
 class ReplyCache:
@@ -109,7 +120,7 @@ class ReplyCache:
         for key, entry in self._entries().items():
             pinned = newest.get(key)
             # Of two that say the same, the cached one knows how long the call took.
-            if not pinned or entry.pin == self._pin_mark or _said(entry) == _said(pinned):
+            if not pinned or entry.pin == self._pin_mark or _is_same(entry, pinned):
                 newest[key] = entry
         return newest
 
@@ -145,9 +156,12 @@ class ReplyCache:
         return entries
 
 
-def _said(entry: Entry) -> bytes:
-    parts = [entry.reply, entry.body, entry.model, entry.logprobs, entry.sources, entry.files, entry.packages]
-    return canonical.dumps([part is not UNSET and [part] for part in parts])
+def _is_same(cached: Entry, pinned: Entry) -> bool:
+    def said(entry: Entry) -> bytes:
+        parts = [entry.reply, entry.body, entry.model, entry.logprobs, entry.sources, entry.packages]
+        return canonical.dumps([part is not UNSET and [part] for part in parts])
+
+    return said(cached) == said(pinned) and cached.files.items() <= pinned.files.items()
 
 
 class Recorder:

@@ -46,6 +46,8 @@ def test_a_passing_error_is_retried(project, server, kind, fault):
         (error(429, code="insufficient_quota"), "no credit or quota", 1),
         (error(429, {"Retry-After": "1"}, type="insufficient_quota", code="other"), "no credit or quota", 1),
         (error(type="insufficient_quota"), "no credit or quota", 1),
+        (error(429, code="credit_balance_exhausted"), "no credit or quota", 1),
+        (error(429, code="project_spend_limit_exceeded"), "no credit or quota", 1),
         (error(code=402), "no credit or quota", 1),
         (error(code=401), "refused the credential", 1),
         (error(code=503), "10 cases in a row", 40),

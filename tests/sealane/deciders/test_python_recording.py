@@ -60,6 +60,47 @@ def test_a_changed_prompt_that_data_does_not_list_never_replays_either(project):
     assert "recorded with factor.txt, which is not here" in project.ok("verify").out
 
 
+@pytest.mark.parametrize(
+    "factor",
+    [
+        "1 + len(glob.glob('docs/*.txt'))",
+        "2 + os.path.exists('docs/b.txt')",
+        "int(subprocess.check_output(['sh', 'docs/tool.sh']))",
+    ],
+)
+def test_a_listed_folder_a_missing_file_and_a_started_program_count_too(project, factor):
+    project.lane(
+        f"import glob, os, subprocess\ndef decide(x):\n    return x * ({factor})\n", decider_table=TABLE
+    )
+    project.write("docs/a.txt", "")
+    project.write("docs/tool.sh", "echo 2")
+    project.ok("pin", "--reason", "first")
+    project.write("notes.txt", "unrelated")
+    assert (calls(project, "run"), project.sealane("verify").code) == (0, 0)
+    project.write("docs/b.txt", "")
+    project.write("docs/tool.sh", "echo 3")
+    assert project.sealane("verify", "--json").lane["counts"]["error"] == 4
+    assert project.sealane("run", "--json").lane["counts"]["wrong"] == 3
+
+
+def test_a_deleted_file_is_excused_only_where_git_ignores_it(project):
+    decider = """
+    import os
+    def decide(x):
+        return x * int(open('factor.txt').read() + open('index/' + os.listdir('index')[0]).read())
+    """
+    project.lane(decider, decider_table=TABLE).write("factor.txt", "2")
+    project.write("index/a.bin", "")
+    project.write(".gitignore", "index/\n")
+    project.git("init")
+    project.ok("pin", "--reason", "first")
+    assert project.read("reports/demo.recording.jsonl").count("factor.txt") == 1
+    shutil.rmtree(project.root / "index")
+    assert "index/a.bin, which is not here" in project.ok("verify").out
+    (project.root / "factor.txt").unlink()
+    assert project.sealane("verify", "--json").lane["counts"]["error"] == 4
+
+
 def test_a_reused_reply_does_not_hide_an_import_of_the_oracle(project):
     project.lane(LATE.format("omed.selcaro", "derive"), decider_table=TABLE)
     assert [project.sealane("run").code for _ in range(2)] == [3, 3]

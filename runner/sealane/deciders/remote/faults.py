@@ -17,19 +17,20 @@ from sealane.deciders.remote.endpoint import Credentials
 from sealane.deciders.remote.transport import Oversized
 
 _PASSING_STATUSES = (408, 409, 425, 429)
-_NO_QUOTA = "insufficient_quota"
+_NO_QUOTA = re.compile(r"insufficient_quota|credit_balance_exhausted|\w+_spend_limit_exceeded")
 # The statuses that OpenAI's and Anthropic's names for errors go with.
 _NAMED_STATUSES = {
     "invalid_api_key": 401,
     "authentication_error": 401,
     "billing_error": 402,
-    _NO_QUOTA: 429,
+    "insufficient_quota": 429,
     "permission_error": 403,
     "model_not_found": 404,
     "rate_limit_exceeded": 429,
     "rate_limit_error": 429,
     "server_error": 500,
     "api_error": 500,
+    "service_unavailable_error": 503,
     "timeout_error": 504,
     "overloaded_error": 529,
 }
@@ -94,8 +95,9 @@ def _fault(status: int | None, error: dict[str, Any], text: str, headers: httpx.
         return Fault(summary, status=status)
     detail = brief(" ".join(text.split()), 300)[1:].removesuffix('"').replace('\\"', '"')
     wait = retry_after(headers)
+    has_no_quota = any(_NO_QUOTA.fullmatch(str(error.get(key))) for key in ("code", "type"))
     # With Retry-After, a 402 is about the requests in flight, and not about the balance.
-    if _NO_QUOTA in (error.get("code"), error.get("type")) or (status == 402 and wait is None):
+    if has_no_quota or (status == 402 and wait is None):
         return Fault(summary, detail, status=status, is_unpaid=True)
     may_pass = status is not None and (
         status in (402, *_PASSING_STATUSES) or (status >= 500 and status != 501)
