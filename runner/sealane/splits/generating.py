@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -110,6 +110,7 @@ def _generate(
         if not (choices.shrink and found.finds):
             return drawn, found
         inputs = {input_key(case.input) for case in known}
+        context.options = replace(context.options, progress=None)  # Each try would show as 1/1.
         reducer = Reducer(hunter, pool, target, choices.seed, partial(_labelled, context, split), inputs)
         return drawn, reducer.reduce(found, drawn.origins)
 

@@ -7,14 +7,16 @@ Hypothesis's public `find` cannot start from a given example, and would lose a r
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from random import Random
-from typing import Any, cast
+from typing import Any
 
 from sealane.base.canonical import exact
 from sealane.model.replies import Failure
 from sealane.workers.pool import Pool
 
 _NEAR_STARTS = 12
+_FEW, _OPTIONAL_CHOICES = 32, 4
 
 
 @dataclass(frozen=True)
@@ -77,10 +79,24 @@ class Shrinker:
         def is_failing(data: Any) -> bool:
             return bool(data.status == Status.INTERESTING)
 
-        starts: Iterable[Sequence[Any]] = [choices]
+        def first_failing(starts: Iterable[list[int]]) -> Any:
+            return next(filter(is_failing, map(runner.cached_test_function, starts)), None)
+
         with contextlib.suppress(RunIsComplete):
-            while found := next(filter(is_failing, map(runner.cached_test_function, starts)), None):
-                starts = _with_a_digit_less(runner.shrink(cast("Any", found), is_failing).choices)
+            found = first_failing([choices])
+            while found:
+                # A short case soon takes the form of one that is already shrunk, which ends the search.
+                while len(found.choices) <= _FEW and (less := first_failing(self._shorter(skip, found))):
+                    found = less
+                found = runner.shrink(found, is_failing)
+                found = first_failing(chain(self._shorter(skip, found), _smaller(found.choices)))
+
+    def _shorter(self, skip: int, data: Any) -> Iterator[list[int]]:
+        """Hypothesis never raises a choice, though `if rng.random() < 0.3` leaves its part out only for a high one."""
+        choices = list(data.choices)
+        for at, (bound, _) in enumerate(self._replay(skip, choices)[0]):
+            for rest in range(at + 2, min(at + 1 + _OPTIONAL_CHOICES, len(choices)) + 1):
+                yield [*choices[:at], bound - 1, *choices[rest:]]
 
     def _draw(self, data: Any, skip: int) -> Any:
         """The row for Hypothesis's choices. Those that it is likely to give are sent ahead, to save round trips."""
@@ -96,8 +112,8 @@ class Shrinker:
                 return row
 
 
-def _with_a_digit_less(choices: Sequence[Any]) -> Iterator[list[int]]:
-    """Hypothesis searches by halves, and so stops at 100 where a fault in reading digits also shows at 10."""
-    return (
-        [*choices[:at], value // 10, *choices[at + 1 :]] for at, value in enumerate(choices) if value >= 10
-    )
+def _smaller(choices: Sequence[Any]) -> Iterator[list[int]]:
+    """Hypothesis searches by halves, and so stops at 100 where a fault of digits or remainders also shows at 10."""
+    for at, value in enumerate(choices):
+        for smaller in (*range(1, 10), value // 10) if value >= 10 else ():
+            yield [*choices[:at], smaller, *choices[at + 1 :]]

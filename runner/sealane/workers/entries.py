@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
 import json
 import random
+import sys
 import time
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
+from types import FrameType
 from typing import Any
 
-from .calling import load
+from .calling import Caller, event_loop, load
 from .choices import Choices, OutOfChoices
 from .values import encode
+from .watching import is_users
 
 _BATCH_SECONDS = 1
 _BATCH_CHARACTERS = 2**22
+_load_once = functools.cache(load)
+_right_steps: set[tuple[str, int, int]] = set()
 
 
 def generator(action: str, *arguments: Any) -> Any:
@@ -58,6 +64,36 @@ def _replay(target: str, seed: int, skip: int, choices: list[int]) -> tuple[Any,
         return rng.made, next(cases)
     except (OutOfChoices, Exception):  # A generator may never have met such choices.
         return rng.made, None
+
+
+def first_stray_step(
+    given: Any, target: str, calling: dict[str, Any], config: dict[str, Any], is_right: bool
+) -> str:
+    """The first step between two lines that this call takes, and that no call with a right answer has taken."""
+    steps: dict[tuple[str, int, int], None] = {}
+
+    def enter(frame: FrameType, *_: object) -> Any:
+        file, last = frame.f_code.co_filename, frame.f_lineno
+
+        def step(frame: FrameType, event: str, _: object) -> Any:
+            nonlocal last
+            line = 0 if event == "return" else frame.f_lineno
+            steps[file, last, line] = None
+            last = line
+            return step
+
+        return step if is_users(file) else None
+
+    call = Caller(_load_once(target), "input", calling).call
+    sys.settrace(enter)
+    with contextlib.suppress(Exception):  # It may be a decline.
+        result = call([given] if calling["batch"] else given, **config)
+        if hasattr(result, "__await__"):
+            event_loop().run_until_complete(result)
+    sys.settrace(None)
+    if is_right:
+        _right_steps.update(steps)
+    return next((str(step) for step in steps if step not in _right_steps), "")
 
 
 def keywords(target: str, call: str | None) -> list[str] | None:

@@ -38,7 +38,8 @@ class Program:
             return None
         last = f". It last printed: {printed}" if printed else ""
         if code < 0:
-            raise CallError(f"the process was killed by signal {-code} ({signal.strsignal(-code)}){last}")
+            cause = f"the process was killed by signal {-code} ({signal.strsignal(-code)})"
+            raise CallError(cause + last, "signal", str(-code))
         if code:
             clue = "denied" if "Permission denied" in printed else "exit"
             raise CallError(f"the process exited with code {code}{last}", clue, str(code))

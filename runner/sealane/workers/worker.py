@@ -102,7 +102,7 @@ class Worker:
             cause = self.process.explain_exit()
             # Another program has only its words.
             clue = "denied" if "Permission denied" in cause else self._if_first("first reply")
-            self.fault = self._failure(cause, clue, kind="crash")
+            self.fault = self._failure(cause, clue, site=cause.partition(".")[0], kind="crash")
             return []
         self._partial += data
         if b"\n" not in data:

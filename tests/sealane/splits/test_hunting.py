@@ -58,6 +58,29 @@ def test_each_distinct_failure_is_kept(project):
     assert sorted(re.sub("_", "", text) for text in inputs) == ["a", "bb", "cd", "ee"]
 
 
+@pytest.mark.parametrize("kind", ["def", "async def"])
+def test_causes_stay_apart_though_their_inputs_differ_only_in_digits(project, kind):
+    decider = f"""
+    import os
+    {kind} decide(x):
+        if x > 900000: return 0
+        if 400000 < x < 450000: return -x
+        if x % 7 == 3:
+            x += 1
+        if x % 50 == 8: os._exit(3)
+        if x % 50 == 9: os._exit(4)
+        return x
+    """
+    generator = "def generate(rng):\n    while True: yield {'input': rng.randrange(10**6)}\n"
+    assert hunt(project, decider, generator, "-n", 400)[0] == [3, 8, 9, 400001, 900001]
+
+
+def test_an_optional_part_is_dropped_so_that_one_cause_gives_one_case(project):
+    decider = "def decide(v):\n    return v.split('.')[0] > '5'\n"
+    oracle = "def derive(v):\n    return int(v.partition('.')[0]) > 5\n"
+    assert hunt(project, decider, VERSIONS, "-n", 8, oracle=oracle)[0] == ["10.0.0"]
+
+
 @pytest.mark.parametrize(
     "body",
     [
