@@ -11,14 +11,15 @@ from msgspec import UNSET
 
 from sealane.base.errors import InputError, UnsoundError
 from sealane.base.files import locked, write_atomic
-from sealane.base.stats import ALPHA, percent, upper_bound
+from sealane.base.stats import ALPHA, Agreement, percent, upper_bound
 from sealane.base.text import brief, listing, plural
 from sealane.compare.builtin import text_key
 from sealane.deciders.base import kind_of
 from sealane.engine.context import LaneContext
 from sealane.engine.run import evaluate, run_and_store
-from sealane.model.judging import has_judge, judge_of
+from sealane.model.judging import allowing_for, has_judge, judge_of, probes_path
 from sealane.model.lane import Lane, edited_lane_file, load_lane
+from sealane.model.probes import load_probes
 from sealane.model.problems import Bound, Kind, Problem, score_problems
 from sealane.model.replies import LOW_CONFIDENCE
 from sealane.model.report import Counts, RiskPoint, Row, risk_curve
@@ -28,6 +29,7 @@ from sealane.model.runs import Run, RunOptions, save_latest
 # The names that people give to the split that they tune on, the likeliest first.
 _TUNING_NAMES = ("calibration", "calibrate", "calib", "cal", "tune", "dev", "validation", "val", "train")
 _HELD_OUT_NAMES = ("test", "eval", "holdout", "heldout", "check")
+_LEAST_RISK = 1e-9
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,20 @@ class Calibration:
         return Counts.total(self.unseen.values())
 
     @property
-    def bound(self) -> Bound:
+    def judge(self) -> Agreement | None:
         assert self.run.report
-        return Bound.of(self.held_out, judge=judge_of(self.run.report.header, self.run.sidecar.judge))
+        return judge_of(self.run.report.header, self.run.sidecar.judge)
+
+    @property
+    def bound(self) -> Bound:
+        return Bound.of(self.held_out, judge=self.judge)
+
+    @property
+    def test(self) -> tuple[float, float]:
+        """The rate and the alpha at which caught wrong answers are tested. A judge that misses some lowers both."""
+        assert self.max_risk
+        caught, alpha = allowing_for(self.judge)
+        return max(self.max_risk * caught, _LEAST_RISK), alpha
 
     @property
     def remaining_wrong(self) -> int:
@@ -80,7 +93,7 @@ class Calibration:
             "remaining_wrong": self.remaining_wrong,
         }
         return {
-            "passed": not self.reasons,
+            "passed": not (self.reasons or self.remaining_wrong),
             "lane": self.lane,
             "threshold": self.threshold,
             "reasons": self.reasons,
@@ -101,12 +114,12 @@ def calibrate(
     max_risk: float | None = None,
 ) -> Calibration:
     """Choose for wrong = 0, or with `max_risk` for a wrong rate of at most that, with 95% confidence."""
-    if max_risk is not None and not 1e-9 <= max_risk < 1:
+    if max_risk is not None and not _LEAST_RISK <= max_risk < 1:
         raise InputError("--max-risk is a share between 0 and 1, such as 0.02 for 2%.")
-    if max_risk and has_judge(lane):
+    if max_risk and has_judge(lane) and not _has_wrong_probes(lane):
         raise InputError(
-            f"lane {lane.name} has a judge, which may miss wrong answers, so no wrong rate can be certified from its "
-            "verdicts. Calibrate without --max-risk, and read the widened bound of `sealane run`."
+            f"the judge of lane {lane.name} is unchecked, so no wrong rate can be certified from its verdicts. "
+            "Give it `probes` that include wrong answers."
         )
     tuning, others = _splits(lane, choose_on, report_on, fewest=1 if max_risk else 2)
     run = _run_without_threshold(lane, dataclasses.replace(options, splits=(tuning, *others)))
@@ -123,7 +136,9 @@ def calibrate(
     if obstacle := _obstacle(lane, rows, tuning_rows, curve):
         return dataclasses.replace(outcome, reasons=[obstacle[0]], culprits=obstacle[1])
 
-    point = certify(curve, max_risk) if max_risk else next((p for p in reversed(curve) if not p.wrong), None)
+    point = (
+        certify(curve, *outcome.test) if max_risk else next((p for p in reversed(curve) if not p.wrong), None)
+    )
     if point is None:
         return _uncertified(outcome, len(tuning_rows)) if max_risk else _surest_is_wrong(outcome, tuning_rows)
     threshold = _with_margin(point, curve) if max_risk else point.threshold
@@ -145,6 +160,11 @@ def calibrate(
         reason = f"at the threshold {threshold} no new case of {' or '.join(others)} is answered, which proves nothing"
         return dataclasses.replace(outcome, reasons=[reason])
     return outcome
+
+
+def _has_wrong_probes(lane: Lane) -> bool:
+    path = probes_path(lane)
+    return path is not None and not all(probe.should_pass for probe in load_probes(path))
 
 
 def _with_margin(point: RiskPoint, curve: list[RiskPoint]) -> float:
@@ -176,15 +196,20 @@ def _surest_is_wrong(outcome: Calibration, tuning_rows: list[Row]) -> Calibratio
 
 def _uncertified(outcome: Calibration, cases: int) -> Calibration:
     assert outcome.max_risk
-    needed = cases_to_certify(outcome.curve, cases, outcome.max_risk)
+    risk, alpha = outcome.test
+    needed = cases_to_certify(outcome.curve, cases, risk, alpha)
     enough = (
         f"About {needed:,} cases like them would" if needed else f"Nor would {MOST_CASES:,} cases like them"
     )
     reason = (
         f"the {plural(cases, 'case')} of {outcome.chosen_on} cannot certify a wrong rate of at most "
         f"{percent(outcome.max_risk)}. {enough}. With no wrong answer, it takes "
-        f"{plural(answers_needed(outcome.max_risk), 'answer')} at or above the threshold"
+        f"{plural(answers_needed(risk, alpha=alpha), 'answer')} at or above the threshold"
     )
+    if outcome.judge:
+        reason += (
+            f", since the judge may catch only {percent(allowing_for(outcome.judge)[0])} of wrong answers"
+        )
     return dataclasses.replace(outcome, reasons=[reason], cases_needed=needed)
 
 
@@ -262,9 +287,10 @@ def curves_by_split(rows: Sequence[Row], declared: Sequence[str] = ()) -> list[S
 
 def _run_without_threshold(lane: Lane, options: RunOptions) -> Run:
     """A run in which every answer meets the comparator, the lane's check and its case's `expect`."""
-    contract = msgspec.structs.replace(lane.spec.contract, min_confidence=None)
-    spec = msgspec.structs.replace(lane.spec, contract=contract)
-    run = evaluate(LaneContext(dataclasses.replace(lane, spec=spec), options)).run
+    if lane.spec.contract.min_confidence is not None:  # An empty [contract] would make the stored run stale.
+        contract = msgspec.structs.replace(lane.spec.contract, min_confidence=None)
+        lane = dataclasses.replace(lane, spec=msgspec.structs.replace(lane.spec, contract=contract))
+    run = evaluate(LaneContext(lane, options)).run
     if run.report is None:
         problems = [problem for guard in run.sidecar.guards for problem in guard.problems]
         raise UnsoundError(

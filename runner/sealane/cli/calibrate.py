@@ -75,7 +75,8 @@ def _say_findings(outcome: Calibration) -> None:
     if outcome.max_risk and not outcome.reasons:  # "Passed" is kept for wrong = 0.
         say(
             f"CERTIFIED: at the threshold {outcome.threshold}, the wrong rate on cases like those of "
-            f"{outcome.chosen_on} is at most {percent(outcome.max_risk)}, with 95% confidence",
+            f"{outcome.chosen_on} is at most {percent(outcome.max_risk)}, with 95% confidence"
+            + (", if the judge errs as it does on its probes" if outcome.judge else ""),
             bold=True,
         )
     else:

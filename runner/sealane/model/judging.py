@@ -38,17 +38,23 @@ def is_unchecked(judge: Agreement | None) -> bool:
     return judge is not None and not judge.false_accept.total
 
 
-def wrong_rate_bound(counts: Counts, judge: Agreement | None = None) -> float:
-    """The 95% upper bound on the wrong rate, widened by what a measured judge may have missed.
+def allowing_for(judge: Agreement | None, alpha: float = ALPHA) -> tuple[float, float]:
+    """The least share of wrong answers that a run catches, and what is left of `alpha` for a bound on those.
 
     A judge that accepts a share f of wrong answers reports a rate p as p(1 - f) or more. The reported rate and f
-    are each bounded at 97.5%, so both hold at 95%. An unclear verdict on a wrong probe counts as a miss.
+    each take half of `alpha`, so that both hold together. An unclear verdict on a wrong probe counts as a miss.
     """
     if judge is None or is_unchecked(judge):
-        return upper_bound(counts.wrong, counts.committed)
-    missed = upper_bound(judge.false_accept.count + judge.unclear_wrong, judge.false_accept.total, ALPHA / 2)
-    seen = upper_bound(counts.wrong, counts.committed, ALPHA / 2)
-    return seen / (1 - missed) if seen < 1 - missed else 1.0
+        return 1.0, alpha
+    missed = judge.false_accept.count + judge.unclear_wrong
+    return 1 - upper_bound(missed, judge.false_accept.total, alpha / 2), alpha / 2
+
+
+def wrong_rate_bound(counts: Counts, judge: Agreement | None = None, alpha: float = ALPHA) -> float:
+    """The upper bound on the wrong rate, widened by what a measured judge may have missed."""
+    caught, alpha = allowing_for(judge, alpha)
+    seen = upper_bound(counts.wrong, counts.committed, alpha)
+    return seen / caught if seen < caught else 1.0
 
 
 def judged_bound_sentence(counts: Counts, judge: Agreement) -> str:

@@ -18,12 +18,12 @@ STARTS = (0.02, 0.1, 0.3)
 MOST_CASES = 10**6
 
 
-def certify(curve: Sequence[RiskPoint], max_risk: float) -> RiskPoint | None:
-    """The widest point whose true wrong rate is at most `max_risk`, with 95% confidence."""
+def certify(curve: Sequence[RiskPoint], max_risk: float, alpha: float = ALPHA) -> RiskPoint | None:
+    """The widest point whose true wrong rate is at most `max_risk`, with confidence 1 - `alpha`."""
     widest, lost = None, 0.0
-    for point in _sequence(curve, max_risk):
+    for point in _sequence(curve, max_risk, alpha):
         granted = (
-            ALPHA * sum(share * curve[-1].committed <= point.committed for share in STARTS) / len(STARTS)
+            alpha * sum(share * curve[-1].committed <= point.committed for share in STARTS) / len(STARTS)
         )
         if _passes(point.wrong, point.committed, max_risk, granted - lost):
             widest = point
@@ -32,13 +32,13 @@ def certify(curve: Sequence[RiskPoint], max_risk: float) -> RiskPoint | None:
     return widest
 
 
-def _sequence(curve: Sequence[RiskPoint], max_risk: float) -> Iterator[RiskPoint]:
+def _sequence(curve: Sequence[RiskPoint], max_risk: float, alpha: float) -> Iterator[RiskPoint]:
     """The points at which one more wrong answer can be afforded. A test between two could only end the search."""
     sizes = [point.committed for point in curve]
     wrong, last = 0, -1
     while last < len(curve) - 1:
         size = min(
-            max(answers_needed(max_risk, wrong, ALPHA * starts / len(STARTS)), share * sizes[-1])
+            max(answers_needed(max_risk, wrong, alpha * starts / len(STARTS)), share * sizes[-1])
             for starts, share in enumerate(STARTS, 1)
         )
         # Answers that tie go together.
@@ -59,7 +59,9 @@ def answers_needed(max_risk: float, wrong: int = 0, alpha: float = ALPHA) -> int
     return bisect.bisect_left(range(most), True, key=lambda answers: _passes(wrong, answers, max_risk, alpha))
 
 
-def cases_to_certify(curve: Sequence[RiskPoint], cases: int, max_risk: float) -> int | None:
+def cases_to_certify(
+    curve: Sequence[RiskPoint], cases: int, max_risk: float, alpha: float = ALPHA
+) -> int | None:
     """About how many cases would certify `max_risk`, if they fell as these do. None when MOST_CASES would not."""
     coarse = [*curve[: -1 : 1 + len(curve) // 1000], curve[-1]]
 
@@ -68,7 +70,7 @@ def cases_to_certify(curve: Sequence[RiskPoint], cases: int, max_risk: float) ->
         for point in coarse:
             wrong = -(-point.wrong * total // cases)
             scaled.append(RiskPoint(point.threshold, point.committed * total // cases - wrong, wrong, total))
-        return certify(scaled, max_risk) is not None
+        return certify(scaled, max_risk, alpha) is not None
 
     low = high = cases
     while not is_enough(high := min(2 * high, MOST_CASES)):

@@ -61,6 +61,8 @@ def test_the_remaining_wrong_answers_are_shown_and_go_to_a_baseline(project):
     make(project, dev=sample, test=sample)
     shown = project.ok("calibrate", "demo", "--max-risk", "0.1", "--write").out
     assert shown.startswith("CERTIFIED")
+    figures = project.ok("calibrate", "demo", "--max-risk", "0.1", "--json").json
+    assert (figures["certified"], figures["passed"]) == (True, False)
     assert ("wrong  dev/dev50" in shown, "--baseline" in shown, "PASSED" in shown) == (True, True, False)
     report = project.ok("report", "--format", "md", "--out", "-").out
     assert ("wrong answer" in report, "out of date" in report) == (True, False)
@@ -104,7 +106,9 @@ def test_a_risk_is_a_share(project, risk):
 
 def test_plain_calibration_states_its_odds_and_stores_the_run_behind_its_figures(project):
     make(project, dev=[n > 20 for n in range(30)], test=[False] * 10)
+    project.replace("lanes/demo/lane.toml", "[contract]", "")
     shown = project.ok("calibrate", "demo").out
+    assert "out of date" not in project.ok("report", "--format", "md", "--out", "-").out
     assert ("about 75% of the time" in shown, "--max-risk" in shown) == (True, True)
     figures = project.ok("calibrate", "demo", "--json").json
     tuning, judged = curves_by_split(

@@ -150,6 +150,22 @@ def test_a_judge_that_is_the_decider_gets_a_warning_and_one_recording_holds_both
     assert run(lane).sidecar.warnings == []
 
 
+def test_a_certificate_allows_for_what_the_judge_may_miss(project, server):
+    server.reply = by_keyword
+    cases = [{"id": f"c{n}", "input": n, "gold": "Paris"} for n in range(20)]
+    judged(project, server, {"answer": "Paris", "confidence": 1}, ', probes = "p.jsonl"', cases=cases)
+
+    def certified(*wrong_probes):
+        probes = [probe("Paris", True), *(probe(text, False, n) for n, text in enumerate(wrong_probes))]
+        project.write("lanes/demo/p.jsonl", "\n".join(probes))
+        return project.sealane("calibrate", "demo", "--max-risk", "0.3")
+
+    assert ("is unchecked" in certified().err, server.requests) == (True, [])
+    assert certified(*["Lyon"] * 12).code == 0
+    assert "the judge may catch only 21.1%" in certified(*["Lyon", "Not Paris"] * 6).out
+    assert certified(*["Not Paris"] * 12).code == 1
+
+
 def test_on_sealed_cases_it_is_remote_and_records_nothing(project, server):
     server.reply = by_keyword
     lane = judged(project, server)
