@@ -18,7 +18,7 @@ _exact = json.JSONEncoder(sort_keys=True, ensure_ascii=False, allow_nan=False, s
 _fast, _unsorted = msgspec.json.Encoder(order="sorted"), msgspec.json.Encoder()
 # Encoders disagree only on very large and very small floats. Text that looks like one costs speed alone.
 _EXPONENT = re.compile(rb"e(?<=[0-9]e)[-+]?[0-9]+[,}\]\n]")
-_LONG_FLOAT = re.compile(rb"\.(?<=[0-9]{17}\.)")
+_MANY_DIGITS = re.compile(rb"\.(?:(?<=0\.)0000|(?<=[0-9]{17}\.))")
 _STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
@@ -34,7 +34,7 @@ def dump_lines(rows: Sequence[Any]) -> bytes:
     for row in rows:
         _fast.encode_into(row, data, -1)
         data += b"\n"
-    if b"0.0000" in data or _EXPONENT.search(data) or _LONG_FLOAT.search(data):
+    if _EXPONENT.search(data) or _MANY_DIGITS.search(data):
         return b"".join(dumps(row) + b"\n" for row in msgspec.to_builtins(rows))
     return bytes(data)
 
@@ -76,7 +76,8 @@ def may_repeat_keys(raw: bytes, decoded: Any) -> bool:
     """A decoder drops a repeated key and its colon with it, so equal counts of colons rule one out."""
     encoded = bytearray()
     _unsorted.encode_into(decoded, encoded)
-    return b"\\u003" in raw or raw.count(b":") != encoded.count(b":")
+    is_escaped = b"\\" in raw and b"\\u003" in raw  # One byte is far quicker to look for.
+    return is_escaped or raw.count(b":") != encoded.count(b":")
 
 
 def _refuse_repeats(pairs: list[tuple[str, Any]]) -> None:

@@ -12,7 +12,7 @@ from sealane.base.errors import InputError
 from sealane.base.files import display_path, read_bytes
 
 MOST_IN_MEMORY = 4 * 2**20
-_BLOCK_BYTES = 2**20
+_BLOCK_BYTES = 2**16  # A larger block is slower, since it does not stay in the processor's cache.
 
 
 class Spool:

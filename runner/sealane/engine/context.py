@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from msgspec import UNSET
+
 from sealane.base.errors import InputError, SealaneError
 from sealane.base.text import brief, nearest
 from sealane.compare.base import Pair, Verdict
@@ -134,11 +136,14 @@ class LaneContext:
             yield check_readers(self.code.readers, self.lane.spec.readers.shared)
 
     def _label(self, split: str, batches: Batches) -> Iterator[Dispute]:
-        if self.lane.has_oracle or not self.contract.is_plain:
-            for part, cases in batches.revising():
-                if not self.contract.is_plain:
-                    cases[:] = map(self.contract.as_scored, cases)
-                yield from self.derive_gold(split, cases, part)
+        is_plain = self.contract.is_plain
+        for part, cases in batches if self.lane.has_oracle or not is_plain else ():
+            if not is_plain:
+                cases[:] = map(self.contract.as_scored, cases)
+            gains_gold = any(case.gold is UNSET or case.quarantine for case in cases)
+            yield from self.derive_gold(split, cases, part)
+            if gains_gold or not is_plain:
+                batches.keep(part, cases)
 
     def derive_gold(self, split: str, cases: list[Case], part: Part | None = None) -> list[Dispute]:
         """Give each case that lacks gold the oracle's result, and list those whose gold it does not confirm."""

@@ -44,7 +44,7 @@ class Mask:
         if not self.covers(pinned):
             return list(changes)
         masked = (c if (was := c.before) and self._is_open(was) else c.as_added() for c in changes)
-        return [change for change in masked if change.before or change.after]
+        return [change for change in masked if change.old or change.new]
 
     def _has_seal_beyond(self, known: Collection[str]) -> bool:
         if self.lane is None:

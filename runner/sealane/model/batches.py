@@ -38,11 +38,9 @@ class Batches:
         for start in range(0, self.total, BATCH_CASES):
             yield Part(start, self.total), self._cases[start : start + BATCH_CASES]
 
-    def revising(self) -> Iterator[tuple[Part, list[Case]]]:
-        """The same, but what the caller changes in a batch is kept."""
-        for part, batch in self:
-            yield part, batch
-            self._cases[part.start : part.start + len(batch)] = batch
+    def keep(self, part: Part, batch: list[Case]) -> None:
+        """Store the changes that were made to a batch."""
+        self._cases[part.start : part.start + len(batch)] = batch
 
     def cases(self) -> Iterator[Case]:
         for _, batch in self:
@@ -57,28 +55,21 @@ class _SpooledBatches(Batches):
             ids += map(attrgetter("id"), cases)
             ends.extend(accumulate(map(len, lines), initial=ends.pop()))
             unsorted.append(b"".join(lines))
-        self.total, self._spool, self._spans = len(ids), Spool(), list[range]()
+        self.total, self._spool, self._spans = len(ids), Spool(), dict[int, range]()
         lines, size = [], 0
         for count, at in enumerate(sorted(range(len(ids)), key=ids.__getitem__), 1):
             lines.append(unsorted.read(ends[at], ends[at + 1]))
             size += len(lines[-1])
             if len(lines) == BATCH_CASES or size >= BATCH_BYTES or count == self.total:
-                self._spans.append(self._spool.append(b"".join(lines)))
+                self._spans[count - len(lines)] = self._spool.append(b"".join(lines))
                 lines, size = [], 0
 
     def __iter__(self) -> Iterator[tuple[Part, list[Case]]]:
-        start = 0
-        for span in self._spans:
-            batch = _decode_lines(self._spool.read(span.start, span.stop))
-            yield Part(start, self.total), batch
-            start += len(batch)
+        for start, span in self._spans.items():
+            yield Part(start, self.total), _decode_lines(self._spool.read(span.start, span.stop))
 
-    def revising(self) -> Iterator[tuple[Part, list[Case]]]:
-        spool, spans = Spool(), []
-        for part, batch in self:
-            yield part, batch
-            spans.append(spool.append(msgspec.json.Encoder().encode_lines(batch)))
-        self._spool, self._spans = spool, spans
+    def keep(self, part: Part, batch: list[Case]) -> None:
+        self._spans[part.start] = self._spool.append(msgspec.json.Encoder().encode_lines(batch))
 
 
 def read_batches(path: Path) -> Batches:

@@ -195,7 +195,10 @@ class Report:
             start += len(text)
 
     def row_at(self, line: Line) -> Row:
-        return self._decode(line.number, self._spool.read(line.start, line.stop))
+        return self.decode(line, self._spool.read(line.start, line.stop))
+
+    def decode(self, line: Line, text: bytes) -> Row:
+        return self._decode(line.number, text)
 
     def _texts(self) -> Iterator[bytes]:
         return chain.from_iterable(map(io.BytesIO, self._spool.blocks()))

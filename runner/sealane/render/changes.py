@@ -80,16 +80,15 @@ class Changes:
             self._add(change)
 
     def _add(self, change: CaseChange) -> None:
-        old, new = (row and row.outcome for row in (change.before, change.after))
-        fields = change.fields
-        names = frozenset(each.name.partition(".")[0] for each in fields)
+        old, new = (row and row.outcome for row in (change.old, change.new))
+        names = change.names
         kind: ChangeKind = "added" if not old else "removed" if not new else "other"
-        kind = next((name for name, own in _FIELDS.items() if own & names), kind)
+        kind = next((name for name, own in _FIELDS.items() if not own.isdisjoint(names)), kind)
         self.kinds[kind] += 1
         if old and new:
             self._moves[kind == "edited", old == "correct", new == "correct"] += 1
         # Each added or removed case is news of its own.
-        edit = hash(tuple(map(_edit, fields))) if fields else self.kinds[kind]
+        edit = hash(tuple(map(_edit, change.fields))) if names else self.kinds[kind]
         group = Group(kind, SEVERITY[new] if new else 0)
         self._shapes[old, new, names].setdefault(edit, group).cases.append(change)
 

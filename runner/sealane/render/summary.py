@@ -212,7 +212,7 @@ def quarantined_now_right(status: LaneStatus) -> int:
     """How many quarantined cases match their gold now, and gave another answer in the pin."""
     right = {(row.split, row.id) for row in status.quarantined[0]}
     return sum(
-        (change.split, change.id) in right and any(field.name.startswith("answer") for field in change.fields)
+        (change.split, change.id) in right and "answer" in change.names
         for change in (status.diff.cases if status.diff else ())
     )
 

@@ -239,12 +239,8 @@ def diff_details(status: LaneStatus, *, everything: bool) -> Iterator[str]:
 
 
 def _change_notes(status: LaneStatus, diff: Diff) -> Iterator[str]:
-    fixed = sum(
-        bool(
-            change.before and status.is_known(change.before) and change.after and not change.after.has_failed
-        )
-        for change in diff.cases
-    )
+    moved = ((change.before, change.after) for change in diff.cases if "outcome" in change.names)
+    fixed = sum(bool(was and now and status.is_known(was) and not now.has_failed) for was, now in moved)
     if fixed:
         yield f"{plural(fixed, 'known failure')} fixed. The next pin drops {'it' if fixed == 1 else 'them'} for good."
     if mended := summary.quarantined_now_right(status):

@@ -5,10 +5,12 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from scipy.stats import binomtest
 
-from sealane.model.diff import CaseChange, Diff, FieldChange
-from sealane.model.report import Counts, RiskPoint, Row
+from sealane.base import canonical
+from sealane.model.diff import FieldChange, diff_reports
+from sealane.model.report import Counts, Header, Report, RiskPoint, Row
 from sealane.render import case_table, case_text, changes, plots, slices, text_diff
 from support.pages import run, status_of_lane
 from support.project import doubling
@@ -51,7 +53,12 @@ def test_the_paired_test_leaves_out_cases_that_are_not_the_same_question():
         (row("declined"), row("wrong")),
         (None, row()),
     ]
-    test = changes.Changes(Diff([], [CaseChange("dev", "a", *pair) for pair in pairs])).paired_test
+    header = canonical.dump_lines([Header(1, "demo", {}, [], {}, {})])
+    before, after = (
+        Report(header + canonical.dump_lines([replace(one, id=str(n)) for n, one in enumerate(side) if one]))
+        for side in zip(*pairs, strict=True)
+    )
+    test = changes.Changes(diff_reports(before, after)).paired_test
     assert (test.gained, test.lost) == (2, 1)
 
 
