@@ -2,6 +2,8 @@
 
 import contextlib
 import functools
+import io
+import os
 from collections.abc import Iterator
 
 from sealane.base.documents import MAX_TOML_BYTES
@@ -15,10 +17,12 @@ from sealane.model.workspace import Workspace
 def answer_files(workspace: Workspace) -> Iterator[str]:
     """Each lane's `splits` folder, open splits and probes. Every lane asks, so no lane.toml is parsed twice."""
     lanes = str(workspace.lanes)
-    for name in workspace.lane_names():
+    for name in os.listdir(lanes) if workspace.lanes.is_dir() else ():  # noqa: PTH208
         yield f"{lanes}/{name}/splits"
-        with contextlib.suppress(OSError), open(f"{lanes}/{name}/lane.toml", "rb", buffering=0) as file:  # noqa: PTH123
-            yield from _declared(workspace, name, file.read(MAX_TOML_BYTES))
+        with contextlib.suppress(OSError), io.FileIO(f"{lanes}/{name}/lane.toml") as file:
+            # To ask for the limit would allocate it, which takes longer than all the rest.
+            data = file.read(min(os.fstat(file.fileno()).st_size, MAX_TOML_BYTES))
+            yield from _declared(workspace, name, data)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -69,8 +69,8 @@ class Workspace:
     def has_lane(self, name: str) -> bool:
         """A folder that has a lane's other parts counts too, so that a lost lane.toml is an error and no skip."""
         is_plain = bool(name) and not name.startswith(".") and os.sep not in name
-        parts = ("lane.toml", "contract.md", "splits")
-        return is_plain and any(os.path.lexists(f"{self.root}/lanes/{name}/{part}") for part in parts)
+        parts = (f"{self.root}/lanes/{name}/{part}" for part in ("lane.toml", "contract.md", "splits"))
+        return is_plain and any(os.access(part, os.F_OK, follow_symlinks=False) for part in parts)
 
     def lane_names(self) -> list[str]:
         return sorted(filter(self.has_lane, os.listdir(self.lanes))) if self.lanes.is_dir() else []  # noqa: PTH208

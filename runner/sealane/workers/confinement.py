@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import stat
 import subprocess
 import sys
 import threading
@@ -60,11 +61,10 @@ def start_confined(start: Callable[..., T], sandbox: Sandbox, scratch: Path) -> 
         def confine_child() -> None:
             needed = [Path.cwd(), *grants]
             if may_mount and not any(path.is_relative_to(SHARED_MEMORY) for path in needed):
-                for path in mount_private(scratch, [*map(Path, hidden), *map(Path.resolve, sandbox.write)]):
-                    ruleset.allow(path, Access.READ_FILE | _writing())
-            ruleset.allow(
-                Path("/proc/self/task"), Access.WRITE_FILE | Access.TRUNCATE
-            )  # CUDA names its threads.
+                mounted = mount_private(scratch, [*map(Path, hidden), *map(Path.resolve, sandbox.write)])
+                ruleset.allow(mounted, Access.READ_FILE | _writing())
+            # CUDA names its threads.
+            ruleset.allow(["/proc/self/task"], Access.WRITE_FILE | Access.TRUNCATE)
             _apply(ruleset)
 
         try:
@@ -116,14 +116,12 @@ def _ruleset(sandbox: Sandbox, hidden: set[str], scratch: Path) -> Ruleset:
     # Any ruleset forbids moves between folders unless it handles and grants them.
     moving = writing & Access.REFER
     ruleset = Ruleset(reading | (writing if sandbox.is_read_only else moving), network=sandbox.network)
-    for path in _all_but("/", hidden):
-        ruleset.allow(path, reading)
-    ruleset.allow(scratch, reading | writing)
+    ruleset.allow(_all_but("/", hidden), reading)
+    ruleset.allow([scratch], reading | writing)
     if sandbox.is_read_only:
-        for writable in (Path(os.devnull), *accelerators(), *sandbox.write):
-            ruleset.allow(writable, writing)
+        ruleset.allow([os.devnull, *accelerators(), *sandbox.write], writing)
     else:
-        ruleset.allow(Path("/"), moving)
+        ruleset.allow(["/"], moving)
     return ruleset
 
 
@@ -137,12 +135,15 @@ def _hidden(sandbox: Sandbox) -> set[str]:
 
     @functools.cache  # Most of the paths share their parents.
     def real(path: str) -> str:
-        parent, name = os.path.split(path)
-        if name in ("", ".", "..") or os.path.islink(path):  # noqa: PTH114
-            return os.path.realpath(path)
+        parent, _, name = path.rpartition("/")
+        if not parent or name in ("", ".", "..") or stat.S_ISLNK(os.lstat(path).st_mode):
+            return os.path.realpath(path, strict=True)
         return f"{real(parent).rstrip('/')}/{name}"
 
-    hidden = {real(path) for path in sandbox.hidden if os.access(path, os.F_OK)}
+    hidden = set()
+    for path in sandbox.hidden:
+        with contextlib.suppress(OSError):
+            hidden.add(real(path))
     for grant in map(os.path.realpath, (*sandbox.read, *sandbox.write)):
         for path in [path for path in hidden if f"{grant}/".startswith(f"{path}/")]:
             hidden.remove(path)

@@ -7,6 +7,7 @@ import ctypes
 import functools
 import os
 import struct
+from collections.abc import Iterable
 from enum import IntFlag
 from pathlib import Path
 from typing import Any
@@ -38,9 +39,13 @@ def _libc() -> ctypes.CDLL:
 
 
 def call(function: str, *arguments: Any) -> int:
-    """Call the C library. Only its result says that it failed: errno may be left from an earlier call."""
+    """Call the C library."""
     widened = (ctypes.c_long(value) if isinstance(value, int) else value for value in arguments)
-    result: int = getattr(_libc(), function)(*widened)
+    return _checked(getattr(_libc(), function)(*widened))
+
+
+def _checked(result: int) -> int:
+    """Only its result says that a call failed: errno may be left from an earlier one."""
     if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return result
@@ -59,21 +64,21 @@ class Ruleset:
         attributes = struct.pack("=QQ", handled, 0 if network else _BIND_AND_CONNECT_TCP)
         self._descriptor = call("syscall", _CREATE_RULESET, attributes, len(attributes), 0)
 
-    def allow(self, path: Path | str, rights: Access) -> None:
+    def allow(self, paths: Iterable[Path | str], rights: Access) -> None:
         """A path that is gone or out of reach is passed over."""
-        try:
-            descriptor = os.open(path, os.O_PATH)
-        except (FileNotFoundError, PermissionError):
-            return
-        try:
-            given = int(rights) & self._handled
-            if given & ~_FILE_RIGHTS and not os.path.isdir(descriptor):  # noqa: PTH112
-                given &= _FILE_RIGHTS
-            if given:
-                rule = struct.pack("=Qi", given, descriptor)
-                call("syscall", _ADD_RULE, self._descriptor, _PATH_BENEATH, rule, 0)
-        finally:
-            os.close(descriptor)
+        on_folder = int(rights) & self._handled
+        on_file = on_folder & _FILE_RIGHTS
+        lead = tuple(map(ctypes.c_long, (_ADD_RULE, self._descriptor, _PATH_BENEATH)))
+        for path in paths:
+            try:
+                descriptor = os.open(path, os.O_PATH)
+            except (FileNotFoundError, PermissionError):
+                continue
+            try:
+                if given := on_folder if on_folder != on_file and os.path.isdir(descriptor) else on_file:  # noqa: PTH112
+                    _checked(_libc().syscall(*lead, struct.pack("=Qi", given, descriptor), None))
+            finally:
+                os.close(descriptor)
 
     def apply(self) -> None:
         """Bind this thread and all that it starts."""
