@@ -1,5 +1,6 @@
 """The `sealane` command. Each subcommand is imported only when it is used, so that start-up stays quick."""
 
+import atexit
 import gc
 import io
 import os
@@ -99,7 +100,8 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    gc.set_threshold(20_000)  # Cases and syntax trees are many objects with no cycles to collect.
+    gc.set_threshold(50_000)  # Cases and syntax trees are many objects with no cycles to collect.
+    atexit.register(gc.freeze)  # Python would search them all once more as it exits.
     sys.exit(run_command(sys.argv[1:] if arguments is None else arguments))
 
 
