@@ -48,7 +48,8 @@ class Contract:
         return verdicts
 
     def means_decline(self, value: Any) -> bool:
-        return type(value) is str and self.comparator.word_key(value) in self._decline_words
+        words = self._decline_words
+        return bool(words) and type(value) is str and self.comparator.word_key(value) in words
 
     def _gold_means_decline(self, gold: Any) -> bool:
         golds = self.comparator.golds(gold)

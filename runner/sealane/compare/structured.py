@@ -15,6 +15,7 @@ from sealane.model.replies import Failure
 from sealane.verifiers.thinking import UNCLOSED, without_thinking
 
 _FENCE_LABEL = re.compile(r"\A(?:json[c5]?|[a-z]+(?=[ \t\r]*\n\s*\S))", re.IGNORECASE)
+_OBJECT_START = re.compile(r'\{\s*"[^"{\n]*"\s*:')
 
 
 class Json(Tolerant, frozen=True):
@@ -80,13 +81,15 @@ def parsed(value: Any) -> Any:
         return canonical.loads(value.strip())
     first, last = value.index("```"), value.rindex("```")
     try:  # One block, whose strings may hold backticks.
-        return _block(value[first:last].strip("`"))
+        blocks = [_block(value[first:last].strip("`"))]
     except ValueError:
         if value.count("```") < 4:
             raise
-    blocks = [_block(block) for block in value.split("```")[1::2]]
+        blocks = [_block(block) for block in value.split("```")[1::2]]
     if not all(canonical.exact(block, blocks[0]) for block in blocks):
         raise ValueError("it has several code blocks that differ")
+    if _OBJECT_START.search(value, last):
+        raise ValueError("another object follows its code block, and may take it back")
     return blocks[0]
 
 

@@ -142,9 +142,9 @@ class HttpEndpoint(Endpoint):
         finished = [as_text(word).lower() for word in self._fields.finished or FINISHED]
         if reason is not UNSET and as_text(reason).lower() in finished:
             return None
+        found = f"missing in {brief(document)}" if reason is UNSET else brief(reason, 40)
         return Failure(
-            f"the reply may be cut off: {path} is {'missing' if reason is UNSET else brief(reason, 40)}, and "
-            f"`finished` lists {', '.join(finished)}"
+            f"the reply may be cut off: {path} is {found}, and `finished` lists {', '.join(finished)}"
         )
 
 

@@ -78,7 +78,7 @@ def make_keys(setup: Any, inputs: Iterable[Any], party: Party = DECIDER) -> list
 
 def recording_bytes(lane: Lane, entries: Iterable[Entry]) -> bytes | None:
     """None when there is no entry."""
-    rows, files = [], {}
+    rows, files = [], dict[str, str]()
     for entry in sorted(entries, key=lambda entry: entry.key):
         files |= entry.files  # Said once, since each reply of a search may have read a whole corpus.
         row = msgspec.to_builtins(msgspec.structs.replace(entry, files={}))

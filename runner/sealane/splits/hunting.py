@@ -155,7 +155,7 @@ class Reducer:
         """Slow code is given a third of the time for this, and is otherwise not traced."""
         right = hunt.right[:_MOST_TRACED] if any(find.symptom.kind == "wrong" for find in hunt.finds) else []
         limit, finds = time.monotonic() + _CLOCK_SECONDS / 3, []
-        for one in [*right, *hunt.finds]:
+        for one in list[Case | Find]([*right, *hunt.finds]):
             if time.monotonic() > limit:
                 self._tracer.close()
                 return hunt.finds

@@ -42,6 +42,7 @@ JSON = {"kind": "json"}
         (JSON, '```json\n{"a": "```x```"}\n```', {"a": "```x```"}, True),
         (JSON, "```json\n[1]\n``` or ```json\n[2]\n```", [1], False),
         (JSON, "```json\n[1]", [1], False),
+        (JSON, '```json\n{"a": 1}\n```\nNo, wait: {"a": 2}', {"a": 1}, False),
         (JSON, '{"a": 2, "a": 1}', {"a": 1}, False),
         (JSON, {"a": True}, {"a": 1}, False),
         (JSON, {"a": None}, {}, False),
