@@ -56,7 +56,7 @@ def index(statuses: Sequence[LaneStatus]) -> str:
     lines += [text(readiness.release_sentence(statuses)), ""]
     heading = ("Lane", "Verdict", "Verifies", "Can be released", "Correct", "Wrong", "Declined", "Error")
     ordered = readiness.worst_first(statuses)
-    shown = table((*heading, "Coverage", "Wrong rate", "Pin", "Holdout"), map(_summary_row, ordered))
+    shown = table((*heading, "Coverage", "Wrong rate", "Pin", "Holdout"), map(_summary_row, ordered), 400)
     shown = _fitting(shown[:-1], _MOST_LIST_BYTES)
     lines += [*shown, ""]
     if rest := ordered[len(shown) - 2 :]:

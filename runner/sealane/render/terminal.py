@@ -271,7 +271,7 @@ def _telling(diff: Diff, most: int) -> list[CaseChange]:
 def _case_lines(change: CaseChange) -> Iterator[str]:
     row, fields = change.after or change.before, change.fields
     assert row
-    yield f"{change.kind}  {change.split}/{_name(change.id)}  {brief(row.input, 100)}"
+    yield f"{change.kind}  {change.split}/{_name(change.id)}  {case_text.visible(brief(row.input, 100))}"
     if not fields:
         yield f"  {row.outcome}: {gold_and_answer(row)}"
     yield from (f"  {line}" for line in (*map(_field_line, fields[:8]), *more_lines(len(fields), 8)))
