@@ -115,7 +115,8 @@ def _exit_code(call: Any, reply: dict[str, Any]) -> int:
 
 def _typed_call(gateway: Gateway, text: str, json_input: bool) -> Any:
     schema = gateway.screen.schema
-    if not json_input and (schema is None or schema.takes_text):
+    is_spread = gateway.lane.spec.decider.call in ("args", "kwargs")
+    if not (json_input or is_spread) and (schema is None or schema.takes_text):
         return {"input": text}
     value = parse_call(text.encode(errors="surrogateescape"))
     if value is CallFault.not_json:

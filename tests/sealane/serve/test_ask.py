@@ -130,3 +130,10 @@ def test_a_decider_cannot_claim_the_steps_of_the_boundary(project):
     project.lane(f"def decide(x):\n    return {{'answer': 1, 'trace': {{'authority_path': {path}}}}}\n")
     reply = project.sealane("ask", "demo", "x", "--json").json
     assert reply["authority_path"] == ["call_schema", "decider", "my_rules"]
+
+
+def test_an_input_that_is_spread_is_read_as_json(project):
+    table = 'python = "app:decide"\ncall = "kwargs"'
+    project.lane("def decide(order, status):\n    return [order, status]\n", decider_table=table)
+    outcome = project.sealane("ask", "demo", '{"order": 17, "status": "shipped"}', "--json")
+    assert verdict(outcome.json) == ("answered", [17, "shipped"])
