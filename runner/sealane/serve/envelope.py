@@ -186,7 +186,10 @@ class VerifiedEnvelope:
             pin = read_pins(lane.workspace).get(lane.name)
             data = pinned_attachment(lane.workspace, lane.name, pin, "envelope") if pin else None
             if pin is None or data is None:
-                raise Refusal("no_envelope")
+                is_baseline = pin is not None and pin.baseline
+                raise Refusal(
+                    "no_envelope", "a baseline has none, so mend its failures first" if is_baseline else None
+                )
             envelope = parse_envelope(data, display_path(self._path))
         except SealaneError as error:
             raise Refusal("broken_envelope", str(error)) from None

@@ -64,6 +64,7 @@ def test_a_fixed_case_is_drift_and_may_not_return(known):
 
 
 def test_the_last_fix_makes_it_an_ordinary_pin(known):
+    assert "a baseline has none" in known.sealane("ask", "demo", "4", "--envelope").err
     assert not (known.root / "reports/demo.envelope.json").exists()
     assert (
         known.sealane("ask", "demo", "4", "--json-input", "--envelope", "--json").json["reason"]
