@@ -9,7 +9,7 @@ from msgspec import UNSET
 from sealane.base.patterns import Pattern, PatternTimeoutError
 from sealane.base.text import brief
 from sealane.compare.base import Pair, Services, Verdict
-from sealane.compare.doubts import ListedGolds, ReplyShapes, UnreadKeys
+from sealane.compare.doubts import KeyedGolds, ListedGolds, ReplyShapes, UnreadKeys
 from sealane.compare.table import comparator_of
 from sealane.model.cases import Case
 from sealane.model.lane import Lane
@@ -35,6 +35,7 @@ class Contract:
         has_vocabulary = table.answers is not None or table.reasons is not None
         self.is_plain = not (self._extract or self._decline_words or has_vocabulary or comparator.any_of)
         self._listed_golds = ListedGolds(self.warnings, comparator)
+        self._keyed_golds = KeyedGolds(self.warnings)
         self._unread_keys = UnreadKeys(self.warnings, lane)
         self._shapes = {
             side: ReplyShapes(self.warnings, side)
@@ -45,6 +46,8 @@ class Contract:
     def compare(self, pairs: Sequence[Pair]) -> list[Verdict]:
         verdicts = self.comparator.verdicts(pairs, self._services) if pairs else []
         self._listed_golds.see(pairs, verdicts)
+        if "decider" in self._shapes:
+            self._keyed_golds.see(pairs, verdicts)
         return verdicts
 
     def means_decline(self, value: Any) -> bool:

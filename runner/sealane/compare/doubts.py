@@ -46,6 +46,21 @@ class ListedGolds(Doubt):
         self.hold(None if self._is_settled else self._said or self._comparator.list_warning(plain))
 
 
+class KeyedGolds(Doubt):
+    """A gold that has the key `answer`, whose value alone is what the decider was taken to say."""
+
+    def see(self, pairs: Sequence[Pair], verdicts: Sequence[Verdict]) -> None:
+        if self._said or dict not in map(type, map(itemgetter(1), pairs)):
+            return
+        for (answer, gold, _), verdict in zip(pairs, verdicts, strict=True):
+            if verdict is not True and type(gold) is dict and "answer" in gold and gold["answer"] == answer:
+                self.hold(
+                    f'The gold {brief(gold, 60)} has the key "answer", and a result with that key is read as a '
+                    "reply. " + _CURE.format("[decider]")
+                )
+                return
+
+
 class ReplyShapes(Doubt):
     """A few results that are read as replies, among many that are plain objects."""
 

@@ -182,7 +182,17 @@ class Caller:
             return message("failed", [describe(error), "arguments", self._spread_that_fits(item, config)])
         if reason := self.decline_reason(error):
             return encode({"decline": reason}).encode() + b"\n"
-        return message("failed", explain(error))
+        text, clue, subject, site = explain(error)
+        if isinstance(error, (TypeError, AttributeError)) and not clue and self._looks_unspread(item):
+            clue, subject = "arguments", self._spread_that_fits(item, config)
+        return message("failed", [text, clue, subject, site])
+
+    def _looks_unspread(self, given: Any) -> bool:
+        """Whether it reads as several arguments, to a function whose defaults let it pass for one."""
+        if self._spread or not (self._signature and isinstance(given, (list, dict))):
+            return False
+        names = self._signature.parameters.keys()
+        return given.keys() <= names if isinstance(given, dict) else 1 < len(given) <= len(names)
 
     def decline_reason(self, error: BaseException) -> str | None:
         """The name of the error's nearest class that `decline_on` lists."""

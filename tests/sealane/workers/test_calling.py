@@ -154,3 +154,15 @@ def test_a_confidence_that_no_float_holds_costs_its_case(project):
     labelled(project, code, [(0, 1), (30, 1), (400, 1)]).sealane("run")
     assert project.outcomes() == {"c0": "correct", "c1": "correct", "c2": "error"}
     assert project.sealane("report", "--format", "md", "--out", "pages").code in (0, 1)
+
+
+@pytest.mark.parametrize(("call", "given"), [("args", [1, 2]), ("kwargs", {"a": 1, "b": 2})])
+def test_call_is_named_though_a_default_lets_the_input_pass_for_one_argument(project, call, given):
+    project.lane("def decide(a, b=0):\n    return a + b\n", None, [{"id": "c", "input": given, "gold": 3}])
+    assert f'call = "{call}"' in project.sealane("run").out
+
+
+def test_returns_is_named_when_a_labelled_gold_has_the_key_answer(project):
+    document = {"answer": 42, "title": "Emma"}
+    project.lane("def decide(x):\n    return x\n", None, [{"id": "c", "input": document, "gold": document}])
+    assert 'returns = "value"' in project.sealane("run", "--json").lane["warnings"][0]
