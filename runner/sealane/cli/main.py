@@ -91,7 +91,7 @@ class _LazyGroup(click.Group):
 @click.version_option(__version__, prog_name="sealane")
 def cli(folders: tuple[str, ...]) -> None:
     """A release gate for systems that may decline and may never be wrong."""
-    for folder in folders:
+    for folder in filter(None, folders):
         os.chdir(folder)
 
 
@@ -122,12 +122,12 @@ def run_command(arguments: list[str]) -> int:
             f"{error.filename or 'the system refused'}: {error.strerror or error}", BAD_INPUT, arguments
         )
     except MemoryError:
-        return _fail(
-            "out of memory. A run holds the replies to 10,000 cases at once, so shorten them, or allow more memory.",
-            FAILED,
-            arguments,
-        )
-    return code if isinstance(code, int) else 0
+        pass  # Until this block ends, the traceback holds whatever filled the memory.
+    else:
+        return code if isinstance(code, int) else 0
+    return _fail(
+        "out of memory. Use smaller files or shorter replies, or allow more memory.", FAILED, arguments
+    )
 
 
 def _fail(message: str, code: int, arguments: list[str]) -> int:

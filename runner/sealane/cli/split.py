@@ -156,7 +156,10 @@ def _cell(text: str) -> str:
 def _say_progress(when: str, progress: BoundProgress) -> None:
     counting = f" (counting {progress.quarantined:,} quarantined)" if progress.quarantined else ""
     counts = f"{progress.committed:,} committed, {progress.wrong:,} wrong{counting}, bound {percent(progress.bound)}"
-    say(f"{when}: {counts}. " + (f"It needs {progress.more:,} more." if progress.more else "That is enough."))
+    verdict = f"It needs {progress.more:,} more." if progress.more else "That is enough."
+    if progress.is_judged:
+        verdict = "It also rests on the judge, whose own errors more cases do not remove."
+    say(f"{when}: {counts}. {verdict}")
 
 
 @click.group(commands=[import_table, add, label_queue, check, generate, stats, quarantine, curriculum])

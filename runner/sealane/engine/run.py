@@ -13,7 +13,6 @@ import msgspec
 
 from sealane import __version__
 from sealane.base import canonical
-from sealane.base.errors import SealaneError
 from sealane.base.files import display_path
 from sealane.base.text import more_lines, plural
 from sealane.engine.context import LaneContext, select_splits
@@ -99,10 +98,11 @@ def run_and_store(lane: Lane, options: RunOptions) -> Evaluation:
     select_splits(lane, options.splits)
     try:
         evaluation = evaluate(LaneContext(lane, options))
-    except (SealaneError, KeyboardInterrupt) as error:
-        note_stopped(lane.workspace, lane.name, str(error) or "it was interrupted.")
+        return dataclasses.replace(evaluation, run=save_latest(lane.workspace, evaluation.run))
+    except BaseException as error:
+        unsaid = "it ran out of memory." if isinstance(error, MemoryError) else "it was interrupted."
+        note_stopped(lane.workspace, lane.name, str(error) or unsaid)
         raise
-    return dataclasses.replace(evaluation, run=save_latest(lane.workspace, evaluation.run))
 
 
 def make_header(lane: Lane, snapshot: Snapshot | None = None) -> Header:

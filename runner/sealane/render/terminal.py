@@ -182,7 +182,8 @@ def _run_lines(status: LaneStatus, run: Run) -> Iterator[str]:
         yield f"split {split}: not run ({why})"
     if run.sidecar.usage:
         yield "Used: " + ", ".join(
-            f"{count:,} {name.replace('_', ' ')}" for name, count in run.sidecar.usage.items()
+            plural(count, name.replace("_", " ").removesuffix("s"))
+            for name, count in sorted(run.sidecar.usage.items(), reverse=True)
         )
     yield from run.sidecar.remarks
     yield from (f"warning: {warning}" for warning in run.sidecar.warnings)
@@ -199,7 +200,8 @@ def _failing_cases(status: LaneStatus) -> Iterator[str]:
         if row.status:
             yield f"  answer: {_line(answer)}"
         if why := case_text.why(status, row):
-            yield f"  why:    {' '.join(why.split())[:600]}"
+            lines = [" ".join(line.split()) for line in why[:600].split("\n") if line.strip()]
+            yield from (f"  {'' if at else 'why:':<8}{line}" for at, line in enumerate(lines))
     short = sum(status.report.by_split[split].declined for split in status.short_splits)
     total = status.counts.wrong + status.counts.error + short - status.known_count
     yield from more_lines(total, MOST_CASES, f"`sealane report {status.name}` shows them all.")

@@ -1,7 +1,7 @@
 """What a lane's open splits hold, and how far they are from a target bound on the wrong rate."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from msgspec import UNSET
 
@@ -9,6 +9,7 @@ from sealane.base import canonical
 from sealane.base.stats import cases_needed, upper_bound
 from sealane.engine.context import LaneContext, load_splits
 from sealane.model.cases import Case, input_key
+from sealane.model.judging import judge_of
 from sealane.model.lane import Lane
 from sealane.model.problems import Bound
 from sealane.model.report import Counts
@@ -27,6 +28,7 @@ class BoundProgress:
     needed: int  # committed cases in all
     more: int
     quarantined: int = 0  # among the wrong
+    is_judged: bool = False  # `needed` and `more` then leave out the judge's own errors
 
     @classmethod
     def of(cls, committed: int, wrong: int, target: float, quarantined: int = 0) -> "BoundProgress":
@@ -80,5 +82,7 @@ def _latest(lane: Lane, splits: list[str], target: float) -> BoundProgress | Non
     run = load_latest(lane.workspace, lane.name)
     if run is None or run.report is None or not set(splits) <= set(run.report.by_split):
         return None
-    bound = Bound.of(Counts.total(run.report.by_split[split] for split in splits))
-    return BoundProgress.of(bound.committed, bound.counts.wrong, target, bound.disputed)
+    judge = judge_of(run.report.header, run.sidecar.judge)
+    bound = Bound.of(Counts.total(run.report.by_split[split] for split in splits), judge=judge)
+    progress = BoundProgress.of(bound.committed, bound.counts.wrong, target, bound.disputed)
+    return replace(progress, bound=bound.value or progress.bound, is_judged=judge is not None)

@@ -3,11 +3,15 @@
 import re
 
 UNCLOSED = "a <think> block never closes, so there is no final answer"
-THINK = re.compile(r"<(/?)think>", re.IGNORECASE)
+_ATTRIBUTES = r"(?:\s+[\w-]+=[^<>\n]{0,200})?"
+THINK = re.compile(rf"</?think{_ATTRIBUTES}>", re.IGNORECASE)
 # A lane's own prompt may ask for the answer inside such a tag, so only the verifiers of final answers take them all.
 ANY_TAG = re.compile(
-    r"<(/?)(?:think|thinking|thought|reasoning|scratchpad)>|\[(/?)(?-i:THINK)\]", re.IGNORECASE
+    rf"</?(?:\w{{1,20}}:)?(?:think|thinking|thought|reasoning|scratchpad){_ATTRIBUTES}>"
+    r"|\[/?(?-i:THINK)\]|<\|(?:begin|end)_of_thought\|>",
+    re.IGNORECASE,
 )
+_CLOSING = ("</", "[/", "<|end")
 
 
 def without_thinking(text: str, tags: re.Pattern[str] = THINK) -> str | None:
@@ -23,7 +27,8 @@ def spans_outside_thinking(text: str, tags: re.Pattern[str] = THINK) -> list[tup
     spans: list[tuple[int, int]] = []
     start, awaited = 0, None  # the tag that ends the block, inside one
     for tag in tags.finditer(text):
-        name, closes = tag[0].lower().replace("/", ""), any(tag.groups())
+        spelled = tag[0].lower()
+        name, closes = re.sub(r"(?s)/|begin_|end_|[\s>].*", "", spelled), spelled.startswith(_CLOSING)
         if awaited is None and not closes:
             spans.append((start, tag.start()))
             awaited = name

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
@@ -96,6 +97,15 @@ def test_a_run_that_stopped_is_not_reported_as_the_pass_before_it(project):
     assert "did not pass" in project.sealane("report", "--format", "md", "--out", "-").out
     project.sealane("verify")
     assert "did not pass" not in project.sealane("report", "--format", "md", "--out", "-").out
+
+
+def test_a_run_that_ran_out_of_memory_is_not_reported_as_the_pass_before_it(project, monkeypatch):
+    project.lane().ok("pin", "--reason", "first")
+    monkeypatch.setattr("sealane.engine.scoresheet.Scoresheet.add", mock.Mock(side_effect=MemoryError))
+    outcome = project.sealane("run")
+    assert outcome.code == 1 and "out of memory" in outcome.err
+    page = project.sealane("report", "--format", "md", "--out", "-").out
+    assert "did not pass" in page and "ran out of memory" in page
 
 
 @pytest.mark.parametrize(

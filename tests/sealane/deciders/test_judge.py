@@ -1,6 +1,7 @@
 """A lane whose comparator is a model."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -113,6 +114,8 @@ def test_probes_give_the_rates_and_widen_the_bound(project, server):
     assert "false-accept rate 5.0% (1 of 20; 95% interval 0.13% to 24.9%)" in shown
     assert "false-reject rate 12.5% (1 of 8;" in shown
     assert "widened from 63.2%" in shown
+    widened = re.search(r"up to ([\d.]+%)", shown)[1]
+    assert f"bound {widened}. It also rests on the judge" in project.ok("split", "stats").out
     assert len(server.requests) == 3 + 28
     project.write("lanes/demo/probes.jsonl", "\n".join(probes[:8] + probes[10:]))
     assert (
