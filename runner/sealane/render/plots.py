@@ -100,9 +100,12 @@ def history_plot(history: Sequence[PastPin]) -> Plot:
     return Plot("Coverage at each pin, oldest first.", "Pin", "Coverage", x_ticks, y_ticks, dots, dots)
 
 
-def risk_plot(curve: Sequence[RiskPoint], min_confidence: float | None) -> Plot:
-    """`curve` is not empty. The description names the adopted threshold, so that it does not rest on the picture."""
-    worst = max(point.wrong_rate for point in curve)
+def risk_plot(curve: Sequence[RiskPoint], min_confidence: float | None, reach: float = 0) -> Plot:
+    """`curve` is not empty, and its axis takes in the wrong rate `reach`, so that plots can share one scale.
+
+    The description names the adopted threshold, so that it does not rest on the picture.
+    """
+    worst = max(reach, *(point.wrong_rate for point in curve))
     top = next(top for top in _AXIS_TOPS if top >= worst) if worst else 0.1
 
     def mark(point: RiskPoint, label: str = "") -> Point:

@@ -51,10 +51,12 @@ def risk(status: LaneStatus, min_confidence: float | None) -> Risk | None:
         ]
         return cells(points, sum(curve.points[0].answerable for curve in chosen))
 
+    worst = max(point.wrong_rate for curve in curves[:_MOST_PLOTS] for point in curve.points)
+
     def plotted(curve: SplitCurve) -> SplitRisk:
         rows = [[repr(p.threshold), *cells([p], p.answerable)] for p in plots.thinned(curve.points)]
         return SplitRisk(
-            f"{curve.split} ({_role(curve)})", plots.risk_plot(curve.points, min_confidence), rows
+            f"{curve.split} ({_role(curve)})", plots.risk_plot(curve.points, min_confidence, worst), rows
         )
 
     figures = [[curve.split, _role(curve), *adopted([curve])] for curve in curves]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
+import re
 import sys
 from collections import deque
 from collections.abc import Mapping, Set, ValuesView
@@ -13,6 +14,7 @@ from typing import Any
 MAX_DEPTH = 100
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+_CONVERTED_KEY = re.compile(r'"(?<=[{,]")(?:[-0-9][-+.0-9e]*|true|false|null)":')
 
 
 class NotJsonError(ValueError):
@@ -25,6 +27,8 @@ def encode(value: object, name: str = "result") -> str:
         text = _encode(value)
     except (TypeError, ValueError, RecursionError):
         return _encode(_plain(value, name, 0))
+    if "{" in text and _CONVERTED_KEY.search(text):
+        _plain(value, name, 0)  # It refuses `1` beside `"1"`, of which a reader would keep only one.
     if (
         len(text) > 2 * MAX_DEPTH
         and text.count("[") + text.count("{") > MAX_DEPTH

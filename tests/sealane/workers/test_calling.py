@@ -105,6 +105,7 @@ LEFT_OVER = {
     "{'items': [Order(1, object())]}": "result.items[0].tags is of type object",
     "[Decimal('NaN')]": "result[0] is the float nan",
     "{Fraction(1): 1, '1': 2}": 'two keys of result both become "1"',
+    "[{True: 1, 'true': 2}]": 'two keys of result[0] both become "true"',
 }
 
 
