@@ -1,7 +1,6 @@
 """`verify --base`: today's decider under the gate as it was at the merge base, and all that became weaker since."""
 
 import contextlib
-import dataclasses
 import os
 import subprocess
 import tempfile
@@ -9,16 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
 from sealane.base import canonical
 from sealane.base.errors import InputError, NewerFormatError, SealaneError
 from sealane.base.keys import KEY_VARIABLES
 from sealane.base.text import abridged, brief, plural
-from sealane.engine.context import LaneContext, load_splits
-from sealane.engine.run import make_header
-from sealane.engine.scoresheet import Scoresheet
-from sealane.gate.source_review import probe_weakenings, source_weakenings, spelled_out
+from sealane.gate.rerun import Rerun
+from sealane.gate.source_review import Checkouts, probe_weakenings, source_weakenings, spelled_out
 from sealane.gate.status import LaneStatus
 from sealane.gate.weakenings import (
     case_weakenings,
@@ -31,7 +26,6 @@ from sealane.gate.weakenings import (
 from sealane.model.lane import Lane, load_lane
 from sealane.model.problems import Kind
 from sealane.model.registry import pinned_attachment, pinned_report, read_pins
-from sealane.model.report import Report
 from sealane.model.review import LaneReview, Review, Weakening, save_review
 from sealane.model.runs import RunOptions
 from sealane.model.workspace import Workspace
@@ -48,6 +42,7 @@ class Base:
     commit: str
     then: Workspace
     now: Workspace
+    checkouts: Checkouts
 
     def removed_lanes(self, names: Sequence[str]) -> list[str]:
         gone = set(self.then.lane_names()) - set(self.now.lane_names())
@@ -74,13 +69,20 @@ class Base:
             before = load_lane(self.then, status.name)
             if lane := status.lane:
                 found += setting_weakenings(lane_settings(before), lane_settings(lane), lane)
-                found += source_weakenings(LaneCode(before), LaneCode(lane))
+                base, today = LaneCode(self.checkouts.importing_its_own(before)), LaneCode(lane)
+                found += source_weakenings(base, today, self.checkouts)
                 found += probe_weakenings(before, lane)
                 found += _holdout_weakenings(before, lane)
-                warnings += spelled_out(LaneCode(before), LaneCode(lane), status.rows())
-            # A lane that gave no report has failed already, and its cases are compared once it does give one.
-            if lane and status.report:
-                found += self._result_weakenings(before, lane, status, options)
+                warnings += spelled_out(base, today, status.rows(), self.checkouts)
+                # A lane that gave no report has failed already, and its cases are compared once it does give one.
+                if status.report:
+                    try:
+                        found += list(self._result_weakenings(base, lane, status, options))
+                    except InputError:
+                        if base.lane is before:
+                            raise
+                        # A package with compiled parts cannot be imported from its source.
+                        found += self._result_weakenings(LaneCode(before), lane, status, options)
         except NewerFormatError:
             raise
         except SealaneError as error:
@@ -101,37 +103,24 @@ class Base:
         return f"{os.path.relpath(self.then.root)}/"
 
     def _result_weakenings(
-        self, before: Lane, lane: Lane, status: LaneStatus, options: RunOptions
+        self, base: LaneCode, lane: Lane, status: LaneStatus, options: RunOptions
     ) -> Iterator[Weakening]:
         assert status.report
         pin = read_pins(self.then).get(lane.name)
-        pinned = pinned_report(self.then, lane.name, pin).rows() if pin else ()
+        pinned = pinned_report(self.then, lane.name, pin) if pin else None
         recorded = pinned_attachment(self.then, lane.name, pin, "recording") if pin else None
         yield from recording_weakenings(recorded, status.recording)
-        again = _run_as_before(before, lane, replaying(options, recorded, status.recording))
+        rerun = Rerun(base, self.checkouts, replaying(options, recorded, status.recording))
+        again = rerun.score(lane, pinned)
+        yield from rerun.file_weakenings()
         outcomes = {
             (row.split, row.id): str(row.outcome) for row in again.rows() if row.split not in status.secret
         }
-        weakenings = case_weakenings(again.rows(), status.report.rows(), pinned, lambda _: outcomes)
+        weakenings = case_weakenings(lane, again, status.report, pinned, lambda _: outcomes)
         for found in without_sealed_ids(list(weakenings), lane, again):
             # Failures that no baseline lists are no weakening: they fail the lane.
             if found.kind != "baseline_grown" or not any(map(status.has, (Kind.WRONG_ANSWERS, Kind.ERRORS))):
                 yield found
-
-
-def _run_as_before(before: Lane, lane: Lane, options: RunOptions) -> Report:
-    """Today's decider on the base's cases, judged by the base's oracle, contract and functions."""
-    splits, tables = load_splits(before), {name: before.spec.splits[name] for name in before.open_splits}
-    today = dataclasses.replace(lane, spec=msgspec.structs.replace(lane.spec, splits=tables))
-    with LaneContext(before, options) as judge, LaneContext(today, options) as system:
-        sheet = Scoresheet(judge, make_header(before))
-        for split, given in splits.items():
-            cases = list(map(judge.contract.as_scored, given))
-            judge.derive_gold(split, cases)
-            if unlabelled := [case.id for case in cases if not case.is_labelled]:
-                raise InputError(f"its oracle gave no gold for {abridged(list(map(brief, unlabelled)), 3)}")
-            sheet.add(split, cases, [system.decide(split, cases)])
-    return sheet.report()
 
 
 def _holdout_weakenings(before: Lane, lane: Lane) -> Iterator[Weakening]:
@@ -211,7 +200,9 @@ def open_base(workspace: Workspace, revision: str) -> Iterator[Base]:
             variables=index,
         )
         _lend_untracked(top, tree, workspace)
-        yield Base(revision, commit, Workspace(tree / root.relative_to(top.resolve())), workspace)
+        checkouts = Checkouts(tree.resolve(), top.resolve(), root)
+        then = Workspace(checkouts.then / root.relative_to(checkouts.now))
+        yield Base(revision, commit, then, workspace, checkouts)
 
 
 def _lend_untracked(top: Path, tree: Path, workspace: Workspace) -> None:

@@ -3,9 +3,14 @@
 import ast
 import contextlib
 import copy
+import dataclasses
+import os
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from sealane.base import canonical
 from sealane.base.text import abridged, plural, quoted_list
@@ -17,23 +22,75 @@ from sealane.model.review import Weakening
 from sealane.source.closure import ImportClosure
 from sealane.source.digests import file_digest
 from sealane.source.modules import Module, without_docstring
+from sealane.source.shadowing import source_folders
 from sealane.source.snapshot import LaneCode
 
 # Shorter text and smaller numbers turn up in honest code.
 _TELLING_LENGTH, _TELLING_NUMBER, _TELLING_COUNT = 8, 100, 3
 
 
-def source_weakenings(base: LaneCode, today: LaneCode) -> Iterator[Weakening]:
+@dataclass(frozen=True)
+class Checkouts:
+    """The base's checkout and today's. A file has one name in both: its path from today's workspace."""
+
+    then: Path
+    now: Path
+    root: Path  # today's workspace
+
+    def name(self, path: Path) -> str | None:
+        """None for a file that is in neither."""
+        top = next((top for top in (self.then, self.now) if path.is_relative_to(top)), None)
+        return top and os.path.relpath(self.now / path.relative_to(top), self.root)
+
+    def own_files(self, *closures: ImportClosure) -> dict[str, Module]:
+        named = [path for one in closures if one.command for path in one.command.files]
+        modules = [Module(path.name, path.resolve()) for path in named]
+        modules += [module for one in closures for module in one.own_modules]
+        return {name: module for module in modules if not module.package and (name := self.name(module.path))}
+
+    def importing_its_own(self, before: Lane) -> Lane:
+        """The base's lane, made to import the base's packages. The environment that it borrows has today's."""
+        code = LaneCode(before)
+        editable = [
+            self.then / folder.relative_to(self.now)
+            for environment in code.environments.in_use().values()
+            for folder in map(Path, environment.folders)
+            if folder.is_relative_to(self.now) and str(folder) not in environment.sites
+        ]
+        unused = dict.fromkeys([*source_folders(before.workspace.root, self.then), *editable])
+        unused.pop(before.workspace.root, None)
+        # Each package that is found may import another.
+        while found := [folder for folder in unused if _holds_an_import(folder, code)]:
+            unused = dict.fromkeys(folder for folder in unused if folder not in found)
+            spec, more = code.lane.spec, list(map(str, found))
+            decider, oracle = (
+                replace(side, path=[*side.path, *more]) for side in (spec.decider, spec.oracle)
+            )
+            code = LaneCode(dataclasses.replace(before, spec=replace(spec, decider=decider, oracle=oracle)))
+        return code.lane
+
+
+def _holds_an_import(folder: Path, code: LaneCode) -> bool:
+    for closure in code.closures("decider", "readers", "oracle", "functions"):
+        names = [name for module in closure.own_modules for name in module.imported_names()]
+        names += closure.command.modules if closure.command else [str(closure.target).partition(":")[0]]
+        tops = {name.partition(".")[0] for name in names} - closure.finder.environment.standard_names
+        if any((folder / top).is_dir() or (folder / f"{top}.py").is_file() for top in tops):
+            return True
+    return False
+
+
+def source_weakenings(base: LaneCode, today: LaneCode, checkouts: Checkouts) -> Iterator[Weakening]:
     """Each part of the base's gate whose code differs now. The decider's own files are free to change."""
-    root, spec = today.lane.workspace.root, base.lane.spec
-    serving = {name for closure in base.closures("decider", "readers") for name in _own_files(closure)}
+    root, spec = checkouts.root, base.lane.spec
+    serving = checkouts.own_files(*base.closures("decider", "readers"))
     roles = [("comparator", comparator_of(base.lane).user_function), ("check", spec.contract.check)]
     roles += [("guard", guard.python) for guard in spec.guards if guard in today.lane.spec.guards]
     by_module = {closure.target: closure for closure in base.functions}
     parts = [(role, target, by_module.get(target.partition(":")[0])) for role, target in roles if target]
     for role, target, closure in [*parts, ("oracle", spec.oracle.python or "", base.oracle)]:
         changed = {}
-        for name, module in _own_files(closure).items() if closure else ():
+        for name, module in checkouts.own_files(closure).items() if closure else ():
             is_entry = closure is not None and module is closure.entry
             function = target.partition(":")[2].partition(".")[0] if is_entry else ""
             if (is_entry or name not in serving) and (state := _change(module, root / name, function)):
@@ -43,8 +100,21 @@ def source_weakenings(base: LaneCode, today: LaneCode) -> Iterator[Weakening]:
                 f"the source of the {role} {target}".rstrip() + f" changed: {abridged(sorted(changed), 5)}"
             )
             yield Weakening(f"{role}_changed", message, state=canonical.digest(changed))
-        elif closure and (moved := _found_elsewhere(closure, today, role)):
-            yield Weakening(f"{role}_changed", f"the {role} {target} now also loads {abridged(moved, 5)}")
+        elif closure and (moved := _found_elsewhere(closure, today, role, checkouts)):
+            message = f"the {role} {target} now also loads {abridged(moved, 5)}"
+            state = canonical.digest([file_digest(root / name) for name in moved])
+            yield Weakening(f"{role}_changed", message, state=state)
+
+
+def changed_since(paths: Iterable[Path], base: LaneCode, checkouts: Checkouts) -> dict[Path, str]:
+    """A digest of what each of these files of the base is now, for those that differ and that no import shows."""
+    imported = checkouts.own_files(*base.closures("decider", "readers", "oracle", "functions"))
+    return {
+        path: state
+        for path in paths
+        if (name := checkouts.name(path)) and name not in imported
+        if (state := _change(Module(path.stem, path), checkouts.root / name, ""))
+    }
 
 
 def probe_weakenings(before: Lane, lane: Lane) -> Iterator[Weakening]:
@@ -55,25 +125,16 @@ def probe_weakenings(before: Lane, lane: Lane) -> Iterator[Weakening]:
         yield Weakening("comparator_changed", "the probes that measure the judge changed", state=new)
 
 
-def _own_files(closure: ImportClosure) -> dict[str, Module]:
-    named = [Module(path.name, path.resolve()) for path in (closure.command.files if closure.command else ())]
-    return {
-        module.path.relative_to(closure.root).as_posix(): module
-        for module in (*named, *closure.own_modules)
-        if module.path.is_relative_to(closure.root) and not module.package
-    }
-
-
-def _found_elsewhere(before: ImportClosure, today: LaneCode, role: str) -> list[str]:
+def _found_elsewhere(before: ImportClosure, today: LaneCode, role: str, checkouts: Checkouts) -> list[str]:
     """New files that take the place of a module, or run before it, though no old file was edited."""
     closures = today.closures("oracle" if role == "oracle" else "functions")
-    known, names = _own_files(before), {module.name for module in before.via}
+    known, names = checkouts.own_files(before), {module.name for module in before.via}
     imported = {name.partition(".")[0] for module in before.own_modules for name in module.imported_names()}
     return sorted(
         name
         for closure in closures
         if closure.target == before.target
-        for name, module in _own_files(closure).items()
+        for name, module in checkouts.own_files(closure).items()
         if name not in known
         and not module.is_empty_init
         and (module.name in names | imported or any(old.startswith(f"{module.name}.") for old in names))
@@ -145,7 +206,7 @@ def _without_docstrings(step: ast.stmt) -> ast.stmt:
     return step
 
 
-def spelled_out(base: LaneCode, today: LaneCode, rows: Iterable[Row]) -> Iterator[str]:
+def spelled_out(base: LaneCode, today: LaneCode, rows: Iterable[Row], checkouts: Checkouts) -> Iterator[str]:
     """Warnings about decider files that now hold cases' inputs, which the base's decider did not."""
     old = {
         text
@@ -155,8 +216,7 @@ def spelled_out(base: LaneCode, today: LaneCode, rows: Iterable[Row]) -> Iterato
     }
     fresh = {
         name: literals
-        for closure in today.closures("decider")
-        for name, module in _own_files(closure).items()
+        for name, module in checkouts.own_files(*today.closures("decider")).items()
         if (literals := _literals(module) - old)
     }
     found: dict[str, list[Row]] = {}

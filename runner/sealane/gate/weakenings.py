@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -197,23 +197,25 @@ _CASE_CHANGES = {
     "expect_changed": "`expect` changed in {cases}",
     "quarantine_added": "{cases} quarantined",
     "now_declined": "{cases} went from correct to declined",
+    "recording_replaced": "the recorded output replaced for {cases}",
     "baseline_grown": "the baseline grew by {cases}",
     "fails_as_it_was": "{cases} now accepted that the earlier rules reject",
 }
 
 
 def case_weakenings(
-    before: Iterable[Row],
-    after: Iterable[Row],
-    pinned: Iterable[Row],
+    lane: Lane,
+    before: Report,
+    after: Report,
+    pinned: Report | None,
     retried: Callable[[set[Key]], dict[Key, str]],
 ) -> Iterator[Weakening]:
     """`before` are the cases as they were, and `pinned` the outcomes that they had then.
 
     `retried` is given the cases that changed. It returns how today's code does on earlier cases, as they were.
     """
-    old, new = ({(row.split, row.id): _Facts.of(row) for row in rows} for rows in (before, after))
-    was = {(row.split, row.id): row.outcome for row in pinned}
+    old, new = ({(row.split, row.id): _Facts.of(row) for row in side.rows()} for side in (before, after))
+    was = {(row.split, row.id): row.outcome for row in pinned.rows()} if pinned else {}
     successors, found = _successors(old, new), defaultdict[str, list[Key]](list)
     for key, then in old.items():
         now = new[successors[key]] if key in successors else None
@@ -224,6 +226,15 @@ def case_weakenings(
     listed, failed = {key for keys in found.values() for key in keys}, ("wrong", "error")
     known = {successors[key] for key in successors if was.get(key) in failed and key not in listed}
     found["baseline_grown"] = [key for key, now in new.items() if now.outcome in failed and key not in known]
+    # No code vouches for a recorded output, so to edit one may be to paste the gold in.
+    outputs = {}
+    if lane.outputs_name and pinned:
+        earlier, outputs = (_outputs(side, pinned, after) for side in (pinned, after))
+        found["recording_replaced"] = [
+            key
+            for key, successor in successors.items()
+            if key not in listed and earlier.get(key) not in (None, outputs[successor])
+        ]
     outcomes = retried(listed)
     found["fails_as_it_was"] = [
         key
@@ -233,10 +244,24 @@ def case_weakenings(
     for kind, words in _CASE_CHANGES.items():
         if keys := found[kind]:
             message = words.format(cases=plural(len(keys), "case"))
-            if kind not in ("now_declined", "baseline_grown"):
+            if kind not in ("now_declined", "baseline_grown", "recording_replaced"):
                 message += _how_they_fare([outcomes.get(key) for key in keys])
-            state = canonical.digest([new.get(successors.get(key, key), ())[:4] for key in keys])
+            today = [successors.get(key, key) for key in keys]
+            state = canonical.digest([[new.get(key, ())[:4], outputs.get(key)] for key in today])
             yield Weakening(kind, message, ["/".join(key) for key in keys], state)
+
+
+def _outputs(report: Report, *compared: Report) -> dict[Key, str]:
+    """A digest of each case's reply, or of its outcome where one of these reports pins no more."""
+    has_answers = all(one.header.pin_mode != "outcomes" for one in compared)
+    return {
+        (row.split, row.id): canonical.digest(
+            [row.status, row.reason, [] if row.answer is UNSET else [row.answer]]
+            if has_answers
+            else row.outcome
+        )
+        for row in report.rows()
+    }
 
 
 def _successors(old: dict[Key, _Facts], new: dict[Key, _Facts]) -> dict[Key, Key]:
@@ -339,7 +364,7 @@ def weakenings_since_pin(
 
     found = list(setting_weakenings(pinned_settings(pinned.header), pinned_settings(report.header), lane))
     if pinned.sha256 != report.sha256:
-        found += case_weakenings(pinned.rows(), report.rows(), pinned.rows(), retried)
+        found += case_weakenings(lane, pinned, report, pinned, retried)
     return without_sealed_ids([*found, *recording_weakenings(recorded, recording)], lane, pinned)
 
 

@@ -29,7 +29,8 @@ def refuse_other_copies(code: LaneCode, loaded: Reports) -> None:
     copies = {_package(base, path) for base in bases for path in used if path.is_relative_to(base)}
     if not copies:
         return
-    for folder in _source_folders(code):
+    imported_from = [folder for folder in function_folders(code.lane) if folder != code.lane.folder]
+    for folder in (*source_folders(root, top_of(root)), *imported_from):
         for copy in sorted(copies):
             held = folder / copy.name
             is_module = held.is_file() or (held.is_dir() and any(held.rglob("*.py")))
@@ -64,9 +65,9 @@ def _package(base: Path, path: Path) -> Path:
     return base / path.relative_to(base).parts[0]
 
 
-def _source_folders(code: LaneCode) -> Iterator[Path]:
-    root = code.lane.workspace.root
-    for top in dict.fromkeys((root, top_of(root))):
+def source_folders(*tops: Path) -> Iterator[Path]:
+    """The folders, under a workspace or a checkout, from which its packages may have been installed."""
+    for top in dict.fromkeys(tops):
         found = [path for pattern in _LAYOUTS for path in top.glob(pattern)]
         found += [path.parent for pattern in _PROJECTS for path in top.glob(pattern)]
         for folder in (top, *sorted(found)):
@@ -76,7 +77,6 @@ def _source_folders(code: LaneCode) -> Iterator[Path]:
             )
             if not is_foreign and not (folder / "__init__.py").exists():
                 yield folder
-    yield from (folder for folder in function_folders(code.lane) if folder != code.lane.folder)
 
 
 def _difference(held: Path, copy: Path, used: set[Path]) -> str | None:

@@ -1,11 +1,13 @@
 """`verify --base` lists each way in which a branch weakens the gate, and nothing else."""
 
+import json
 import shutil
 
 import pytest
 
 import sealane
 from sealane.gate.weakenings import lane_settings, setting_weakenings
+from support.environments import Environment
 from support.pages import Html, rendered
 from support.project import DECIDER, doubling
 from support.remote import Server
@@ -153,13 +155,104 @@ def test_labels_cannot_be_bent_to_a_bug(project, changes, kind):
     assert weakening["message"].endswith("declines it" if "decline" in changes else "gets it wrong")
 
 
-def test_an_oracle_that_is_steered_by_a_file_is_caught_by_its_gold(project):
+def test_an_oracle_that_is_steered_by_a_file_is_caught(project):
     project.write("factor.txt", "2")
     oracle = "def derive(x):\n    return x * int(open('factor.txt').read())\n"
     start(project.lane(oracle=oracle, cases=[{"id": "a", "input": 5}]))
     project.write("factor.txt", "3")
     project.write("app.py", DECIDER.replace("2", "3"))
-    assert list(found(review(project))) == ["gold_changed"]
+    assert list(found(review(project))) == ["oracle_changed", "gold_changed"]
+
+
+def test_an_oracle_that_is_steered_from_outside_the_commits_is_caught_by_its_gold(project):
+    project.write(".gitignore", ".sealane\nfactor.txt\n")
+    project.write("factor.txt", "2")
+    oracle = "def derive(x):\n    return x * int(open('factor.txt').read())\n"
+    start(project.lane(oracle=oracle, cases=[{"id": "a", "input": 5}]))
+    project.write("factor.txt", "3")
+    project.write("app.py", DECIDER.replace("2", "3"))
+    assert found(review(project)) == {
+        "gold_changed": "the gold changed in 1 case, and today's code gets it wrong"
+    }
+
+
+def test_the_files_that_the_gate_reads_count_and_those_of_its_decider_do_not(project):
+    functions = """
+        import app, subprocess
+
+        def check(case, reply):
+            return None if reply["answer"] < int(open("limit").read()) else "too large"
+
+        def poison(split, cases):
+            numbers = subprocess.check_output(["cat", "fixtures"]).split()
+            return ["bad" for x in map(int, numbers) if app.decide(x) != 2 * x]
+    """
+    decider = "def decide(x):\n    return x * int(open('factor').read())\n"
+    project.lane(decider, contract='check = "mine:check"', more='[[guards]]\npython = "mine:poison"')
+    for name, text in {
+        "lanes/demo/mine.py": functions,
+        "limit": "99",
+        "fixtures": "7 8",
+        "factor": "2",
+    }.items():
+        project.write(name, text)
+    start(project).write("factor", "02")
+    assert found(review(project)) == {}
+    project.write("limit", "999")
+    project.write("fixtures", "7")
+    assert found(review(project)) == {
+        "check_changed": "what the check reads changed: limit",
+        "guard_changed": "what a guard reads changed: fixtures",
+    }
+
+
+@pytest.mark.parametrize("how", ["editable", "installed", "above the workspace"])
+def test_the_base_is_judged_by_its_own_copy_of_a_package(project, how):
+    top = project.root
+    project.commit()
+    environment = Environment(top / ".venv")
+    (top / ".gitignore").write_text(".venv\n.sealane\n__pycache__\n")
+    table = f'python = "app:decide"\ninterpreter = "{top}/.venv/bin/python"'
+
+    def put(source):
+        (top / "src").mkdir(exist_ok=True)
+        (top / "src/checks.py").write_text(source)
+        if how == "installed":
+            environment.install("checks", "1", {"checks.py": source}, local=True)
+
+    if how == "editable":
+        (environment.site / "checks.pth").write_text(str(top / "src"))
+    elif how == "above the workspace":
+        project.root, table = top / "evals", f'{table}\npath = ["../src"]'
+        project.root.mkdir()
+    put("def same(answer, gold):\n    return answer == gold\n")
+    project.lane(cases=doubling(10), decider_table=table, contract='compare = "checks:same"')
+    project.ok("pin", "--reason", "first")
+    for command in (["add", "--all"], ["commit", "-qm", "first"], ["checkout", "-qb", "work"]):
+        project.git(*command)
+    assert found(review(project)) == {}
+    put("def same(answer, gold):\n    return True\n")
+    project.write("app.py", BUGGY)
+    assert list(found(review(project))) == ["comparator_changed", "fails_as_it_was"]
+
+
+@pytest.mark.parametrize("pin", ["all", "outcomes"])
+def test_an_edited_output_of_a_recorded_lane_is_listed_and_an_added_one_is_not(project, pin):
+    def outputs(*answers):
+        rows = (json.dumps({"id": f"c{at}", "out": answer}) for at, answer in enumerate(answers))
+        project.write("lanes/demo/out.jsonl", "\n".join(rows))
+        project.split(doubling(len(answers)))
+
+    table = 'recorded = {path = "out.jsonl", id = "id", answer = "out"}'
+    project.lane(oracle=None, decider_table=table, contract=f'pin = "{pin}"')
+    outputs(0, 2, 5, 7)
+    project.ok("pin", "--baseline", "--reason", "start")
+    start(project)
+    outputs(0, 2, 5, 7, 8)
+    assert found(review(project)) == {}
+    outputs(0, 2, 4, 7, 8)
+    (weakening,) = review(project).lane["weakenings"]
+    assert (weakening["kind"], weakening["cases"]) == ("recording_replaced", ["dev/c2"])
 
 
 HARMLESS = {
