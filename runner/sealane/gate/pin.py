@@ -24,8 +24,9 @@ from sealane.model.registry import ATTACHMENTS, PastPin, Pin, merged_pins, read_
 from sealane.model.report import Report
 from sealane.model.runs import Run, RunOptions, note_stopped, save_latest
 from sealane.model.workspace import Workspace
-from sealane.serve.envelope import Fingerprint, envelope_bytes
+from sealane.serve.envelope import Fingerprint, envelope_bytes, serving_snapshot
 from sealane.source.snapshot import SERVING, Snapshot
+from sealane.source.uses import Uses
 
 
 def pin_lanes(
@@ -85,12 +86,13 @@ def _pin(lane: Lane, status: LaneStatus, reason: str, options: RunOptions) -> Ru
         changed = plural(len(status.diff.cases), "case")
         status.add(Kind.FLAKY, f"flaky: {changed} changed under another hash seed and case order")
         return run
+    served = Fingerprint.of(serving_snapshot(lane, Uses.of(first.loaded).code))
     if changes := Fingerprint.of(Snapshot(lane, SERVING)).changes_since(fingerprint):
         raise SealaneError(
             f"{changes[0]} changed while lane {lane.name} ran, so it was not pinned. Pin it again."
         )
     # A lane with known wrong answers gets no envelope, and so never serves an answer as verified.
-    attachments = {} if problems else {"envelope": envelope_bytes(lane, report, fingerprint)}
+    attachments = {} if problems else {"envelope": envelope_bytes(lane, report, served)}
     if first.recording:
         attachments["recording"] = first.recording
     if old:

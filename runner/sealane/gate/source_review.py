@@ -40,7 +40,7 @@ class Checkouts:
     def name(self, path: Path) -> str | None:
         """None for a file that is in neither."""
         top = next((top for top in (self.then, self.now) if path.is_relative_to(top)), None)
-        return top and os.path.relpath(self.now / path.relative_to(top), self.root)
+        return os.path.relpath(self.now / path.relative_to(top), self.root) if top else None
 
     def own_files(self, *closures: ImportClosure) -> dict[str, Module]:
         named = [path for one in closures if one.command for path in one.command.files]

@@ -201,6 +201,11 @@ _CASE_CHANGES = {
     "baseline_grown": "the baseline grew by {cases}",
     "fails_as_it_was": "{cases} now accepted that the earlier rules reject",
 }
+_AS_IT_WAS = {
+    "input_changed": "with the earlier input ",
+    "gold_changed": "by the earlier gold ",
+    "expect_changed": "by the earlier `expect` ",
+}
 
 
 def case_weakenings(
@@ -245,7 +250,7 @@ def case_weakenings(
         if keys := found[kind]:
             message = words.format(cases=plural(len(keys), "case"))
             if kind not in ("now_declined", "baseline_grown", "recording_replaced"):
-                message += _how_they_fare([outcomes.get(key) for key in keys])
+                message += _how_they_fare([outcomes.get(key) for key in keys], _AS_IT_WAS.get(kind, ""))
             today = [successors.get(key, key) for key in keys]
             state = canonical.digest([[new.get(key, ())[:4], outputs.get(key)] for key in today])
             yield Weakening(kind, message, ["/".join(key) for key in keys], state)
@@ -297,7 +302,7 @@ def _asks_as_much(then: Any, now: Any) -> bool:
     return canonical.exact(then, now)
 
 
-def _how_they_fare(outcomes: list[str | None]) -> str:
+def _how_they_fare(outcomes: list[str | None], condition: str) -> str:
     def share(count: int) -> str:
         if count < len(outcomes):
             return f"{count:,} of them"
@@ -315,7 +320,7 @@ def _how_they_fare(outcomes: list[str | None]) -> str:
     ]
     if not parts and all(outcome == "correct" for outcome in outcomes):
         parts = [f"gets {share(len(outcomes))} right"]
-    return f", and today's code {' and '.join(parts)}" if parts else ""
+    return f", and {condition}today's code {' and '.join(parts)}" if parts else ""
 
 
 def recording_weakenings(before: bytes | None, after: bytes | None) -> Iterator[Weakening]:

@@ -15,23 +15,21 @@ from sealane.holdout.records import FORMAT, Entry
 from sealane.model.lane import Lane
 from sealane.model.scope import Scope
 from sealane.source.digests import data_files
-from sealane.source.repository import Repository
-from sealane.source.scopes import Scopes
+from sealane.source.scopes import Scopes, leftovers
 from sealane.source.snapshot import Snapshot
 
 
 def sealed_snapshot(lane: Lane) -> Snapshot:
-    """It guesses at no file that git ignores, such as a build's leftovers, since a fresh clone has none."""
-    repository = Repository(lane)
-    return Snapshot(lane, is_unwanted=lambda path: repository.is_ignored(str(path)))
+    """The scope covers any ignored file that is really used."""
+    return Snapshot(lane, is_unwanted=leftovers(lane))
 
 
 class Fingerprints:
     """Today's fingerprints of one split: that of format 1, and one under each scope."""
 
-    def __init__(self, snapshot: Snapshot, split: str) -> None:
+    def __init__(self, snapshot: Snapshot, split: str, scopes: Scopes | None = None) -> None:
         self.snapshot, self._split = snapshot, split
-        self.scopes = Scopes(snapshot.code)
+        self.scopes = scopes or Scopes(snapshot.code)
 
     def parts(self, scope: Scope | None) -> dict[str, str]:
         """A digest of each thing that counts, by its name for people. With no scope, those of format 1."""

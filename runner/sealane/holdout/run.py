@@ -85,10 +85,12 @@ class Look:
         self.store, self._snapshot, self._trial = store, snapshot, trial
         self.remarks: Sequence[str] = ()
         self._charged = False
+        self._refresh()
         with store.lock():
             seal, ledger = self._open()
             self._key = store.holder(seal, keys)
-            self._must_pay(seal, ledger, self._fingerprints())
+            if len(ledger.looks) >= store.budget(seal, ledger):  # Only then can it refuse.
+                self._must_pay(seal, ledger)
 
     def note_open_run(self, evaluation: Evaluation) -> None:
         """The trial compares with this run, and so need not make one."""
@@ -103,16 +105,16 @@ class Look:
     def take(self, options: RunOptions) -> SealedRun:
         """Try the open cases, charge the look, and score. A trial that fails raises InputError, and costs nothing."""
         tried = self._trial.footprint(options)
+        today = self._refresh()
         if self._snapshot.was_touched():
             why = "the lane's code or data changed during the run, so no look was taken"
             return SealedRun("failed", [why], None, False, self._state())
-        today = self._fingerprints()
         scope = today.scopes.first(today.imports, tried)
         before = stamps([*map(Path, today.scopes.repository.tree.files), *today.scopes.paths(scope)])
         subject = _Subject(scope, today.parts(scope))
         with self.store.lock():
             seal, ledger = self._open()
-            if self._must_pay(seal, ledger, today):
+            if self._must_pay(seal, ledger):
                 self.store.save(seal, self._pay(seal, ledger, subject), self._key)
             plaintext = self.store.decrypt(seal, self._key)
         try:
@@ -127,15 +129,17 @@ class Look:
         reasons = _reasons(run, released)
         return SealedRun(released.status, reasons, released.totals, self._charged, state)
 
-    def _fingerprints(self) -> Fingerprints:
-        return Fingerprints(self._snapshot, self.store.split)
+    def _refresh(self) -> Fingerprints:
+        """Read the files anew, once the lane's code has run. In a large environment that takes seconds."""
+        self._today = Fingerprints(self._snapshot, self.store.split)
+        return self._today
 
     def _open(self) -> tuple[Seal, Ledger]:
         seal = self.store.seal()
         return seal, self.store.ledger(seal, local=True)
 
-    def _must_pay(self, seal: Seal, ledger: Ledger, today: Fingerprints) -> bool:
-        is_repeat = not traits_of(self.store.lane).remote and bool(today.todays(ledger.entries))
+    def _must_pay(self, seal: Seal, ledger: Ledger) -> bool:
+        is_repeat = not traits_of(self.store.lane).remote and bool(self._today.todays(ledger.entries))
         taken, budget = len(ledger.looks), self.store.budget(seal, ledger)
         if taken + (not is_repeat) > budget:
             raise SealaneError(
@@ -168,7 +172,7 @@ class Look:
 
     def _settle(self, charged: _Subject, seen: Footprint, before: Stamps) -> _Subject:
         """What the result is about, now that it is known what the sealed cases touched."""
-        today, lane = self._fingerprints(), self.store.lane
+        today, lane = self._refresh(), self.store.lane
         scope, strayed = today.scopes.widened(charged.scope, seen)
         paths = today.scopes.paths(scope)
         is_same = stamps(paths) == {path: before[path] for path in paths if path in before}
@@ -190,7 +194,7 @@ class Look:
                 status, known = sealed_status(run, ledger.entries, grow=grow)
                 released = msgspec.structs.replace(released, status=status)
             is_accepted = released.status == "baseline" and state.state == "failed"
-            seen = {entry.outcome for entry in self._fingerprints().todays(ledger.entries) if entry.outcome}
+            seen = {entry.outcome for entry in self._today.todays(ledger.entries) if entry.outcome}
             if not is_remote and outcome in seen:
                 is_renewed = state.state == "attested" and state.receipt and not state.receipt.scope
                 if state.state in ("attested", "baseline", "failed") and not (is_renewed or is_accepted):
@@ -227,7 +231,7 @@ class Look:
         return released
 
     def _state(self) -> SealedState:
-        state = state_of(self.store, self._snapshot, local=True)
+        state = state_of(self.store, self._today, local=True)
         return dataclasses.replace(state, remarks=[*state.remarks, *self.remarks])
 
 

@@ -23,7 +23,8 @@ from sealane.model.judging import has_judge
 from sealane.model.lane import Lane
 from sealane.model.problems import Bound, Kind, Problem, Status
 from sealane.model.report import Counts
-from sealane.source.snapshot import Snapshot, changed_names
+from sealane.source.scopes import Scopes
+from sealane.source.snapshot import changed_names
 
 State: TypeAlias = Literal["attested", "baseline", "stale", "missing", "failed", "invalid"]
 _KINDS: dict[State, Kind] = {
@@ -121,17 +122,21 @@ def sealed_states(lane: Lane, outside: Outside = None, *, local: bool = False) -
     if not lane.sealed_splits:
         return []
     snapshot = sealed_snapshot(lane)
-    return [state_of(Store(lane, split, outside), snapshot, local=local) for split in lane.sealed_splits]
+    scopes = Scopes(snapshot.code)
+    return [
+        state_of(Store(lane, split, outside), Fingerprints(snapshot, split, scopes), local=local)
+        for split in lane.sealed_splits
+    ]
 
 
-def state_of(store: Store, snapshot: Snapshot, *, local: bool) -> SealedState:
+def state_of(store: Store, today: Fingerprints, *, local: bool) -> SealedState:
     blank = SealedState(store.lane.name, store.split, "invalid", "", is_demonstration(store))
     try:
         with store.lock():
             seal = store.seal()
             ledger = store.ledger(seal, local=local)
             receipts = {receipt.digest: receipt for receipt in _receipts(store, ledger)}
-        state, reason, receipt = _judge(store, seal, ledger, receipts, Fingerprints(snapshot, store.split))
+        state, reason, receipt = _judge(store, seal, ledger, receipts, today)
     except Untrusted as error:
         return replace(blank, reason=str(error))
     budget = store.budget(seal, ledger)

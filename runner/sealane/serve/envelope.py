@@ -2,7 +2,7 @@
 
 import bisect
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from operator import attrgetter
 from typing import Any
@@ -20,6 +20,7 @@ from sealane.model.lane import Lane
 from sealane.model.registry import ATTACHMENTS, pinned_attachment, read_pins
 from sealane.model.replies import Reply
 from sealane.model.report import Report, Row
+from sealane.source.scopes import leftovers
 from sealane.source.snapshot import SERVING, Snapshot, changed_names, stamps
 
 FORMAT = 1
@@ -48,6 +49,14 @@ class Fingerprint(StrictStruct, frozen=True):
     def changes_since(self, earlier: "Fingerprint") -> list[str]:
         names = sorted(changed_names(earlier.files, self.files))
         return names if self.entry == earlier.entry else ["the decider that lane.toml names", *names]
+
+
+def serving_snapshot(lane: Lane, used: Iterable[str]) -> Snapshot:
+    """Where a worker reports what it loads, the files that git ignores count only if they are `used`."""
+    table = lane.spec.decider
+    return Snapshot(
+        lane, SERVING, is_unwanted=leftovers(lane, used) if table.python and not table.record else None
+    )
 
 
 class AuditedCases(StrictStruct, frozen=True):
@@ -175,7 +184,7 @@ class VerifiedEnvelope:
             self._stamps = stamps(self._pinned)
             self.contents = self._read(lane)
         try:
-            self.snapshot = Snapshot(lane, SERVING)
+            self.snapshot = serving_snapshot(lane, self.contents.fingerprint.files)
         except SealaneError as error:
             raise Refusal("code_changed", str(error)) from None
         if changes := Fingerprint.of(self.snapshot).changes_since(self.contents.fingerprint):

@@ -1,7 +1,7 @@
 """What a run touched: the reports of its Python workers, joined with what the kernel saw any program open."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -117,7 +117,8 @@ class Observer:
         }
         imported = {str(module.path) for one in snapshot.code.closures(*snapshot.parts) for module in one.via}
         for label, environment in environments.items():
-            if names := self._packages(environment, reported | unreported | imported, covered):
+            names = self._packages(environment, reported | unreported | imported, covered)
+            if names := names | self._missing_modules(environment, uses.probed):
                 found.packages[label] = names
             if has_process and not self._has_watched(environment):
                 found.unwatched.add(label)
@@ -136,7 +137,7 @@ class Observer:
             path = os.path.normpath(spelled)
             if path in covered or is_within(path, elsewhere):
                 return False
-            if repository.holds(path):
+            if repository.holds(path) or _is_kept_in(path, repository.tree.environments):
                 return not any(map(is_litter, Path(path).relative_to(repository.top).parts))
             is_in_line = is_within(path, (repository.top,)) or is_within(repository.top, (path,))
             return not (is_in_line or is_within(path, system) or Path(path).name == ".git")
@@ -149,15 +150,21 @@ class Observer:
         real = {entry: os.path.realpath(entry) for entry in (*environment.path, *folders)}
         return {entry: folder for entry, folder in real.items() if folder in folders}
 
+    def _inside(self, environment: Environment, paths: set[str]) -> Iterator[tuple[str, str]]:
+        """Those that lie in one of its folders: each by its real folder, and by its name from there."""
+        normal = set(map(os.path.normpath, paths))
+        for entry, folder in self._spellings(environment).items():
+            names = (path[len(entry) + 1 :] for path in normal if path.startswith(f"{entry}/"))
+            yield from ((f"{folder}/{name}", name) for name in names)
+
+    def _missing_modules(self, environment: Environment, probed: set[str]) -> set[str]:
+        """Optional imports that failed. To install one would change the run."""
+        wanted = self._inside(environment, {path for path in probed if path.endswith(".py")})
+        return {LOOSE + name for path, name in wanted if not os.path.lexists(path)}
+
     def _packages(self, environment: Environment, paths: set[str], covered: set[str]) -> set[str]:
         """The distributions that these files belong to, all that those need, and the files that belong to none."""
-        normal = set(map(os.path.normpath, paths))
-        names = {
-            f"{folder}/{name}": name
-            for entry, folder in self._spellings(environment).items()
-            for name in (path[len(entry) + 1 :] for path in normal if path.startswith(f"{entry}/"))
-            if _is_content(f"{folder}/{name}", name)
-        }
+        names = {path: name for path, name in self._inside(environment, paths) if _is_content(path, name)}
         owner_of = owners(names)
         owned = {owner.name for owner in owner_of.values()} - _TOOLING
         loose = {
@@ -180,6 +187,15 @@ def _is_content(path: str, name: str) -> bool:
         not (is_within(path, (str(SEALANE),)) or any(map(is_litter, name.split("/"))))
         and Path(path).is_file()
     )
+
+
+def _is_kept_in(path: str, environments: list[str]) -> bool:
+    """Whether it is a file that was put into an environment, as nltk_data is, and is no part of its Python."""
+    for folder in environments:
+        if path.startswith(f"{folder}/") and Path(folder, "pyvenv.cfg").exists():
+            first = path[len(folder) + 1 :].partition("/")[0]
+            return first not in ("bin", "lib", "lib64", "pyvenv.cfg") and Path(path).is_file()
+    return False
 
 
 def _private_folders() -> list[str]:

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -80,6 +80,7 @@ class Distribution:
             if applies:
                 yield from ((normal_name(needed.name), one) for one in ("", *needed.extras))
 
+    @cached_property
     def identity(self) -> list[Any]:
         """What is equal wherever the same code is installed.
 
@@ -98,22 +99,29 @@ class Distribution:
     def _hashes(self) -> Iterator[tuple[str, str, str | None]]:
         """Each file's recorded and present hash. One that is no newer than the record is taken at its word."""
         installed = (self.info / "RECORD").stat().st_mtime_ns if self.record else 0
+        site, own = str(self.info.parent), f"{self.info.name}/"
         for name, (recorded, size) in self.files.items():
             # Installers write these differently on each machine.
-            if name.startswith(f"{self.info.name}/") or name.endswith(".pyc") or "../bin/" in name:
+            if name.startswith(own) or name.endswith(".pyc") or "../bin/" in name:
                 continue
-            path = self.info.parent / name
+            path = os.path.join(site, name)  # noqa: PTH118 (there may be 100,000, and a Path is slow to make)
             try:
-                status = path.stat()
+                status = os.stat(path)  # noqa: PTH116
                 if recorded and status.st_mtime_ns < installed and str(status.st_size) == size:
-                    yield name, recorded, recorded
-                    continue
-                with path.open("rb") as file:
-                    digest = hashlib.file_digest(file, "sha256").digest()
+                    present: str | None = recorded
+                else:
+                    present = _hash(path, status.st_ino, status.st_size, status.st_ctime_ns)
             except OSError:
-                yield name, recorded, None
-            else:
-                yield name, recorded, "sha256=" + base64.urlsafe_b64encode(digest).decode().rstrip("=")
+                present = None
+            yield name, recorded, present
+
+
+@cache
+def _hash(path: str, *_stamp: int) -> str:
+    """As a RECORD spells it. A file is read again only once it has been touched."""
+    with Path(path).open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").digest()
+    return "sha256=" + base64.urlsafe_b64encode(digest).decode().rstrip("=")
 
 
 def distributions(sites: Iterable[str]) -> dict[str, Distribution]:

@@ -1,8 +1,8 @@
 """Turning a run's footprint into a scope, and a scope into digests."""
 
 import os
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,10 +11,13 @@ from msgspec.structs import replace
 from sealane.base import canonical
 from sealane.base.errors import InputError
 from sealane.base.files import expand_home
+from sealane.base.git import git
+from sealane.model.lane import Lane
 from sealane.model.scope import Extent, Scope
 from sealane.source.digests import file_digest
+from sealane.source.environment import SITE_NAMES
 from sealane.source.footprint import LOOSE, Footprint, environment_folders, is_tooling
-from sealane.source.packages import distributions, owners
+from sealane.source.packages import distributions
 from sealane.source.repository import Repository, Tree, is_environment, is_litter, is_within
 from sealane.source.snapshot import LaneCode
 
@@ -23,12 +26,23 @@ _MOST_LISTED = 1000  # Past this, the whole repository is a shorter way to say i
 _MOST_NAMED = 25  # Up to this many files have a part each, so that a stale receipt can name them.
 
 
+def leftovers(lane: Lane, used: Iterable[str] = ()) -> Callable[[Path], bool]:
+    """A test for the files that a snapshot should not guess at, since git ignores them and a fresh clone has none.
+
+    `used` names those that count all the same, from the workspace.
+    """
+    repository, kept = cache(partial(Repository, lane)), {lane.workspace.root / name for name in used}
+    return lambda path: path not in kept and repository().is_ignored(str(path))
+
+
 class Scopes:
-    """Makes and reads the scopes of one lane, as its repository is now."""
+    """Makes and reads the scopes of one lane. It reads each file and package once, so make another to see a change."""
 
     def __init__(self, code: LaneCode) -> None:
         self._code = code
         self._digests: dict[str, str | None] = {}
+        self._installed = cache(distributions)
+        self._loose_files = cache(self._find_loose_files)
 
     @cached_property
     def repository(self) -> Repository:
@@ -85,7 +99,10 @@ class Scopes:
         """The least extent that covers a path."""
         path, repository = os.path.normpath(spelled), self.repository
         if not os.path.lexists(path):
-            return "names" if repository.holds(path) else None
+            if not repository.holds(path):
+                return None
+            # A file that git ignores can appear with no change to the names of the others.
+            return "names" if git(Path(repository.top), "check-ignore", "-q", path) is None else "everything"
         if not repository.is_content(path):
             return None
         return "everything" if repository.is_ignored(path) else "repository"
@@ -150,18 +167,16 @@ class Scopes:
     def _package_parts(self, label: str, scope: Scope) -> dict[str, Any]:
         if not (environment := self._code.environments.named(label)):
             return {f"environment of {label}": None}
-        installed, folders = (
-            distributions(environment.sites),
-            environment_folders(environment, self.repository),
-        )
+        installed = self._installed(tuple(environment.sites))
+        folders = environment_folders(environment, self.repository)
 
         def identity(name: str) -> Any:
             if name.startswith(LOOSE):
                 return next(filter(None, (self._digest(f"{folder}/{name}") for folder in folders)), None)
-            return installed[name].identity() if name in installed else None
+            return installed[name].identity if name in installed else None
 
         if label in scope.all_packages:
-            names = [name for name in (*installed, *_loose_files(folders)) if not is_tooling(name)]
+            names = [name for name in (*installed, *self._loose_files(folders)) if not is_tooling(name)]
             return {f"packages of {label}": {ascii(name): identity(name) for name in names}}
         loose = [name for name in scope.packages[label] if name.startswith(LOOSE)]
         parts = {
@@ -170,6 +185,16 @@ class Scopes:
             if name not in loose
         }
         return parts | ({f"modules of {label}": {name: identity(name) for name in loose}} if loose else {})
+
+    def _find_loose_files(self, folders: tuple[str, ...]) -> list[str]:
+        """Those that no distribution installed."""
+        found = []
+        for folder in folders:
+            installed = self._installed((folder,)).values() if Path(folder).name in SITE_NAMES else ()
+            recorded = {name for distribution in installed for name in distribution.files}
+            names = (path[len(folder) + 1 :] for path in Tree((folder,)).files)
+            found += [LOOSE + name for name in names if name not in recorded]
+        return found
 
     def _digest(self, path: str) -> str | None:
         if path not in self._digests:
@@ -193,12 +218,6 @@ class Scopes:
         return sorted(
             ascii(path.name) for path in entries if str(path) not in ours and not is_environment(str(path))
         )
-
-
-def _loose_files(folders: tuple[str, ...]) -> list[str]:
-    files = {path: path[len(folder) + 1 :] for folder in folders for path in Tree((folder,)).files}
-    owner_of = owners(files)
-    return [LOOSE + name for path, name in files.items() if not (path in owner_of and owner_of[path].record)]
 
 
 def _kind(path: str) -> str | None:

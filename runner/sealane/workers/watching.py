@@ -111,8 +111,13 @@ class FileWatcher:
         """As the last finder, it learns of each import that fails, and so of files that would change the run."""
         if name in getattr(sys, "stdlib_module_names", ()) or name == "org":
             return  # The standard library tries the modules of other platforms.
+        # Packages try many others, such as IPython, that differ between environments and steer no answer.
+        asker: FrameType | None = sys._getframe()
+        while asker and not is_users(asker.f_code.co_filename):
+            asker = asker.f_back
+        is_by_package = not asker or is_installed(asker.f_code.co_filename)
         for folder in sys.path if path is None else path:
-            if isinstance(folder, str) and not is_installed(folder + "/"):
+            if isinstance(folder, str) and not (is_by_package and is_installed(folder + "/")):
                 stem = os.path.join(folder, name.rpartition(".")[2])
                 self._note("probe", stem + ".py")
                 self._note("probe", stem + "/__init__.py")

@@ -172,7 +172,7 @@ def test_an_oracle_that_is_steered_from_outside_the_commits_is_caught_by_its_gol
     project.write("factor.txt", "3")
     project.write("app.py", DECIDER.replace("2", "3"))
     assert found(review(project)) == {
-        "gold_changed": "the gold changed in 1 case, and today's code gets it wrong"
+        "gold_changed": "the gold changed in 1 case, and by the earlier gold today's code gets it wrong"
     }
 
 

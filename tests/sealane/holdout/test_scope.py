@@ -159,6 +159,31 @@ def test_compiled_packages_count_by_version_with_what_they_require_under_a_marke
     assert vault.state().state == "stale"
 
 
+@pytest.mark.parametrize("least", [0, 100])
+def test_an_optional_package_that_is_installed_after_the_look_is_seen(vault, least):
+    environment = Environment(vault.root / ".venv")
+    optional = "3 if __import__('importlib.util').util.find_spec('fast') else 2"
+    attested(with_factor(vault, optional, least=least, decider_table=OWN_PYTHON))
+    environment.install("fast", "1", {"fast/__init__.py": ""})
+    assert vault.state().state == "stale"
+
+
+def test_data_that_is_kept_in_the_environment_is_covered(vault):
+    Environment(vault.root / ".venv")
+    vault.write(".venv/nltk_data/two", "2")
+    attested(with_factor(vault, "int(open('.venv/nltk_data/two').read())", decider_table=OWN_PYTHON))
+    vault.write(".venv/nltk_data/two", "3")
+    assert "nltk_data/two" in vault.state().reason
+
+
+def test_an_ignored_file_that_only_sealed_cases_look_for_is_seen_when_it_appears(vault):
+    with_factor(vault, READS["absent"], least=100).write(".gitignore", "override\n")
+    vault.commit()
+    attested(vault)
+    vault.write("override", "")
+    assert vault.state().state == "stale"
+
+
 @linux
 def test_what_a_command_imports_from_its_environment_is_covered_in_a_fresh_clone(vault):
     def environment(folder, version="1"):

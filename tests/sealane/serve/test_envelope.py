@@ -225,6 +225,22 @@ def test_text_with_no_extracted_answer_is_not_served(project):
         assert (ask(9)["reason"], ask(9)["served"], ask(8)["answer"]) == ("no_match", None, "16")
 
 
+def test_where_imports_are_computed_an_ignored_file_counts_only_if_it_is_loaded(project):
+    project.lane("def decide(x):\n    return x * __import__('generated').TWO\n")
+    for name, text in {
+        ".gitignore": "build\ngenerated.py",
+        "generated.py": "TWO = 2",
+        "build/app.py": "",
+    }.items():
+        project.write(name, text)
+    project.commit()
+    pin(project)
+    shutil.rmtree(project.root / "build")
+    assert envelope_trouble(lane_of(project)) is None
+    project.write("generated.py", "TWO = 3")
+    assert "generated.py" in envelope_trouble(lane_of(project))
+
+
 def test_recorded_outputs_are_in_the_fingerprint(project):
     project.write("lanes/demo/out.jsonl", "".join(f'{{"input": {n}, "answer": {2 * n}}}\n' for n in range(5)))
     with asking(pin(project.lane(oracle=None, decider_table='recorded = "out.jsonl"')), {}) as ask:
