@@ -14,6 +14,7 @@ from sealane.base.errors import InputError, SealaneError
 from sealane.base.files import clean_text
 from sealane.base.jsonl import text_lines
 from sealane.base.signing import SigningKey
+from sealane.base.stats import Agreement
 from sealane.model.problems import Status
 from sealane.model.report import Counts
 from sealane.model.scope import Scope
@@ -118,6 +119,7 @@ class Receipt(Record, frozen=True, kw_only=True):
     scope: Scope | UnsetType = UNSET  # this and the next two since format 2
     network: bool | UnsetType = UNSET  # False when the decider was denied TCP
     not_covered: list[str] | UnsetType = UNSET
+    judge: Agreement | UnsetType = UNSET  # on its probes, in the run of the open splits
 
 
 R = TypeVar("R", bound=Record)

@@ -202,6 +202,7 @@ class Look:
             elif seen and not self._charged:
                 # Something outside the fingerprint steers the decider, and the repeat has taught something new.
                 ledger = self._pay(seal, ledger, subject)
+            open_run = self._trial.open_run
             receipt = Receipt(
                 **_common(seal, subject),
                 policy=split_policy(store.lane, store.split),
@@ -212,6 +213,7 @@ class Look:
                 scope=subject.scope,
                 network=store.lane.spec.decider.network,
                 not_covered=list(subject.not_covered),
+                judge=(open_run.run.sidecar.judge if open_run else None) or msgspec.UNSET,
             )
             receipt = signed(receipt, self._key.signing)
             ledger = self._append(

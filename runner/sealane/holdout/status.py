@@ -8,7 +8,7 @@ from msgspec import UNSET
 
 from sealane.base.files import display_path, read_bytes
 from sealane.base.git import history_gap
-from sealane.base.stats import ALPHA, upper_bound
+from sealane.base.stats import ALPHA
 from sealane.base.text import abridged, plural, sentence
 from sealane.compare.table import comparator_of
 from sealane.deciders.base import kind_of, traits_of
@@ -19,7 +19,7 @@ from sealane.holdout.history import SEAL_SUFFIX
 from sealane.holdout.holders import Outside
 from sealane.holdout.records import DEFAULT_LOOKS, Entry, Ledger, Receipt, Seal, Untrusted, parse
 from sealane.holdout.store import Store, is_demonstration
-from sealane.model.judging import has_judge
+from sealane.model.judging import has_judge, is_unchecked, wrong_rate_bound
 from sealane.model.lane import Lane
 from sealane.model.problems import Bound, Kind, Problem, Status
 from sealane.model.report import Counts
@@ -99,7 +99,8 @@ class SealedState:
         The looks taken would be too few, since people stop at the first pass.
         """
         counts = Bound.of(self.totals or Counts()).counts
-        return upper_bound(counts.wrong, counts.committed, ALPHA / self.shares) if counts.committed else None
+        judge = (self.receipt.judge if self.receipt else None) or None
+        return wrong_rate_bound(counts, judge, ALPHA / self.shares) if counts.committed else None
 
     def as_json(self) -> dict[str, Any]:
         receipt = self.receipt
@@ -240,9 +241,14 @@ def _remarks(store: Store, seal: Seal, budget: int, receipt: Receipt | None) -> 
     elif kind_of(store.lane).traits.remote:
         yield "The decider is remote, so a receipt says nothing of changes made to it since."
     if has_judge(store.lane):
+        bound = (
+            "The bound is widened by what it may have missed"
+            if receipt and receipt.judge and not is_unchecked(receipt.judge)
+            else "It is unchecked, so the bound counts only the wrong answers that it caught"
+        )
         yield (
-            "A remote judge saw these cases and scored them. The bound counts only the wrong answers that it "
-            "caught, and a receipt says nothing of changes to it since."
+            f"A remote judge saw these cases and scored them. {bound}, and a receipt says nothing of changes "
+            "to it since."
         )
     if store.lane.spec.decider.write:
         yield "[decider] grants `write`, so the decider can keep sealed inputs there."

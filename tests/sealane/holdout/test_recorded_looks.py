@@ -17,6 +17,20 @@ def test_a_judged_run_pays_a_look_each_time_and_records_nothing(vault):
     assert str(CANARY).encode() not in all_files(vault)
 
 
+def test_a_receipt_widens_its_bound_by_what_the_judge_may_miss(vault):
+    with Server() as server:
+        server.reply = lambda request: completion("No" if b"caught" in request.body else "Yes")
+        endpoint = f'{{ base_url = "{server.url}/v1", model = "small" }}'
+        vault.lane(contract=f'compare = {{ kind = "judge", openai = {endpoint}, probes = "p.jsonl" }}')
+        probe = '{{"input": 1, "response": "{}", "reference": "2", "should_pass": false}}\n'
+        vault.write("lanes/demo/p.jsonl", probe.format("caught") * 90 + probe.format("missed") * 10)
+        cases = [{"id": f"s{n}", "input": n, "gold": 2 * n} for n in range(100, 130)]
+        vault.sealed("--looks", "1", cases=cases)
+        vault.ok("run", "--sealed")
+    shown = vault.ok("holdout", "status").out
+    assert ("up to 14.0%" in shown, "widened" in shown) == (True, True)  # 9.5% with no judge
+
+
 def test_a_recorded_function_pays_a_look_each_time_and_records_nothing(vault):
     vault.lane(decider_table='python = "app:decide"\nrecord = true')
     vault.sealed("--looks", "2", cases=CASES)
