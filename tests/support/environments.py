@@ -33,3 +33,11 @@ class Environment:
             record += f"{path},sha256={digest},{len(text)}\n"
         (self.site / info / "RECORD").write_text(f"{record}{info}/RECORD,,\n")
         return self
+
+    def console_script(self, name, code):
+        """For the distribution of that name. As an installer's does, it names this environment's Python."""
+        (info,) = self.site.glob(f"{name}-*.dist-info")
+        (info / "entry_points.txt").write_text(f"[console_scripts]\n{name} = {name}:main\n")
+        script = self.site.parents[2] / "bin" / name
+        script.write_text(f"#!{script.parent}/python\n{code}\n")
+        script.chmod(0o755)

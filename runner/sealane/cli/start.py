@@ -69,7 +69,9 @@ def init(folder: Path, reference: bool) -> None:
     "--oracle-decline-exit", multiple=True, type=_CODES, metavar="CODE", help="Default: as --decline-exit."
 )
 @click.option(
-    "--compare", metavar="HOW", help=f"{', '.join(COMPARATORS)} or MODULE:FUNCTION. Default: exact."
+    "--compare",
+    metavar="HOW",
+    help=f"{', '.join(name for name in COMPARATORS if name != 'judge')} or MODULE:FUNCTION. Default: exact.",
 )
 @click.option("--any-of", is_flag=True, help="Each gold is a list, and one match is enough.")
 @click.option(

@@ -140,8 +140,16 @@ def setting_weakenings(before: Settings, after: Settings, lane: Lane) -> Iterato
         is_harmless = (rule and rule(then, now)) or (gains_oracle and key.startswith("oracle."))
         if not (canonical.exact(then, now) or is_harmless):
             kind, words = next(found[1:] for found in _KINDS if fnmatchcase(key, found[0]))
-            was, became = ("not set" if value is None else brief(value, 80) for value in (then, now))
-            yield Weakening(kind, f"{words}: {key} was {was}, and is {became}", state=canonical.digest(now))
+            yield Weakening(kind, f"{words}: {_difference(key, then, now)}", state=canonical.digest(now))
+
+
+def _difference(key: str, then: Any, now: Any) -> str:
+    """Of two tables it names the keys that differ, since they may be long and begin alike."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        inner = (name for name in then | now if not canonical.exact(then.get(name), now.get(name)))
+        return "; ".join(_difference(f"{key}.{name}", then.get(name), now.get(name)) for name in inner)
+    was, became = ("not set" if value is None else brief(value, 80) for value in (then, now))
+    return f"{key} was {was}, and is {became}"
 
 
 def _floor(settings: Settings, split: str) -> float:

@@ -15,6 +15,7 @@ from sealane.holdout.records import FORMAT, Entry
 from sealane.model.lane import Lane
 from sealane.model.scope import Scope
 from sealane.source.digests import data_files
+from sealane.source.footprint import Footprint
 from sealane.source.scopes import Scopes, leftovers
 from sealane.source.snapshot import Snapshot
 
@@ -107,7 +108,7 @@ def split_policy(lane: Lane, split: str) -> dict[str, Any]:
     return policy | {"split": own, "guards": sorted(guard.python for guard in lane.spec.guards)}
 
 
-def not_covered(lane: Lane, *, is_remote: bool, is_complete: bool, strayed: bool) -> list[str]:
+def not_covered(lane: Lane, seen: Footprint, *, is_remote: bool, strayed: bool) -> list[str]:
     """What may have steered a run and is in no fingerprint. `strayed` is True if a sealed case left the scope."""
     table = lane.spec.decider
     gaps = {
@@ -119,7 +120,8 @@ def not_covered(lane: Lane, *, is_remote: bool, is_complete: bool, strayed: bool
         "whatever the decider gets over the network": table.network and bool(table.target),
         "what `write` grants": bool(table.write),
         "the history and reports that `read` grants, if any": bool(table.read),
-        "files that git ignores, since this system could not watch them": not is_complete,
+        "files that git ignores, since this system could not watch them": not seen.is_complete,
+        "what the decider would do with the gold files that it tried to read, and was denied": seen.was_denied,
         "files beyond the repository's own that only sealed cases use, which `data` can list": strayed,
     }
     return [gap for gap, applies in gaps.items() if applies]

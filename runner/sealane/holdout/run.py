@@ -178,9 +178,7 @@ class Look:
         is_same = stamps(paths) == {path: before[path] for path in paths if path in before}
         if not is_same or today.parts(charged.scope) != charged.parts or self._snapshot.is_outdated():
             raise _NoResult("the lane's code or data changed during the run, so its result is not released")
-        gaps = not_covered(
-            lane, is_remote=traits_of(lane).remote, is_complete=seen.is_complete, strayed=strayed
-        )
+        gaps = not_covered(lane, seen, is_remote=traits_of(lane).remote, strayed=strayed)
         return _Subject(scope, today.parts(scope), gaps)
 
     def _record(self, subject: _Subject, run: Run, *, grow: bool) -> Released:

@@ -100,7 +100,10 @@ class Store:
             fix = self._how_to_trust(seal) if not seal.signature_problem() else ""
             raise Untrusted(f"{where} cannot be believed: {problem}.{fix}")
         if (seal.lane, seal.split) != (self.lane.name, self.split):
-            raise Untrusted(f"{where} is the seal of another split.")
+            raise Untrusted(
+                f"{where} is the seal of another split, {seal.lane}/{seal.split}. A seal signs its names: restore "
+                "them, or seal the cases again, which carries their looks over."
+            )
         if seal.commitment != self.lane.spec.splits[self.split].sealed:
             raise Untrusted(
                 f"the commitment in {display_path(self.lane.file)} is not the one that {where} signs."

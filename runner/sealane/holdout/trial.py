@@ -4,7 +4,9 @@ It shows what the lane touches, and stops a look that would fail for the sandbox
 """
 
 import dataclasses
+import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from msgspec import UNSET
@@ -20,6 +22,7 @@ from sealane.model.cases import Splits
 from sealane.model.report import Row
 from sealane.model.runs import ReplyMode, Run, RunOptions
 from sealane.source.footprint import Footprint, Observer
+from sealane.source.repository import is_within
 from sealane.source.snapshot import Snapshot
 from sealane.source.uses import Uses
 from sealane.workers.mounts import can_mount
@@ -40,11 +43,23 @@ def observed(
         evaluation = evaluate(context, splits)
         footprint = observer.footprint(evaluation.loaded, snapshot)
     if evaluation.run.report:
-        wanted = Uses.of(context.decider.loaded.items()).read
-        for path in sorted(sources.intersection(context.lane.folder.joinpath(p).resolve() for p in wanted)):
+        uses, repository = Uses.of(context.decider.loaded.items()), observer.repository
+        wanted = {Path(path).resolve() for path in uses.read | uses.listed}
+        workspace = context.lane.workspace
+        for path in sorted(
+            path for path in wanted if repository.is_gold(str(path)) and os.path.lexists(path)
+        ):
+            footprint.was_denied = True
+            is_beside_ours = not {workspace.reports, workspace.holdout}.isdisjoint(path.parents)
+            if path in sources:
+                why, fix = "cases were imported from it", "list it in `data`"
+            elif is_beside_ours and not is_within(str(path), repository.ours):
+                why, fix = "its folder holds gold", "grant it with `read` under [decider]"
+            else:
+                continue
             raise InputError(
-                f"the decider tries to read {display_path(path)}, which is hidden since cases were imported from "
-                "it, so a receipt would not describe production. If it needs the file, list it in `data`."
+                f"the decider tries to read {display_path(path)}, which is hidden since {why}, so a receipt would "
+                f"not describe production. If it needs the file, {fix}."
             )
     return evaluation, footprint
 

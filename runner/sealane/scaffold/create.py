@@ -34,6 +34,11 @@ def init_workspace(folder: Path, *, reference: bool) -> tuple[list[str], list[st
 def new_lane(workspace: Workspace, name: str, outline: Outline) -> list[Path]:
     """A lane for the user's own code, or a working example when the outline is empty."""
     check_name(name, "lane")
+    if outline.compare == "judge":
+        raise InputError(
+            "a judge needs a model, which no flag names. Leave --compare out, and then set `compare` in lane.toml "
+            "as docs/judges.md shows."
+        )
     if outline == Outline():
         files = _example_lane(name)
     else:

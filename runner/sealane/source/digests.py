@@ -12,7 +12,7 @@ from sealane.base.files import clean_text, read_bytes
 from sealane.model.judging import probes_path
 from sealane.model.lane import Lane
 from sealane.source.closure import SOURCE_SUFFIXES, ImportClosure
-from sealane.source.packages import normal_name
+from sealane.source.packages import is_console_script, normal_name
 from sealane.workers.sandbox import matches
 
 # Larger files are models and the like. They are hashed as they are, without being held in memory.
@@ -116,7 +116,8 @@ def source_files(
     """Each file of the user's code that may run, by a name that is the same on every machine.
 
     Call it before `add_loaded`. Where imports cannot be read from the source, it errs toward too many files,
-    less those of them that are unwanted.
+    less those of them that are unwanted. Given that test, it also leaves out a console script, which each installer
+    words differently. Its package says what it calls.
     """
     files = {module.path: module.name for module in closure.own_modules}
     guessed: Iterable[Path] = ()
@@ -130,6 +131,7 @@ def source_files(
     return {
         path.relative_to(closure.root).as_posix() if _is_inside(path, closure.root) else name: path
         for path, name in sorted(files.items())
+        if not (is_unwanted and is_console_script(path))
     }
 
 

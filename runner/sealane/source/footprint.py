@@ -35,6 +35,7 @@ class Footprint:
     packages: dict[str, set[str]] = field(default_factory=dict)  # by environment
     unwatched: set[str] = field(default_factory=set)  # environments whose use could not be seen
     has_process: bool = False  # a program ran that cannot say what it looks for
+    was_denied: bool = False  # the decider tried to read gold
     is_complete: bool = True
 
 

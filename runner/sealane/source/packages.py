@@ -133,6 +133,14 @@ def distributions(sites: Iterable[str]) -> dict[str, Distribution]:
     return found
 
 
+def is_console_script(path: Path) -> bool:
+    """Whether an installer wrote it, for an entry point of a distribution in the same environment."""
+    entry = re.compile(rf"^{re.escape(path.name)} *=", re.MULTILINE)
+    pattern = "lib/*/site-packages/*.dist-info/entry_points.txt"
+    listings = path.parent.parent.glob(pattern) if path.parent.name == "bin" else ()
+    return any(entry.search(listing.read_text(errors="replace")) for listing in listings)
+
+
 def owners(paths: Iterable[str]) -> dict[str, Distribution]:
     """The distribution that installed each of these files, for those that have one."""
     by_site: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))

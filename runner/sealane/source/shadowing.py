@@ -1,5 +1,7 @@
 """The check that a run tested the repository's own code, and not another copy of it."""
 
+import re
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from sealane.workers.interpreters import function_folders
 _LAYOUTS = ("src", "lib", "python", "*/src", "*/*/src")
 _PROJECTS = [f"{folder}/{file}" for folder in ("*", "*/*") for file in ("pyproject.toml", "setup.py")]
 _NOT_SOURCE = {"build", "dist", "node_modules", "test", "tests", "examples", "vendor", "third_party"}
+_IMPORT = re.compile(r"(?:^|[;\n])\s*(?:from|import)\s+(\w+)")
 _GENERATED = ("_version.py", "version.py", "__version__.py")
 
 
@@ -49,9 +52,14 @@ def _imported_by_commands(code: LaneCode) -> Iterator[Path]:
     """What a Python command imports, as far as its source shows, in the interpreter that it names."""
     for closure in code.closures("decider", "oracle"):
         if closure.command and (environment := code.environments.named(closure.target[0])):
-            folders = [closure.root] if closure.command.modules else []
-            own = ImportClosure(Finder(folders, environment), closure.root, closure.target)
+            program, *words = tuple(closure.target)
+            inline = [name for word in words if "-c" in words for name in _IMPORT.findall(word)]
+            finder = Finder([closure.root] if closure.command.modules or inline else [], environment)
+            own = ImportClosure(
+                finder, closure.root, (("/" not in program and shutil.which(program)) or program, *words)
+            )
             yield from (module.path for module in own.via)
+            yield from (module.path for name in inline for module in finder.resolve(name))
 
 
 def _base_of(path: Path, searched: list[Path]) -> Path | None:

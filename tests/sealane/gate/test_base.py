@@ -310,6 +310,16 @@ def test_a_key_that_nobody_has_weighed_is_a_weakening(project):
     assert weakening.kind == "setting_changed"
 
 
+def test_of_two_long_tables_it_names_the_key_that_differs(project):
+    lane = lane_of(project.lane())
+    before, after = (
+        lane_settings(lane) | {"contract": {"compare": {"openai": {"base_url": "x" * 99, "model": model}}}}
+        for model in ("strict", "lax")
+    )
+    (weakening,) = setting_weakenings(before, after, lane)
+    assert weakening.message.endswith('contract.compare.openai.model was "strict", and is "lax"')
+
+
 def test_a_lane_that_is_removed_with_its_pin_is_missed(project):
     start(project.lane().lane(name="other"))
     shutil.rmtree(project.root / "lanes/other")

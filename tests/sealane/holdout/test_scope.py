@@ -206,6 +206,25 @@ def test_what_a_command_imports_from_its_environment_is_covered_in_a_fresh_clone
 
 
 @linux
+def test_a_receipt_for_a_console_script_holds_in_a_fresh_clone(vault):
+    def environment(folder, two="2"):
+        made = Environment(folder / ".venv").install("shop", "1", {"shop.py": f"TWO = {two}"}, local=True)
+        made.console_script("shop", f"from shop import TWO\n{LOOP}")
+
+    environment(vault.root)
+    vault.lane(decider_table='command = [".venv/bin/shop"]').write(".gitignore", ".venv\n")
+    vault.commit()
+    attested(vault)
+    vault.commit()
+    vault.git("clone", "-q", ".", "../clone")
+    vault.root = vault.outside / "clone"
+    environment(vault.root)
+    assert vault.state().state == "attested"
+    environment(vault.root, "3")
+    assert vault.state().state == "stale"
+
+
+@linux
 @pytest.mark.parametrize("least", [0, 100])
 def test_ignored_files_that_a_command_opens_are_covered(vault, least):
     script = f"""while read line; do

@@ -38,9 +38,18 @@ def test_code_that_behaves_differently_in_the_sandbox_costs_no_look(vault, how, 
     assert outcome.code == 2 and cause in outcome.text and vault.holdout_files() == before
 
 
-def test_a_decider_that_quietly_does_without_a_hidden_source_costs_no_look(vault):
-    code = "import contextlib\nwith contextlib.suppress(OSError):\n    open('../cases.jsonl').close()\n"
-    outcome = vault.lane(code + DECIDER).sealed().look()
+QUIETLY = "import contextlib\nwith contextlib.suppress(OSError):\n    open('{}').close()\n" + DECIDER
+
+
+def test_a_receipt_says_that_its_decider_was_denied_gold(vault):
+    assert vault.lane(QUIETLY.format("lanes/demo/splits/dev.jsonl")).sealed().look().code == 0
+    assert "tried to read, and was denied" in vault.state().receipt.not_covered[-1]
+
+
+@pytest.mark.parametrize("name", ["../cases.jsonl", "reports/sales.txt"])
+def test_a_decider_that_quietly_does_without_a_hidden_file_costs_no_look(vault, name):
+    vault.write("reports/sales.txt", "")
+    outcome = vault.lane(QUIETLY.format(name)).sealed().look()
     assert outcome.code == 2 and "tries to read" in outcome.text and vault.state().looks_taken == 0
 
 

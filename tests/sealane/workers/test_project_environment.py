@@ -50,6 +50,15 @@ def test_an_installed_copy_that_differs_from_the_repositorys_stops_the_run(proje
     assert outcome.code == 2 and "site-packages/shop" in outcome.text and "src/shop" in outcome.text
 
 
+@pytest.mark.parametrize("words", [["shop"], [".venv/bin/python", "-c", "import os; from shop import TWO"]])
+def test_nor_does_a_program_run_such_a_copy(project, monkeypatch, words):
+    environment = Environment(project.root / ".venv").install("shop", "1", {"shop/__init__.py": "TWO = 2\n"})
+    environment.console_script("shop", "import shop")
+    monkeypatch.setenv("PATH", f"{project.root}/.venv/bin:{os.environ['PATH']}")
+    project.lane(decider_table=f"exec = {json.dumps(words)}").write("src/shop/__init__.py", "TWO = 3\n")
+    assert "holds src/shop" in project.sealane("run").err
+
+
 def test_one_of_sealanes_own_dependencies_does_not_stand_in_for_the_repositorys(project):
     project.lane("import dateutil\n" + DECIDER).write("src/dateutil/__init__.py", "raise ValueError\n")
     assert "src/dateutil" in project.sealane("run").err
