@@ -37,11 +37,6 @@ def parse_toml(text: str, where: str) -> dict[str, Any]:
         raise InputError(f"{where}{':' + line[1] if line else ''}: this is not valid TOML: {error}") from None
 
 
-def read_toml(path: Path, schema: type[T]) -> T:
-    text = read_text(path, MAX_TOML_BYTES)
-    return convert(parse_toml(text, display_path(path)), schema, display_path(path), text)
-
-
 def parse_json(text: bytes | str, where: str) -> Any:
     """One JSON document, strictly. An error names the line."""
     raw = text.encode() if isinstance(text, str) else text

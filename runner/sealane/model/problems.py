@@ -215,7 +215,3 @@ class Bound:
             f"{self.counts.wrong:,} wrong of {plural(self.committed, 'committed answer')} allows a wrong rate of up "
             f"to {percent(self.value)} (95% upper bound, assuming independent cases).{counting}"
         )
-
-
-def bound_sentence(counts: Counts) -> str:
-    return Bound.of(counts).sentence
