@@ -24,6 +24,7 @@ from sealane.gate.weakenings import (
     without_sealed_ids,
 )
 from sealane.model.lane import Lane, load_lane
+from sealane.model.looks import allowed_failures
 from sealane.model.problems import Kind
 from sealane.model.registry import pinned_attachment, pinned_report, read_pins
 from sealane.model.review import LaneReview, Review, Weakening, save_review
@@ -126,7 +127,6 @@ class Base:
 def _holdout_weakenings(before: Lane, lane: Lane) -> Iterator[Weakening]:
     if not before.sealed_splits:
         return
-    from sealane.holdout.baseline import allowed_failures
     from sealane.holdout.holders import read_holders
     from sealane.holdout.records import salvage
     from sealane.holdout.store import Store

@@ -19,6 +19,7 @@ from sealane.gate.status import LaneStatus, lane_status
 from sealane.gate.weakenings import weakenings_since_pin
 from sealane.model.diff import diff_reports
 from sealane.model.lane import Lane
+from sealane.model.looks import has_sealed_baseline
 from sealane.model.problems import RUN, Kind, score_problems
 from sealane.model.registry import ATTACHMENTS, PastPin, Pin, merged_pins, read_pins, registry_bytes
 from sealane.model.report import Report
@@ -92,7 +93,8 @@ def _pin(lane: Lane, status: LaneStatus, reason: str, options: RunOptions) -> Ru
             f"{changes[0]} changed while lane {lane.name} ran, so it was not pinned. Pin it again."
         )
     # A lane with known wrong answers gets no envelope, and so never serves an answer as verified.
-    attachments = {} if problems else {"envelope": envelope_bytes(lane, report, served)}
+    is_known_wrong = problems or has_sealed_baseline(lane)
+    attachments = {} if is_known_wrong else {"envelope": envelope_bytes(lane, report, served)}
     if first.recording:
         attachments["recording"] = first.recording
     if old:

@@ -27,6 +27,8 @@ from sealane.source.snapshot import LaneCode
 
 # Shorter text and smaller numbers turn up in honest code.
 _TELLING_LENGTH, _TELLING_NUMBER, _TELLING_COUNT = 8, 100, 3
+# Any other decorator with a dot in it, such as `rules.register`, may change what its neighbours do.
+_PLAIN_DECORATORS = ("functools", "dataclasses", "contextlib")
 
 
 @dataclass(frozen=True)
@@ -174,15 +176,17 @@ def _steps(tree: ast.Module) -> Iterator[ast.stmt]:
                 single = copy.copy(step)
                 single.names = [alias]
                 yield single
-        else:
+        elif not (isinstance(step, ast.If) and ast.unparse(step.test) == "TYPE_CHECKING" and not step.orelse):
             yield step
 
 
 def _bound(step: ast.stmt) -> set[str]:
     """The names that a statement defines, if that is all that it does. Any other statement always counts."""
     if isinstance(step, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        decorators = (getattr(found, "func", found) for found in step.decorator_list)
         registers = any(
-            isinstance(getattr(found, "func", found), ast.Attribute) for found in step.decorator_list
+            isinstance(found, ast.Attribute) and ast.unparse(found.value) not in _PLAIN_DECORATORS
+            for found in decorators
         )
         return set() if registers else {step.name}
     if isinstance(step, ast.Import | ast.ImportFrom):

@@ -3,15 +3,10 @@
 from collections.abc import Sequence
 
 from sealane.holdout.records import Entry
+from sealane.model.looks import allowed_failures
 from sealane.model.problems import RUN, Status, score_problems, status_of
 from sealane.model.report import Counts
 from sealane.model.runs import Run
-
-
-def allowed_failures(entries: Sequence[Entry]) -> int:
-    """The count at the latest look that did not fail. Each such look lowers it, or was given --baseline."""
-    accepted = (entry for entry in reversed(entries) if entry.status in ("passed", "baseline"))
-    return next((getattr(entry, "baseline", None) or 0 for entry in accepted), 0)
 
 
 def sealed_status(run: Run, entries: Sequence[Entry], *, grow: bool) -> tuple[Status, int | None]:

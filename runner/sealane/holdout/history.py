@@ -20,9 +20,10 @@ from sealane.base.git import (
     is_in_repository,
 )
 from sealane.holdout.records import Ledger, Seal, Untrusted
+from sealane.model.looks import LEDGER_SUFFIX
 from sealane.model.workspace import Workspace
 
-SEAL_SUFFIX, LEDGER_SUFFIX = ".seal.json", ".ledger.jsonl"
+SEAL_SUFFIX = ".seal.json"
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from sealane.base.text import brief, listing, plural
 from sealane.engine.context import LaneContext
 from sealane.holdout import demonstration
 from sealane.holdout.duplicates import distinct_cases
-from sealane.holdout.history import LEDGER_SUFFIX, SEAL_SUFFIX
+from sealane.holdout.history import SEAL_SUFFIX
 from sealane.holdout.holders import Holders, edit_holders, read_holders
 from sealane.holdout.keys import Key, key_exposures, load_keys
 from sealane.holdout.purge import purge_results
@@ -21,6 +21,7 @@ from sealane.holdout.records import DEFAULT_LOOKS, FORMAT, Entry, Ledger, Seal, 
 from sealane.holdout.store import Store, case_lines, encrypt, make_payload
 from sealane.model.cases import Case, parse_cases
 from sealane.model.lane import Lane, edited_lane_file, load_lane, load_lanes, parse_lane
+from sealane.model.looks import LEDGER_SUFFIX
 from sealane.model.sources import note_source
 from sealane.model.workspace import check_name
 

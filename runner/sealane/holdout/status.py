@@ -13,7 +13,6 @@ from sealane.base.text import abridged, plural, sentence
 from sealane.compare.table import comparator_of
 from sealane.deciders.base import kind_of, traits_of
 from sealane.holdout import demonstration
-from sealane.holdout.baseline import allowed_failures
 from sealane.holdout.fingerprint import Fingerprints, sealed_snapshot
 from sealane.holdout.history import SEAL_SUFFIX
 from sealane.holdout.holders import Outside
@@ -21,6 +20,7 @@ from sealane.holdout.records import DEFAULT_LOOKS, Entry, Ledger, Receipt, Seal,
 from sealane.holdout.store import Store, is_demonstration
 from sealane.model.judging import has_judge, is_unchecked, wrong_rate_bound
 from sealane.model.lane import Lane
+from sealane.model.looks import allowed_failures
 from sealane.model.problems import Bound, Kind, Problem, Status
 from sealane.model.report import Counts
 from sealane.source.scopes import Scopes

@@ -16,8 +16,8 @@ from sealane.base.files import display_path, locked, read_bytes, write_together
 from sealane.base.jsonl import stored_header
 from sealane.base.text import nearest
 from sealane.holdout import demonstration
-from sealane.holdout.history import LEDGER_SUFFIX, History
 from sealane.holdout.history import SEAL_SUFFIX as SEAL_SUFFIX
+from sealane.holdout.history import History
 from sealane.holdout.holders import Outside, outside_signers, read_holders
 from sealane.holdout.keys import Key
 from sealane.holdout.records import (
@@ -35,6 +35,7 @@ from sealane.holdout.records import (
 )
 from sealane.model.cases import Case, parse_cases
 from sealane.model.lane import Lane, load_lane
+from sealane.model.looks import LEDGER_SUFFIX
 from sealane.model.workspace import Workspace
 
 _MEND = "A key holder can restore it with `sealane holdout mend`."

@@ -17,6 +17,7 @@ from sealane.base.files import display_path, locked
 from sealane.base.text import abridged
 from sealane.deciders.base import traits_of
 from sealane.model.lane import Lane
+from sealane.model.looks import has_sealed_baseline, ledger_paths
 from sealane.model.registry import ATTACHMENTS, pinned_attachment, read_pins
 from sealane.model.replies import Reply
 from sealane.model.report import Report, Row
@@ -179,7 +180,7 @@ class VerifiedEnvelope:
     def __init__(self, lane: Lane) -> None:
         workspace = lane.workspace
         self._path = workspace.reports / f"{lane.name}.{ATTACHMENTS['envelope']}"
-        self._pinned = (workspace.registry, self._path)
+        self._pinned = (workspace.registry, self._path, *ledger_paths(lane))
         with locked(workspace.lanes):  # A pin that is being written is not an edited one.
             self._stamps = stamps(self._pinned)
             self.contents = self._read(lane)
@@ -194,11 +195,11 @@ class VerifiedEnvelope:
         try:
             pin = read_pins(lane.workspace).get(lane.name)
             data = pinned_attachment(lane.workspace, lane.name, pin, "envelope") if pin else None
+            # A sealed baseline is set at a look, which may have come after the pin.
+            if (pin and pin.baseline) or has_sealed_baseline(lane):
+                raise Refusal("no_envelope", "a baseline has none, so mend its failures first")
             if pin is None or data is None:
-                is_baseline = pin is not None and pin.baseline
-                raise Refusal(
-                    "no_envelope", "a baseline has none, so mend its failures first" if is_baseline else None
-                )
+                raise Refusal("no_envelope")
             envelope = parse_envelope(data, display_path(self._path))
         except SealaneError as error:
             raise Refusal("broken_envelope", str(error)) from None

@@ -273,7 +273,8 @@ HARMLESS = {
         project.replace(
             "lanes/demo/mine.py",
             "import app",
-            "import app, re\n\ndef second(split, cases):\n    re.purge()\n",
+            "import app, functools, re\nfrom typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import os\n"
+            "@functools.cache\ndef once():\n    re.purge()\ndef second(split, cases):\n    once()\n",
         ),
     ),
     "floor raised": edit(TOML, "0.8", "0.9"),

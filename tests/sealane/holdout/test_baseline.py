@@ -13,6 +13,21 @@ def commit(vault):
         subprocess.run(["git", *identity, *words], cwd=vault.root, check=True)
 
 
+def test_a_lane_with_a_sealed_baseline_is_not_served(vault):
+    fail_on(vault.sealed(), 101)
+    vault.ok("pin", "--reason", "before the look")
+    ask = ("ask", "demo", "2", "--json-input", "--envelope")
+    vault.ok(*ask)
+    vault.look("--baseline")
+    assert "no_envelope" in vault.sealane(*ask).text
+    vault.ok("pin", "--reason", "after it")
+    assert not (vault.root / "reports/demo.envelope.json").exists()
+    fail_on(vault)
+    vault.look()
+    vault.ok("pin", "--reason", "mended")
+    vault.ok(*ask)
+
+
 def test_the_count_is_set_at_a_look_and_then_only_shrinks(vault):
     vault.sealed()
     fail_on(vault, 101, 102)
