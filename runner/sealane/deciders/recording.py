@@ -5,6 +5,7 @@ Each reply comes from a pin's recording, from a cache under `.sealane/`, or from
 
 import hashlib
 import itertools
+import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -46,6 +47,9 @@ class Entry(StrictStruct, frozen=True, kw_only=True):
 class _Cached(Entry, frozen=True, kw_only=True, forbid_unknown_fields=False):
     format: int
     pin: str = ""  # the start of the digest of the recording that was pinned when this reply came
+    # A run's files are said once, on lines of their own that add `files` and take away `dropped`.
+    run: str = ""
+    dropped: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -81,8 +85,8 @@ def recording_bytes(lane: Lane, entries: Iterable[Entry]) -> bytes | None:
     rows, files = [], dict[str, str]()
     for entry in sorted(entries, key=lambda entry: entry.key):
         files |= entry.files  # Said once, since each reply of a search may have read a whole corpus.
-        row = msgspec.to_builtins(msgspec.structs.replace(entry, files={}))
-        rows.append({name: value for name, value in row.items() if name not in ("seconds", "format", "pin")})
+        row = msgspec.to_builtins(msgspec.structs.replace(entry, files={}, seconds=None))
+        rows.append({name: value for name, value in row.items() if name in Entry.__struct_fields__})
     rows += [{"key": _FILES, "files": files}] if files else []
     version = 1 if all(row.keys() == {"key", "reply"} for row in rows) else FORMAT
     header = {"format": version, "lane": lane.name, "decider": lane.spec.decider.kind}
@@ -113,6 +117,8 @@ class ReplyCache:
         self._pin = read_pins(lane.workspace).get(lane.name)
         self._pin_mark = (self._pin.recording or "")[:12] if self._pin else ""
         self._file: AppendLog | None = None
+        self._run = secrets.token_hex(8)
+        self._logged_files: dict[str, str] = {}
 
     def load(self) -> dict[str, Entry]:
         """The newest entry for each key. A pin that came later, such as a colleague's, wins over the cache."""
@@ -137,7 +143,14 @@ class ReplyCache:
         if self._file is None:
             self._lane.workspace.make_state()
             self._file = AppendLog(self._path)
-        self._file.append(_Cached(**msgspec.structs.asdict(entry), format=CACHE_FORMAT, pin=self._pin_mark))
+        logged, files = self._logged_files, entry.files
+        if files is not logged and files != logged:
+            added = {name: state for name, state in files.items() if logged.get(name) != state}
+            self._file.append(_files_line(self._run, added, sorted(logged.keys() - files.keys())))
+        self._logged_files = files
+        fields = msgspec.structs.asdict(msgspec.structs.replace(entry, files={}))
+        run = self._run if files else ""
+        self._file.append(_Cached(**fields, format=CACHE_FORMAT, pin=self._pin_mark, run=run))
 
     def close(self) -> None:
         if self._file:
@@ -145,15 +158,30 @@ class ReplyCache:
 
     def _entries(self) -> dict[str, _Cached]:
         data = read_bytes(self._path) if self._path.exists() else b""
-        entries = {}
+        entries, files_of = {}, dict[str, dict[str, str]]()
         for entry in logged_rows(data, _Cached):
             if entry.format > CACHE_FORMAT:
                 check_format({"format": entry.format}, display_path(self._path), CACHE_FORMAT)
-            if entry.reply is not UNSET or entry.body is not UNSET:
+            if entry.key == _FILES:
+                files_of.setdefault(entry.run, {}).update(entry.files)
+                for name in entry.dropped:
+                    files_of[entry.run].pop(name, None)
+            elif (entry.reply is not UNSET or entry.body is not UNSET) and (
+                not entry.run or entry.run in files_of
+            ):
                 entries[entry.key] = entry
         if data.count(b"\n") > 2 * len(entries) + 1000:
-            write_atomic(self._path, msgspec.json.Encoder().encode_lines(list(entries.values())))
-        return entries
+            runs = sorted({entry.run for entry in entries.values()} - {""})
+            lines = [*(_files_line(run, files_of[run], []) for run in runs), *entries.values()]
+            write_atomic(self._path, msgspec.json.Encoder().encode_lines(lines))
+        return {
+            key: msgspec.structs.replace(entry, files=files_of[entry.run]) if entry.run else entry
+            for key, entry in entries.items()
+        }
+
+
+def _files_line(run: str, added: dict[str, str], dropped: list[str]) -> _Cached:
+    return _Cached(key=_FILES, files=added, dropped=dropped, run=run, format=CACHE_FORMAT)
 
 
 def _is_same(cached: Entry, pinned: Entry) -> bool:

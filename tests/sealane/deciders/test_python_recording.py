@@ -116,3 +116,27 @@ def test_only_python_takes_the_key(project):
     project.lane(decider_table='command = ["cat"]\nrecord = true')
     refused = project.sealane("run")
     assert (refused.code, "`record`" in refused.err) == (2, True)
+
+
+CACHE = ".sealane/replies/demo.jsonl"
+
+
+def test_the_cache_names_each_file_once_and_still_notices_a_change(project):
+    project.lane("def decide(x):\n    return int(open(f'docs/{x}.txt').read())\n", decider_table=TABLE)
+    for number in range(4):
+        project.write(f"docs/{number}.txt", str(2 * number))
+    assert (calls(project, "run"), calls(project, "run")) == (4, 0)
+    assert [project.read(CACHE).count(f"docs/{number}.txt") for number in range(4)] == [1] * 4
+    project.write(CACHE, project.read(CACHE) + "torn\n" * 2000)
+    assert (calls(project, "run"), calls(project, "run"), "torn" in project.read(CACHE)) == (0, 0, False)
+    project.write("docs/1.txt", "3")
+    assert project.sealane("run", "--json").lane["counts"]["wrong"] == 1
+
+
+def test_a_cached_reply_whose_files_are_lost_is_asked_again(project):
+    decider = "def decide(x):\n    return x * int(open('factor.txt').read())\n"
+    project.lane(decider, decider_table=TABLE).write("factor.txt", "2")
+    project.ok("run")
+    lines = project.read(CACHE).splitlines(keepends=True)
+    project.write(CACHE, "".join(line for line in lines if "factor.txt" not in line))
+    assert calls(project, "run") == 4
