@@ -188,7 +188,7 @@ class ClusterDecider(Decider):
         if kind_of(lane).traits != self.traits:
             kind = lane.spec.decider.kind
             raise InputError(
-                f"--scheduler spreads python and command deciders, and lane {lane.name}'s is {kind}."
+                f"--scheduler spreads python, command and exec deciders, and lane {lane.name}'s is {kind}."
             )
         try:
             import distributed
@@ -315,24 +315,30 @@ def _spot_check(local: Pool, questions: Questions, start: int, results: Sequence
     """Raise if a sampled result, of those that begin at `start`, is not what this machine decides."""
     total = len(questions.inputs)
     step = -(-total // min(max(total // 10, _LEAST), _MOST))
-    # A failure needs no second opinion: it fails the lane.
     sampled = [
         (questions.inputs[position], result)
         for position, result in enumerate(results, start)
-        if position % step == 0 and not isinstance(result, Failure)
+        if position % step == 0
     ]
     own = local.map([given for given, _ in sampled], questions.config)
     for (given, there), here in zip(sampled, own, strict=True):
-        if isinstance(here, Failure) or _decision(here) != _decision(there):
-            gave = f"failed ({here.message})" if isinstance(here, Failure) else f"gave {brief(here)}"
+        if _decision(here) != _decision(there):
             raise InputError(
-                f"for the input {brief(given)}, the cluster gave {brief(there)} and this machine {gave}.\n"
+                f"for the input {brief(given)}, the cluster {_told(there)} and this machine {_told(here)}.\n"
                 "Start the workers with this machine's environment variables, and list the files that the "
                 "decider reads in `data`. A decider that does not repeat itself must run without --scheduler."
             )
 
 
-def _decision(result: Any) -> str:
+def _told(result: Any) -> str:
+    if isinstance(result, Failure):
+        return f"failed ({result.message})"
+    return f"gave {brief(result)}"
+
+
+def _decision(result: Any) -> str | None:
+    if isinstance(result, Failure):
+        return None
     if isinstance(result, dict) and ("answer" in result or "decline" in result):
         result = [result.get(part) for part in ("answer", "decline", "status")]
     return canonical.digest(result)

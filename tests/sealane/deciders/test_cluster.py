@@ -128,6 +128,12 @@ def test_a_decider_that_is_wrong_only_here_does_not_pass_on_the_cluster(project,
         assert outcome.code == 2 and "and this machine gave" in outcome.err
 
 
+def test_a_file_that_was_not_shipped_is_not_taken_for_the_deciders_fault(project, cluster):
+    project.lane("def decide(x):\n    return x * int(open('unlisted').read())\n").write("unlisted", "2")
+    outcome = project.sealane("run", "--scheduler", cluster.address)
+    assert outcome.code == 2 and "the cluster failed" in outcome.err and "`data`" in outcome.err
+
+
 def test_an_empty_address_does_not_run_locally(project):
     outcome = project.lane().sealane("run", "--scheduler", "")
     assert outcome.code == 2 and "--scheduler is empty" in outcome.err
