@@ -19,8 +19,17 @@ Function = Callable[..., Any]
 Keywords = dict[str, Any]
 
 _DENIED = ("Permission denied", "unable to open database")  # how libraries pass it on
-# Nobody refuses an input with these, so `decline_on` is not offered for them.
-_FAULTS = (AssertionError, AttributeError, MemoryError, NameError, OSError, RuntimeError, TypeError)
+# Nobody refuses an input with these, or they would take in every bug, so `decline_on` is not offered for them.
+_FAULTS = (
+    Exception,
+    AssertionError,
+    AttributeError,
+    MemoryError,
+    NameError,
+    OSError,
+    RuntimeError,
+    TypeError,
+)
 
 
 class CallError(Exception):
@@ -178,6 +187,7 @@ class Caller:
 
     def raised(self, error: BaseException, item: Any, config: Keywords) -> bytes:
         """The line for an exception. A call that never reached the function is no decline."""
+        error = self.cause(error)
         if isinstance(error, TypeError) and not self._fits(*self._arguments(item, config)):
             return message("failed", [describe(error), "arguments", self._spread_that_fits(item, config)])
         if reason := self.decline_reason(error):
@@ -193,6 +203,12 @@ class Caller:
             return False
         names = self._signature.parameters.keys()
         return given.keys() <= names if isinstance(given, dict) else 1 < len(given) <= len(names)
+
+    def cause(self, error: BaseException) -> BaseException:
+        """The error, or the member that speaks for a group: a decline only if all of them are."""
+        if self.decline_reason(error):
+            return error
+        return min(_leaves(error), key=lambda leaf: self.decline_reason(leaf) or "")
 
     def decline_reason(self, error: BaseException) -> str | None:
         """The name of the error's nearest class that `decline_on` lists."""
@@ -211,6 +227,13 @@ class Caller:
         if isinstance(given, list) and self._fits(given, keywords):
             return "args"
         return "kwargs" if isinstance(given, dict) and self._fits([], {**given, **keywords}) else ""
+
+
+def _leaves(error: BaseException) -> list[BaseException]:
+    """Groups go by name, since before Python 3.11 they come from a package."""
+    if all(kind.__name__ != "BaseExceptionGroup" for kind in type(error).__mro__):
+        return [error]
+    return [leaf for inner in error.exceptions for leaf in _leaves(inner)]  # type: ignore[attr-defined]
 
 
 def _class_or_name(name: str) -> object:

@@ -28,9 +28,10 @@ def hint(launch: Launch, clue: str, subject: str) -> str:
     if clue == "raised":
         line = toml_line("decline_on", [*launch.calling.decline_on, subject])
         return f"If that is how it refuses an input, set {line} in {table}."
-    if clue == "exit":
+    # Most runtimes exit with 1 on an uncaught exception. A program that has a code for refusing has crashed.
+    if clue == "exit" and not (subject == "1" and launch.calling.decline_exit):
         line = toml_line("decline_exit", [*launch.calling.decline_exit, int(subject)])
-        return f"If that is how it refuses an input, set {line} in {table}."
+        return f"If that is how it refuses an input, and never how it crashes, set {line} in {table}."
     if clue == "first reply" and launch.speaks_lines:
         return "If it is an ordinary program, which takes one input and ends, write `exec` in place of `command`."
     if clue == "first call" and not launch.is_command:

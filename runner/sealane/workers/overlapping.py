@@ -84,7 +84,8 @@ class Overlapping:
         elif isinstance(value, CallError):
             lines = [message("failed", explain(value))] * count
         elif isinstance(value, BaseException) and count > 1:
-            lines = [message("again", "" if caller.decline_reason(value) else describe(value))] * count
+            cause = caller.cause(value)
+            lines = [message("again", "" if caller.decline_reason(cause) else describe(cause))] * count
         else:
             values = value if self._batch and not isinstance(value, BaseException) else [value]
             lines = [

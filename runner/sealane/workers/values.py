@@ -115,7 +115,9 @@ def _simpler(value: Any, place: str) -> Any:
     if _is(value, "pydantic.networks", "_BaseUrl") or _is(value, "pydantic_core", "Url"):
         return str(value)
     name = kind.__qualname__ if kind.__module__ == "builtins" else f"{kind.__module__}.{kind.__qualname__}"
-    raise NotJsonError(f"{place} is of type {name}, which JSON cannot hold")
+    raise NotJsonError(
+        f"{place} is of type {name}, which JSON cannot hold. Name a function that returns its text or its fields"
+    )
 
 
 def _duration(span: Any) -> str:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.calls import labelled, notes
+from support.calls import labelled, not_correct, notes
 
 
 @pytest.mark.parametrize(("call", "given"), [("args", [7, 2]), ("kwargs", {"b": 2, "a": 7})])
@@ -167,3 +167,13 @@ def test_returns_is_named_when_a_labelled_gold_has_the_key_answer(project):
     document = {"answer": 42, "title": "Emma"}
     project.lane("def decide(x):\n    return x\n", None, [{"id": "c", "input": document, "gold": document}])
     assert 'returns = "value"' in project.sealane("run", "--json").lane["warnings"][0]
+
+
+def test_a_group_of_exceptions_is_read_by_what_it_holds(project):
+    decider = """
+    def decide(x):
+        raise ExceptionGroup("tasks", [ValueError(), ExceptionGroup("inner", [KeyError("k") if x else ValueError()])])
+    """
+    labelled(project, decider, [(0, 1), (1, 1)], 'decline_on = ["ValueError"]').sealane("run")
+    assert not_correct(project) == {"c0": "declined", "c1": "error"}
+    assert "KeyError: 'k'" in notes(project)["c1"] and "ExceptionGroup" not in notes(project)["c1"]

@@ -46,6 +46,11 @@ def test_each_fault_costs_its_own_case(project):
     assert "why" in notes(project)["c2"] and "decline_exit = [1, 2]" in notes(project)["c2"]
 
 
+def test_a_crash_is_not_offered_as_a_second_way_to_decline(project):
+    program(project, ["sh", "-c", "{input}"], [("exit 1", "1")], "decline_exit = [2]").sealane("run")
+    assert "code 1" in notes(project)["c0"] and "decline_exit" not in notes(project)["c0"]
+
+
 def test_an_oracle_may_be_a_program(project):
     cases = [{"id": "a", "input": "3"}, {"id": "b", "input": "x"}]
     project.lane(
