@@ -19,6 +19,7 @@ from sealane.model.workspace import check_name
 from sealane.splits.checking import overlap_warnings
 from sealane.splits.destination import Destination, Draft, WriteMode, config_like, open_destination
 from sealane.splits.repeats import Repeats
+from sealane.splits.rows import answers_with_tool_calls
 from sealane.splits.sources import Source, SourceRows
 from sealane.splits.text_values import list_hints, type_hints
 
@@ -129,6 +130,7 @@ def read_cases_from(source: Source, context: LaneContext, destination: Destinati
     if (
         labelled
         and not (isinstance(context.contract.comparator, Set) or context.contract.comparator.any_of)
+        and not answers_with_tool_calls(context.lane)
         and all(type(case.gold) is list and len(case.gold) == 1 for case in labelled)
     ):
         imported.warnings.append(

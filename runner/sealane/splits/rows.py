@@ -217,6 +217,7 @@ class CaseRows:
         self._timeouts = 0
         self._table, self._mapping, self._options = table, mapping, options
         self._contract, self._has_oracle = context.contract, lane.has_oracle
+        self._calls_tools = answers_with_tool_calls(lane)
         self._others = [(key, column) for key, column in mapping.parts.items() if key not in ("id", "gold")]
         keys = [(column.name, *column.steps)[-1] for column in mapping.inputs]
         self._input_keys = [
@@ -276,7 +277,7 @@ class CaseRows:
     def _gold(self, cells: dict[str, Any]) -> Any:
         column = self._mapping.parts.get("gold")
         gold = UNSET if column is None else self._written(cells, column)
-        if _is_empty(gold):
+        if self._is_no_gold(gold):
             return gold if self._options.empty_gold == "keep" else UNSET
         if self._contract.means_decline(gold):
             return gold
@@ -297,7 +298,12 @@ class CaseRows:
         ):
             gold = parse_text(gold)
         gold = self._typed(gold, column)
-        return UNSET if _is_empty(gold) and self._options.empty_gold != "keep" else gold
+        is_kept = self._options.empty_gold == "keep"
+        return UNSET if self._is_no_gold(gold) and not is_kept else gold
+
+    def _is_no_gold(self, gold: Any) -> bool:
+        """Where the answer is a list of tool calls, the empty list says that none may be called."""
+        return _is_empty(gold) and not (gold == [] and self._calls_tools and not self._options.empty_gold)
 
     def _last_match(self, pattern: Pattern, text: str) -> str | None:
         try:
@@ -347,6 +353,11 @@ class CaseRows:
             )
         self.counts[f"no gold: {choice}" if choice else "no gold"] += 1
         return None if choice == "skip" else row | {"decline": True} if choice else row
+
+
+def answers_with_tool_calls(lane: Lane) -> bool:
+    table = lane.spec.decider.openai
+    return table is not None and table.answer == "tool_calls"
 
 
 def _is_empty(value: Any) -> bool:

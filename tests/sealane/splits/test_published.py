@@ -215,3 +215,11 @@ def test_sealing_several_files_refuses_repeats_unless_told(lane, tmp_path):
     assert said.code == 2 and "y.csv:2" in said.text and "--drop-duplicates" in said.text
     assert "on 2 cases" in lane.sealane(*command, "--drop-duplicates", "--dry-run", env=env).out
     assert "Sealed 2 cases" in lane.sealane(*command, "--drop-duplicates", env=env).out
+
+
+@pytest.mark.parametrize("gold", [[], [{"name": "f", "arguments": {}}]])
+def test_a_list_of_tool_calls_is_a_gold_at_any_length(project, gold):
+    table = 'openai = { base_url = "http://127.0.0.1:8000/v1", model = "m", tools = "{input}", answer = "tool_calls" }'
+    project.lane(oracle=None, decider_table=table, **WORDS)
+    said = imported(project, {"in.jsonl": json.dumps({"input": "a", "gold": gold})})
+    assert (said.code, "one item" in said.text, cases(project)) == (0, False, [("a", gold)])
