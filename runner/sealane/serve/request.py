@@ -67,6 +67,11 @@ _PROTECTED_OUTSIDE = PROTECTED | {"answer", "gold", "config"}
 IGNORED = ("proposed_state", "trace_hash")
 LABELS = ("id", "name", "model")
 _NOT_YOURS = "a proposer may not set this"  # Saved replies hash these words, so they must stay.
+_ANY_INPUT = {"description": "The input for the lane's decider: any JSON value."}
+_SPREAD_INPUTS = {
+    "args": {"type": "array", "description": "The arguments of the lane's decider, in order."},
+    "kwargs": {"type": "object", "description": "The arguments of the lane's decider, by name."},
+}
 _SHAPE = 'a call is an object such as {"input": ...}'
 
 
@@ -95,6 +100,7 @@ class Screen:
 
     def __init__(self, lane: Lane) -> None:
         self.schema: InputSchema | None = None
+        self._undeclared = _SPREAD_INPUTS.get(lane.spec.decider.call or "", _ANY_INPUT)
         if lane.spec.decider.input_schema is not None:
             from sealane.serve.input_schema import load_schema
 
@@ -154,7 +160,7 @@ class Screen:
         return draft | {
             "type": "object",
             "properties": {
-                "input": declared or {"description": "The input for the lane's decider: any JSON value."},
+                "input": declared or self._undeclared,
                 "proposer": {"type": "object", "properties": proposer, "additionalProperties": False},
             },
             "required": ["input"],

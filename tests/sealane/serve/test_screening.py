@@ -273,3 +273,9 @@ def test_a_schema_of_another_draft_is_published_with_its_name(project):
     kind.check_schema(published)
     assert published["$schema"] == draft and "$schema" not in screen(project, TICKET).json_schema()
     assert [kind(published).is_valid({"input": [item]}) for item in (1, "1")] == [True, False]
+
+
+@pytest.mark.parametrize(("call", "kind"), [("args", "array"), ("kwargs", "object"), ("value", None)])
+def test_clients_are_told_the_type_of_an_input_that_is_spread(project, call, kind):
+    project.lane(decider_table=f'python = "app:decide"\ncall = "{call}"')
+    assert Screen(lane_of(project)).json_schema()["properties"]["input"].get("type") == kind
