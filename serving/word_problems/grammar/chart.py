@@ -28,12 +28,11 @@ class Chart:
     def _phrase(self, phrase: str, start: int) -> Found:
         """Only what can go on at the next token joins the agenda, so dead ends build no features."""
         found: Found = {}
-        symbols, known, compute = self._symbols, self._found, self._grammar.moves
-        state = self._grammar.starts.get(phrase) or self._grammar.start(phrase)
-        moves = state.moves.get(symbols[start])
-        agenda: list[tuple[Moves, int, Features, int]] = [
-            (compute(state, symbols[start]) if moves is None else moves, start, (), 0)
-        ]
+        symbols, known, grammar = self._symbols, self._found, self._grammar
+        state = grammar.starts.get(phrase) or grammar.start(phrase)
+        if (moves := state.moves.get(symbols[start])) is None:
+            moves = grammar.moves(state, symbols[start])
+        agenda: list[tuple[Moves, int, Features, int]] = [(moves, start, (), 0)]
         for ready, position, features, free in agenda:
             for fixed, step in ready:
                 if step.phrase:
@@ -41,9 +40,8 @@ class Chart:
                     if inner is None:
                         inner = self._phrase(step.phrase, position)
                     for end in inner:
-                        moves = step.moves.get(symbols[end])
-                        if moves is None:
-                            moves = compute(step, symbols[end])
+                        if (moves := step.moves.get(symbols[end])) is None:
+                            moves = grammar.moves(step, symbols[end])
                         if moves:
                             if self._steps + len(agenda) > MOST_STEPS:
                                 raise Untrusted(TOO_MANY)
@@ -52,16 +50,15 @@ class Chart:
                                 meaning = kept + (((key, Form(parts)),) if key else parts)
                                 agenda.append((moves, end, meaning, free | more))
                 elif step is END:
-                    meanings = found.setdefault(position, {})
-                    if free.bit_count() < meanings.setdefault(features + fixed, free).bit_count():
-                        meanings[features + fixed] = free
+                    meanings, meaning = found.setdefault(position, {}), features + fixed
+                    if free.bit_count() < meanings.setdefault(meaning, free).bit_count():
+                        meanings[meaning] = free
                 else:
                     end = position + 1
                     if end > self.reached:
                         self.reached = end
-                    moves = step.moves.get(symbols[end])
-                    if moves is None:
-                        moves = compute(step, symbols[end])
+                    if (moves := step.moves.get(symbols[end])) is None:
+                        moves = grammar.moves(step, symbols[end])
                     if moves:
                         word = ((step.key, self._meaning(step.symbols, position)),) if step.key else ()
                         unlisted = step.listed.isdisjoint(symbols[position])
@@ -72,5 +69,5 @@ class Chart:
 
     def _meaning(self, choices: tuple[str, ...], position: int) -> str:
         meanings, word = self._tokens[position].meanings, self._words[position]
-        meaning = next(meanings[symbol] for symbol in choices if symbol in meanings)
+        meaning = meanings[next(filter(meanings.__contains__, choices))]
         return word if meaning == word else Word.at(meaning, word.text, word.start, word.end)

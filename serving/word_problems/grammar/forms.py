@@ -20,6 +20,7 @@ _LINK = re.compile(r"(?:\s|[-'’]s?|\b(?:of|for|at|in|on|an?|the|bought|sold|pu
 class Word(str):
     """A token's meaning, which also knows where the text spells it."""
 
+    __slots__ = ("end", "start", "text")
     text: str
     start: int
     end: int
@@ -89,7 +90,7 @@ class Form(tuple[Feature, ...]):
 
     @property
     def tag(self) -> str:
-        return self.word("is")
+        return (self._own or self._index())[0].get("is", ("",))[0]
 
     @property
     def said(self) -> str:
@@ -113,7 +114,7 @@ class Form(tuple[Feature, ...]):
         return any(is_a(verb, *classes) for verb in self.words("verb")[-1:])
 
     def deep(self, key: str) -> list[str]:
-        return deep_words([self], key)
+        return [*(self._deep or self.deep_index())[0].get(key, ())]
 
     def name(self) -> list[str]:
         """The words of the noun phrase that this form stands for."""

@@ -14,12 +14,12 @@ NOUN_CLASSES = frozenset(
     ("PERSON", "PLACE", "EVENT", "PACK", "BEARER", "CATEGORY", "SURFACE", "ROLE", "BILL", "GOODS")
 )
 # These name or describe everyday people, places, occasions and things, and say nothing about an amount.
-ORDINARY_CLASSES = (
+ORDINARY_CLASSES = frozenset((
     "PERSON", "KIN", "ROLE", "KEEPER", "GENDER", "GIVEN", "CROWD", "PLACE", "EVENT", "SURFACE", "BODY", "BUSINESS",
     "BEARER", "HEAP", "GOODS", "CATEGORY", "WARES", "VEHICLE", "HIRED", "OFFER", "BOAT", "PLANE", "MATERIAL", "SHAPE",
     "STOCK", "FEATURE", "SUBSTANCE", "BLEND", "CARRIER", "STUFF", "VAT", "SUBJECT", "DESCRIBING", "DAY", "MONTH",
     "ACCOUNT", "ACCOUNT_KIND", "HOLIDAY", "ZONE", "ASSORTED", "JOB", "STOREROOM", "HOME", "WATERWAY",
-)  # fmt: skip
+))  # fmt: skip
 
 
 @cache
@@ -100,7 +100,6 @@ def _vocabulary() -> tuple[dict[str, dict[str, str]], dict[str, set[str]]]:
     return classes, sorts
 
 
-@lru_cache(maxsize=8192)
 def listed(word: str) -> Mapping[str, str]:
     return _vocabulary()[0].get(word, {})
 
@@ -110,6 +109,7 @@ def members(word_class: str) -> list[str]:
     return [word for word, classes in _vocabulary()[0].items() if word_class in classes]
 
 
+@lru_cache(maxsize=8192)
 def is_a(word: str, *classes: str) -> bool:
     """Whether a word is in any of these classes."""
     return not listed(word).keys().isdisjoint(classes)
@@ -159,7 +159,7 @@ def is_plural(word: str) -> bool:
 
 @cache
 def _ordinary() -> frozenset[str]:
-    words = [word for word in _vocabulary()[0] if is_a(word, *ORDINARY_CLASSES)]
+    words = [word for word, classes in _vocabulary()[0].items() if not ORDINARY_CLASSES.isdisjoint(classes)]
     words += [word for word in members("NOUN") if word.endswith("ing")]  # pastimes and trades
     words += [word for noun, sorts in groups("covers").items() for word in (noun, *sorts)]
     return frozenset(map(stem, (*words, *numbers("leg"), *numbers("wheel"))))

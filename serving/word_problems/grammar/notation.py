@@ -100,8 +100,7 @@ class State:
 
     def __init__(self, pattern: Pattern, places: tuple[int, ...] = (), item: str = "") -> None:
         self.pattern, self.places = pattern, places
-        self.key, self.phrase, self.symbols = _leaf(item)
-        self.listed = frozenset(self.symbols) - OPEN_CLASSES
+        self.key, self.phrase, self.symbols, self.listed = _leaf(item)
         self.moves: dict[frozenset[str], Moves] = {}  # by the next token's symbols
         self.exits: list[Exit] | None = None
 
@@ -112,16 +111,12 @@ Exit: TypeAlias = tuple[int, frozenset[str] | None, tuple[str, ...]]
 
 
 @cache
-def _leaf(item: str) -> tuple[str, str, tuple[str, ...]]:
+def _leaf(item: str) -> tuple[str, str, tuple[str, ...], frozenset[str]]:
     key, _, name = item.rpartition(":")
     if not name or PHRASE.fullmatch(name):
-        return key, name, ()
-    return key, "", tuple(SPECIAL.get(word, word) for word in name.split("/"))
-
-
-@cache
-def _first_words(item: str) -> frozenset[str]:
-    return frozenset(_leaf(item)[2])
+        return key, name, (), frozenset()
+    symbols = tuple(SPECIAL.get(word, word) for word in name.split("/"))
+    return key, "", symbols, frozenset(symbols) - OPEN_CLASSES
 
 
 _pattern = cache(Pattern)  # most phrases are the same in several topics
@@ -163,9 +158,7 @@ class Grammar:
         self._symbol_sets: dict[frozenset[str], frozenset[str]] = {}
 
     def start(self, phrase: str) -> State:
-        if phrase not in self.starts:
-            self.starts[phrase] = State(_pattern(self.rules[phrase]))
-        return self.starts[phrase]
+        return self.starts.setdefault(phrase, State(_pattern(self.rules[phrase])))
 
     def moves(self, state: State, symbols: frozenset[str]) -> Moves:
         """The steps after `state` that can go on at a token, each with the features added on the way."""
@@ -207,8 +200,8 @@ class Grammar:
         return self._states[pattern, places] if item else END
 
     def _first(self, item: str) -> frozenset[str] | None:
-        phrase = _leaf(item)[1]
-        opening, empty = self._opening(phrase) if phrase else (_first_words(item), not item)
+        _, phrase, words, _ = _leaf(item)
+        opening, empty = self._opening(phrase) if phrase else (frozenset(words), not item)
         self._firsts[item] = None if empty else opening
         return self._firsts[item]
 
@@ -221,7 +214,7 @@ class Grammar:
             ends = False
             for start in reached:
                 for (_, item, _), places in pattern.ways(start):
-                    _, inner, words = _leaf(item)
+                    _, inner, words, _ = _leaf(item)
                     opening, empty = self._opening(inner) if inner else (words, False)
                     symbols.update(opening)
                     ends = ends or not item

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 from math import prod
 from operator import itemgetter
 from typing import TypeAlias
@@ -60,8 +60,14 @@ def read(text: str) -> Setup | Unread:
         return _read(sentences(text))
     except Refusal as refusal:
         # A word that a rule supplied is no quotation.
-        quoted = refusal.words and re.search(rf"(?i)(?<![a-z]){re.escape(refusal.words)}(?![a-z])", text)
-        return Unread(str(refusal), refusal.words if quoted else text.strip())
+        words = refusal.words
+        return Unread(str(refusal), words if words and _is_quoted(words, text) else text.strip())
+
+
+def _is_quoted(words: str, text: str) -> bool:
+    before, found, after = text.partition(words)  # as a rule this spares compiling a pattern
+    plain = found and not before[-1:].isalpha() and not after[:1].isalpha()
+    return bool(plain or re.search(rf"(?i)(?<![a-z]){re.escape(words)}(?![a-z])", text))
 
 
 def _read(text: list[Sentence]) -> Setup:
@@ -71,7 +77,7 @@ def _read(text: list[Sentence]) -> Setup:
         return calculation.setup()
     readings: list[tuple[Draft, list[int], list[Form]]] = []
     failures: list[tuple[tuple[int, int], Misfit]] = []  # each with how far it got
-    symbols = {symbol for sentence in text for token in sentence.tokens for symbol in token.meanings}
+    symbols = set[str]().union(*[token.meanings for sentence in text for token in sentence.tokens])
     for topic, interpret in TOPICS.items():
         if topic in groups("cues") and symbols.isdisjoint(groups("cues")[topic]):
             continue
@@ -84,8 +90,7 @@ def _read(text: list[Sentence]) -> Setup:
     if not readings:
         raise max(failures, key=itemgetter(0))[1]
     # Readings must agree before any is dropped for its words, or a stray parse could answer alone.
-    first, *others = (_meaning(draft.setup()) for draft, _, _ in readings)
-    if any(other != first for other in others):
+    if readings[1:] and any(a != b for a, b in pairwise(_meaning(draft.setup()) for draft, _, _ in readings)):
         raise Untrusted("it can be read in ways that disagree")
     doubts = []
     for draft, free, facts in sorted(readings, key=lambda reading: sum(map(int.bit_count, reading[1]))):
@@ -100,30 +105,32 @@ def _parse(
     topic: str, text: list[Sentence], failures: list[tuple[tuple[int, int], Misfit]]
 ) -> Iterator[tuple[Meaning, ...]]:
     """Each combination of the sentences' meanings."""
-    parsed: list[list[Meaning]] = []
+    parsed: list[tuple[list[tuple[Form, int]], Sentence]] = []
     # The last sentence, as a rule the question, is the quickest to rule a topic out.
     for sentence in (text[-1], *text[:-1]):
         chart = Chart(grammar(topic), sentence)
         if not (parses := chart.parses()):
             failures.append(((len(parsed), chart.reached), _stuck(sentence, chart.reached)))
             return
-        parsed.append(_distinct(parses, sentence))
-    if prod(map(len, parsed)) > MOST_READINGS:
+        parsed.append((parses, sentence))
+    meanings = [_distinct(parses, sentence) for parses, sentence in parsed]
+    if prod(map(len, meanings)) > MOST_READINGS:
         raise Untrusted(TOO_MANY)
-    yield from product(*parsed[1:], parsed[0])
+    yield from product(*meanings[1:], meanings[0])
 
 
 def _with_capitals(setup: Setup, text: list[Sentence]) -> Setup:
     """Labels are built from words in lower case. Names get their capitals back."""
+    whole = text[0].words[0].text
     names = {
         token.text.lower(): token.text
         for sentence in text
         for index, token in enumerate(sentence.tokens)
-        if token.meanings.keys() & {"NAME", "TITLE"}
-        and token.text.istitle()
+        if token.text.istitle()
+        and token.meanings.keys() & {"NAME", "TITLE"}
         and (index or not is_ordinary(token.text.lower()) or is_a(token.text.lower(), "GENDER"))
         and not is_a(token.text.lower(), "KIN")
-        and not re.search(rf"\b{token.text.lower()}", sentence.words[0].text)
+        and not (token.text.lower() in whole and re.search(rf"\b{token.text.lower()}", whole))
     }
 
     def restored(label: str) -> str:
@@ -143,7 +150,8 @@ def _distinct(parses: list[tuple[Form, int]], sentence: Sentence) -> list[Meanin
     distinct: dict[object, Meaning] = {}
     for form, free in sorted(parses, key=lambda parse: parse[1].bit_count()):
         facts = tuple(flatten(form, context))
-        distinct.setdefault(tuple(tuple(sorted(fact, key=itemgetter(0))) for fact in facts), (facts, free))
+        key = tuple(tuple(sorted(fact, key=itemgetter(0))) for fact in facts) if parses[1:] else ()
+        distinct.setdefault(key, (facts, free))
     return list(distinct.values())
 
 

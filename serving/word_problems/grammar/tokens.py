@@ -32,7 +32,7 @@ SPELLINGS = {
 }  # fmt: skip
 # The classes that take a word whether or not any list has it.
 OPEN_CLASSES = frozenset(("LABEL", "LABELS", "ONLY_LABEL", "MOD", "NAME", "ATTRIBUTIVE"))
-RESPELT = re.compile("|".join(map(re.escape, SPELLINGS)) + "|.", re.DOTALL)
+RESPELT = re.compile("|".join(map(re.escape, SPELLINGS)))
 VERB_CLASSES = frozenset(("DO", "DEED", "STAGE", "ACQUIRE", "RECORD"))
 COMPARATIVES = frozenset(
     ("more", "less", "fewer", "greater", "older", "younger", "longer", "shorter", "larger", "smaller")
@@ -74,12 +74,13 @@ def sentences(text: str) -> list[Sentence]:
 
 def _pieces(text: str) -> Iterator[Word]:
     """Words, figures and marks in their plain spelling."""
-    parts = [(SPELLINGS.get(part[0], part[0]), part.span()) for part in RESPELT.finditer(text)]
-    origins = [span for plain, span in parts for _ in plain]
-    for piece in PIECE.finditer("".join(plain for plain, _ in parts)):
+    origins = list(pairwise(range(len(text) + 1)))  # the span in the text of each plain character
+    for odd in reversed(list(RESPELT.finditer(text))):
+        origins[odd.start() : odd.end()] = [odd.span()] * len(SPELLINGS[odd[0]])
+    for piece in PIECE.finditer(RESPELT.sub(lambda odd: SPELLINGS[odd[0]], text)):
         start = piece.start()
-        for part in _unhyphenate(piece[0]):
-            plain = part.replace("-", "") if part.lower().startswith("non-") else part
+        for part in _unhyphenate(piece[0]) if "-" in piece[0] else (piece[0],):
+            plain = part.replace("-", "") if "-" in part and part.lower().startswith("non-") else part
             yield Word.at(plain, text, origins[start][0], origins[start + len(part) - 1][1])
             start += len(part)
 
@@ -100,8 +101,8 @@ def _split(pieces: list[Word]) -> Iterator[list[Word]]:
 
 
 def _unhyphenate(piece: str) -> list[str]:
-    first, hyphen, _ = piece.lower().partition("-")
-    counted = hyphen and (first in CARDINALS or is_a(first, "UNIT"))
+    first = piece.lower().partition("-")[0]
+    counted = first in CARDINALS or is_a(first, "UNIT")
     return re.split("(-)", piece) if counted and not is_a(piece.lower(), "UNBROKEN") else [piece]
 
 
@@ -131,20 +132,20 @@ def _tokens(pieces: list[Word]) -> Iterator[tuple[Token, Word]]:
     after_quantity = False
     while index < len(words):
         word = words[index]
-        plain = word == "," or (word.isalpha() and word not in CARDINALS and word not in ("a", "half"))
+        plain = word in (",", "$") or (word.isalpha() and word not in CARDINALS and word not in ("a", "half"))
         value, end = (None, index + 1) if plain else _number(words, index)
         if value is not None:
             # A figure is quoted with its sign: "$6", "6%".
             first = pieces[index - (words[index - 1 : index] == ["$"])]
             last = pieces[end - (words[end : end + 1] not in (["%"], ["percent"]))]
-            where = Word.at(str(value), first.text, first.start, last.end)
-            yield _numeral(" ".join(words[index:end]), str(value)), where
+            where = Word.at(figure := str(value), first.text, first.start, last.end)
+            yield _numeral(" ".join(words[index:end]), figure), where
         elif word != "-" or not after_quantity or not "".join(words[end : end + 1]).isalpha():
             piece = "than" if word == "then" and _is_slip(words, index) else str(pieces[index])
-            before = pieces[index - 1] if index else ""
-            token = _word(piece, index == 0, is_plural(before.lower()), before.islower() and piece.istitle())
-            where = pieces[index]
-            yield token, Word.at(listed(word).get("SPELLING", word), where.text, where.start, where.end)
+            capitalised = index > 0 and piece.istitle() and pieces[index - 1].islower()
+            token = _word(piece, index == 0, index > 0 and is_plural(words[index - 1]), capitalised)
+            where, spelt = pieces[index], listed(word).get("SPELLING", word)
+            yield token, where if spelt == where else Word.at(spelt, where.text, where.start, where.end)
         if words[end : end + 1] == ["-"]:
             after_quantity = value is not None or word == "%" or is_a(word, "UNIT")
         index = end
