@@ -34,6 +34,11 @@ def interpret(facts: list[Form]) -> Draft:
     sellers = [fact.actor for fact in tagged(facts, "tariff")]
     for seller in deep_forms(facts, "seller"):
         require(sellers[:1] == [seller.nouns], "this may be another seller", seller)
+    issuer = next(filter(None, sellers + [fact.actor for fact in facts if fact.word("issued")]), [])
+    for who, fact in ((fact.form("who"), fact) for fact in tagged(facts, "bill", "hired")):
+        sells = issuer[-1:] == [who.head] and set(who.nouns) <= set(issuer)
+        buys = fact.deep("named") or is_a(who.head, "BUYER")
+        require(sells or buys or fact.word("earner") or not who.nouns, "this may be another seller", who)
     for earlier, fact in pairwise(facts):
         place(fact, fact.tag != "scene" or earlier.tag in ("scene", "hired"))
     draft = Draft()
@@ -290,7 +295,7 @@ class _Usage:
         if _is_wage(plan[0]) and plan[0].word("verb") != "pay":
             check_one_person(self.facts)
             return
-        place(bill, not seller or bill.actor[-1:] != seller[-1:])
+        place(bill, bill.word("owned") or not seller or bill.actor[-1:] != seller[-1:])
         asked = self.question.form("who")
         worker = self.question.word("did") == "work"
         place(self.question, not worker or set(asked.nouns) <= set(seller))
