@@ -69,9 +69,9 @@ def _require_figures_used(sentences: Sequence[Span], ledger: Ledger) -> None:
 
 def _require_no_idle_unknown(ledger: Ledger) -> None:
     asked = {name for wanted in ledger.asked for name in wanted.value.terms}
-    for unknown in ledger.unknowns if ledger.solution() else ():
+    for unknown in ledger.unknowns:
         facts = [c for c in ledger.constraints if unknown.name in {*c.left.terms, *c.right.terms}]
-        if unknown.name not in asked and len(facts) < 2:
+        if unknown.name not in asked and len(facts) < 2 and ledger.solution():
             raise Decline("it has no bearing on what is asked", facts[0].source)
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from operator import add, mul, sub, truediv
 
 from serving.word_problems.aligner.numerals import FIGURES, Numerals
-from serving.word_problems.aligner.tokens import Decline, Token, require
+from serving.word_problems.aligner.tokens import Decline, require
 from serving.word_problems.setup import Asked, Constraint, Linear, Setup, Unknown
 
 _Item = Fraction | str
@@ -37,7 +37,7 @@ def _items(expression: str, *, is_worded: bool) -> list[_Item] | None:
     """The numbers and the cues, or None if there is anything else. Beside words, a fraction is one number."""
     figures = FIGURES if is_worded else FIGURES.partition("|")[2]
     words = re.findall(rf"{figures}|[a-z]+|\S", re.sub("(?<=[a-z])-(?=[a-z])", " ", expression))
-    numerals = Numerals([Token(word, 0, 0) for word in words])
+    numerals = Numerals(words)
     items: list[_Item] = []
     at = 0
     while at < len(words):

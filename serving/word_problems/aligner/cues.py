@@ -1,11 +1,11 @@
 """Spans of tokens, and the hits of cue patterns in them. `notation.py` describes the patterns."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 
-from serving.word_problems.aligner.matcher import Match, Matcher
+from serving.word_problems.aligner.matcher import AT_END, Match, Matcher
 from serving.word_problems.aligner.notation import parse
-from serving.word_problems.aligner.tokens import ANY, END, Keys, Token
+from serving.word_problems.aligner.tokens import Keys, Token
 
 _MOST_PATTERNS = 8192  # a few patterns hold words of the text
 
@@ -18,18 +18,18 @@ def _matcher(pattern: str) -> Matcher:
 class Span(tuple[Token, ...]):
     """A run of tokens in which cues can be found."""
 
-    @cached_property
-    def _each(self) -> list[Keys]:
-        return [*(token.keys for token in self), frozenset({END})]
-
-    @cached_property
-    def _all(self) -> Keys:
-        return frozenset({ANY}).union(*self._each)
+    _each: Sequence[Keys] = ()  # filled by the first search, since `cached_property` takes a slow lock
+    _all: Keys
 
     def find(self, pattern: str, start: int = 0) -> "Hit | None":
+        if not self._each:
+            each = [token.keys or token.keep_keys() for token in self] + [AT_END]
+            self._all, self._each = AT_END.union(*each), each
         matcher = _matcher(pattern)
-        match = None if matcher.openers.isdisjoint(self._all) else matcher.search(self._each, start)
-        return Hit(self, match) if match else None
+        for keys in matcher.needs:
+            if keys.isdisjoint(self._all):
+                return None
+        return Hit(self, match) if (match := matcher.search(self._each, start)) else None
 
     def find_all(self, pattern: str) -> Iterator["Hit"]:
         position = 0

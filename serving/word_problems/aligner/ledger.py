@@ -107,14 +107,14 @@ class Ledger:
 
     def state(self, left: Form, right: Form, clause: Words, givens: Iterable[Token] = ()) -> None:
         """`givens` are the quantities that the constraint uses, wherever they stand."""
-        if not (left - right).terms:
+        if not (zero := left - right).terms:
             raise self.refusal(clause, "this says nothing about what is unknown")
         start, end = min(token.start for token in clause), max(token.end for token in clause)
         others = (self._clause(self.sentence(token)) for token in givens if not start <= token.start < end)
         source = self._clause(clause)
         quoted = tuple(other for other in dict.fromkeys(others) if other != source)
         self.constraints.append(Constraint(left.linear(), right.linear(), source, quoted))
-        self.zeros.append(left - right)
+        self.zeros.append(zero)
         self.first_fact_end = min(self.first_fact_end, self.sentence(clause[-1])[-1].end)
 
     def ask(self, value: Form, question: Words, label: str = "", unit: str = "") -> None:
@@ -122,7 +122,6 @@ class Ledger:
         if not value.terms or any(value.linear() == earlier.value for earlier in self.asked):
             raise self.refusal(question, "this asks for what is already given or asked")
         own = next(unknown for unknown in self.unknowns if unknown.name in value.terms)
-
         self.asked.append(Asked(value.linear(), label or own.label, unit or own.unit, self._clause(question)))
 
     def label_of(self, form: Form) -> str:

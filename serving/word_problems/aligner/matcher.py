@@ -6,13 +6,14 @@ at one position, so a search takes linear time, apart from its lookaheads.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from serving.word_problems.aligner.notation import UNBOUNDED, Group, Node, Repeat
 from serving.word_problems.aligner.tokens import ANY, END, Keys
 
 _TAKE, _FORK, _ACCEPT, _MARK, _PEEK, _BEGIN, _AHEAD, _NOT_AHEAD = range(8)
 _ANYTHING = frozenset({ANY, END})
-_AT_END = frozenset({END})
+AT_END = frozenset({END})
 
 Marks = tuple[str, int, "Marks"] | None  # where captures open ("<name") and close ("name"), latest first
 Match = tuple[int, int, Marks]
@@ -23,10 +24,9 @@ class _Step:
 
     __slots__ = ("action", "guard", "name", "other", "then")
     name: str
-    other: "_Step"
 
-    def __init__(self, action: int, guard: Keys, then: "_Step | None") -> None:
-        self.action, self.guard, self.then = action, guard, then or self
+    def __init__(self, action: int, guard: Keys, then: "_Step | None", other: "_Step | None" = None) -> None:
+        self.action, self.guard, self.then, self.other = action, guard, then or self, other or self
 
 
 _DONE = _Step(_ACCEPT, _ANYTHING, None)
@@ -34,9 +34,7 @@ _STUCK = _Step(_ACCEPT, frozenset(), None)
 
 
 def _fork(preferred: _Step, other: _Step) -> _Step:
-    step = _Step(_FORK, preferred.guard | other.guard, preferred)
-    step.other = other
-    return step
+    return _Step(_FORK, preferred.guard | other.guard, preferred, other)
 
 
 def _mark(name: str, then: _Step) -> _Step:
@@ -57,10 +55,8 @@ def _either(choices: Sequence[Sequence[Node]], then: _Step) -> _Step:
 
 def _lookahead(group: Group, then: _Step) -> _Step:
     is_wanted, inner = group.opener == "&(", _either(group.choices, _DONE)
-    guard = inner.guard if is_wanted else then.guard
-    step = _Step(_AHEAD if is_wanted else _NOT_AHEAD, guard, then)
-    step.other = inner
-    return step
+    action, guard = (_AHEAD, inner.guard) if is_wanted else (_NOT_AHEAD, then.guard)
+    return _Step(action, guard, then, inner)
 
 
 def _repeated(repeat: Repeat, then: _Step) -> _Step:
@@ -84,7 +80,7 @@ def _steps(node: Node, then: _Step) -> _Step:
     if isinstance(node, Repeat):
         return _repeated(node, then)
     if isinstance(node, str):
-        return _Step(_BEGIN, then.guard, then) if node == "^" else _Step(_PEEK, _AT_END, then)
+        return _Step(_BEGIN, then.guard, then) if node == "^" else _Step(_PEEK, AT_END, then)
     if node.opener == "(":
         return _either(node.choices, then)
     if node.opener[0] == "<":
@@ -131,10 +127,20 @@ def _walk(first: _Step, tokens: Sequence[Keys], starts: Iterable[int], given: Ma
     return None
 
 
+def _needs(node: Node) -> list[Keys]:
+    """Sets of keys, such that tokens hold no match unless they have a key of each."""
+    if isinstance(node, Repeat):
+        return _needs(node.body) if node.least else []
+    if isinstance(node, Group) and node.opener != "!(":
+        # A word is rarer than a "@tag", and sorts after it. Pooling like with like keeps the rare sets rare.
+        each = (sorted(chain(*map(_needs, choice)), key=min, reverse=True) for choice in node.choices)
+        return [frozenset().union(*pooled) for pooled in zip(*each, strict=False)]
+    return [node] if isinstance(node, frozenset) else []
+
+
 class Matcher:
     def __init__(self, node: Node) -> None:
-        self._first = _steps(node, _DONE)
-        self.openers = self._first.guard  # no match starts at a token that has none of these keys
+        self._first, self.needs = _steps(node, _DONE), _needs(node)
 
     def search(self, tokens: Sequence[Keys], start: int) -> Match | None:
         """The leftmost match from a position on. `tokens` holds each token's keys, and then `{END}`."""

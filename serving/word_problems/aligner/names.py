@@ -37,6 +37,8 @@ def names_in(span: Span) -> list[Span]:
     run: list[Token] = []
     for token in span:
         is_word = token.among("label", "role")
+        if not (is_word or run):
+            continue
         goes_on = "plural" not in token and token.among("place", "capital_sum", "entry", "sum")
         ends = not is_word or bool(run and "plural" in run[-1] and "capital" not in run[-1] and not goes_on)
         is_subject = bool(run) and "capital" in token and "place" in run[-1] and "capital" not in run[-1]

@@ -1,10 +1,10 @@
 """Numbers, in figures and in words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from fractions import Fraction
 
-from serving.word_problems.aligner.tokens import Token, require
+from serving.word_problems.aligner.tokens import require
 
 _SMALL_WORDS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
@@ -18,6 +18,7 @@ _PARTS = {word: value for value, word in enumerate(_PART_WORDS.split(), 2)} | {"
 _SCALES = {"thousand": 1000, "million": 1000000}
 _SCALES_OF_FIGURES = _SCALES | {"hundred": 100}
 _MULTIPLES = {"twice": 2, "double": 2, "thrice": 3, "triple": 3, "quadruple": 4}
+OPENING_WORDS = {"a", "an", "half", *_MULTIPLES, *_SMALL, *_TENS}  # no other word starts a number
 FIGURES = r"[0-9]+/[0-9]+|[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?|\.[0-9]+"
 _FIGURES = re.compile(f"-?(?:{FIGURES})")
 _LONGEST_FIGURE = 24
@@ -34,14 +35,11 @@ def _punctuated(figure: str) -> Fraction:
 class Numerals:
     """Reads the number, if any, that starts at a position in a list of words."""
 
-    def __init__(self, words: Sequence[Token]) -> None:
-        self._words = words
+    def __init__(self, words: Sequence[str], hyphenated: Container[int] = ()) -> None:
+        self._words, self._hyphenated = words, hyphenated  # the positions of the words that follow a hyphen
 
     def word(self, at: int) -> str:
-        return self._words[at].word if at < len(self._words) else ""
-
-    def _hyphenated(self, at: int) -> bool:
-        return at < len(self._words) and "hyphenated" in self._words[at]
+        return self._words[at] if at < len(self._words) else ""
 
     def read(self, at: int) -> tuple[Fraction, int, str] | None:
         """The value, the position after it, and whether it is a "multiple", "fraction", "decimal" or "plain"."""
@@ -53,8 +51,7 @@ class Numerals:
         if word in ("a", "an") and (word := self.word(at + 1)) in _PARTS:
             is_fraction = word == "half" or self.word(at + 2) in ("of", "as")
             return (Fraction(1, _PARTS[word]), at + 2, "fraction") if is_fraction else None
-        whole = self._figure(at) or self._spelled(at)
-        if whole is None:
+        if not (whole := self._figure(at) or self._spelled(at)):
             return None
         value, end = self._with_parts(*whole)
         return value, end, "plain" if value.denominator == 1 else "decimal" if "." in word else "fraction"
@@ -62,8 +59,8 @@ class Numerals:
     def _with_parts(self, value: Fraction, end: int) -> Reading:
         part = self.word(end).removesuffix("s")
         # "three quarters" is coins unless it is hyphenated or goes on as a fraction does.
-        coins = part == "quarter" and not self._hyphenated(end) and self.word(end + 1) not in ("of", "as")
-        if part in _PARTS and not coins and value > 0 and (value < _PARTS[part] or self._hyphenated(end)):
+        coins = part == "quarter" and end not in self._hyphenated and self.word(end + 1) not in ("of", "as")
+        if part in _PARTS and not coins and value > 0 and (value < _PARTS[part] or end in self._hyphenated):
             require(value < _PARTS[part] or part != self.word(end), "an ordinal is not a fraction")
             return value / _PARTS[part], end + 1
         if [self.word(end + step) for step in range(3)] in (["and", "a", "half"], ["and", "one", "half"]):
@@ -109,6 +106,6 @@ class Numerals:
             return None
         ones = _SMALL.get(self.word(at + 1), 0)
         # In "twenty five-dollar bills" the five belongs to the dollars.
-        if 0 < ones < 10 and (self._hyphenated(at + 1) or not self._hyphenated(at + 2)):
+        if 0 < ones < 10 and (at + 1 in self._hyphenated or at + 2 not in self._hyphenated):
             return _TENS[word] + ones, at + 2
         return _TENS[word], at + 1

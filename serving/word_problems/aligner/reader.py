@@ -10,7 +10,7 @@ from serving.word_problems.aligner.rewriting import joined
 from serving.word_problems.aligner.statements import ages, numbers, parts, rectangle
 from serving.word_problems.aligner.stories import current, deposit, fees, interest, mixture
 from serving.word_problems.aligner.tagging import sentences_of
-from serving.word_problems.aligner.tokens import Decline, Misfit, require
+from serving.word_problems.aligner.tokens import Decline, Misfit
 from serving.word_problems.setup import Family, Setup, Unread
 
 LINEAGE = "quantity-aligner/2"
@@ -64,11 +64,10 @@ def _complaint(complaints: Sequence[Decline], ledger: Ledger, whole: Span) -> De
 
 
 def read(text: str) -> Setup | Unread:
-    try:
-        require(isinstance(text, str), "the input is not text")
-        require(len(text) <= _LONGEST_TEXT, f"the text has more than {_LONGEST_TEXT} characters")
-    except Decline as refusal:
-        return Unread(refusal.detail)
+    if not isinstance(text, str):
+        return Unread("the input is not text")
+    if len(text) > _LONGEST_TEXT:
+        return Unread(f"the text has more than {_LONGEST_TEXT} characters")
     try:
         return arithmetic.read(text) or _aligned(text)
     except Decline as refusal:

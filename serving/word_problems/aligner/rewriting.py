@@ -44,9 +44,13 @@ def _build(words: Sequence[str], hit: Hit) -> list[Token]:
 
 def reworded(sentences: Sequence[Span], frame: str) -> list[Span]:
     """Applies each of the frame's rules once, in their order."""
-    for pattern, words in _rules_by_frame()[frame]:
-        sentences = [sentence.rewrite(pattern, partial(_build, words)) for sentence in sentences]
-    return [sentence for sentence in sentences if sentence]
+    result = []
+    for sentence in sentences:
+        for pattern, words in _rules_by_frame()[frame]:
+            if sentence.find(pattern):
+                sentence = sentence.rewrite(pattern, partial(_build, words))
+        result.append(sentence)
+    return [sentence for sentence in result if sentence]
 
 
 def joined(sentences: Sequence[Span]) -> Span:

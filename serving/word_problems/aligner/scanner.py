@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from serving.word_problems.aligner.lexicon import SPELLINGS, UNITS, Unit
-from serving.word_problems.aligner.numerals import FIGURES, Numerals
+from serving.word_problems.aligner.numerals import FIGURES, OPENING_WORDS, Numerals
 from serving.word_problems.aligner.tokens import Token
 
 _LETTERS = "[A-Za-zÀ-ÖØ-öø-ž]"
@@ -19,7 +19,7 @@ _SIGNS = {"$": UNITS["dollar"], "€": UNITS["euro"]}
 _SHAPES = {"multiple": {"multiple"}, "decimal": {"fraction"}, "fraction": {"fraction", "share"}}
 _RATE_WORDS = ("per", "a", "an", "each", "every", "for")
 _SMALLER = {"dollar": UNITS["cent"], "hour": UNITS["minute"]}
-_LONGEST_SPELLING = max(map(len, SPELLINGS))
+_LONGEST_SPELLING = {old[0]: len(old) for old in sorted(SPELLINGS, key=len)}  # by its first word
 
 
 def _words(text: str) -> list[Token]:
@@ -51,7 +51,7 @@ def _respell(words: list[Token]) -> list[Token]:
     at = 0
     while at < len(words):
         first = words[at]
-        for length in range(_LONGEST_SPELLING, 0, -1):
+        for length in range(_LONGEST_SPELLING.get(first.word, 0), 0, -1):
             phrase = words[at : at + length]
             if new := SPELLINGS.get(tuple(token.word for token in phrase)):
                 result += [Token(word, first.start, phrase[-1].end) for word in new]
@@ -68,7 +68,8 @@ class _Quantities:
 
     def __init__(self, words: list[Token]) -> None:
         self._words = words
-        self._numerals = Numerals(words)
+        hyphenated = {at for at, token in enumerate(words) if "hyphenated" in token.tags}
+        self._numerals = Numerals([token.word for token in words], hyphenated)
         self._word = self._numerals.word
 
     def _unit(self, at: int) -> tuple[Unit | None, int]:
@@ -128,11 +129,11 @@ class _Quantities:
         return measured(token, shape), end
 
     def tokens(self) -> list[Token]:
-        result = []
-        at = 0
+        result, at = [], 0
         while at < len(self._words):
             word = self._words[at]
-            token, at = self._quantity(at) or (word, at + 1)
+            may_open = word.word in OPENING_WORDS or word.word == "negative" or not word.word.isalpha()
+            token, at = (self._quantity(at) if may_open else None) or (word, at + 1)
             result.append(token)
         return result
 

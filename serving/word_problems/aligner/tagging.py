@@ -145,12 +145,9 @@ def _tag(tokens: list[Token]) -> list[Token]:
 
 
 def _is_year(previous: Token, number: Token, following: Token) -> bool:
-    has_four_digits = "plain" in number and number.end - number.start == 4 and 1900 < number.value < 2100
-    return (
-        has_four_digits
-        and previous.word in ("in", "during")
-        and not following.among("plural", "unit", "whole")
-    )
+    if previous.word not in ("in", "during") or following.among("plural", "unit", "whole"):
+        return False
+    return "plain" in number and number.end - number.start == 4 and 1900 < number.value < 2100
 
 
 def _is_staging(following: Span) -> bool:
@@ -191,17 +188,16 @@ def _with_unit_brought_forward(hit: Hit) -> list[Token]:
 
 
 def sentences_of(text: str) -> list[Span]:
-    tokens = _tag(scan(text))
-    require(sum("q" in token for token in tokens) <= _MOST_QUANTITIES, "the text has too many numbers")
-    whole = Span(tokens)
+    whole = Span(_tag(scan(text)))
+    require(len(whole.tagged("q")) <= _MOST_QUANTITIES, "the text has too many numbers")
     require(not whole.find("@label{9,}"), "too many unknown words stand in a row")
     require(not whole.find("@bare ~!"), "an exclamation mark after a number may be a factorial")
-    has_cents = any("cents" in token for token in tokens)
+    has_cents = bool(whole.tagged("cents"))
     sentences = []
     start = 0
-    for end, token in enumerate([*tokens, Token(".", 0, 0)]):
+    for end, token in enumerate([*whole, Token(".", 0, 0)]):
         if token.word in (".", "?", "!"):
-            if sentence := Span(tokens[start:end]).without(_BOILERPLATE):
+            if sentence := Span(whole[start:end]).without(_BOILERPLATE):
                 sentence = sentence.rewrite("@plain (more|fewer) !(feet) @unit", _with_unit_brought_forward)
                 sentences.append(sentence if has_cents else _with_implied_dollars(sentence))
             start = end + 1

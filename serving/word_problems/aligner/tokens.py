@@ -1,7 +1,7 @@
 """The token, and the refusal that any rule may raise."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
 
@@ -42,6 +42,11 @@ class Token:
     unit: Unit | None = None
     per: Unit | None = None
     forms: tuple[Form, ...] = ()
+    keys: Keys | None = field(default=None, init=False, repr=False)  # once set, the token must not change
+
+    def keep_keys(self) -> Keys:
+        self.keys = _keys(self.word, self.stem, self.tags)
+        return self.keys
 
     def __contains__(self, tag: str) -> bool:
         return tag in self.tags
@@ -52,10 +57,6 @@ class Token:
     @property
     def form(self) -> Form:
         return self.forms[0]
-
-    @property
-    def keys(self) -> Keys:
-        return _keys(self.word, self.stem, self.tags)
 
 
 NOTHING = Token("", 0, 0)  # what stands before the first token and after the last

@@ -122,20 +122,15 @@ def _apply(hit: Hit, operation: _Operation, tag: str) -> Span:
     return Span([*hit.span[: hit.start], merged(hit.tokens, tags, value), *hit.span[hit.end :]])
 
 
-def _fold_once(sentence: Span) -> Span | None:
-    for pattern, operation, tag in _RULES:
-        if hit := sentence.find(pattern):
-            return _apply(hit, operation, tag)
-    return None
-
-
 def fold(sentence: Span) -> Span:
     for _ in range(_MOST_FOLDS):
         require(not sentence.find(_UNCLEAR), "a phrase of arithmetic can be read in two ways")
-        folded = _fold_once(sentence)
-        if folded is None:
+        for pattern, operation, tag in _RULES:
+            if hit := sentence.find(pattern):
+                sentence = _apply(hit, operation, tag)
+                break
+        else:
             break
-        sentence = folded
     return sentence
 
 

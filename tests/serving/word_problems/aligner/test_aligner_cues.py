@@ -22,6 +22,9 @@ SENTENCE = sentences_of("Uma has 3 red pens and a mug")[0]
         "(cups|(blue pens|red pens)) and",
         "(cups|_) mug",
         "^ _+? red",
+        "(blue cups|tall?) mug",
+        "blue @label cups|@bare red",
+        "pens !(blue cups) and",
     ],
 )
 def test_a_pattern_that_fits_is_found(pattern):
