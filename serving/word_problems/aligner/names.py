@@ -16,6 +16,9 @@ _DIFFERS = "this is not worded as before, so it may be something else"
 _PLACING = ("at", "in", "on", "during", "for", "from", "to", "into", "of", "by", "with")
 _SETTINGS = ("place", "person", "agent", "entry")
 _LINK = "^ ('s|(of|for) (a|an|the)?) $"
+_BILL = "(@sum|@price|@takings|total|totals|~amount)"
+_OWNER = f"<who: (@label|@role)+> &('s @label* {_BILL})|{_BILL} (of|from|for) @det? <who: (@label|@role)+>"
+_SELLER = "<who: (@label|@role)+> (who|that)? (@sell|~charge|~offer|'s @label* @price @be @money (each|per))"
 
 
 @dataclass(eq=False)
@@ -64,6 +67,10 @@ def is_proper(name: Sequence[Token]) -> bool:
     is_written_so = all("capital" in word or (word in first_names and "noun" not in word) for word in name)
     is_adverb = name[0].word.endswith("ly") and len(name[0].word) > 7
     return is_written_so and not is_adverb and bool(first_names or not all("noun" in word for word in name))
+
+
+def is_buyer(name: Span) -> bool:
+    return is_proper(name) or name[-1].stem in SETS["buyers"]
 
 
 class Names:
@@ -233,6 +240,10 @@ class Names:
     def _scenery(self, name: Span, sentence: Span) -> None:
         is_repeated = any(stems(name) <= stems(earlier) for earlier, _ in self.background)
         self.background.append((name, sentence))
+        is_event = name.find("(@occasion|dinner|lunch|breakfast|meal) $")  # an event owns no bill
+        is_owner = not is_event and any(name[-1] in hit["who"] for hit in sentence.find_all(_OWNER))
+        is_seller = is_owner and any(stems(name) <= stems(h["who"]) for h in self._whole.find_all(_SELLER))
+        require(not is_owner or is_seller or is_buyer(name), "the bill may be another seller's")
         if is_repeated or not (self._ledger.unclaimed(name) or any(map(is_unlisted, name))):
             return
         is_team = all("capital" in word for word in name) and sentence.before(name[0]).find("the $")
@@ -270,11 +281,8 @@ class Names:
         is_late = name[0].start > self._ledger.first_fact_end
         if is_unlisted(head) or (unlisted and is_late):
             raise self._ledger.refusal(unlisted[-1:], UNKNOWN_WORD)
-        is_scene = (
-            name[0].start < self._first_figure
-            and opener is not NOTHING
-            and ("plural" not in head or opener.word == "for")
-        )
+        is_early = name[0].start < self._first_figure
+        is_scene = is_early and opener is not NOTHING and ("plural" not in head or opener.word == "for")
         is_setting = not head.tags.union(SCENERY.get(head.stem, ())).isdisjoint(_SETTINGS) and (
             "plural" not in head or not is_late
         )
@@ -283,10 +291,8 @@ class Names:
 
     def require_one_actor(self) -> None:
         """One person's rate or total is not another's, although one may buy what another sells."""
-        require(
-            not (self._whole.find("he|his|him") and self._whole.find("she|her")),
-            "the text speaks of two people",
-        )
+        are_two = self._whole.find("he|his|him") and self._whole.find("she|her")
+        require(not are_two, "the text speaks of two people")
         actors: list[tuple[Span, bool]] = []
         for name, sentence in self.background:
             after, opener = sentence.after(name[-1]), opener_of(sentence, name)

@@ -14,7 +14,7 @@ from serving.word_problems.aligner.cues import Hit, Span
 from serving.word_problems.aligner.forms import Form, fixed, total
 from serving.word_problems.aligner.ledger import Ledger
 from serving.word_problems.aligner.lexicon import GENDERS, PERIODS, SETS, any_of, singular
-from serving.word_problems.aligner.names import is_proper
+from serving.word_problems.aligner.names import is_buyer, is_proper
 from serving.word_problems.aligner.rewriting import reworded
 from serving.word_problems.aligner.tokens import Token, expect, merged, require
 from serving.word_problems.setup import Family
@@ -151,11 +151,8 @@ class _Fees:
         """The words for who a clause speaks of. A pronoun, or a word for the job itself, has none."""
         name = hit["who"].without("^ (@det|one)|@pronoun|'s")
         words = name.without("@role")
-        if (
-            words
-            and (is_proper(words) or len(words) > 1 or words[0].stem in GENDERS)
-            and not words.find("!(@capital) _")
-        ):
+        is_capitalised = words and not words.find("!(@capital) _")
+        if is_capitalised and (is_proper(words) or len(words) > 1 or words[0].stem in GENDERS):
             self._ledger.assume("background", words)
             return frozenset(token.word for token in words)
         kinds = SETS["plans"] | SETS["hired"] | SETS["jobs"] | SETS["trades"]
@@ -165,6 +162,10 @@ class _Fees:
             if not is_party and singular(word.word) not in kinds:
                 raise self._ledger.refusal([word], UNKNOWN_WORD)
         return frozenset(token.word for token in name if singular(token.word) not in SETS["jobs"])
+
+    def _require_known_owner(self, bill: Hit, seller: frozenset[str]) -> None:
+        owners = (hit["who"] for hit in bill.tokens.find_all("<who: (&(@capital) @label)+|_> 's"))
+        require(self._party(bill) == seller or all(map(is_buyer, owners)), "the bill may be another seller's")
 
     def _use(self, question: Hit, rates: Sequence[Token]) -> Form:
         """The unknown that the question asks for, which must be what the rates are per."""
@@ -230,6 +231,7 @@ class _Fees:
         require(len(others) < 2 - is_earned and others <= told, "the text speaks of more than one person")
         is_own = seller and self._party(bill) == seller and bill is not question
         require(is_earned or not is_own, "the one who charges also pays")
+        self._require_known_owner(bill, seller)
         is_worker = question.tokens.find("work|worked") and self._party(question) in others
         require(not is_worker and not tariff.tokens.find("@person (has|is)"), "it is unclear who charges")
         use = self._use(question, rates)
@@ -280,16 +282,14 @@ class _Fees:
             unit = f"dollar per {_unit_of(part)}".removesuffix(" per ")
             forms[_unit_of(part)] = ledger.unknown(ledger.quote(part), unit, "amount", part)
         for hit in self._hits[1:]:
-            self._party(hit)
+            self._require_known_owner(hit, self._party(scheme))
             firm = hit.tokens.find("(with|from) <firm: @capital+>")
             require(not firm or {t.word for t in firm["firm"]} == self._party(scheme), "this is another firm")
             ledger.named += firm.tokens if firm else ()
             uses = {use.unit.name: use.value for use in (*hit["x"], *hit["y"]) if use.unit and not use.per}
             if hit["bill"]:
-                require(
-                    uses.keys() == forms.keys() - {""} and len(forms) == 2, "the bill is for something else"
-                )
-                require(len(uses) == len(hit["x"]) + len(hit["y"]), "the bill is for something else")
+                fits = uses.keys() == forms.keys() - {""} and len(forms) == 2
+                require(fits and len(uses) == len(hit["x"]) + len(hit["y"]), "the bill is for something else")
                 cost = total(form * uses.get(unit, 1) for unit, form in forms.items())
                 ledger.state(cost, fixed(hit["bill"][0].value), hit.tokens)
             for part in filter(None, (hit["a"], hit["b"])):
