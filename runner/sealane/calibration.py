@@ -19,7 +19,7 @@ from sealane.engine.context import LaneContext
 from sealane.engine.run import evaluate, run_and_store
 from sealane.model.judging import allowing_for, has_judge, judge_of, probes_path
 from sealane.model.lane import Lane, edited_lane_file, load_lane
-from sealane.model.probes import load_probes
+from sealane.model.probes import load_judge_probes
 from sealane.model.problems import Bound, Kind, Problem, score_problems
 from sealane.model.replies import LOW_CONFIDENCE
 from sealane.model.report import Counts, RiskPoint, Row, risk_curve
@@ -164,7 +164,7 @@ def calibrate(
 
 def _has_wrong_probes(lane: Lane) -> bool:
     path = probes_path(lane)
-    return path is not None and not all(probe.should_pass for probe in load_probes(path))
+    return path is not None and not all(probe.should_pass for probe in load_judge_probes(path))
 
 
 def _with_margin(point: RiskPoint, curve: list[RiskPoint]) -> float:

@@ -18,7 +18,7 @@ from sealane.deciders.recording import JUDGE, Entry, Recorder, make_keys
 from sealane.deciders.remote.chat import ChatEndpoint
 from sealane.deciders.templates import Unfillable, as_text, placeholder_pattern, placeholder_value
 from sealane.model.judging import probes_path
-from sealane.model.probes import load_probes
+from sealane.model.probes import answer_of, load_judge_probes
 from sealane.model.remote_schema import DEFAULT_PROMPT, OpenAITable
 from sealane.model.replies import Failure
 from sealane.verifiers.thinking import UNCLOSED, without_thinking
@@ -87,10 +87,12 @@ class LaneJudge:
     def measure(self) -> None:
         """Put the lane's probes to the judge. A sealed run releases no such figure, so it asks for none."""
         path = probes_path(self._lane)
-        if path is None or self._context.sealed:
+        if path is None:
             return
-        probes = load_probes(path)
-        pairs = [(probe.response, probe.reference, probe.question) for probe in probes]
+        probes = load_judge_probes(path)  # Mending a bad file later would waste a sealed run's look.
+        if self._context.sealed:
+            return
+        pairs = [(answer_of(probe), probe.reference, probe.question) for probe in probes]
         self._unanswered = unanswered = list[Failure]()
         try:  # Through the comparator, since under `any_of` a wrong answer gets a chance for each gold.
             verdicts = self._context.contract.comparator.verdicts(pairs, self._context)

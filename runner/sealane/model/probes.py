@@ -53,12 +53,30 @@ class Probe:
         return next((self.columns[name] for name in _QUESTION_COLUMNS if name in self.columns), "(not given)")
 
 
+class _JsonProbe(Probe):
+    """A probe whose `response` is the JSON text of an answer that is not text."""
+
+
+def answer_of(probe: Probe) -> Any:
+    """The response, as a decider would have returned it."""
+    return json.loads(probe.response) if isinstance(probe, _JsonProbe) else probe.response
+
+
 def load_probes(path: Path | str) -> list[Probe]:
     """Read JSON Lines, or one JSON list. Raises InputError with the place and cause of every bad probe."""
-    where, probes, problems = display_path(Path(path)), [], []
-    for place, row in _rows(read_text(Path(path), _MAX_FILE_BYTES), where):
+    return _load(Path(path), any_json=False)
+
+
+def load_judge_probes(path: Path) -> list[Probe]:
+    """The same, but a response may be any JSON value, as a decider's answer may."""
+    return _load(path, any_json=True)
+
+
+def _load(path: Path, *, any_json: bool) -> list[Probe]:
+    where, probes, problems = display_path(path), [], []
+    for place, row in _rows(read_text(path, _MAX_FILE_BYTES), where):
         try:
-            probes.append(_probe(row))
+            probes.append(_probe(row, any_json=any_json))
         except InputError as error:
             problems.append(f"{place}: {error}.")
     if problems:
@@ -74,7 +92,7 @@ def _rows(text: str, where: str) -> Iterable[tuple[str, Any]]:
     return ((f"{where}: item {place}", row) for place, row in enumerate(parse_json(text, where), 1))
 
 
-def _probe(row: Any) -> Probe:
+def _probe(row: Any, *, any_json: bool) -> Probe:
     if isinstance(row, ValueError):
         raise InputError(str(row))
     if not isinstance(row, dict):
@@ -84,4 +102,7 @@ def _probe(row: Any) -> Probe:
         raise InputError(f"the probe has no {' and no '.join(missing)}. A whole one is {_EXAMPLE}")
     response, reference, should_pass = map(row.pop, _REQUIRED)
     label = row.pop("label", None)
-    return Probe(response, reference, should_pass, "" if label is None else label, columns=row)
+    kind = Probe
+    if any_json and not isinstance(response, str):
+        kind, response = _JsonProbe, json.dumps(response, ensure_ascii=False)
+    return kind(response, reference, should_pass, "" if label is None else label, columns=row)

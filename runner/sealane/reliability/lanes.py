@@ -21,7 +21,7 @@ from sealane.engine.scoresheet import Scoresheet
 from sealane.model.cases import Case, Splits
 from sealane.model.judging import probes_path
 from sealane.model.lane import load_lane
-from sealane.model.probes import Probe, load_probes
+from sealane.model.probes import Probe, answer_of, load_judge_probes
 from sealane.model.problems import score_problems
 from sealane.model.replies import Failure
 from sealane.model.report import Header
@@ -121,7 +121,7 @@ def label_outcomes(
     workspace = Workspace.find(start)
     lane = load_lane(workspace, *workspace.select([name]))
     if not probes and (path := probes_path(lane)):
-        probes = load_probes(path)
+        probes = load_judge_probes(path)
     if not probes:
         raise InputError("there are no labelled responses to measure it on. Give them with --probes.")
     with LaneContext(lane) as context:
@@ -136,9 +136,9 @@ def label_outcomes(
 
 
 def _pair(comparator: Comparator, probe: Probe) -> Pair:
-    """A probe's response is text. Where its gold is not, the answer is the value that the text spells."""
-    answer, golds = probe.response, comparator.golds(probe.reference)
-    if not all(isinstance(gold, str) for gold in golds):
+    """Where a probe's response is text and its gold is not, the answer is the value that the text spells."""
+    answer, golds = answer_of(probe), comparator.golds(probe.reference)
+    if isinstance(answer, str) and not all(isinstance(gold, str) for gold in golds):
         with contextlib.suppress(ValueError):
             answer = canonical.loads(answer)
     return answer, golds if comparator.any_of else probe.reference, probe.question

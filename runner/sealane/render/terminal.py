@@ -183,11 +183,15 @@ def _run_lines(status: LaneStatus, run: Run) -> Iterator[str]:
     if run.sidecar.usage:
         yield "Used: " + ", ".join(
             plural(count, name.replace("_", " ").removesuffix("s"))
-            for name, count in sorted(run.sidecar.usage.items(), reverse=True)
+            for name, count in sorted(run.sidecar.usage.items(), key=_usage_order, reverse=True)
         )
     yield from run.sidecar.remarks
     yield from (f"warning: {warning}" for warning in run.sidecar.warnings)
     yield status.bound.sentence
+
+
+def _usage_order(item: tuple[str, int]) -> tuple[bool, str]:
+    return not item[0].startswith("judge"), item[0]
 
 
 def _failing_cases(status: LaneStatus) -> Iterator[str]:

@@ -177,6 +177,27 @@ def test_on_sealed_cases_it_is_remote_and_records_nothing(project, server):
     assert b"judge:" not in all_files(project)
 
 
+def test_a_sealed_run_stops_at_bad_probes_before_any_case_is_judged(project, server):
+    lane = judged(project, server, keys=', probes = "p.jsonl"')
+    project.write("lanes/demo/p.jsonl", '{"response": "a"}')
+    with pytest.raises(InputError, match="has no"):
+        evaluated(lane, secret=True)
+    assert not server.requests
+
+
+def test_a_probe_has_the_shape_of_an_answer(project, server):
+    server.reply = by_keyword
+    answer = [{"name": "visit", "arguments": {"city": "Paris"}}]
+    judged(project, server, answer, ', probes = "p.jsonl"')
+    project.write("lanes/demo/p.jsonl", probe(answer, False))
+    assert "false-accept rate 100% (1 of 1" in project.ok("run").out
+    assert len({prompt(request).partition("Answer: ")[2] for request in server.requests}) == 1
+    assert (
+        "false-accept rate 100%"
+        in project.sealane("verify-reliability", "--lane", "demo", "--labels-only").out
+    )
+
+
 def test_a_live_run_that_is_resumed_keeps_its_verdicts(project, server):
     server.reply = lambda request: by_keyword(request) if len(server.requests) != 3 else Response(402)
     lane = judged(project, server)
