@@ -18,6 +18,7 @@ from sealane.deciders.used_files import UsedFiles
 from sealane.model.replies import Failure
 from sealane.model.runs import RunOptions
 from sealane.source.closure import ImportClosure
+from sealane.source.scopes import leftovers
 from sealane.source.snapshot import Snapshot
 from sealane.source.uses import Uses
 from sealane.workers.launch import Launcher
@@ -46,7 +47,7 @@ class RecordedPythonDecider(ReplayingDecider):
 
     @cached_property
     def _snapshot(self) -> Snapshot:
-        return Snapshot(self.lane, ("decider", "data"))
+        return Snapshot(self.lane, ("decider", "data"), is_unwanted=leftovers(self.lane))
 
     @property
     def _closure(self) -> ImportClosure:

@@ -140,7 +140,7 @@ def lane_json(status: LaneStatus) -> dict[str, Any]:
             "pin": status.pin_state,
             "changes": changes,
             "sealed": sealed,
-            "warnings": [*document.get("warnings", ()), *_warnings(status)],
+            "warnings": [*document.get("warnings", ()), *_warnings(status), *_package_changes(status)],
         }
     if status.review:
         document["weakenings"] = weakenings_json(status)
@@ -244,6 +244,11 @@ def diff_details(status: LaneStatus, *, everything: bool) -> Iterator[str]:
     yield from (sentence(problem.reason) for problem in status.warnings if problem.kind is Kind.BASELINE)
 
 
+def _package_changes(status: LaneStatus) -> Iterator[str]:
+    if status.diff and status.pin and status.run:
+        yield from filter(None, [version_changes(status.pin.packages, status.run.sidecar.packages)])
+
+
 def _change_notes(status: LaneStatus, diff: Diff) -> Iterator[str]:
     moved = ((change.before, change.after) for change in diff.cases if "outcome" in change.names)
     fixed = sum(bool(was and now and status.is_known(was) and not now.has_failed) for was, now in moved)
@@ -251,8 +256,7 @@ def _change_notes(status: LaneStatus, diff: Diff) -> Iterator[str]:
         yield f"{plural(fixed, 'known failure')} fixed. The next pin drops {'it' if fixed == 1 else 'them'} for good."
     if mended := summary.quarantined_now_right(status):
         yield f"{plural(mended, 'quarantined case')} became right."
-    if diff and status.pin and status.run:
-        yield from filter(None, [version_changes(status.pin.packages, status.run.sidecar.packages)])
+    yield from _package_changes(status)
     if hint := pin_mode_hint(diff):
         yield hint
 

@@ -23,6 +23,7 @@ from sealane.serve.request import Screen
 from sealane.serve.response import EnvelopeMode, PendingResponse, Response
 from sealane.serve.settings import GATE, Settings
 from sealane.source.repository import drop_stale_bytecode
+from sealane.source.shadowing import refuse_other_copies
 
 # `pin` runs under seeds 1 and 2, so a second derivation takes one that no pin has seen.
 _FIRST_SEED, _SECOND_SEED = 1, 3
@@ -35,6 +36,7 @@ class DeciderPool:
         self._lane, self._jobs = lane, jobs
         self._contexts: dict[int, LaneContext] = {}
         self._loaded_by_closed: set[tuple[str, str | None]] = set()
+        self._checked = -1  # how much the first context had loaded when its copies were last checked
         drop_stale_bytecode(lane)
 
     def derive_all(self, inputs: Sequence[Any], config: dict[str, Any]) -> Iterator[Reply | Failure]:
@@ -42,6 +44,7 @@ class DeciderPool:
         early: dict[int, Any] = {}
         position, context = 0, self._context(_FIRST_SEED)
         for start, results in context.decider.stream(Questions(inputs, config)):
+            self._check_copies(context)
             early.update(enumerate(results, start))
             while position in early:
                 yield context.contract.read_decider(early.pop(position), inputs[position])
@@ -63,6 +66,11 @@ class DeciderPool:
     def loaded(self) -> set[tuple[str, str | None]]:
         """Each file of code that any of its workers has loaded."""
         return self._loaded_by_closed.union(*(context.loaded for context in self._contexts.values()))
+
+    def _check_copies(self, context: LaneContext) -> None:
+        if self._checked != len(context.decider.loaded):
+            refuse_other_copies(context.code, context.loaded)
+            self._checked = len(context.decider.loaded)
 
     def _context(self, seed: int) -> LaneContext:
         if seed not in self._contexts:

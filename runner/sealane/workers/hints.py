@@ -13,9 +13,10 @@ def hint(launch: Launch, clue: str, subject: str) -> str:
     if clue == "import":
         return _import_hint(launch, subject)
     if clue == "denied" and landlock_version():
+        offline = "" if launch.sandbox.network else "`network = false` in [decider] denies it TCP. "
         return (
-            "Workers are confined: they cannot read gold, nor the file that a split was imported from unless `data` "
-            "lists it, nor read back a file created directly in the workspace root or above it. "
+            f"{offline}Workers are confined: they cannot read gold, nor the file that a split was imported from "
+            "unless `data` lists it, nor read back a file created directly in the workspace root or above it. "
             "Keep such files in TMPDIR, or in a folder that exists before the run."
         )
     if not launch.takes_keys:

@@ -101,6 +101,19 @@ def test_a_deleted_file_is_excused_only_where_git_ignores_it(project):
     assert project.sealane("verify", "--json").lane["counts"]["error"] == 4
 
 
+def test_code_that_git_ignores_counts_only_if_it_was_loaded(project):
+    project.lane(LATE.format("repleh", "times"), decider_table=TABLE)
+    project.write("helper.py", "def times(x):\n    return 2 * x\n")
+    project.write("build/copy.py", "")
+    project.write(".gitignore", "build/\nhelper.py\n")
+    project.git("init")
+    project.ok("pin", "--reason", "first")
+    shutil.rmtree(project.root / "build")
+    project.ok("verify")
+    project.write("helper.py", "def times(x):\n    return 3 * x\n")
+    assert project.sealane("verify").code == 1
+
+
 def test_a_reused_reply_does_not_hide_an_import_of_the_oracle(project):
     project.lane(LATE.format("omed.selcaro", "derive"), decider_table=TABLE)
     assert [project.sealane("run").code for _ in range(2)] == [3, 3]

@@ -62,6 +62,8 @@ def test_nor_does_a_program_run_such_a_copy(project, monkeypatch, words):
 def test_one_of_sealanes_own_dependencies_does_not_stand_in_for_the_repositorys(project):
     project.lane("import dateutil\n" + DECIDER).write("src/dateutil/__init__.py", "raise ValueError\n")
     assert "src/dateutil" in project.sealane("run").err
+    asked = project.sealane("ask", "demo", "1")
+    assert asked.code and "src/dateutil" in asked.text
 
 
 @pytest.mark.parametrize("is_command", [False, True])
@@ -88,4 +90,5 @@ def test_a_drift_names_the_packages_that_changed(project):
     project.ok("verify")
     environment.install("shop", "2.0", {"shop.py": "TWO = 3"})
     assert "shop 1.0 -> 2.0" in project.sealane("verify").out
+    assert "shop 1.0 -> 2.0" in project.sealane("verify", "--json").lane["warnings"][-1]
     assert version_changes({"shop": "1"}, {"shop": "1"}) == ""
