@@ -142,11 +142,8 @@ def singular(noun: str) -> str:
         return singular(noun.partition(" of ")[0]) + noun[noun.index(" of ") :]
     if is_a(noun, "PLURAL") or not is_plural(noun) or is_a(noun, "PAIRED"):
         return listed(noun).get("SAME", noun) if is_a(noun, "PLURAL") else noun
-    if (
-        noun.endswith("ies")
-        and not noun.endswith(("okies", "ovies", "wnies", "thies", "lories"))
-        and len(noun) > 4
-    ):
+    keeps_ie = len(noun) <= 4 or noun.endswith(("okies", "ovies", "wnies", "thies", "lories"))
+    if noun.endswith("ies") and not keeps_ie:
         return noun[:-3] + "y"
     return noun[:-2] if noun.endswith(("xes", "ches", "shes", "sses", "buses", "toes")) else noun[:-1]
 
@@ -186,9 +183,8 @@ def can_label(word: str) -> bool:
     sorts = _vocabulary()[1]
     if word in sorts["closed"]:
         classes = listed(word).keys()
-        return "NOUN" in classes or bool(
-            classes & NOUN_CLASSES and not classes & {"GRAMMAR", "QUANTIFIER", "UNIT"}
-        )
+        functional = classes & {"GRAMMAR", "QUANTIFIER", "UNIT"}
+        return "NOUN" in classes or bool(classes & NOUN_CLASSES and not functional)
     if word in sorts["nouns"]:
         return True
     parts = word.split("-")

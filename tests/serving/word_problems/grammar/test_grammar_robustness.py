@@ -100,3 +100,13 @@ def test_rules_name_only_phrases_and_classes_that_exist(topic):
     assert {name for name in rules.symbols if name.isupper()} <= classes
     # A phrase inside a choice of words would be read as a word, and never match.
     assert not re.findall(r"/[A-Z][a-z]\w*|\b[A-Z][a-z]\w*/", " ".join(map(" ".join, rules.rules.values())))
+
+
+@pytest.mark.parametrize("word", ["Nowhere", "Anything", "Noone", "No-one", "Some-one", "Whoever", "Myself"])
+def test_a_pronoun_is_never_a_name(word):
+    sale = (
+        "{} sold 100 tickets for $620. Adult tickets cost $8 and child tickets cost $5. "
+        "How many adult tickets were sold?"
+    )
+    assert isinstance(read(sale.format("Norwood")), Setup)
+    assert isinstance(read(sale.format(word)), Unread)
