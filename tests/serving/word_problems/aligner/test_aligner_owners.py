@@ -50,3 +50,13 @@ def test_an_unknown_tariff_explains_only_a_buyers_bill(owner, answer):
         "Bo paid $105 for 2 hours. Find the flat fee."
     )
     assert answer_to(text) == [answer]
+
+
+@pytest.mark.parametrize("word", ["Nowhere", "Anybody", "Noone", "No-one", "Whoever", "Thereby", "Theirs"])
+def test_a_pronoun_or_pro_adverb_is_never_a_name(word):
+    text = (
+        "{} sold 100 tickets for $620. Adult tickets cost $8 and child tickets cost $5. "
+        "How many adult tickets were sold?"
+    )
+    assert answer_to(text.format("Zorvan")) == ["40"]
+    assert answer_to(text.format(word)) == ["none"]
