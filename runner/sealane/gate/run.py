@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Sequence
-from functools import partial
 
 import msgspec
 
@@ -31,7 +30,7 @@ def run_lanes(
     if sealed and lanes:
         statuses = _run_with_sealed(lanes, dataclasses.replace(options, journal=False))
     else:
-        statuses = each_lane(workspace, [lane.name for lane in lanes], options, partial(run_open, workspace))
+        statuses = each_lane(workspace, [lane.name for lane in lanes], options, run_open)
     statuses += [run_open(workspace, name, options) for name in broken]
     # Journals stay until every lane is done, so that a resumed run does not repeat the finished ones.
     if options.journal and not sealed and not any(status.error for status in statuses):

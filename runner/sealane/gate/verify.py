@@ -35,8 +35,8 @@ def verify_lanes(
     With `base`, a git revision, the gate must also be no weaker than it was there, unless `approve` names how.
     """
 
-    def verify(name: str, chosen: RunOptions) -> LaneStatus:
-        return lane_status(workspace, name, policy, partial(_run_again, chosen), signers)
+    def verify(where: Workspace, name: str, chosen: RunOptions) -> LaneStatus:
+        return lane_status(where, name, policy, partial(_run_again, chosen), signers)
 
     if approve is not None and base is None:
         raise InputError("--approve names the weakenings that --base finds, so give --base too.")

@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, TypeVar
 
 from sealane.base.errors import InputError
 from sealane.base.files import write_atomic
 from sealane.base.text import nearest
 
+T = TypeVar("T")
 _NAME = re.compile(r"\w[\w-]{0,99}")
 
 
@@ -20,9 +22,23 @@ def check_name(name: str, kind: str) -> str:
     return name
 
 
+class Listings:
+    """What was found by looking through folders. Unless it `keeps` them, every caller looks afresh."""
+
+    def __init__(self, *, keeps: bool = False) -> None:
+        self._found: dict[Hashable, Any] | None = {} if keeps else None
+
+    def of(self, key: Hashable, look: Callable[[], T]) -> T:
+        if self._found is None:
+            return look()
+        found: T = self._found[key] if key in self._found else self._found.setdefault(key, look())
+        return found
+
+
 @dataclass(frozen=True)
 class Workspace:
     root: Path
+    listings: Listings = field(default=Listings(), compare=False, repr=False)
 
     @classmethod
     def find(cls, start: str | os.PathLike[str] | None = None) -> "Workspace":
@@ -73,7 +89,10 @@ class Workspace:
         return is_plain and any(os.access(part, os.F_OK, follow_symlinks=False) for part in parts)
 
     def lane_names(self) -> list[str]:
-        return sorted(filter(self.has_lane, os.listdir(self.lanes))) if self.lanes.is_dir() else []  # noqa: PTH208
+        def look() -> list[str]:
+            return sorted(filter(self.has_lane, os.listdir(self.lanes))) if self.lanes.is_dir() else []  # noqa: PTH208
+
+        return list(self.listings.of("lanes", look))
 
     def select(self, names: Sequence[str] = ()) -> list[str]:
         """The named lanes, or all of them. Never none, since an empty run must not pass."""

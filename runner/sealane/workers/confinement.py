@@ -49,10 +49,10 @@ def start_confined(start: Callable[..., T], sandbox: Sandbox, scratch: Path) -> 
         )
     if not landlock_version():
         return start()
-    hidden = _hidden(sandbox)
+    hidden, readable = sandbox.listings.of(sandbox, functools.partial(_hidden_and_readable, sandbox))
     with contextlib.ExitStack() as cleanup:
         with _explained():
-            ruleset = cleanup.enter_context(contextlib.closing(_ruleset(sandbox, hidden, scratch)))
+            ruleset = cleanup.enter_context(contextlib.closing(_ruleset(sandbox, readable, scratch)))
         if not sandbox.is_read_only:
             return _start_in_thread(start, ruleset)
         grants = [path.resolve() for path in (*sandbox.read, *sandbox.write)]
@@ -111,12 +111,12 @@ def _writing() -> Access:
     return Access(Access.WRITE_FILE + Access.MAKE_AND_REMOVE + sum(later))
 
 
-def _ruleset(sandbox: Sandbox, hidden: set[str], scratch: Path) -> Ruleset:
+def _ruleset(sandbox: Sandbox, readable: list[str], scratch: Path) -> Ruleset:
     reading, writing = Access.READ_FILE, _writing()
     # Any ruleset forbids moves between folders unless it handles and grants them.
     moving = writing & Access.REFER
     ruleset = Ruleset(reading | (writing if sandbox.is_read_only else moving), network=sandbox.network)
-    ruleset.allow(_all_but("/", hidden), reading)
+    ruleset.allow(readable, reading)
     ruleset.allow([scratch], reading | writing)
     if sandbox.is_read_only:
         ruleset.allow([os.devnull, *accelerators(), *sandbox.write], writing)
@@ -130,7 +130,7 @@ def accelerators(devices: Path = Path("/dev")) -> list[Path]:
     return [path for pattern in _ACCELERATORS for path in devices.glob(pattern) if path.is_char_device()]
 
 
-def _hidden(sandbox: Sandbox) -> set[str]:
+def _hidden_and_readable(sandbox: Sandbox) -> tuple[set[str], list[str]]:
     """A grant opens a hidden path only by naming it or something inside it, and never opens the key."""
 
     @functools.cache  # Most of the paths share their parents.
@@ -148,7 +148,8 @@ def _hidden(sandbox: Sandbox) -> set[str]:
         for path in [path for path in hidden if f"{grant}/".startswith(f"{path}/")]:
             hidden.remove(path)
             hidden.update(_all_but(path, {grant}))
-    return hidden | set(map(str, key_files()))
+    hidden.update(map(str, key_files()))
+    return hidden, list(_all_but("/", hidden))
 
 
 def _all_but(folder: str, excluded: set[str]) -> Iterator[str]:

@@ -4,8 +4,8 @@ import contextlib
 import dataclasses
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 
 from sealane.base.errors import InputError
@@ -13,7 +13,7 @@ from sealane.base.files import expand_home
 from sealane.model.answer_files import answer_files
 from sealane.model.lane import Lane
 from sealane.model.sources import import_sources
-from sealane.model.workspace import Workspace
+from sealane.model.workspace import Listings, Workspace
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Sandbox:
     secret: bool = False  # its cases are sealed, so its output is dropped
     trial: bool = False  # its cases are open, but it is confined as if they were sealed
     network: bool = True
+    listings: Listings = field(default=Listings(), compare=False, repr=False)  # its workspace's
 
     @property
     def is_read_only(self) -> bool:
@@ -55,11 +56,11 @@ class Sandboxes:
         return sandbox
 
     def oracle(self) -> Sandbox:
-        return Sandbox(self.gold, secret=self.secret, trial=self.trial)
+        return dataclasses.replace(self.function(), hidden=self.gold)
 
     def function(self) -> Sandbox:
         """For the lane's own functions, which see gold."""
-        return Sandbox(secret=self.secret, trial=self.trial)
+        return Sandbox(secret=self.secret, trial=self.trial, listings=self.lane.workspace.listings)
 
     def grants(self, paths: list[str]) -> tuple[Path, ...]:
         return tuple(self.lane.folder / expand_home(path) for path in paths)
@@ -67,13 +68,17 @@ class Sandboxes:
     @cached_property
     def gold(self) -> tuple[str, ...]:
         """Every place that holds answers."""
-        return tuple(map(str, (*_places_with_gold(self.lane.workspace), *self.hidden_sources)))
+        workspace = self.lane.workspace
+        places = workspace.listings.of("gold", lambda: tuple(map(str, _places_with_gold(workspace))))
+        return (*places, *map(str, self.hidden_sources))
 
     @cached_property
     def hidden_sources(self) -> set[Path]:
         """The files that splits were imported from, less those that the lane lists in `data` or `read`."""
         lane = self.lane
-        if not (sources := set(import_sources(lane.workspace))):
+        if not (
+            sources := set(lane.workspace.listings.of("sources", partial(import_sources, lane.workspace)))
+        ):
             return sources
         matched = (
             path for pattern in lane.spec.contract.data or () for path in matches(lane.workspace, pattern)

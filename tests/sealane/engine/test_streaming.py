@@ -10,6 +10,7 @@ from sealane.base import canonical, spool
 from sealane.model import batches
 from sealane.model.diff import diff_reports
 from sealane.model.report import Header, Report, Row
+from sealane.workers.confinement import landlock_version
 
 SPLIT = "lanes/demo/splits/dev.jsonl"
 
@@ -106,6 +107,16 @@ def test_lanes_side_by_side_keep_their_order_and_their_own_verdicts(lane):
     ]
     assert facts[0] == facts[1]
     assert [name for name, status, _ in facts[0] if status != "passed"] == ["c"]
+
+
+@pytest.mark.skipif(not landlock_version(), reason="needs Landlock")
+def test_lanes_side_by_side_are_kept_from_all_gold_but_what_each_is_granted(project):
+    peek = "def decide(x):\n    open('lanes/a/splits/dev.jsonl').close()\n    return 2 * x\n"
+    for name in "abcde":
+        grant = 'read = ["../a/splits/dev.jsonl"]' * (name == "b")
+        project.lane(peek, name=name, decider_table=f'python = "app:decide"\n{grant}')
+    lanes = project.sealane("run", "--json", "--jobs", "2").json["lanes"]
+    assert [one["lane"] for one in lanes if not one["counts"]["error"]] == ["b"]
 
 
 def test_the_short_way_for_plainly_right_answers_gives_the_same_rows(lane, monkeypatch):
