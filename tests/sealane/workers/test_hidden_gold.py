@@ -87,3 +87,10 @@ def test_a_kernel_with_an_odd_release_and_no_landlock_does_not_crash(monkeypatch
     monkeypatch.setattr(platform, "release", lambda: "6.18.39+rpt-rpi-v8")
     monkeypatch.setattr(kernel, "_CREATE_RULESET", 9999)  # No kernel has this call.
     assert landlock_version.__wrapped__() == 0
+
+
+@needs_landlock
+def test_the_split_of_a_lane_with_a_mistake_is_hidden_too(project):
+    project.lane(wrong_if_it_can_run("cat", "cases/other.jsonl")).write("cases/other.jsonl", TABLE)
+    project.write("lanes/other/lane.toml", 'fromat = 1\nsplits.dev.path = "./../../cases//other.jsonl"\n')
+    project.ok("run", "demo")
