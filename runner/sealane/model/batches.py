@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from sealane.base.canonical import count_byte
 from sealane.base.errors import InputError
 from sealane.base.files import clean_text, display_path
 from sealane.base.spool import Spool
@@ -95,5 +96,5 @@ def _read_blocks(path: Path) -> Iterator[list[Case]]:
             raise
         for case in cases:
             case.line += lines
-        lines += text.count(b"\n")
+        lines += count_byte(text, b"\n")
         yield cases

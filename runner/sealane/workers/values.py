@@ -27,6 +27,8 @@ def encode(value: object, name: str = "result") -> str:
         text = _encode(value)
     except (TypeError, ValueError, RecursionError):
         return _encode(_plain(value, name, 0))
+    if text[0] not in "[{":
+        return text
     if "{" in text and _CONVERTED_KEY.search(text):
         _plain(value, name, 0)  # It refuses `1` beside `"1"`, of which a reader would keep only one.
     if (
