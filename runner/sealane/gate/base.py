@@ -27,9 +27,11 @@ from sealane.model.lane import Lane, load_lane
 from sealane.model.looks import allowed_failures
 from sealane.model.problems import Kind
 from sealane.model.registry import pinned_attachment, pinned_report, read_pins
+from sealane.model.report import Row
 from sealane.model.review import LaneReview, Review, Weakening, save_review
 from sealane.model.runs import RunOptions
 from sealane.model.workspace import Workspace
+from sealane.source.digests import file_digest
 from sealane.source.snapshot import LaneCode
 
 _FETCH = "Fetch the history with `git fetch --unshallow`, or `fetch-depth: 0` on GitHub and `GIT_DEPTH: 0` on GitLab."
@@ -52,20 +54,23 @@ class Base:
     def review(self, statuses: list[LaneStatus], options: RunOptions, approve: str | None) -> None:
         """Add to each status what became weaker in its lane, and keep the review for `report`."""
         earlier = set(self.then.lane_names())
+        added = [status for status in statuses if status.name not in earlier]
         lanes = {
-            status.name: self._lane_review(status, options) for status in statuses if status.name in earlier
+            status.name: self._lane_review(status, added, options)
+            for status in statuses
+            if status.name in earlier
         }
         review = Review(1, self.revision, self.commit, lanes, (approve or "").strip().lower() or None)
         save_review(self.now, review)
         for status in statuses:
             status.add_review(review)
 
-    def _lane_review(self, status: LaneStatus, options: RunOptions) -> LaneReview:
+    def _lane_review(self, status: LaneStatus, added: list[LaneStatus], options: RunOptions) -> LaneReview:
         found: list[Weakening] = []
         warnings: list[str] = []
         is_removed = status.name not in self.now.lane_names()
         if is_removed:
-            found.append(Weakening("lane_removed", f"lane {status.name} removed"))
+            found.append(self._removal(status.name, added))
         try:
             before = load_lane(self.then, status.name)
             if lane := status.lane:
@@ -73,7 +78,7 @@ class Base:
                 base, today = LaneCode(self.checkouts.importing_its_own(before)), LaneCode(lane)
                 found += source_weakenings(base, today, self.checkouts)
                 found += probe_weakenings(before, lane)
-                found += _holdout_weakenings(before, lane)
+                found += _holdout_weakenings(before, lane, status)
                 warnings += spelled_out(base, today, status.rows(), self.checkouts)
                 # A lane that gave no report has failed already, and its cases are compared once it does give one.
                 if status.report:
@@ -92,12 +97,31 @@ class Base:
                 str(error).replace(f"{self.then.root}/", "").replace(self._folder_name, "").partition("\n")[0]
             )
             if not is_removed:
+                why = f"the base's lane could not be compared: {cause}"
                 found.append(
-                    Weakening(
-                        "base_broken", f"the base's lane could not be compared: {cause}", state=self.commit
-                    )
+                    Weakening("base_broken", why, state=canonical.digest([self.commit, _gate(status)]))
                 )
         return LaneReview(found, warnings, status.run.stamp if status.run else "")
+
+    def _removal(self, name: str, added: list[LaneStatus]) -> Weakening:
+        """A lane that was renamed or divided may have lost cases on the way, and may lose more once approved."""
+        rows: list[Row] = []
+        with contextlib.suppress(SealaneError):
+            if added and (pin := read_pins(self.then).get(name)):
+                rows = [row for row in pinned_report(self.then, name, pin).rows() if not row.quarantine]
+        inputs = {canonical.digest(row.input) for row in rows}
+        heirs = [one for one in added if any(canonical.digest(row.input) in inputs for row in one.rows())]
+        if not heirs:
+            return Weakening("lane_removed", f"lane {name} removed")
+        kept = {(row.question, row.outcome) for one in heirs for row in one.rows()}
+        same = sum(
+            not kept.isdisjoint({(row.question, row.outcome), (row.question, "correct")}) for row in rows
+        )
+        why = (
+            f"lane {name} removed, and {same:,} of its {plural(len(rows), 'case')} kept as they were "
+            f"in {abridged([one.name for one in heirs], 5)}"
+        )
+        return Weakening("lane_removed", why, state=canonical.digest(list(map(_gate, heirs))))
 
     @property
     def _folder_name(self) -> str:
@@ -124,7 +148,17 @@ class Base:
                 yield found
 
 
-def _holdout_weakenings(before: Lane, lane: Lane) -> Iterator[Weakening]:
+def _gate(status: LaneStatus) -> list[object]:
+    """What an approval must name of a lane that could not be compared with an earlier one."""
+    if not (status.lane and status.report):
+        return []
+    code = LaneCode(status.lane)
+    modules = [module for closure in code.closures("oracle", "functions") for module in closure.own_modules]
+    sources = sorted(file_digest(module.path) for module in modules)
+    return [lane_settings(status.lane), status.report.pinned_form.sha256, sources]
+
+
+def _holdout_weakenings(before: Lane, lane: Lane, status: LaneStatus) -> Iterator[Weakening]:
     if not before.sealed_splits:
         return
     from sealane.holdout.holders import read_holders
@@ -167,6 +201,14 @@ def _holdout_weakenings(before: Lane, lane: Lane) -> Iterator[Weakening]:
             yield Weakening(
                 "failure_relabelled", f"a look that failed holdout {split} was then taken as its baseline"
             )
+        # Any edit turns a failed holdout into a stale one, which only warns.
+        last = next((entry for entry in reversed(now) if entry.kind == "result"), None)
+        is_unjudged = any(one.split == split and one.state in ("stale", "missing") for one in status.sealed)
+        if is_unjudged and last and last.origin not in seen and last.status not in ("passed", "baseline"):
+            why = (
+                f"the latest look failed holdout {split}, and the code has changed since with no further look"
+            )
+            yield Weakening("failure_relabelled", why, state=last.fingerprint)
 
 
 @contextlib.contextmanager
@@ -182,54 +224,69 @@ def open_base(workspace: Workspace, revision: str) -> Iterator[Base]:
         f"--base {brief(revision, 80)} is no revision in this clone. Check its name, or fetch it. {_FETCH}"
     )
     tip = _git(root, unknown, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    # While a merge is being committed, what it brings in is not the branch's own work.
+    merging = root / _git(root, unknown, "rev-parse", "--git-path", "MERGE_HEAD")
+    heads = ["HEAD", *(["MERGE_HEAD"] if merging.exists() else [])]
     commit = _git(
-        root, f"this clone has no commit that HEAD and {revision} share. {_FETCH}", "merge-base", tip, "HEAD"
+        root, f"this clone has no commit that HEAD and {revision} share. {_FETCH}", "merge-base", tip, *heads
     )
     # Under .sealane/, the base's gold is as hidden from today's decider as today's gold is.
     with tempfile.TemporaryDirectory(prefix="base-", dir=workspace.make_state()) as scratch:
-        tree, index = Path(scratch, "tree"), {"GIT_INDEX_FILE": f"{scratch}/index"}
-        unreadable = f"git cannot read the files of the base, {commit[:12]}. {_FETCH}"
-        _git(top, unreadable, "read-tree", commit, variables=index)
-        _git(
-            top,
-            unreadable,
-            "checkout-index",
-            "--all",
-            "--ignore-skip-worktree-bits",
-            f"--prefix={tree}/",
-            variables=index,
-        )
-        _lend_untracked(top, tree, workspace)
-        checkouts = Checkouts(tree.resolve(), top.resolve(), root)
-        then = Workspace(checkouts.then / root.relative_to(checkouts.now))
-        yield Base(revision, commit, then, workspace, checkouts)
+        checkouts = Checkouts(Path(scratch, "tree").resolve(), top.resolve(), root)
+        files = _check_out(top, commit, checkouts.then, Path(scratch, "index"), workspace)
+        yield Base(revision, commit, _earlier_workspace(checkouts, files), workspace, checkouts)
+
+
+def _earlier_workspace(checkouts: Checkouts, files: list[Path]) -> Workspace:
+    """The one in today's place. If that has no lanes, today's may be one that has gone from elsewhere."""
+    here = Workspace(checkouts.then / checkouts.root.relative_to(checkouts.now))
+    gone = [
+        Workspace(checkouts.then / path.parent.parent)
+        for path in files
+        if path.match("lanes/registry.toml") and not (checkouts.now / path).exists()
+    ]
+    names = set(Workspace(checkouts.root).lane_names())
+    gone.sort(key=lambda other: -len(names.intersection(other.lane_names())))
+    return gone[0] if gone and not here.lane_names() else here
+
+
+def _check_out(top: Path, commit: str, tree: Path, index: Path, workspace: Workspace) -> list[Path]:
+    """Write a commit's files to `tree`, with its submodules as they were then. It returns their names."""
+
+    def git(*arguments: str) -> str:
+        unreadable = f"git cannot read the files of the base, {commit[:12]}, in {top}. {_FETCH}"
+        return _git(top, unreadable, *arguments, variables={"GIT_INDEX_FILE": str(index)})
+
+    git("read-tree", commit)
+    git("checkout-index", "--all", "--ignore-skip-worktree-bits", f"--prefix={tree}/")
+    entries = [entry.partition("\t") for entry in git("ls-files", "-z", "--stage").split("\0") if entry]
+    for details, _, name in entries:
+        if details.startswith("160000 ") and (top / name / ".git").exists():
+            _check_out(top / name, details.split()[1], tree / name, index, workspace)
+    _lend_untracked(top, tree, workspace)
+    return [Path(name) for _, _, name in entries]
 
 
 def _lend_untracked(top: Path, tree: Path, workspace: Workspace) -> None:
-    """Environments, models and submodules are in no commit, so the base borrows today's."""
-    ignored = _git(
-        top,
-        "git cannot list this repository.",
-        "ls-files",
-        "-z",
-        "--others",
-        "--ignored",
-        "--exclude-standard",
-        "--directory",
+    """Environments and what git ignores, such as models, are in no commit. So the base borrows today's."""
+    listing = ("ls-files", "-z", "--others", "--exclude-standard", "--directory")
+    ignored, others = (
+        _git(top, "git cannot list this repository.", *listing, *more).split("\0")
+        for more in (["--ignored"], [])
     )
-    staged = _git(top, "git cannot list this repository.", "ls-files", "-z", "--stage")
-    submodules = [entry.partition("\t")[2] for entry in staged.split("\0") if entry.startswith("160000 ")]
-    for name in filter(None, [*ignored.split("\0"), *submodules]):
+    environments = [
+        name for name in others if Path(name).name == "node_modules" or (top / name / "pyvenv.cfg").exists()
+    ]
+    for name in filter(None, [*environments, *ignored]):
         source, link = top / name, tree / name
-        if "__pycache__" not in source.parts and not source.resolve().is_relative_to(workspace.state):
-            with contextlib.suppress(OSError):
-                link.rmdir()  # A submodule is checked out as an empty folder.
-            if (
-                link.parent.is_dir()
-                and link.parent.resolve().is_relative_to(tree)
-                and not os.path.lexists(link)
-            ):
-                link.symlink_to(source)
+        if (
+            "__pycache__" not in source.parts
+            and not source.resolve().is_relative_to(workspace.state)
+            and link.parent.is_dir()
+            and link.parent.resolve().is_relative_to(tree)
+            and not os.path.lexists(link)
+        ):
+            link.symlink_to(source)
 
 
 def _git(folder: Path, failure: str, *arguments: str, variables: dict[str, str] | None = None) -> str:

@@ -17,7 +17,7 @@ from sealane.engine.run import make_header
 from sealane.engine.scoresheet import Scoresheet
 from sealane.gate.source_review import Checkouts, changed_since
 from sealane.guards.splits import CORPUS
-from sealane.model.cases import Splits
+from sealane.model.cases import Case, Splits
 from sealane.model.lane import Lane
 from sealane.model.report import Report
 from sealane.model.review import Weakening
@@ -42,10 +42,15 @@ class Rerun:
         """Today's decider on the base's cases, judged by the base's oracle, contract and functions."""
         before = self._lane
         splits, header = load_splits(before), make_header(self._base.lane)
+        for name in splits:
+            # A split that is in no commit is today's, so only the base's pin knows what it held.
+            if pinned and not before.split_path(name).resolve().is_relative_to(self._checkouts.then):
+                splits[name] = _pinned_cases(pinned, name, splits[name])
         if pinned and before.has_oracle:
             _take_gold(splits, pinned)
         tables = {name: before.spec.splits[name] for name in before.open_splits}
-        today = dataclasses.replace(lane, spec=replace(lane.spec, splits=tables))
+        decider = replace(lane.spec.decider, timeout=min(one.spec.decider.timeout for one in (before, lane)))
+        today = dataclasses.replace(lane, spec=replace(lane.spec, decider=decider, splits=tables))
         with self._watched() as (judge, newly_read), LaneContext(today, self._options) as system:
             steps = judge.prepare(splits, keep_going=True)
             for step in steps:
@@ -110,6 +115,18 @@ class Rerun:
             LaneContext(self._lane, self._options) as context,
         ):
             yield context, newly_read
+
+
+def _pinned_cases(pinned: Report, split: str, today: list[Case]) -> list[Case]:
+    """A pin lacks a case's further fields, so those are today's."""
+    extra = {case.id: case.extra for case in today}
+    return [
+        Case(
+            row.id, row.input, row.gold, row.decline, row.tags, row.expect, row.quarantine, extra.get(row.id)
+        )
+        for row in pinned.rows()
+        if row.split == split
+    ]
 
 
 def _take_gold(splits: Splits, pinned: Report) -> None:

@@ -86,6 +86,17 @@ def source_weakenings(base: LaneCode, today: LaneCode, checkouts: Checkouts) -> 
     """Each part of the base's gate whose code differs now. The decider's own files are free to change."""
     root, spec = checkouts.root, base.lane.spec
     serving = checkouts.own_files(*base.closures("decider", "readers"))
+    homes = {module.name: name for name, module in serving.items() if module.name != module.path.name}
+    for name, module in checkouts.own_files(*today.closures("decider", "readers")).items():
+        old = homes.get(module.name, name)
+        if (
+            (root / old).is_file()
+            and name not in serving
+            and file_digest(root / old) != file_digest(module.path)
+        ):
+            yield Weakening(
+                "decider_repointed", f"the decider now loads {name} in place of {old}, which differs"
+            )
     roles = [("comparator", comparator_of(base.lane).user_function), ("check", spec.contract.check)]
     roles += [("guard", guard.python) for guard in spec.guards if guard in today.lane.spec.guards]
     by_module = {closure.target: closure for closure in base.functions}

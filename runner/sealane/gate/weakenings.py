@@ -253,14 +253,19 @@ def case_weakenings(
         key
         for key, successor in successors.items()
         if outcomes.get(key) in failed and new[successor].outcome not in failed and key not in listed
+        # To decline where it was known to fail is a mend.
+        if not (was.get(key) in failed and (new[successor].outcome == "declined" or new[successor].decline))
     ]
     for kind, words in _CASE_CHANGES.items():
         if keys := found[kind]:
             message = words.format(cases=plural(len(keys), "case"))
             if kind not in ("now_declined", "baseline_grown", "recording_replaced"):
                 message += _how_they_fare([outcomes.get(key) for key in keys], _AS_IT_WAS.get(kind, ""))
-            today = [successors.get(key, key) for key in keys]
-            state = canonical.digest([[new.get(key, ())[:4], outputs.get(key)] for key in today])
+            # A case is listed once, so its state has all that could be listed of it, in any split that it went to.
+            inputs = {old[key].input for key in keys if key in old and key not in successors}
+            today = {successors.get(key, key) for key in keys} & new.keys()
+            today |= {key for key, now in new.items() if now.input in inputs}
+            state = canonical.digest([[new[key], outputs.get(key)] for key in sorted(today)])
             yield Weakening(kind, message, ["/".join(key) for key in keys], state)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import venv
 
 import pytest
 
@@ -341,6 +342,27 @@ def test_holdouts_and_their_holders(vault):
     assert "holdout held removed" in found(review(vault.lane())).values()
 
 
+def test_a_failed_look_is_not_cleared_by_an_edit(vault):
+    start(vault.sealed())
+    vault.write("app.py", "def decide(x):\n    return 2 * x + (abs(x) > 20)\n")
+    assert vault.sealane("run", "--sealed").code == 1
+    vault.write("app.py", vault.read("app.py") + "EDITED = True\n")
+    assert list(found(review(vault))) == ["failure_relabelled"]
+    vault.write("app.py", DECIDER)
+    vault.ok("run", "--sealed")
+    assert found(review(vault)) == {}
+
+
+def test_a_stand_in_for_the_decider_is_listed_and_a_move_is_not(project):
+    project.lane(decider_table='python = "app:decide"\npath = ["src"]')
+    (project.root / "app.py").rename(project.write("src/app.py", ""))
+    start(project).write("app.py", DECIDER)
+    project.write("src/app.py", BUGGY)
+    assert "loads app.py in place of src/app.py" in found(review(project))["decider_repointed"]
+    (project.root / "src/app.py").unlink()
+    assert found(review(project)) == {}
+
+
 def test_a_recording_that_was_replaced(project):
     with Server() as server:
         start(project.lane(oracle=None, decider_table=server.table("http"), contract='compare = "number"'))
@@ -363,6 +385,104 @@ def test_an_approval_names_one_list_and_a_further_weakening_voids_it(branch):
     branch.replace("lanes/demo/mine.py", "LIMIT = 101", "LIMIT = 999")
     assert review(branch, "--approve", approval).code == 1
     assert branch.sealane("verify", "--approve", approval).code == 2
+
+
+def test_an_approved_case_cannot_be_weakened_again(project):
+    start(project.lane(oracle=None, cases=doubling(10)))
+    project.write("app.py", BUGGY.replace("7", "8"))
+    last = {"id": "c9", "input": 9, "gold": 19}
+    approvals = set()
+    for case in (last, last | {"quarantine": "unsure"}):
+        project.split([*doubling(9), case])
+        approvals.add(review(project).json["approval"])
+    project.split(doubling(9))
+    project.replace(TOML, "[splits.dev]", "[splits.new]\n[splits.dev]")
+    project.write("app.py", DECIDER)
+    for moved in (doubling(11)[9:], doubling(11)[10:]):
+        project.split(moved, "new")
+        approvals.add(review(project).json["approval"])
+    assert len(approvals) == 4
+
+
+def test_a_renamed_lane_says_what_it_kept_and_its_approval_ends_there(project):
+    start(project.lane(cases=doubling(10)))
+    (project.root / "lanes/demo").rename(project.root / "lanes/new")
+    (project.root / "lanes/registry.toml").unlink()
+    approval = review(project).json["approval"]
+    project.split(doubling(8), lane="new")
+    project.write("app.py", BUGGY)
+    outcome = review(project, "--approve", approval)
+    assert (
+        outcome.code == 1 and "8 of its 10 cases kept as they were in new" in found(outcome)["lane_removed"]
+    )
+
+
+@pytest.mark.parametrize("how", ["ignored", "submodule"])
+def test_cases_that_the_commit_does_not_hold_are_compared_too(project, how):
+    project.lane(cases=doubling(10))
+    inside = ("-C", "lanes/demo/splits")
+    if how == "ignored":
+        project.write(".gitignore", "splits/\n")
+    else:
+        project.replace(TOML, "[contract]", '[contract]\ncheck = "splits.mine:check"')
+        project.write("lanes/demo/splits/mine.py", FUNCTIONS)
+        for step in (("init", "-q"), ("add", "."), ("commit", "-qm", "Cases")):
+            project.git(*inside, *step)
+    assert found(review(start(project))) == {}
+    with_cases(doubling(8), BUGGY)(project)
+    if how == "submodule":
+        project.replace("lanes/demo/splits/mine.py", "100", "999")
+        project.git(*inside, "commit", "-qam", "Fewer")
+    listed = found(review(project))
+    assert listed["case_removed"] == "2 cases removed, and today's code gets all 2 wrong"
+    assert ("check_changed" in listed) == (how == "submodule")
+
+
+def test_a_workspace_that_moved_is_compared_with_itself(project):
+    start(project.lane(oracle=None, cases=doubling(10)))
+    with_cases(doubling(8), BUGGY)(project)
+    (project.root / "service").mkdir()
+    project.git("mv", "lanes", "reports", "app.py", "service")
+    project.ok("-C", "service", "pin", "--reason", "moved")
+    assert list(found(project.sealane("-C", "service", "verify", "--base", "main", "--json"))) == [
+        "case_removed"
+    ]
+
+
+def test_an_environment_that_git_does_not_ignore_is_lent_to_the_base(project):
+    project.lane(oracle_table='python = "oracles.demo:derive"\ninterpreter = "env/bin/python"')
+    venv.create(project.root / "env", symlinks=True)
+    start(project).git("rm", "-rq", "--cached", "env")
+    project.git("commit", "-qm", "Leave the environment out")
+    project.git("branch", "-f", "main")
+    assert found(review(project)) == {}
+
+
+def test_a_longer_timeout_is_listed_only_if_it_is_needed(project):
+    start(project.lane(decider_table='python = "app:decide"\ntimeout = 2'))
+    project.replace(TOML, "timeout = 2", "timeout = 600")
+    project.write("app.py", "import time\ndef decide(x):\n    time.sleep(2.5 * (x == 1))\n    return 2 * x\n")
+    project.ok("pin", "--reason", "slower")
+    assert list(found(project.sealane("verify", "--base", "main", "--json"))) == ["fails_as_it_was"]
+
+
+def test_a_threshold_that_withholds_known_failures_lists_nothing(project):
+    unsure = "def decide(x):\n    return {'answer': min(2 * x, 16), 'confidence': 1 / (x + 1)}\n"
+    project.lane(unsure, cases=doubling(10), contract="min_coverage = 0.5")
+    project.ok("pin", "--baseline", "--reason", "start")
+    start(project).replace(TOML, "[contract]", "[contract]\nmin_confidence = 0.105")
+    assert found(review(project)) == {}
+
+
+def test_a_merge_that_is_being_committed_is_not_blamed_for_what_it_brings(branch):
+    branch.commit("Work")
+    branch.git("checkout", "-q", "main")
+    branch.split(CASES[:9])
+    branch.ok("pin", "--reason", "fewer")
+    branch.commit()
+    branch.git("checkout", "-q", "work")
+    branch.git("merge", "--no-commit", "main")
+    assert found(review(branch)) == {}
 
 
 def test_what_landed_on_main_meanwhile_does_not_look_removed(branch):
@@ -395,6 +515,8 @@ def test_a_base_whose_lane_is_broken_needs_approval(project):
     outcome = review(project.lane())
     assert list(found(outcome)) == ["base_broken"]
     assert review(project, "--approve", outcome.json["approval"]).code == 0
+    project.split(doubling(2))
+    assert review(project, "--approve", outcome.json["approval"]).code == 1
 
 
 def test_every_view_leads_with_the_list_until_the_next_run(branch):
