@@ -70,7 +70,7 @@ class Base:
         warnings: list[str] = []
         is_removed = status.name not in self.now.lane_names()
         if is_removed:
-            found.append(self._removal(status.name, added))
+            found.append(Weakening("lane_removed", f"lane {status.name} removed"))
         try:
             before = load_lane(self.then, status.name)
             if lane := status.lane:
@@ -101,27 +101,37 @@ class Base:
                 found.append(
                     Weakening("base_broken", why, state=canonical.digest([self.commit, _gate(status)]))
                 )
+        found = [self._following_cases(each, status.name, added) for each in found]
         return LaneReview(found, warnings, status.run.stamp if status.run else "")
 
-    def _removal(self, name: str, added: list[LaneStatus]) -> Weakening:
-        """A lane that was renamed or divided may have lost cases on the way, and may lose more once approved."""
+    def _following_cases(self, found: Weakening, name: str, added: list[LaneStatus]) -> Weakening:
+        """Cases that went to new lanes may have been weakened on the way, or may be once that is approved."""
         rows: list[Row] = []
         with contextlib.suppress(SealaneError):
-            if added and (pin := read_pins(self.then).get(name)):
+            if (
+                added
+                and found.kind in ("lane_removed", "case_removed")
+                and (pin := read_pins(self.then).get(name))
+            ):
                 rows = [row for row in pinned_report(self.then, name, pin).rows() if not row.quarantine]
+        if found.kind == "case_removed":
+            listed = set(found.cases)
+            rows = [row for row in rows if f"{row.split}/{row.id}" in listed]
         inputs = {canonical.digest(row.input) for row in rows}
-        heirs = [one for one in added if any(canonical.digest(row.input) in inputs for row in one.rows())]
+        heirs = [
+            one
+            for one in added
+            if inputs and any(canonical.digest(row.input) in inputs for row in one.rows())
+        ]
         if not heirs:
-            return Weakening("lane_removed", f"lane {name} removed")
+            return found
         kept = {(row.question, row.outcome) for one in heirs for row in one.rows()}
-        same = sum(
-            not kept.isdisjoint({(row.question, row.outcome), (row.question, "correct")}) for row in rows
+        same = sum((row.question, row.outcome) in kept or (row.question, "correct") in kept for row in rows)
+        where = abridged([one.name for one in heirs], 5)
+        message = f"{found.message} ({same:,} of {plural(len(rows), 'case')} kept unchanged in {where})"
+        return Weakening(
+            found.kind, message, found.cases, canonical.digest([found.state, *map(_gate, heirs)])
         )
-        why = (
-            f"lane {name} removed, and {same:,} of its {plural(len(rows), 'case')} kept as they were "
-            f"in {abridged([one.name for one in heirs], 5)}"
-        )
-        return Weakening("lane_removed", why, state=canonical.digest(list(map(_gate, heirs))))
 
     @property
     def _folder_name(self) -> str:

@@ -62,7 +62,9 @@ _HARMLESS: dict[str, Callable[[Any, Any], bool]] = {
     **dict.fromkeys(
         ("guards", "contract.data", "contract.min_coverage", "splits.*.min_coverage"), _any_change
     ),
-    **dict.fromkeys(("contract.check", "readers.python", "readers.count", "decider.input_schema"), _is_added),
+    **dict.fromkeys(("contract.check", "decider.input_schema"), _is_added),
+    "readers.python": lambda before, after: _is_narrower(after, before),
+    "readers.count": lambda before, after: (after or 0) >= (before or 0),
     **dict.fromkeys(("decider.read", "decider.write", "oracle.shared", "readers.shared"), _is_narrower),
     **dict.fromkeys(("contract.answers", "contract.reasons"), _is_tighter_vocabulary),
     "contract.min_confidence": lambda before, after: after is not None and (before is None or after > before),
@@ -71,7 +73,7 @@ _HARMLESS: dict[str, Callable[[Any, Any], bool]] = {
     "splits.*.looks": lambda before, after: after is not None and after <= (before or 10),
     "splits.*.release": lambda before, after: after == "verdict" or before != "verdict",
 }
-_DEFAULTS = {"contract.compare": "exact", "contract.pin": "all"} | {
+_DEFAULTS = {"contract.compare": "exact", "contract.pin": "all", "contract.decline_words": []} | {
     f"{role}.{key}": value
     for role in ("decider", "oracle")
     for key, value in (("call", "value"), ("returns", "reply"))

@@ -280,7 +280,7 @@ HARMLESS = {
     ),
     "floor raised": edit(TOML, "0.8", "0.9"),
     "summary": edit(TOML, "format = 1", 'format = 1\nsummary = "Doubles."'),
-    "default spelled out": edit(TOML, "[contract]", '[contract]\npin = "all"'),
+    "default spelled out": edit(TOML, "[contract]", '[contract]\npin = "all"\ndecline_words = []'),
     "data widened": edit(TOML, "tables/*", "tables"),
     "commented": edit(
         "lanes/demo/mine.py",
@@ -412,9 +412,25 @@ def test_a_renamed_lane_says_what_it_kept_and_its_approval_ends_there(project):
     project.split(doubling(8), lane="new")
     project.write("app.py", BUGGY)
     outcome = review(project, "--approve", approval)
-    assert (
-        outcome.code == 1 and "8 of its 10 cases kept as they were in new" in found(outcome)["lane_removed"]
+    assert outcome.code == 1 and "(8 of 10 cases kept unchanged in new)" in found(outcome)["lane_removed"]
+
+
+def test_nor_can_cases_that_went_to_a_new_lane_be_dropped_there(project):
+    start(project.lane(cases=doubling(10)))
+    project.lane(cases=doubling(5)).lane(cases=doubling(10)[5:], name="new")
+    approval = review(project).json["approval"]
+    project.split(doubling(8)[5:], lane="new")
+    outcome = review(project, "--approve", approval)
+    assert outcome.code == 1 and "(3 of 5 cases kept unchanged in new)" in found(outcome)["case_removed"]
+
+
+def test_a_further_reader_is_stricter_and_one_fewer_is_not(project):
+    lane = lane_of(project.lane())
+    two, three = (
+        lane_settings(lane) | {"readers": {"python": list(names), "count": len(names)}}
+        for names in ("ab", "abc")
     )
+    assert [len(list(setting_weakenings(*pair, lane))) for pair in ((two, three), (three, two))] == [0, 2]
 
 
 @pytest.mark.parametrize("how", ["ignored", "submodule"])
