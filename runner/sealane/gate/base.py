@@ -12,6 +12,7 @@ from sealane.base import canonical
 from sealane.base.errors import InputError, NewerFormatError, SealaneError
 from sealane.base.keys import KEY_VARIABLES
 from sealane.base.text import abridged, brief, plural
+from sealane.deciders.recording import parse_recording
 from sealane.gate.rerun import Rerun
 from sealane.gate.source_review import Checkouts, probe_weakenings, source_weakenings, spelled_out
 from sealane.gate.status import LaneStatus
@@ -133,6 +134,17 @@ class Base:
             found.kind, message, found.cases, canonical.digest([found.state, *map(_gate, heirs)])
         )
 
+    def _unchecked_files(self, recording: bytes | None, lane: Lane) -> Iterator[Weakening]:
+        """Replies are replayed without a file that git ignores, so one that left the commits can change unseen."""
+        entry = next((one for one in parse_recording(recording, lane).values() if one.files), None)
+        if gone := [
+            name
+            for name, state in (entry.files.items() if entry else ())
+            if state and (self.then.root / name).is_file() and not (self.now.root / name).exists()
+        ]:
+            why = f"replies were recorded with {abridged(gone, 5)}, which the repository no longer holds"
+            yield Weakening("data_narrowed", why, state=canonical.digest(gone))
+
     @property
     def _folder_name(self) -> str:
         return f"{os.path.relpath(self.then.root)}/"
@@ -144,7 +156,8 @@ class Base:
         pin = read_pins(self.then).get(lane.name)
         pinned = pinned_report(self.then, lane.name, pin) if pin else None
         recorded = pinned_attachment(self.then, lane.name, pin, "recording") if pin else None
-        yield from recording_weakenings(recorded, status.recording)
+        yield from recording_weakenings(recorded, status.recording, lane)
+        yield from self._unchecked_files(status.recording, lane)
         rerun = Rerun(base, self.checkouts, replaying(options, recorded, status.recording))
         again = rerun.score(lane, pinned)
         yield from rerun.file_weakenings()

@@ -13,9 +13,9 @@ from msgspec import UNSET
 
 from sealane.base import canonical
 from sealane.base.errors import InputError, SealaneError
-from sealane.base.jsonl import stored_rows
 from sealane.base.stats import percent
 from sealane.base.text import abridged, brief, plural
+from sealane.deciders.recording import parse_recording
 from sealane.engine.context import LaneContext
 from sealane.engine.scoresheet import Scoresheet
 from sealane.gate.masking import Mask
@@ -338,10 +338,14 @@ def _how_they_fare(outcomes: list[str | None], condition: str) -> str:
     return f", and {condition}today's code {' and '.join(parts)}" if parts else ""
 
 
-def recording_weakenings(before: bytes | None, after: bytes | None) -> Iterator[Weakening]:
+def recording_weakenings(before: bytes | None, after: bytes | None, lane: Lane) -> Iterator[Weakening]:
     """A reply that was recorded anew proves only what whoever recorded it says that it proves."""
+    # What a function used on the way is the decider's own, and is free to change.
     old, new = (
-        {row["key"]: row for row in stored_rows(data or b"", dict[str, Any], "a recording") if "key" in row}
+        {
+            key: msgspec.to_builtins(msgspec.structs.replace(entry, files={}, sources={}, packages=[]))
+            for key, entry in parse_recording(data, lane).items()
+        }
         for data in (before, after)
     )
     if replaced := sorted(key for key in old.keys() & new.keys() if not canonical.exact(old[key], new[key])):
@@ -385,7 +389,7 @@ def weakenings_since_pin(
     found = list(setting_weakenings(pinned_settings(pinned.header), pinned_settings(report.header), lane))
     if pinned.sha256 != report.sha256:
         found += case_weakenings(lane, pinned, report, pinned, retried)
-    return without_sealed_ids([*found, *recording_weakenings(recorded, recording)], lane, pinned)
+    return without_sealed_ids([*found, *recording_weakenings(recorded, recording, lane)], lane, pinned)
 
 
 def without_sealed_ids(weakenings: list[Weakening], lane: Lane, earlier: Report) -> list[Weakening]:

@@ -376,6 +376,16 @@ def test_a_recording_that_was_replaced(project):
     assert found(review(project)) == {"recording_replaced": "1 of the recorded replies replaced"}
 
 
+def test_a_recorded_functions_file_may_change_but_not_leave_the_repository(project):
+    reads = "def decide(x):\n    return x * int(open('factor.txt').read())\n"
+    project.lane(reads, decider_table='python = "app:decide"\nrecord = true').write("factor.txt", "2")
+    start(project).write("factor.txt", "2\n")
+    assert found(review(project)) == {}
+    project.git("rm", "-qf", "factor.txt")
+    project.write(".gitignore", "factor.txt\n")
+    assert "factor.txt" in found(project.sealane("verify", "--base", "main", "--json"))["data_narrowed"]
+
+
 def test_an_approval_names_one_list_and_a_further_weakening_voids_it(branch):
     branch.replace("lanes/demo/mine.py", "LIMIT = 100", "LIMIT = 101")
     approval = review(branch).json["approval"]
