@@ -14,7 +14,13 @@ from sealane.base.keys import KEY_VARIABLES
 from sealane.base.text import abridged, brief, plural
 from sealane.deciders.recording import parse_recording
 from sealane.gate.rerun import Rerun
-from sealane.gate.source_review import Checkouts, probe_weakenings, source_weakenings, spelled_out
+from sealane.gate.source_review import (
+    Checkouts,
+    exposed_sources,
+    probe_weakenings,
+    source_weakenings,
+    spelled_out,
+)
 from sealane.gate.status import LaneStatus
 from sealane.gate.weakenings import (
     case_weakenings,
@@ -79,6 +85,7 @@ class Base:
                 base, today = LaneCode(self.checkouts.importing_its_own(before)), LaneCode(lane)
                 found += source_weakenings(base, today, self.checkouts)
                 found += probe_weakenings(before, lane)
+                found += exposed_sources(before, lane, self.checkouts)
                 found += _holdout_weakenings(before, lane, status)
                 warnings += spelled_out(base, today, status.rows(), self.checkouts)
                 # A lane that gave no report has failed already, and its cases are compared once it does give one.

@@ -15,7 +15,7 @@ from sealane.compare.table import comparator_of
 from sealane.engine.context import LaneContext, load_splits
 from sealane.engine.run import make_header
 from sealane.engine.scoresheet import Scoresheet
-from sealane.gate.source_review import Checkouts, changed_since
+from sealane.gate.source_review import Checkouts, changed_since, systems_under_test
 from sealane.guards.splits import CORPUS
 from sealane.model.cases import Case, Splits
 from sealane.model.lane import Lane
@@ -74,6 +74,12 @@ class Rerun:
     def file_weakenings(self) -> Iterator[Weakening]:
         """The files that the base's gate read and that differ now, less those of its decider."""
         changed = changed_since(self._read_by, self._base, self._checkouts)
+        # A guard may inspect all of the serving code, and so that of another lane.
+        if scanned := [path for path in changed if self._read_by[path] == "guard"]:
+            free = systems_under_test(self._lane.workspace, self._checkouts)
+            for path in scanned:
+                if self._checkouts.name(path) in free:
+                    del changed[path]
         serving: set[Path] = set()
         if changed and self._lane.spec.decider.target:  # A guard or a check may have called it.
             with self._watched() as (context, newly_read):

@@ -4,6 +4,7 @@ import ast
 import contextlib
 import copy
 import dataclasses
+import filecmp
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,17 +14,22 @@ from typing import Any
 from msgspec.structs import replace
 
 from sealane.base import canonical
+from sealane.base.errors import SealaneError
 from sealane.base.text import abridged, plural, quoted_list
 from sealane.compare.table import comparator_of
 from sealane.model.judging import probes_path
-from sealane.model.lane import Lane
+from sealane.model.lane import Lane, load_lane
 from sealane.model.report import Row
 from sealane.model.review import Weakening
+from sealane.model.sources import FILE_NAME
+from sealane.model.workspace import Workspace
 from sealane.source.closure import ImportClosure
 from sealane.source.digests import file_digest
 from sealane.source.modules import Module, without_docstring
+from sealane.source.repository import Repository
 from sealane.source.shadowing import source_folders
 from sealane.source.snapshot import LaneCode
+from sealane.workers.sandbox import Sandboxes
 
 # Shorter text and smaller numbers turn up in honest code.
 _TELLING_LENGTH, _TELLING_NUMBER, _TELLING_COUNT = 8, 100, 3
@@ -87,7 +93,9 @@ def source_weakenings(base: LaneCode, today: LaneCode, checkouts: Checkouts) -> 
     root, spec = checkouts.root, base.lane.spec
     serving = checkouts.own_files(*base.closures("decider", "readers"))
     homes = {module.name: name for name, module in serving.items() if module.name != module.path.name}
-    for name, module in checkouts.own_files(*today.closures("decider", "readers")).items():
+    serving_now = checkouts.own_files(*today.closures("decider", "readers"))
+    free = {name for name, module in serving_now.items() if module.name in homes}
+    for name, module in serving_now.items():
         old = homes.get(module.name, name)
         if (
             (root / old).is_file()
@@ -113,7 +121,7 @@ def source_weakenings(base: LaneCode, today: LaneCode, checkouts: Checkouts) -> 
                 f"the source of the {role} {target}".rstrip() + f" changed: {abridged(sorted(changed), 5)}"
             )
             yield Weakening(f"{role}_changed", message, state=canonical.digest(changed))
-        elif closure and (moved := _found_elsewhere(closure, today, role, checkouts)):
+        elif closure and (moved := _found_elsewhere(closure, today, role, checkouts, free)):
             message = f"the {role} {target} now also loads {abridged(moved, 5)}"
             state = canonical.digest([file_digest(root / name) for name in moved])
             yield Weakening(f"{role}_changed", message, state=state)
@@ -130,6 +138,42 @@ def changed_since(paths: Iterable[Path], base: LaneCode, checkouts: Checkouts) -
     }
 
 
+def systems_under_test(workspace: Workspace, checkouts: Checkouts) -> set[str]:
+    """The source files of every lane's decider and readers."""
+    names: set[str] = set()
+    for name in workspace.lane_names():
+        with contextlib.suppress(SealaneError):
+            names.update(
+                checkouts.own_files(*LaneCode(load_lane(workspace, name)).closures("decider", "readers"))
+            )
+    return names
+
+
+def exposed_sources(before: Lane, lane: Lane, checkouts: Checkouts) -> Iterator[Weakening]:
+    """The files that splits were imported from, where the decider can now read them, in place or by another name."""
+    hidden = Sandboxes(before, secret=False).hidden_sources
+    if not hidden or lane.spec.decider.kind not in ("python", "command", "exec"):
+        return
+    repository, earlier = Repository(lane), Repository(before)
+    names, sizes = set(map(checkouts.name, hidden)), {path.stat().st_size for path in hidden}
+
+    def is_exposed(path: Path) -> bool:
+        is_copy = path.stat().st_size in sizes and any(filecmp.cmp(path, one, False) for one in hidden)
+        if not (is_copy or checkouts.name(path) in names) or repository.is_gold(str(path.resolve())):
+            return False
+        then = checkouts.then / path.relative_to(checkouts.now)
+        return (
+            not then.is_file() or earlier.is_gold(str(then.resolve())) or not filecmp.cmp(path, then, False)
+        )
+
+    if found := sorted(repository.name(path) for path in repository.tree.files if is_exposed(Path(path))):
+        why = (
+            f"the decider can now read {abridged(found, 5)}, from which gold was imported. "
+            f"To hide it, name it in the lane's {FILE_NAME}, and in neither `data` nor `read`"
+        )
+        yield Weakening("grant_widened", why, state=canonical.digest(found))
+
+
 def probe_weakenings(before: Lane, lane: Lane) -> Iterator[Weakening]:
     old, new = (
         file_digest(path) if path and path.is_file() else "" for path in map(probes_path, (before, lane))
@@ -138,8 +182,10 @@ def probe_weakenings(before: Lane, lane: Lane) -> Iterator[Weakening]:
         yield Weakening("comparator_changed", "the probes that measure the judge changed", state=new)
 
 
-def _found_elsewhere(before: ImportClosure, today: LaneCode, role: str, checkouts: Checkouts) -> list[str]:
-    """New files that take the place of a module, or run before it, though no old file was edited."""
+def _found_elsewhere(
+    before: ImportClosure, today: LaneCode, role: str, checkouts: Checkouts, free: set[str]
+) -> list[str]:
+    """New files that take the place of a module, or run before it. Those in `free` are the decider's, moved."""
     closures = today.closures("oracle" if role == "oracle" else "functions")
     known, names = checkouts.own_files(before), {module.name for module in before.via}
     imported = {name.partition(".")[0] for module in before.own_modules for name in module.imported_names()}
@@ -149,6 +195,7 @@ def _found_elsewhere(before: ImportClosure, today: LaneCode, role: str, checkout
         if closure.target == before.target
         for name, module in checkouts.own_files(closure).items()
         if name not in known
+        and (name not in free or module is closure.entry)
         and not module.is_empty_init
         and (module.name in names | imported or any(old.startswith(f"{module.name}.") for old in names))
     )

@@ -15,7 +15,7 @@ from sealane.base import canonical
 from sealane.base.errors import InputError, SealaneError
 from sealane.base.stats import percent
 from sealane.base.text import abridged, brief, plural
-from sealane.deciders.recording import parse_recording
+from sealane.deciders.recording import Entry, parse_recording
 from sealane.engine.context import LaneContext
 from sealane.engine.scoresheet import Scoresheet
 from sealane.gate.masking import Mask
@@ -47,17 +47,14 @@ def _is_tighter_vocabulary(before: Any, after: Any) -> bool:
     return before is None or (after is not None and _is_narrower(before, after))
 
 
+_LIMITS = ("concurrency", "requests_per_second", "retries", "api_key_env")  # of an endpoint
 # The changes that are known to be harmless or stricter, by key. Any other change of any key is a weakening.
 _HARMLESS: dict[str, Callable[[Any, Any], bool]] = {
     **dict.fromkeys(
         ("summary", "generator.*", "decider.timeout", "oracle.timeout", "splits.*.path"), _any_change
     ),
     **dict.fromkeys(("decider.concurrency", "decider.batch"), _any_change),
-    **{
-        f"decider.{kind}.{key}": _any_change
-        for kind in ("http", "openai")
-        for key in ("concurrency", "requests_per_second", "retries", "api_key_env")
-    },
+    **{f"decider.{kind}.{key}": _any_change for kind in ("http", "openai") for key in _LIMITS},
     # These are judged by their effect, in `setting_weakenings`.
     **dict.fromkeys(
         ("guards", "contract.data", "contract.min_coverage", "splits.*.min_coverage"), _any_change
@@ -76,7 +73,7 @@ _HARMLESS: dict[str, Callable[[Any, Any], bool]] = {
 _DEFAULTS = {"contract.compare": "exact", "contract.pin": "all", "contract.decline_words": []} | {
     f"{role}.{key}": value
     for role in ("decider", "oracle")
-    for key, value in (("call", "value"), ("returns", "reply"))
+    for key, value in (("call", "value"), ("returns", "reply"), ("no_match", "error"))
 }
 # The kind of weakening that a change of a key is, and the words for it. The first that matches counts.
 _KINDS = (
@@ -124,8 +121,12 @@ def setting_weakenings(before: Settings, after: Settings, lane: Lane) -> Iterato
         for name in before["guards"]
         if name not in after["guards"]
     )
-    if dropped := sorted(_data(before, lane) - _data(after, lane)):
-        names = [path.relative_to(lane.workspace.root).as_posix() for path in dropped]
+    old_data, new_data = (set(side.get("contract", {}).get("data", ())) for side in (before, after))
+    dropped = sorted(_data(old_data, lane) - _data(new_data, lane))
+    names = [path.relative_to(lane.workspace.root).as_posix() for path in dropped]
+    if new_data < old_data:  # Files that are gone may have moved, and no new pattern follows them.
+        names += sorted(pattern for pattern in old_data - new_data if not _data({pattern}, lane))
+    if names:
         yield Weakening(
             "data_narrowed", f"`data` no longer covers {abridged(names, 5)}", state=canonical.digest(names)
         )
@@ -159,9 +160,9 @@ def _floor(settings: Settings, split: str) -> float:
     return float(settings["splits"][split].get("min_coverage", default))
 
 
-def _data(settings: Settings, lane: Lane) -> set[Path]:
+def _data(patterns: set[str], lane: Lane) -> set[Path]:
     files: set[Path] = set()
-    for pattern in settings.get("contract", {}).get("data", ()):
+    for pattern in patterns:
         contract = msgspec.structs.replace(lane.spec.contract, data=[pattern])
         with contextlib.suppress(InputError):  # The files that it matched may be gone.
             files |= data_files(
@@ -173,15 +174,23 @@ def _data(settings: Settings, lane: Lane) -> set[Path]:
 def _flat(table: Settings, prefix: str) -> Iterator[tuple[str, Any]]:
     """Tables whose keys are the user's own stay whole, so that no such key is taken for one of ours."""
     for key, value in table.items():
-        if isinstance(value, dict) and (key not in _WHOLE_TABLES or prefix == "splits."):
-            if prefix + key == "contract.compare" and set(value) == {"kind"}:
-                yield prefix + key, value["kind"]
-            elif prefix + key == "contract.compare":
-                yield prefix + key, value
-            else:
-                yield from _flat(value, f"{prefix}{key}.")
+        if prefix + key == "contract.compare":
+            yield prefix + key, _comparator(value)
+        elif isinstance(value, dict) and (key not in _WHOLE_TABLES or prefix == "splits."):
+            yield from _flat(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
+
+
+def _comparator(table: Any) -> Any:
+    """What of a comparator's table bears on its verdicts. With no options, that is its name."""
+    if not isinstance(table, dict):
+        return table
+    if table.get("kind") == "judge" and "openai" in table:
+        return table | {
+            "openai": {key: value for key, value in table["openai"].items() if key not in _LIMITS}
+        }
+    return table["kind"] if set(table) == {"kind"} else table
 
 
 class _Facts(NamedTuple):
@@ -340,16 +349,20 @@ def _how_they_fare(outcomes: list[str | None], condition: str) -> str:
 
 def recording_weakenings(before: bytes | None, after: bytes | None, lane: Lane) -> Iterator[Weakening]:
     """A reply that was recorded anew proves only what whoever recorded it says that it proves."""
-    # What a function used on the way is the decider's own, and is free to change.
-    old, new = (
-        {
-            key: msgspec.to_builtins(msgspec.structs.replace(entry, files={}, sources={}, packages=[]))
-            for key, entry in parse_recording(data, lane).items()
-        }
-        for data in (before, after)
-    )
-    if replaced := sorted(key for key in old.keys() & new.keys() if not canonical.exact(old[key], new[key])):
-        state = canonical.digest([new[key] for key in replaced])
+
+    def said(entry: Entry) -> Any:
+        return msgspec.to_builtins(msgspec.structs.replace(entry, files={}, sources={}, packages=[]))
+
+    def is_replaced(then: Entry, now: Entry) -> bool:
+        """A function that used an edited file, such as its prompt, is another decider, as with edited source."""
+        pairs = ((then.files, now.files), (then.sources, now.sources))
+        return not canonical.exact(said(then), said(now)) and all(
+            earlier.get(name, state) == state for earlier, used in pairs for name, state in used.items()
+        )
+
+    old, new = (parse_recording(data, lane) for data in (before, after))
+    if replaced := sorted(key for key in old.keys() & new.keys() if is_replaced(old[key], new[key])):
+        state = canonical.digest([said(new[key]) for key in replaced])
         yield Weakening(
             "recording_replaced", f"{len(replaced):,} of the recorded replies replaced", state=state
         )

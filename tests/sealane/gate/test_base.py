@@ -1,6 +1,7 @@
 """`verify --base` lists each way in which a branch weakens the gate, and nothing else."""
 
 import json
+import re
 import shutil
 import venv
 
@@ -322,6 +323,16 @@ def test_of_two_long_tables_it_names_the_key_that_differs(project):
     assert weakening.message.endswith('contract.compare.openai.model was "strict", and is "lax"')
 
 
+def test_a_judges_limits_and_a_spelled_out_no_match_list_nothing(project):
+    lane = lane_of(project.lane())
+    before = lane_settings(lane) | {"contract": {"compare": {"kind": "judge", "openai": {"model": "m"}}}}
+    after = before | {
+        "contract": {"compare": {"kind": "judge", "openai": {"model": "m", "retries": 1}}},
+        "decider": before["decider"] | {"no_match": "error"},
+    }
+    assert list(setting_weakenings(before, after, lane)) == []
+
+
 def test_a_lane_that_is_removed_with_its_pin_is_missed(project):
     start(project.lane().lane(name="other"))
     shutil.rmtree(project.root / "lanes/other")
@@ -384,6 +395,60 @@ def test_a_recorded_functions_file_may_change_but_not_leave_the_repository(proje
     project.git("rm", "-qf", "factor.txt")
     project.write(".gitignore", "factor.txt\n")
     assert "factor.txt" in found(project.sealane("verify", "--base", "main", "--json"))["data_narrowed"]
+
+
+def test_a_recorded_function_may_be_fixed_through_a_file(project):
+    reads = "def decide(x):\n    return 2 * x + (x > int(open('limit.txt').read()))\n"
+    project.lane(reads, decider_table='python = "app:decide"\nrecord = true').write("limit.txt", "2")
+    project.ok("pin", "--baseline", "--reason", "first")
+    project.commit()
+    project.write("limit.txt", "9")
+    assert found(review(project)) == {}
+
+
+def test_data_may_move_but_not_out_of_sight(project):
+    project.lane(contract='data = ["old.txt"]').write("old.txt", "2")
+    start(project).git("mv", "old.txt", "new.txt")
+    project.replace(TOML, "old.txt", "new.txt")
+    assert found(review(project)) == {}
+    project.replace(TOML, 'data = ["new.txt"]', "")
+    assert found(review(project)) == {"data_narrowed": "`data` no longer covers old.txt"}
+
+
+def test_a_module_of_the_decider_that_a_guard_uses_may_become_a_package(project):
+    project.lane(more='[[guards]]\npython = "mine:enough"').write("lanes/demo/mine.py", FUNCTIONS)
+    start(project).git("rm", "-q", "app.py")
+    project.write("app/__init__.py", "from app.core import decide\n")
+    project.write("app/core.py", DECIDER)
+    assert found(review(project)) == {}
+
+
+def test_a_guard_may_inspect_the_decider_of_another_lane(project):
+    scans = "def scan(split, cases):\n    return ['bad'] if 'eval' in open('other.py').read() else []\n"
+    project.lane(more='[[guards]]\npython = "mine:scan"').write("lanes/demo/mine.py", scans)
+    project.write("other.py", DECIDER)
+    shutil.copytree(project.root / "lanes/demo", project.root / "lanes/second")
+    project.replace("lanes/second/lane.toml", "app:decide", "other:decide")
+    start(project).replace("other.py", "x * 2", "2 * x")
+    assert found(review(project)) == {}
+
+
+@pytest.mark.parametrize(
+    "expose",
+    [
+        lambda project: project.git("mv", "cases.csv", "renamed.csv"),
+        lambda project: project.git("rm", "-q", "lanes/demo/sources.json"),
+        edit(TOML, "[contract]", '[contract]\ndata = ["*.csv"]'),
+    ],
+    ids=["renamed", "note removed", "listed as data"],
+)
+def test_the_file_that_gold_was_imported_from_stays_hidden(project, expose):
+    for name in ("cases.csv", "readable all along.csv"):
+        project.lane().write(name, "input,gold\na,aa\nb,bb\n")
+    project.ok("split", "import", "cases.csv", "--lane", "demo", "--split", "more")
+    assert found(review(start(project))) == {}
+    expose(project)
+    assert re.search(r"read (cases|renamed).csv, from which gold", found(review(project))["grant_widened"])
 
 
 def test_an_approval_names_one_list_and_a_further_weakening_voids_it(branch):
