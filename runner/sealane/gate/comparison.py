@@ -148,7 +148,7 @@ class Comparison:
         for (a, b), pair in zip(itertools.combinations(self.candidates, 2), self.pairs, strict=True):
             if apart := len(a.outcomes) + len(b.outcomes) - 2 * pair.shared:
                 warnings.append(
-                    f"{plural(apart, 'case')} of {a.name} or {b.name} had no like in the other, with the same "
+                    f"{plural(apart, 'case')} of {a.name} or {b.name} had no match in the other, by "
                     "input and gold. The paired test leaves them out."
                 )
             if _scoring(a) != _scoring(b):
