@@ -150,7 +150,16 @@ def measure_once(command: Sequence[str], folder: Path) -> Cost:
 
 
 def measure(label: str, command: Sequence[str], folder: Path, repeats: int) -> Cost:
-    runs = [measure_once(command, folder) for _ in range(repeats)]
+    return summarise(label, [measure_once(command, folder) for _ in range(repeats)])
+
+
+def measure_in_turn(jobs: dict[str, tuple[Sequence[str], Path]], repeats: int) -> list[Cost]:
+    """Taking turns lets a change in the machine's speed fall on each job alike."""
+    rounds = [[measure_once(*job) for job in jobs.values()] for _ in range(repeats)]
+    return list(map(summarise, jobs, zip(*rounds, strict=True)))
+
+
+def summarise(label: str, runs: Sequence[Cost]) -> Cost:
     cost = Cost(
         *(statistics.median(getattr(run, field) for run in runs) for field in ("wall", "cpu", "megabytes"))
     )
@@ -180,8 +189,9 @@ def rivals(folder: Path, n: int, repeats: int) -> Iterator[Limit]:
 
 def small(folder: Path, n: int, repeats: int) -> Iterator[Limit]:
     job = make_job(folder, n)
-    bare = measure(f"bare loop, {n:,} cases", BARE, job, repeats)
-    ours = measure(f"sealane, {n:,} cases", RUN, job, repeats)
+    bare, ours = measure_in_turn(
+        {f"bare loop, {n:,} cases": (BARE, job), f"sealane, {n:,} cases": (RUN, job)}, 3 * repeats
+    )
     large = measure(f"sealane, {10 * n:,} cases", RUN, make_job(folder, 10 * n), 1)
     yield "CPU over the bare loop's", ours.cpu / bare.cpu, "<=", 1.8
     yield "CPU of ten times the cases", large.cpu / ours.cpu, "<=", 12
@@ -201,8 +211,9 @@ def wide(folder: Path, n: int, _: int) -> Iterator[Limit]:
 
 def lanes(folder: Path, _: int, repeats: int) -> Iterator[Limit]:
     one, some, many = (make_many_lanes(folder, count) for count in (1, 20, 200))
-    alone = measure("one lane alone", [*RUN, "sums"], one, 3 * repeats)
-    beside = measure("one lane beside 199", [*RUN, "sums"], many, 3 * repeats)
+    alone, beside = measure_in_turn(
+        {"one lane alone": ([*RUN, "sums"], one), "one lane beside 199": ([*RUN, "sums"], many)}, 3 * repeats
+    )
     twenty, all_of_them = measure("20 lanes", RUN, some, repeats), measure("200 lanes", RUN, many, 1)
     yield "CPU beside 199 lanes over alone", beside.cpu / alone.cpu, "<=", 1.3
     yield "CPU of 200 lanes over 20", all_of_them.cpu / twenty.cpu, "<=", 12

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -140,7 +141,7 @@ class LaneContext:
         for part, cases in batches if self.lane.has_oracle or not is_plain else ():
             if not is_plain:
                 cases[:] = map(self.contract.as_scored, cases)
-            gains_gold = any(case.gold is UNSET or case.quarantine for case in cases)
+            gains_gold = UNSET in map(attrgetter("gold"), cases) or any(map(attrgetter("quarantine"), cases))
             yield from self.derive_gold(split, cases, part)
             if gains_gold or not is_plain:
                 batches.keep(part, cases)

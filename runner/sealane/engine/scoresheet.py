@@ -46,32 +46,29 @@ class Scoresheet:
         counts = self._counts.setdefault(split, Counts())
         for start in range(0, len(cases), _CHUNK):
             chunk = slice(start, start + _CHUNK)
-            repeats = [self._score(split, cases[chunk], results[chunk]) for results in attempts]
-            scored = repeats[0] if len(repeats) == 1 else list(map(self._worst, zip(*repeats, strict=True)))
-            rows = [row for row, _ in scored]
-            if notes := {row.id: note for row, note in scored if note}:
-                self.notes.setdefault(split, {}).update(notes)
-            before = counts.quarantined
-            counts.add(rows)
-            if counts.quarantined > before:
-                self._note_right([row for row in rows if row.outcome == "quarantined"])
+            some, replies = cases[chunk], [results[chunk] for results in attempts]
+            if self._asks_only_equality and all(all(map(_is_plainly_right, some, one)) for one in replies):
+                rows = _right_rows(split, some, replies[0], counts)
+            else:
+                rows = self._rows(split, some, replies, counts)
             self._spool.append(canonical.dump_lines(rows))
+
+    def _rows(self, split: str, cases: list[Case], attempts: list[list[Any]], counts: Counts) -> list[Row]:
+        repeats = [self._score(split, cases, results) for results in attempts]
+        scored = repeats[0] if len(repeats) == 1 else list(map(self._worst, zip(*repeats, strict=True)))
+        rows = [row for row, _ in scored]
+        if notes := {row.id: note for row, note in scored if note}:
+            self.notes.setdefault(split, {}).update(notes)
+        before = counts.quarantined
+        counts.add(rows)
+        if counts.quarantined > before:
+            self._note_right([row for row in rows if row.outcome == "quarantined"])
+        return rows
 
     def report(self) -> Report:
         return Report(self._spool, counts=self._counts)
 
     def _score(self, split: str, cases: list[Case], results: list[Any]) -> list[Scored]:
-        if self._asks_only_equality and all(map(_is_plainly_right, cases, results)):
-            # The rows that `score` would give. Most of a large passing run comes this way, in a third of the time.
-            return [
-                (
-                    Row(
-                        split, case.id, case.input, "correct", case.gold, None, case.tags, "answered", result
-                    ),
-                    None,
-                )
-                for case, result in zip(cases, results, strict=True)
-            ]
         replies = list(map(self._contract.read_decider, results, map(attrgetter("input"), cases)))
         matches = self._matches(cases, replies)
         objections = self._context.objections(cases, replies)
@@ -121,6 +118,17 @@ def _is_plainly_right(case: Case, result: Any) -> bool:
     kind = type(result)
     is_equal = (kind is str or kind is int) and kind is type(case.gold) and result == case.gold
     return is_equal and case.expect is None and case.quarantine is None
+
+
+def _right_rows(split: str, cases: list[Case], answers: list[Any], counts: Counts) -> list[Row]:
+    """The rows that `score` would give. Most of a large passing run comes this way, in a third of the time."""
+    counts.correct += len(cases)
+    counts.covered += len(cases)
+    counts.answerable += len(cases)
+    return [
+        Row(split, one.id, one.input, "correct", one.gold, None, one.tags, "answered", answer)
+        for one, answer in zip(cases, answers, strict=True)
+    ]
 
 
 def score(
