@@ -86,7 +86,7 @@ class Workspace:
         """A folder that has a lane's other parts counts too, so that a lost lane.toml is an error and no skip."""
         is_plain = bool(name) and not name.startswith(".") and os.sep not in name
         parts = (f"{self.root}/lanes/{name}/{part}" for part in ("lane.toml", "contract.md", "splits"))
-        return is_plain and any(os.access(part, os.F_OK, follow_symlinks=False) for part in parts)
+        return is_plain and any(map(os.path.lexists, parts))
 
     def lane_names(self) -> list[str]:
         def look() -> list[str]:
